@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from verifier.model.errors import EvidenceError, InputError, Problem
     from verifier.model.finding import Finding
     from verifier.model.lookup import Lookup
-    from verifier.model.masking import shown_value
     from verifier.model.opaque import Opaque, Sealed, Sealer, Unknowable, Withheld
     from verifier.model.path import Item, Path, format_path
     from verifier.model.schema import ABSENT, Schema
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from verifier.policy.matching import fits_kind
     from verifier.programs import Finished, git_revision, run_program
     from verifier.reading import Document, find_files, parse, read_all
+    from verifier.secrets.masking import shown_value
 
 __all__ = [
     "ABSENT",
@@ -91,7 +91,7 @@ _NAMES_BY_HOME = {
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
     "verifier.model.lookup": "Lookup",
-    "verifier.model.masking": "shown_value",
+    "verifier.secrets.masking": "shown_value",
     "verifier.model.opaque": "Opaque Sealed Sealer Unknowable Withheld",
     "verifier.model.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",

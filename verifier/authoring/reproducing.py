@@ -6,10 +6,10 @@ from typing import Any
 
 from verifier.authoring.unexcused import Unexcused
 from verifier.model.domain import Domain
-from verifier.model.masking import MASK, shown_value
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.path import Path, value_name
 from verifier.model.schema import ABSENT
+from verifier.secrets.masking import MASK, shown_value
 
 REPRODUCIBLE = ("changed", "removed", "added", "unknown-field", "write-only", "missing-live", "orphan-live")
 _HIDDEN = (MASK, str(Sealed()), str(Unknowable("", "")))

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 from verifier.model.domain import Question
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import MASK, masked_text
+from verifier.secrets.masking import MASK, masked_text
 
 NAMES = ("render", "context", "kubeconfig", "namespace", "environment", "plan")
 CANNOT_START = 127

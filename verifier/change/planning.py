@@ -24,7 +24,6 @@ from verifier.change.restoring import restored_request
 from verifier.change.versions import plans_that_were, version_of
 from verifier.engine.evaluation import Case
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import masked_text
 from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
@@ -32,6 +31,7 @@ from verifier.project.observing import refuse_to_replace_other_files
 from verifier.project.options import usage_error
 from verifier.project.project_file import Project
 from verifier.project.run import Request, Run, answer, judged
+from verifier.secrets.masking import masked_text
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger

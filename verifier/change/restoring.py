@@ -12,7 +12,6 @@ from typing import Any
 from verifier.change.plan import RedactedObject, Version
 from verifier.model.domain import Domain, Tools
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import shown_value
 from verifier.model.opaque import Sealed, Sealer, Unknowable
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, ResourceId
@@ -20,6 +19,7 @@ from verifier.project import plugins
 from verifier.project.inputs import documents_of
 from verifier.project.project_file import Project
 from verifier.project.run import Request, Run, declared
+from verifier.secrets.masking import shown_value
 
 PRESENT = "present"
 GET_SECRETS = "Fetch that version's git revision, put its secrets back into the sources, or plan a new change instead."

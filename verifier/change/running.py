@@ -21,12 +21,12 @@ from verifier.ledger.chain import current_actor
 from verifier.ledger.recording import verification_drafts, with_deviations
 from verifier.ledger.store import Ledger, Record
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import masked_text
 from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.project.asking import Waiting, settled
 from verifier.project.project_file import Project
 from verifier.project.run import Run, refusal
+from verifier.secrets.masking import masked_text
 
 NOT_PERSISTED = 5
 

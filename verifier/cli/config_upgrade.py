@@ -36,10 +36,10 @@ def run(arguments: Namespace) -> int:
     from verifier.model.opaque import Sealer
     from verifier.output.json_report import dump_json
     from verifier.output.text import plain
-    from verifier.project.secret_key import read_key
     from verifier.project.upgrade import binding, records
     from verifier.project.upgrade.assessing import Upgrade
     from verifier.project.upgrade.folders import read_folder
+    from verifier.secrets.key import read_key
 
     _check_usage(arguments)
     file, key = arguments.binding, arguments.secret_key_file

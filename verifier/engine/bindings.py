@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from verifier.model.masking import shown_value
 from verifier.model.schema import ABSENT
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
+from verifier.secrets.masking import shown_value
 
 
 class Lazy(Mapping[str, Any]):

@@ -11,10 +11,10 @@ from verifier.cel import CelError
 from verifier.engine import alignment
 from verifier.engine.normalize import frozen, identical, normalize, truly_equal
 from verifier.engine.shape import Default, Normalizer, Shape
-from verifier.model.masking import flag_before
 from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
 from verifier.model.path import Item, Path
 from verifier.model.schema import ABSENT
+from verifier.secrets.masking import flag_before
 
 Map = dict[str, Any]
 Evaluate = Callable[[Normalizer, str, Map], Any]

@@ -12,12 +12,12 @@ from verifier.engine.differ import Differ, Difference
 from verifier.engine.showing import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
-from verifier.model.masking import hides_something
 from verifier.model.path import format_path, last_field
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
 from verifier.policy.pattern import Reach
 from verifier.policy.rulebook import Rule
+from verifier.secrets.masking import hides_something
 
 Ignorer = Rule[IgnoreRule]
 

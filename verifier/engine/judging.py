@@ -9,11 +9,11 @@ from verifier.cel import CelError
 from verifier.engine.bindings import Bindings
 from verifier.engine.subject import Subject
 from verifier.model.finding import CheckResult, Finding
-from verifier.model.masking import masked_text
 from verifier.model.report import ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.policy.formats import Check
 from verifier.policy.rulebook import Judge, Rule
+from verifier.secrets.masking import masked_text
 
 MAX_DETAIL_LENGTH = 500
 _READINESS_CODES = {"pending": "not-ready", "drift": "failed"}

@@ -9,12 +9,12 @@ from typing import Any
 
 from verifier.engine.shape import Normalizer
 from verifier.model.digest import digest
-from verifier.model.masking import shown_value
 from verifier.model.opaque import Opaque, Sealer
 from verifier.model.path import Item, Path
 from verifier.model.sides import Declaration, Entry, ResourceId
 from verifier.policy.matching import fits_kind
 from verifier.policy.pattern import Pattern, Reach, Step
+from verifier.secrets.masking import shown_value
 
 
 def seal_secret_fields(entries: Iterable[Entry], rules: Sequence[Normalizer], sealer: Sealer) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 from verifier.engine.differ import Difference
 from verifier.engine.normalize import normalize
-from verifier.model.masking import shown_value
 from verifier.model.opaque import Opaque, Sealed
 from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
+from verifier.secrets.masking import shown_value
 
 
 def shown_sides(difference: Difference) -> tuple[Any, Any]:

@@ -7,11 +7,11 @@ from verifier.engine.excusing import Ignorer, Ruling
 from verifier.engine.showing import shown_pair, shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.finding import FIELD_CODES, Excuse, Finding
-from verifier.model.masking import shown_value
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.path import format_path, value_name
 from verifier.model.schema import ABSENT
 from verifier.model.verdict import Verdict
+from verifier.secrets.masking import shown_value
 
 _DRIFT_CODES = (*FIELD_CODES, "missing-live", "orphan-live")
 _OR_EXCUSE = "or excuse this path with an ignore rule."

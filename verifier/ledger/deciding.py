@@ -11,10 +11,10 @@ from verifier.ledger.findings import DECISION, UNRESOLVED, Json
 from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
 from verifier.ledger.store import Draft, Ledger, Record
 from verifier.model.finding import FIELD_CODES
-from verifier.model.masking import hides_something, masked_text
 from verifier.model.times import parse_duration
 from verifier.policy.formats import API_VERSION
 from verifier.project.options import usage_error
+from verifier.secrets.masking import hides_something, masked_text
 
 if TYPE_CHECKING:
     from verifier.project.project_file import Project

@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from verifier.model.masking import MASK
 from verifier.model.opaque import Sealed, Unknowable
+from verifier.secrets.masking import MASK
 
 WIDTH = 100
 MAX_LINES = 24

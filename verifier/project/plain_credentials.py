@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from verifier.model.masking import masked_paths
 from verifier.model.path import Item, format_path
 from verifier.model.sides import Entry
+from verifier.secrets.masking import masked_paths
 
 _MOST_PLACES = 10
 

@@ -40,10 +40,10 @@ from verifier.project.inputs import (
 )
 from verifier.project.request import Request as Request
 from verifier.project.request import refuse_one_source_for_both
-from verifier.project.secret_key import read_key
 from verifier.project.shipped import ShippedPolicies
 from verifier.reading import Document, read_file
 from verifier.reading.collector import collector_paused
+from verifier.secrets.key import read_key
 
 if TYPE_CHECKING:
     from verifier.policy.lock import Lock

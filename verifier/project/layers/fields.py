@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from verifier.model.masking import MASK, names_a_credential, shown_value
 from verifier.model.opaque import Opaque, Sealed
 from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Origin, place_in
 from verifier.policy.formats import Precedence
 from verifier.policy.pattern import Reach, parse_pattern
+from verifier.secrets.masking import MASK, names_a_credential, shown_value
 
 _POINTS_AT_A_SECRET = re.compile(r"secret(Key)?(Ref|Name)$|existingSecret$|imagePullSecrets$", re.IGNORECASE)
 _NAMES_A_THING = re.compile(r"(name|namespace|ref|enabled|type|mode|kind)$", re.IGNORECASE)

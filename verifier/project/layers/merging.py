@@ -10,11 +10,11 @@ from typing import Any
 from verifier.engine.normalize import frozen
 from verifier.engine.shape import Shape
 from verifier.model.errors import Problem
-from verifier.model.masking import shown_value
 from verifier.model.path import Item, Path, format_path
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import Level, Precedence
 from verifier.project.layers.fields import Claim, Field, Setting, Wording, covered, leaves
+from verifier.secrets.masking import shown_value
 
 IDENTITY = [("apiVersion",), ("kind",), ("name",), ("namespace",), ("metadata", "name"), ("metadata", "namespace")]
 

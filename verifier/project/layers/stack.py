@@ -15,7 +15,6 @@ from verifier.engine.shape import Shape
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import names_a_credential
 from verifier.model.schema import Schema
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.policy.formats import Precedence
@@ -26,6 +25,7 @@ from verifier.project.layers.merging import Merge, Merged
 from verifier.project.run import Run, gathered
 from verifier.project.shipped import shipped_precedence
 from verifier.reading import Document, read_all
+from verifier.secrets.masking import names_a_credential
 
 VALUES = ResourceId("", "Values", "", "")
 """The identity of a plain values file."""

@@ -11,7 +11,6 @@ from typing import Any
 from verifier.engine.sealing import sealed_part
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.digest import digest_of_each
-from verifier.model.masking import hides_something, shown_value
 from verifier.model.opaque import Sealer
 from verifier.model.path import Path, declared_steps, format_path, value_name
 from verifier.model.report import full_name
@@ -23,6 +22,7 @@ from verifier.project.upgrade.folders import NO_GROUP, Folder, is_secret, keyed_
 from verifier.project.upgrade.merging import Clash, Merge, NotComparableError, same
 from verifier.project.upgrade.records import Decision, Spot
 from verifier.reading import Document
+from verifier.secrets.masking import hides_something, shown_value
 
 CLASSES = ("unchanged", "clean", "customer-only", "conflict", "unknown")
 SIDES = ("old", "new", "overlay")

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import masked_text
 from verifier.model.opaque import Sealer
 from verifier.project.options import usage_error
 from verifier.project.upgrade import records
 from verifier.project.upgrade.assessing import Assessment, Upgrade
 from verifier.project.upgrade.folders import Folder, key_id, read_folder
 from verifier.project.upgrade.records import Binding, Content, Decision, Release, Spot
+from verifier.secrets.masking import masked_text
 
 UNBOUND = "the data of Secrets is not bound, nor is any masked value: without a secret key, they may change unnoticed"
 

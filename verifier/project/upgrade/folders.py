@@ -11,10 +11,10 @@ from typing import Any
 from verifier.engine.sealing import seal_leaves
 from verifier.model.digest import digest_of_each
 from verifier.model.errors import InputError, Problem
-from verifier.model.masking import masked_paths, shown_value
 from verifier.model.opaque import Sealer
 from verifier.model.sides import ResourceId
 from verifier.reading import Document, find_files, read_file
+from verifier.secrets.masking import masked_paths, shown_value
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _INDIRECT_NAME = re.compile(r"""\bname["']?\s*:[^\n]*(\{\{|\$\{|\\)""")

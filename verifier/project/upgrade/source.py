@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealer
-from verifier.project.secret_key import read_key
 from verifier.project.upgrade.assessing import Assessment
 from verifier.project.upgrade.binding import UNBOUND, bound_upgrade, continued, version_of
 from verifier.project.upgrade.folders import read_folder
 from verifier.project.upgrade.records import Binding, read_binding, read_decisions
 from verifier.reading import Document
+from verifier.secrets.key import read_key
 
 if TYPE_CHECKING:
     from verifier.engine.shape import Normalizer

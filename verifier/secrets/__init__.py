@@ -1,0 +1,1 @@
+"""All that decides what may be shown or stored."""
