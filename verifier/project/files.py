@@ -5,31 +5,36 @@ from __future__ import annotations
 import os
 import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from verifier.model.errors import InputError, Problem
 
 
-def write_atomically(path: str | os.PathLike[str], data: str | bytes) -> None:
-    """A link is followed, and an existing file keeps its permissions. Raises InputError."""
+def write_atomically(path: str | os.PathLike[str], data: str | bytes, *, private: bool = False) -> None:
+    """A link is followed. A `private` file is for its owner alone; any other keeps its permissions.
+
+    Raises InputError.
+    """
     content = data.encode() if isinstance(data, str) else data
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device must not be replaced.
             Path(path).write_bytes(content)
         else:
-            _replace(Path(os.path.realpath(path)), content)
+            _replace(Path(os.path.realpath(path)), content, private)
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         message, next_step = f"it cannot be written: {reason.lower()}", "Check the folder and its permissions."
         raise InputError(Problem(message, next_step, os.fspath(path), code="unwritable-file")) from None
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, content: bytes, private: bool) -> None:
     draft = path.with_name(f".verifier-{os.urandom(8).hex()}")
     try:
-        with draft.open("xb") as stream:
-            with suppress(FileNotFoundError):
-                shutil.copymode(path, draft)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as stream:
+            if not private:
+                with suppress(FileNotFoundError):
+                    shutil.copymode(path, draft)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
