@@ -5,21 +5,33 @@ from pathlib import Path
 import pytest
 
 from support.cli import run
-from verifier.project.shipped import TEST_SUFFIX
+from verifier.project.shipped import SIGNS, TEST_SUFFIX
+from verifier.reading import read_file
 
 ROOT = Path(__file__).parent.parent
 FILES = sorted(
     str(file.relative_to(ROOT)) for folder in ("policies", "predicates") for file in (ROOT / folder).rglob("*.yaml")
 )
 TEST_FILES = [file for file in FILES if file.endswith(TEST_SUFFIX)]
+INDEXES = [file for file in FILES if file.endswith(f"/platforms/{SIGNS}")]
 # `policy test` has no format for this kind, so it is tested here.
 PRECEDENCE = "policies/precedence.yaml"
 
 
 def test_every_policy_has_tests_beside_it():
     assert TEST_FILES
-    policies = set(FILES) - {*TEST_FILES, PRECEDENCE}
+    policies = set(FILES) - {*TEST_FILES, *INDEXES, PRECEDENCE}
     assert {file.removesuffix(".yaml") + TEST_SUFFIX for file in policies} == set(TEST_FILES)
+
+
+def test_every_platform_has_signs():
+    listed = {
+        str(Path(index).with_name(f"{name}.yaml"))
+        for index in INDEXES
+        for name, signs in read_file(ROOT / index)[0].value["signs"].items()
+        if isinstance(signs, list) and signs and all(isinstance(sign, str) and sign for sign in signs)
+    }
+    assert listed == {file for file in FILES if "/platforms/" in file} - {*TEST_FILES, *INDEXES}
 
 
 @pytest.mark.parametrize("level", ["platform", "environment", "tenant", "runtime"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
@@ -21,6 +21,10 @@ class Shipped(Protocol):
     def digest(self) -> str: ...
 
     def for_groups(self, groups: Iterable[str]) -> list[Policy]: ...
+
+    def for_signs(self, signs: Collection[str]) -> list[Policy]: ...
+
+    def optional(self) -> list[Policy]: ...
 
     def everything(self) -> list[Policy]: ...
 
@@ -70,9 +74,11 @@ class Library:
         if problems or (strict and self.faulty_choices):
             raise InputError(problems or self.faulty_choices)
 
-    def in_force(self, groups: Iterable[str] | None = None) -> list[Policy]:
-        """For resources of these API groups, or of any. Shipped policies come first."""
+    def in_force(self, groups: Iterable[str] | None = None, signs: Collection[str] = ()) -> list[Policy]:
+        """For resources of these API groups, or of any, where these signs show. Shipped policies come first."""
         shipped = self.shipped.everything() if groups is None else self.shipped.for_groups(groups)
+        if signs and groups is not None:
+            shipped = shipped + self.shipped.for_signs(signs)
         names = {policy.name for policy in shipped + self.own}
         if set(self.selection.enable) - names:
             wanted = set(self.selection.enable) - names

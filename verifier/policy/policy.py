@@ -31,7 +31,7 @@ from verifier.policy.validation import check_api_version, did_you_mean, validate
 if TYPE_CHECKING:
     from verifier.reading import Document
 
-OTHER_KINDS = ("PolicyTest", "GateTest", "Project", "Lock", "Trust")
+OTHER_KINDS = ("PolicyTest", "GateTest", "Project", "Lock", "Trust", "Signs")
 """Our own documents that may stand among policies."""
 
 PREDICATE_VARIABLES = ("desired", "observed", "resource", "target", "now", "params", "variables")
