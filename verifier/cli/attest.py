@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -20,6 +19,7 @@ def run(arguments: Namespace) -> int:
     from verifier.gating.evidence import attest, open_evidence
     from verifier.gating.signing.keys import load_key
     from verifier.model.errors import InputError, Problem
+    from verifier.output.json_report import json_line
     from verifier.project.files import write_atomically
     from verifier.reading import limits
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     key = load_key(arguments.key, ask_passphrase if sys.stdin and sys.stdin.isatty() else None)
     if output and os.path.exists(output) and os.path.samefile(output, arguments.key):
         raise InputError(Problem("this would overwrite the key", "Name another file.", output, code="bad-usage"))
-    text = json.dumps(attest(evidence, key)) + "\n"
+    text = json_line(attest(evidence, key))
     if len(text) > limits.MAX_FILE_BYTES:
         message = "the envelope would be too large to be read again"
         raise InputError(Problem(message, "Sign the report alone, or narrow the scope.", evidence.file))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from verifier.output.text import plain, wants_colour
 
@@ -24,13 +25,24 @@ def write(text: str) -> None:
         raise OutputError("standard output is closed")
     try:
         encoding = sys.stdout.encoding or "utf-8"
-        sys.stdout.write(text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding))
-        sys.stdout.flush()
+        if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+            # With PYTHONUNBUFFERED, Python drops what a write leaves over. A buffered stream goes on, or fails.
+            with open(raw.fileno(), "w", encoding=encoding, errors="backslashreplace", closefd=False) as stream:
+                stream.write(text)
+        else:
+            sys.stdout.write(text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding))
+            sys.stdout.flush()
     except OSError as error:
         # Python flushes again as it exits, and would fail again.
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise OutputError(error.strerror) from None
+
+
+def write_json(data: dict[str, Any], *, one_line: bool = False) -> None:
+    from verifier.output.json_report import dump_json, json_line
+
+    write(json_line(data) if one_line else dump_json(data))
 
 
 def note(*lines: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from argparse import ArgumentParser, Namespace
@@ -55,7 +54,7 @@ def run(arguments: Namespace) -> int:
     notes += remarks
     if arguments.format == "json":
         result = {"format": "verifier.init/v1", "file": file, "name": name, "environment": environment, "notes": notes}
-        console.write(json.dumps(result) + "\n")
+        console.write_json(result, one_line=True)
         return 0
     written = [f"  {line}" for line in as_yaml(environment).splitlines()]
     where = f" --project {file}" if arguments.project else ""

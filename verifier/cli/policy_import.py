@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -39,7 +38,7 @@ def run(arguments: Namespace) -> int:
             "untranslated": [*map(_as_json, result.untranslated)],
             "notes": [*map(_as_json, result.notes)],
         }
-        console.write(json.dumps(document, indent=2) + "\n")
+        console.write_json(document)
     else:
         if result.policies and not arguments.output:
             console.write(as_yaml(result))

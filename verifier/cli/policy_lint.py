@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -57,12 +56,12 @@ def run(arguments: Namespace) -> int:
         rows = [asdict(each) for each in found]
         for row in rows:
             row["nextStep"] = row.pop("next_step")
-        lines = [json.dumps({"format": "verifier.lint/v1", "counts": counts, "diagnostics": rows}, indent=2)]
+        console.write_json({"format": "verifier.lint/v1", "counts": counts, "diagnostics": rows})
     else:
         lines = []
         for each in found:
             lines.append(plain(f"{each.file}:{each.line}:{each.column}: {each.severity}: {each.message} [{each.code}]"))
             lines.append(plain(f"  {each.next_step}"))
         lines.append(", ".join(f"{name}: {count}" for name, count in counts.items()))
-    console.write("\n".join(lines) + "\n")
+        console.write("\n".join(lines) + "\n")
     return int(bool(found if arguments.strict else errors))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from argparse import ArgumentParser, Namespace
@@ -66,7 +65,7 @@ def run(arguments: Namespace) -> int:
     files = list(map(str, suggesting.write(suggestion, file)))
     if arguments.format == "json":
         document = {"format": "verifier.suggestion/v1", "files": files, "policy": suggestion.policy}
-        console.write(json.dumps(document, indent=2) + "\n")
+        console.write_json(document)
         return 0
     lines = [f"Wrote {files[0]}, with {counted(len(picked), 'rule')}:", *(f"  {_described(each)}" for each in picked)]
     lines.append(f"Wrote {files[1]}, with a test and a counter-test for each rule.")

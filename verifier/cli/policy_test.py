@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     suite = run_suite(paths, **stated(domain=arguments.domain, cel=arguments.cel))
     passed = suite.percent >= least and not any(result.mismatches for result in suite.results)
     if arguments.format == "json":
-        console.write(json.dumps(_document(suite, passed, least), indent=2) + "\n")
+        console.write_json(_document(suite, passed, least))
     else:
         colour = console.colour()
         console.write("".join(f"{paint(text, style, colour)}\n" for text, style in _lines(suite, passed, least)))

@@ -22,8 +22,17 @@ def render_json(report: Report) -> str:
 def dump_json(data: dict[str, Any]) -> str:
     """ASCII, in the order given, with a line for each top-level key and for each item of a top-level list."""
     members = ",\n".join(f"  {_encoded(str(key))}: {_member(value)}" for key, value in data.items())
+    return _inert(f"{{\n{members}\n}}\n") if data else "{}\n"
+
+
+def json_line(data: dict[str, Any]) -> str:
+    """The same on one line, for a stream of documents."""
+    return _inert(_encoded(data)) + "\n"
+
+
+def _inert(text: str) -> str:
     # `#` only occurs inside strings, where the escape reads back as the same text.
-    return _CI_COMMAND.sub(r"\1\\u005b", f"{{\n{members}\n}}\n") if data else "{}\n"
+    return _CI_COMMAND.sub(r"\1\\u005b", text)
 
 
 def _member(value: Any) -> str:
