@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import changing, console
@@ -27,6 +26,8 @@ def run(arguments: Namespace) -> int:
         changes = recent_changes(ledger, arguments.environment, _LISTED)
         if arguments.environment is not None and not changes:
             project.environment(arguments.environment)  # Refuses a misspelt name.
-    document = {"format": CHANGES_FORMAT, "changes": changes}
-    console.write(json.dumps(document, indent=1) + "\n" if arguments.format == "json" else render_changes(changes))
+    if arguments.format == "json":
+        console.write_json({"format": CHANGES_FORMAT, "changes": changes})
+    else:
+        console.write(render_changes(changes))
     return 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from verifier.cli import console
 from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.model.errors import InputError, Problem
 from verifier.output.change import render_change
+from verifier.output.json_report import dump_json
 
 if TYPE_CHECKING:
     from verifier.change.plan import Plan
@@ -66,7 +66,7 @@ def plan_named(name: str, ledger: Ledger) -> Plan:
 
 
 def show(change: dict[str, Any], format: str) -> None:
-    console.write(json.dumps(change, indent=1) + "\n" if format == "json" else render_change(change))
+    console.write(dump_json(change) if format == "json" else render_change(change))
 
 
 def conclude(outcome: Outcome, format: str) -> int:

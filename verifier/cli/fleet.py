@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
@@ -80,7 +79,7 @@ def refuse(error: InputError, format: str, indent: int | None = 2) -> int:
     if format != "json":
         return console.refuse(error, format)
     findings = [finding_to_json(Finding.refusal(problem)) for problem in error.problems]
-    console.write(json.dumps(summary([]) | {"verdict": "refused", "findings": findings}, indent=indent) + "\n")
+    console.write_json(summary([]) | {"verdict": "refused", "findings": findings}, one_line=indent is None)
     return Verdict.REFUSED.exit_code
 
 
@@ -123,7 +122,7 @@ def _round(arguments: Namespace) -> int:
     if page is not None:
         console.write(page.render())
     elif arguments.format == "json":
-        console.write(json.dumps(fleet, indent=None if arguments.every else 2) + "\n")
+        console.write_json(fleet, one_line=bool(arguments.every))
     else:
         console.write(render_fleet(fleet, colour=console.colour()))
     return Verdict(fleet["verdict"]).exit_code if recorded else NOT_PERSISTED

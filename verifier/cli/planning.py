@@ -74,7 +74,6 @@ def ledger_of(project: Project) -> Iterator[Ledger]:
 
 
 def deliver(plan: Plan, ledger: Ledger, arguments: Namespace) -> int:
-    from verifier.change.plan import plan_text
     from verifier.change.planning import save_plan
     from verifier.ledger.store import LedgerError
     from verifier.output.plan import plan_lines
@@ -85,5 +84,8 @@ def deliver(plan: Plan, ledger: Ledger, arguments: Namespace) -> int:
         console.note(f"The plan was not recorded, so it cannot be approved: {error}")
         return NOT_RECORDED
     console.warn(plan.warnings)
-    console.write(plan_text(plan) if arguments.format == "json" else "\n".join(plan_lines(plan)) + "\n")
+    if arguments.format == "json":
+        console.write_json(plan.to_json())
+    else:
+        console.write("\n".join(plan_lines(plan)) + "\n")
     return 1 if plan.unmet else 0
