@@ -1,0 +1,34 @@
+"""The one rule for whether evidence is recent enough."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from verifier.model.finding import Finding
+from verifier.model.times import format_duration, format_time
+from verifier.model.verdict import Verdict
+
+STALE, FUTURE = "stale-evidence", "future-evidence"
+_CLOCK_TOLERANCE = timedelta(seconds=60)
+
+
+def is_in_future(time: datetime, at: datetime) -> bool:
+    """By more than two clocks may differ."""
+    return time - at > _CLOCK_TOLERANCE
+
+
+def untimely(times: Sequence[datetime | None], at: datetime, max_age: timedelta | None) -> list[Finding]:
+    """Why evidence that carries these times cannot speak for `at`. Its age is that of the earliest."""
+    known = [time for time in times if time is not None]
+    if not known or len(known) < len(times):
+        message = "a dump carries no time, so it cannot be shown to be within maxAge"
+        untimed = Finding(STALE, Verdict.UNKNOWN, message, "Use a snapshot from `verifier observe`.")
+        return [] if max_age is None else [untimed]
+    if is_in_future(max(known), at):
+        message = f"the evidence is dated {format_time(max(known))}, after the evaluation time {format_time(at)}"
+        return [Finding(FUTURE, Verdict.UNKNOWN, message, "Check both clocks, and observe again.")]
+    if max_age is not None and (age := at - min(known)) > max_age:
+        message = f"the observation is {format_duration(age)} old; maxAge is {format_duration(max_age)}"
+        return [Finding(STALE, Verdict.UNKNOWN, message, "Observe again.")]
+    return []
