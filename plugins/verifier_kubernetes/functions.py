@@ -1,0 +1,36 @@
+"""The CEL functions that Kubernetes adds."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from typing import Any
+
+from verifier.plugin import Function, Lookup
+from verifier_kubernetes import ownership
+from verifier_kubernetes.spellings import quantity_value
+
+
+def functions(lookup: Lookup) -> list[Function]:
+    return [
+        Function("quantity", (1,), quantity_value),
+        Function("json", (1,), _json),
+        Function("lastWritten", (4,), partial(ownership.last_written, lookup)),
+        Function("managers", (4,), partial(_managers, lookup)),
+    ]
+
+
+def _json(text: Any) -> Any:
+    """Null for what is not JSON, since anybody may write anything into an annotation."""
+    if not isinstance(text, str):
+        raise ValueError("json() takes a string")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _managers(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> list[str]:
+    """Who wrote anything at or below a top-level field."""
+    entries = lookup.entries(kind, namespace, name)
+    return sorted({each.name for entry in entries for each in ownership.managers(entry, (field,)) or ()})
