@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
@@ -36,8 +35,10 @@ def run(arguments: Namespace) -> int:
     request = request_for(Options(**question_arguments(arguments)), needs_observed=not arguments.role)
     if arguments.role:
         role = observing.least_access(request)
-        as_json = json.dumps({"format": "verifier.role/v1", "role": role}) + "\n"
-        console.write(as_json if arguments.format == "json" else role)
+        if arguments.format == "json":
+            console.write_json({"format": "verifier.role/v1", "role": role}, one_line=True)
+        else:
+            console.write(role)
         return 0
     if arguments.export is None:
         observing.refuse_to_replace_other_files(arguments.output)
@@ -75,7 +76,7 @@ def _export(case: Case, tools: Tools, findings: list[Finding], folder: str, form
         write_export(Path(folder), files)
     if format == "json":
         summary = {"format": "verifier.exported/v1", "folder": folder, "files": [] if failures else sorted(files)}
-        console.write(json.dumps(summary | {"unreadable": failures}) + "\n")
+        console.write_json(summary | {"unreadable": failures}, one_line=True)
     else:
         done = f"Wrote {folder}: {counted(len(files), 'file')}"
         console.write(plain("Wrote nothing: not everything could be read" if failures else done) + "\n")
@@ -99,13 +100,13 @@ def _save(case: Case, findings: list[Finding], output: str, format: str) -> None
         console.warn(first_few([f"{finding.code}: {finding.message}" for finding in findings]))
         console.warn(first_few(list(dict.fromkeys(finding.next_step for finding in findings))))
     if output == "-":
-        console.write(snapshot_text(data))
+        console.write_json(data, one_line=True)
         return
     write_atomically(output, snapshot_text(data))
     if format == "json":
         summary = {"format": "verifier.observed/v1", "file": output, "objects": len(observation.entries)}
         summary |= {key: data[key] for key in ("digest", "environment", "target", "started", "ended", "keyId")}
-        console.write(json.dumps(summary | {"findings": [finding_to_json(each) for each in findings]}) + "\n")
+        console.write_json(summary | {"findings": [finding_to_json(each) for each in findings]}, one_line=True)
         return
     lines = [
         f"Wrote {output}: {counted(len(observation.entries), 'object')}" + (", incomplete" if findings else ""),
