@@ -82,7 +82,8 @@ def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | N
 def _assess(
     case: Case, pairing: Pairing, report: Report, at: datetime, explain: Callable[[ResourceId], bool] | None
 ) -> None:
-    policies = case.library.in_force({pair.id.group for pair in pairing.pairs}) + case.library.deviations
+    signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
+    policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
     assumed: set[str] = set()
     rulebook = rulebook_for(case.domain, case.engine, case.observation, policies, assumed)
     setting = Setting(case.domain, rulebook, case.observation, at)

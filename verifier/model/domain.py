@@ -156,8 +156,16 @@ class Domain(ABC):
         return {}
 
     def policy_folders(self) -> Sequence[pathlib.Path]:
-        """The shipped policies. Those in `groups/<group>.yaml` and `optional/` are read only when needed."""
+        """The shipped policies. Those in `groups/`, `platforms/` and `optional/` are read only when needed."""
         return ()
+
+    def signs(self, entries: Sequence[Entry]) -> set[str]:
+        """Words in these objects that may tell of a platform. `platforms/signs.yaml` says which policy each brings."""
+        return set()
+
+    def known_kinds(self, declaration: Declaration, observation: Observation) -> set[tuple[str, str]]:
+        """Each (group, kind) that is real although no object has it. A near miss of one in a policy is refused."""
+        return set()
 
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
         """Functions that give one form for all equal spellings of a scalar, by name."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -134,13 +134,20 @@ class Run:
 
     def _read_target(self) -> Observation:
         question = self.request.question
-        related = self.related_kinds()
-        observation = self.domain.observe(question, self.declaration, related, self.tools)
-        if more := self._unread_for_orphans(observation) - related:
-            observation = self.domain.observe(question, self.declaration, related | more, self.tools)
+        observation = self._read_with(self._looked_up())
         # A snapshot states whole seconds, and must give the same verdict.
         started, ended = (time and time.replace(microsecond=0) for time in (observation.started, observation.ended))
         return replace(observation, environment=question.environment, started=started, ended=ended)
+
+    def _read_with(self, related: set[tuple[str, str]]) -> Observation:
+        """What is read can bring more policies into force, so it adds what those look up to `related`."""
+        while True:
+            observation = self.domain.observe(self.request.question, self.declaration, set(related), self.tools)
+            more = (self._looked_up(observation.entries) | self._unread_for_orphans(observation)) - related
+            related |= more
+            lookup = Lookup(observation)
+            if all(lookup.coverage(*each) == "listed" for each in more):
+                return observation
 
     def _unread_for_orphans(self, observation: Observation) -> set[tuple[str, str]]:
         """Which rules for orphans apply, and so what they look up, is known only after a read."""
@@ -148,7 +155,8 @@ class Run:
         others = [entry for entry in observation.entries if entry.id not in declared]
         if not others:
             return set()
-        rulebook, lookup = self._rulebook([*self.declaration.entries, *others]), Lookup(observation)
+        signs = self.domain.signs([*self.declaration.entries, *observation.entries])
+        rulebook, lookup = self._rulebook([*self.declaration.entries, *others], signs), Lookup(observation)
 
         def unread(resources: Iterable[tuple[ResourceId, Mapping[str, Any]]]) -> set[tuple[str, str]]:
             wanted = {each for resource in resources for each in rulebook.related_to_orphan(*resource)}
@@ -215,8 +223,8 @@ class Run:
             cite_revisions(declaration.sources)
         return Case(self.domain, self.request.question, declaration, observation, library, self.engine, self.key_id)
 
-    def _rulebook(self, entries: Sequence[Entry]) -> Rulebook:
-        policies = self.library.in_force({entry.id.group for entry in entries})
+    def _rulebook(self, entries: Sequence[Entry], signs: Collection[str] = ()) -> Rulebook:
+        policies = self.library.in_force({entry.id.group for entry in entries}, signs)
         return rulebook_for(self.domain, self.engine, _NOTHING, policies)
 
     def _normalization(self, groups: Iterable[str] = ()) -> list[NormalizationRule]:
@@ -236,8 +244,16 @@ class Run:
         seal_secret_fields(entries, self._rulebook(entries).normalization_rules, self.tools.sealer)
 
     def related_kinds(self) -> set[tuple[str, str]]:
+        """What a live run would look up. Only a read shows which platforms are at work, so one is tried."""
+        related = self._looked_up()
+        with suppress(InputError):
+            self._read_with(related)
+        return related
+
+    def _looked_up(self, observed: Sequence[Entry] = ()) -> set[tuple[str, str]]:
         entries = self.declaration.entries
-        return self._rulebook(entries).related_kinds((entry.id, self.domain.labels(entry)) for entry in entries)
+        rulebook = self._rulebook(entries, self.domain.signs([*entries, *observed]))
+        return rulebook.related_kinds((entry.id, self.domain.labels(entry)) for entry in entries)
 
 
 def answer(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -53,6 +53,12 @@ class _Bundled:
     def for_groups(self, groups: Iterable[str]) -> list[Policy]:
         return self.policies
 
+    def for_signs(self, signs: Collection[str]) -> list[Policy]:
+        return []
+
+    def optional(self) -> list[Policy]:
+        return []
+
     def everything(self) -> list[Policy]:
         return self.policies
 
@@ -75,7 +81,7 @@ def replay(bundle: Mapping[str, Any], file: str) -> Replay:
     installed = ShippedPolicies(case.domain.policy_folders())
     same = installed.digest == inputs.policies.shipped_digest
     if same:
-        found += _not_as_shipped(case.library, installed, replayed)
+        found += _not_as_shipped(case, installed, replayed)
     sections = ("desired", "observation", "policies")
     match = all(getattr(stored, each).get("digest") == getattr(replayed, each).get("digest") for each in sections)
     notes = [
@@ -122,12 +128,14 @@ def _library(stored: StoredPolicies, document: Document, domain: Domain, engine:
     return library
 
 
-def _not_as_shipped(library: Library, installed: ShippedPolicies, replayed: Report) -> Iterator[str]:
+def _not_as_shipped(case: Case, installed: ShippedPolicies, replayed: Report) -> Iterator[str]:
     """A bundle that claims this release's policies must hold them unchanged, and leave none out."""
+    library, signs = case.library, case.domain.signs([*case.declaration.entries, *case.observation.entries])
     bundled = {policy.name: policy.digest for policy in library.shipped.everything()}
     genuine = {policy.name: policy.digest for policy in installed.everything()}
     yield from (f"the bundle's {name} is not the shipped one" for name in bundled if bundled[name] != genuine.get(name))
     held = bundled.keys() | {policy.name for policy in library.own if not policy.is_gate}
-    for policy in installed.for_groups({each.group for each in replayed.resources}) if replayed.policies else ():
+    due = installed.for_groups({each.group for each in replayed.resources}) + installed.for_signs(signs)
+    for policy in due if replayed.policies else ():
         if policy.name not in held and library.is_on(policy):
             yield f"the bundle lacks the shipped policy {policy.name}"
