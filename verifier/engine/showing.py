@@ -6,7 +6,7 @@ from typing import Any
 
 from verifier.engine.differ import Difference
 from verifier.engine.normalize import normalize
-from verifier.model.opaque import Opaque, Sealed
+from verifier.model.opaque import Opaque, Sealed, Unknowable
 from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
 from verifier.secrets.masking import shown_value
@@ -28,7 +28,8 @@ def _named(item: Any, keys: tuple[str, ...]) -> Any:
 
 
 def shown_pair(desired: Any, observed: Any, path: Path) -> tuple[Any, Any]:
-    if isinstance(desired, Opaque) != isinstance(observed, Opaque):
+    harmless = any(isinstance(side, Unknowable) and not side.may_be_secret for side in (desired, observed))
+    if isinstance(desired, Opaque) != isinstance(observed, Opaque) and not harmless:
         # What stands opposite a secret, or a generated value, is likely to be one.
         desired, observed = (
             side if side is ABSENT or isinstance(side, Opaque) else Sealed() for side in (desired, observed)

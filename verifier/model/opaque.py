@@ -38,6 +38,8 @@ class Unknowable(Opaque):
 
     reason: str
     next_step: str
+    may_be_secret: bool = True
+    """Then what stands opposite it is not shown. It is not stored, so only `Domain.pair` may say otherwise."""
 
     def __str__(self) -> str:
         return "(not known)"

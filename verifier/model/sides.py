@@ -44,6 +44,9 @@ class Place:
     def line_of(self, path: Sequence[str | int]) -> int | None:
         return self.line
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
 
 def place_in(origin: Origin, path: Sequence[str | int]) -> tuple[str, int | None]:
     """An origin that was merged from several files tells each field's own with `file_of`."""
@@ -108,6 +111,8 @@ class Pair:
     gap: Gap | None = None
     why_orphan: str = "in scope"
     findings: Sequence[Finding] = ()
+    always_judged: bool = False
+    """Predicates run even if a side is absent, because the facts tell what becomes of the object."""
 
 
 @dataclass(slots=True)
