@@ -32,7 +32,7 @@ def canonical_duration(value: Any) -> Any:
 
 
 def is_duration(node: dict[str, Any]) -> bool:
-    """Whether a schema says so: by its format, by a rule that parses the field, or by a pattern that fits little else."""
+    """Whether a schema says so: by its format, a rule that parses the field, or a pattern that fits little else."""
     pattern, rules = node.get("pattern"), node.get("x-kubernetes-validations")
     return (
         node.get("format") == "duration"
