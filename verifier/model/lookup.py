@@ -8,18 +8,29 @@ from verifier.model.coverage import ANY, Gap
 from verifier.model.errors import EvidenceError
 from verifier.model.sides import Entry, Observation
 
+_PARTIAL = Gap(
+    "not-observed",
+    "the answer depends on what is absent, and a dump does not say what was left out",
+    "Pass --complete if the dump holds everything that exists.",
+)
+
 
 class Lookup:
     """Finds observed objects. A kind is `Kind` or `Kind.group`; a namespace may be `*`."""
 
-    def __init__(self, observation: Observation) -> None:
+    def __init__(self, observation: Observation, *, strict: bool = False) -> None:
+        """Of a kind that a partial dump holds some objects of, it gives those, unless it is `strict`."""
+        self._strict = strict
         self._observation = observation
         self._index: dict[tuple[str, str, str], list[Entry]] | None = None
 
     def entries(self, kind: str, namespace: str, name: str = ANY) -> list[Entry]:
         """Raises EvidenceError where an empty or short answer would prove nothing."""
-        found = self._find(kind, namespace, name)
-        if gap := self._gap(kind, namespace, name):
+        found = self.found(kind, namespace, name)
+        gap = self._gap(kind, namespace, name)
+        if self._strict and not gap and not (found and ANY not in (namespace, name)):
+            gap = _PARTIAL if self._stated_gap(kind, namespace, name) else None
+        if gap:
             where = f" in {namespace}" if namespace not in ("", ANY) else ""
             raise EvidenceError(f"{kind}{where}: {gap.message}. {gap.next_step}".rstrip("."))
         return found
@@ -34,15 +45,18 @@ class Lookup:
         return "unstated" if self._is_unstated(gap) else "unreadable"
 
     def _gap(self, kind: str, namespace: str, name: str) -> Gap | None:
+        gap = self._stated_gap(kind, namespace, name)
+        return None if gap and self._is_unstated(gap) and self.found(kind, namespace) else gap
+
+    def _stated_gap(self, kind: str, namespace: str, name: str) -> Gap | None:
         bare, dot, group = _checked(kind).partition(".")
-        gap = self._observation.coverage.gap(group if dot else ANY, bare, _checked(namespace), name)
-        # Whoever dumped one object of a kind in a namespace is taken to have listed that kind there.
-        return None if gap and self._is_unstated(gap) and self._find(kind, namespace, ANY) else gap
+        return self._observation.coverage.gap(group if dot else ANY, bare, _checked(namespace), name)
 
     def _is_unstated(self, gap: Gap) -> bool:
         return gap.code == "not-observed" and self._observation.coverage.otherwise == "unstated"
 
-    def _find(self, kind: str, namespace: str, name: str) -> list[Entry]:
+    def found(self, kind: str, namespace: str, name: str = ANY) -> list[Entry]:
+        """What the evidence holds, which need not be all that exists."""
         if self._index is None:
             self._index = {}
             for entry in sorted(self._observation.entries, key=lambda entry: entry.id):
