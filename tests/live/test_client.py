@@ -2,12 +2,14 @@ import base64
 import gzip
 import json
 import os
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support.faulty_server import TOKEN, certificate, serving, tunnel_to, write_kubeconfig
+from support.programs import require
 from verifier.plugin import InputError
 from verifier_kubernetes.live import client as transport
 from verifier_kubernetes.live import kubeconfig
@@ -42,8 +44,9 @@ def page(name, token=""):
     return 200, {"apiVersion": "v1", "kind": "PodList", "metadata": {"continue": token}, "items": [{"name": name}]}
 
 
-def plugin(code):
-    return {"exec": {"apiVersion": EXEC_VERSION, "command": sys.executable, "args": ["-c", code]}}
+def plugin(code, **settings):
+    usual = {"apiVersion": EXEC_VERSION, "interactiveMode": "Never", "command": sys.executable, "args": ["-c", code]}
+    return {"exec": usual | settings}
 
 
 def printing(**status):
@@ -120,6 +123,7 @@ def test_an_expired_list_starts_again_and_at_last_comes_in_one_piece(server, con
         (200, b'{"items": [{"a": NaN}]}'),
         (200, {"kind": "Status"}),
         (200, {"items": [1]}),
+        (200, {"kind": "PodList", "metadata": {"remainingItemCount": 3}, "items": []}),
         (200, b"no gzip", {"Content-Encoding": "gzip"}),
         (503, TOKEN.encode()),
         (400, {"kind": "Status", "message": f"bad {TOKEN}\x1b[2J"}),
@@ -129,6 +133,11 @@ def test_an_expired_list_starts_again_and_at_last_comes_in_one_piece(server, con
 def test_a_part_of_a_list_is_never_returned(server, connect, second):
     server.answer = in_turn(page("a", "1"), second)
     assert str(failure(connect().list, "/pods")).isprintable()
+
+
+def test_an_empty_list_may_leave_out_its_items(server, connect):
+    server.answer = in_turn((200, {"kind": "PodList", "metadata": {}}))
+    assert connect().list("/pods") == []
 
 
 def test_a_connection_that_is_cut_once_is_tried_again(server, connect):
@@ -176,6 +185,75 @@ def test_a_plugin_runs_once_and_the_kubeconfig_stays(server, connect, tmp_path):
     assert (runs.read_text(), (tmp_path / "config").read_bytes()) == ("x", before)
 
 
+def test_a_plugin_runs_again_only_after_an_expiry_or_a_rejection(server, connect, tmp_path):
+    runs = tmp_path / "runs"
+
+    def counting(expiry):
+        return plugin(f"open({str(runs)!r}, 'a').write('x'); {printing(token=TOKEN, expirationTimestamp=expiry)}")
+
+    lasting = counting("2999-01-01T00:00:00Z")
+    assert [connect(lasting).get("/x") for _ in range(2)] == [{}, {}]
+    assert runs.read_text() == "x"
+    server.answer = in_turn((401,), (200,))
+    assert failure(connect(lasting).get, "/x").status == 401
+    assert runs.read_text() == "xx"
+    client = connect(counting("2001-01-01T00:00:00Z"))
+    assert [client.get("/x"), client.get("/x"), runs.read_text()] == [{}, {}, "xxxx"]
+
+
+def test_a_plugin_is_told_what_kubectl_tells_it(server, connect, tmp_path):
+    require("kubectl")
+    script = tmp_path / "bin" / "login"
+    script.parent.mkdir()
+    answer = {"apiVersion": f"{EXEC_VERSION}beta1", "kind": "ExecCredential", "status": {"token": TOKEN}}
+    script.write_text(f'#!/bin/sh\necho "$KUBERNETES_EXEC_INFO" > "$TOLD"\necho \'{json.dumps(answer)}\'\n')
+    script.chmod(0o700)
+    told = tmp_path / "told"
+    settings = {"apiVersion": answer["apiVersion"], "command": "bin/login", "provideClusterInfo": True}
+    extensions = [{"name": "client.authentication.k8s.io/exec", "extension": {"audience": "lab"}}]
+    user = {"exec": settings | {"env": [{"name": "TOLD", "value": str(told)}]}}
+    connect(user, {"extensions": extensions, "tls-server-name": "api.test"}).get("/x")
+    ours = json.loads(told.read_text())
+    told.unlink()
+    kubectl = ["kubectl", f"--kubeconfig={tmp_path / 'config'}", f"--cache-dir={tmp_path}", "get", "--raw=/x"]
+    subprocess.run(kubectl, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    assert ours == json.loads(told.read_text())
+
+
+@pytest.mark.parametrize(("mode", "heard"), [("Never", ""), ("IfAvailable", "1234"), ("Always", "1234")])
+def test_a_plugin_has_the_terminal_as_its_mode_says(server, connect, tmp_path, mode, heard):
+    asking = "import sys; print('Code?', file=sys.stderr); open('heard', 'w').write(sys.stdin.readline().strip())"
+    connect(plugin(f"{asking}; {printing(token=TOKEN)}", interactiveMode=mode))
+    code = (
+        "import pathlib; from verifier_kubernetes.live.client import Client\n"
+        "Client({'kubeconfig': 'config', 'context': 'lab'}, pathlib.Path()).get('/x')"
+    )
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "r+b", buffering=0) as screen, open(terminal) as given:
+        screen.write(b"1234\n")
+        streams = {"stdin": given, "stderr": given, "stdout": subprocess.PIPE}
+        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, **streams)
+        assert b"Code?" in screen.read(4096)
+    assert (tmp_path / "heard").read_text() == heard
+
+
+def test_a_plugins_message_reaches_a_log_without_credentials(connect, capfd):
+    prompt = "Open https://login.test/device?request=0123456789-0123456789 and enter AB12-CD34"
+    said = f"{prompt}\nsent {TOKEN}\n-----BEGIN PRIVATE KEY-----\nab/cd\n-----END PRIVATE KEY-----\nLog in again."
+    assert "exited with 1" in str(failure(connect(plugin(f"exit({said!r})")).get, "/x", kind=InputError))
+    shown = capfd.readouterr().err
+    assert prompt in shown and "Log in again." in shown
+    assert TOKEN not in shown and "ab/cd" not in shown
+
+
+@pytest.mark.parametrize(("content", "sent"), [(None, "written"), ("", "written"), ("rotated\n", "rotated")])
+def test_the_token_serves_while_its_file_gives_none(server, connect, tmp_path, content, sent):
+    if content is not None:
+        (tmp_path / "token").write_text(content)
+    connect({"token": "written", "tokenFile": "token"}).get("/x")
+    assert server.seen[0][2]["Authorization"] == f"Bearer {sent}"
+
+
 @pytest.mark.parametrize(
     "user",
     [
@@ -184,7 +262,12 @@ def test_a_plugin_runs_once_and_the_kubeconfig_stays(server, connect, tmp_path):
         plugin(printing()),
         plugin(printing(token="")),
         plugin(printing(clientCertificateData=TOKEN)),
-        {"exec": {"apiVersion": EXEC_VERSION, "command": "./not-installed", "args": [TOKEN]}},
+        plugin(printing(token=TOKEN, expirationTimestamp=TOKEN)),
+        plugin(printing(token=TOKEN), apiVersion=f"{EXEC_VERSION}beta1"),
+        plugin(printing(token=TOKEN), interactiveMode=None),
+        plugin(printing(token=TOKEN), interactiveMode="Always"),
+        plugin(printing(token=TOKEN), env=[{"value": TOKEN}]),
+        plugin(TOKEN, command="./not-installed"),
         {"exec": {}},
         {"token": f"{TOKEN}\nmore"},
         {"token": [TOKEN]},
@@ -221,6 +304,15 @@ def test_a_proxy_is_used_and_never_sees_the_token(server, connect):
         assert connect(cluster={"proxy-url": proxy.url.replace("//", "//me:p%40ss@")}).get("/x") == {}
     [(method, _, headers, _)] = proxy.seen
     assert (method, headers["Proxy-Authorization"], headers["Authorization"]) == ("CONNECT", "Basic bWU6cEBzcw==", None)
+
+
+@pytest.mark.parametrize("settings", [{}, {"tls-server-name": "api.test"}])
+def test_a_proxy_with_tls_is_trusted_by_the_clusters_authority(server, connect, tmp_path, settings):
+    with serving(tunnel_to(server), tmp_path / "ca.crt") as proxy:
+        assert connect(cluster=settings | {"proxy-url": proxy.url}).get("/x") == {}
+    with serving(tunnel_to(server), certificate(tmp_path, "other")) as stranger:
+        assert "proxy" in str(failure(connect(cluster=settings | {"proxy-url": stranger.url}).get, "/x"))
+    assert (len(proxy.seen), stranger.seen) == (1, [])
 
 
 @pytest.mark.parametrize(

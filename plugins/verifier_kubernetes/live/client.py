@@ -121,12 +121,16 @@ class Client:
         tokens: set[str] = set()
         while True:
             page = self.get(path, params, accept)
-            found, metadata = page.get("items", "absent") or [], page.get("metadata") or {}
+            # Some aggregated APIs leave out an empty `items`.
+            found = page.get("items", [] if str(page.get("kind")).endswith("List") else "absent") or []
+            metadata = page.get("metadata") or {}
             if not (isinstance(found, list) and isinstance(metadata, dict) and all(type(x) is dict for x in found)):
                 raise ApiError(None, "the server's answer is not a list of objects")
             implied = {"apiVersion": page.get("apiVersion"), "kind": str(page.get("kind", "")).removesuffix("List")}
             items += [implied | item for item in found]
             if not (token := str(metadata.get("continue") or "")):
+                if metadata.get("remainingItemCount"):
+                    raise ApiError(None, "the server says that objects remain, but gives no way to the next page")
                 return items
             if token in tokens:
                 raise ApiError(None, "the server's pages never end")
@@ -173,18 +177,19 @@ class Client:
 
     def _current_session(self) -> _Session:
         with self._lock:
-            self._session = self._session or self._new_session()
+            if self._session is None or self._session.credential.expired:
+                self._session = self._new_session()
             return self._session
 
     def _renew(self, rejected: _Session) -> bool:
         with self._lock:
             if self._session is rejected and self._renewable:
-                self._session = self._new_session()
+                self._session = self._new_session(rejected.credential)
             return self._session is not None and self._session.credential != rejected.credential
 
-    def _new_session(self) -> _Session:
+    def _new_session(self, rejected: Credential | None = None) -> _Session:
         # As in kubectl, no credential travels without TLS.
-        credential = credential_of(self._user, self._cluster) if self._route.encrypted else Credential()
+        credential = credential_of(self._user, self._cluster, rejected) if self._route.encrypted else Credential()
         return _Session(credential, self._route.pool(credential.certificate_and_key))
 
     def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> _Answer:

@@ -51,6 +51,10 @@ class Route:
         proxy = self._cluster.text("proxy-url") or proxy_from_environment(self.server)
         if not proxy:
             return urllib3.PoolManager(**options)
+        if self.encrypted and proxy.lower().startswith("https://"):
+            # kubectl greets the proxy with the cluster's TLS settings: its CA, server name and client certificate.
+            options["proxy_ssl_context"] = self._tls(certificate_and_key)
+            options["proxy_assert_hostname"] = options["server_hostname"] if self._verified else None
         try:
             return _through(proxy if "://" in proxy else f"http://{proxy}", options)
         except ValueError:  # Its text has the URL, and so perhaps a password.

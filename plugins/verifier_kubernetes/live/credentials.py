@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import base64
-import os
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from verifier.plugin import InputError
+from verifier_kubernetes.live.exec_plugin import ExecPlugin, Grant
 from verifier_kubernetes.live.kubeconfig import Section
 
 
@@ -16,18 +16,23 @@ from verifier_kubernetes.live.kubeconfig import Section
 class Credential:
     authorization: str = ""
     certificate_and_key: bytes = b""
+    grant: Grant | None = field(default=None, compare=False)
+    """Set if it came from a plugin."""
+
+    @property
+    def expired(self) -> bool:
+        return self.grant is not None and self.grant.expired
 
 
-def credential_of(user: Section, cluster: Section) -> Credential:
-    """Asked again after a 401, so that a rotated token file or an expired exec credential is renewed."""
+def credential_of(user: Section, cluster: Section, rejected: Credential | None = None) -> Credential:
+    """Asked again after a 401, so that a rotated token file or a revoked exec credential is renewed."""
     certificate, key = user.pem("client-certificate"), user.pem("client-key")
-    token = user.file_content("tokenFile").decode(errors="replace").strip() or user.text("token").strip()
-    if not token and user.text("tokenFile"):
-        raise user.fault("the file that tokenFile names is empty")
+    token, grant = _token(user), None
     if not token and user.typed("auth-provider", dict):
         token = _stored_id_token(user)
-    if not (token or certificate) and user.values.get("exec") is not None:
-        token, certificate, key = _from_plugin(user, cluster)
+    if not (token or certificate or user.text("username")) and user.values.get("exec") is not None:
+        grant = ExecPlugin(user, cluster).grant(rejected.grant if rejected else None)
+        token, certificate, key = grant.token, grant.certificate, grant.key
     if bool(certificate) != bool(key):
         raise user.fault("a client certificate and its key must come together")
     if not re.fullmatch(r"[ -~]*", token):
@@ -37,7 +42,7 @@ def credential_of(user: Section, cluster: Section) -> Credential:
         authorization = (
             "Basic " + base64.b64encode(f"{user.text('username')}:{user.text('password')}".encode()).decode()
         )
-    return Credential(authorization, certificate and certificate + b"\n" + key)
+    return Credential(authorization, certificate and certificate + b"\n" + key, grant)
 
 
 def impersonation(user: Section) -> list[tuple[str, str]]:
@@ -61,29 +66,15 @@ def _stored_id_token(user: Section) -> str:
     return token
 
 
-def _from_plugin(user: Section, cluster: Section) -> tuple[str, bytes, bytes]:
-    # The package's own loader would log a failure, with the plugin's output, and go on without a credential.
-    from kubernetes.config.exec_provider import ExecProvider
-    from kubernetes.config.kube_config import ConfigNode
-
-    plugin = Section(user.typed("exec", dict), user.file)
-    name = plugin.text("command")
-    command = str(user.file.parent / name) if os.path.dirname(name) else name
-    described: dict[str, Any] = dict(cluster.values)
-    if authority := cluster.pem("certificate-authority"):
-        described["certificate-authority-data"] = base64.b64encode(authority).decode()
-    next_step = "Log in again. To see the plugin's own message, run `kubectl version` in the same context."
+def _token(user: Section) -> str:
+    """The file comes first, since it may be rotated. As in kubectl, `token` serves while the file gives none."""
+    written = user.text("token").strip()
     try:
-        settings = ConfigNode("exec", {**plugin.values, "command": command})
-        status = Section(dict(ExecProvider(settings, None, ConfigNode("cluster", described)).run()), user.file)
-    except OSError as error:
-        hint = plugin.text("installHint") or "Install it, or correct exec.command."
-        raise user.fault(f"the credential plugin {name} cannot be started: {error.strerror}", hint) from None
-    except Exception as error:  # Its text may hold what the plugin printed, so only the exit code is kept.
-        code = re.match(r"exec: process returned (-?\d+)", str(error))
-        outcome = f"exited with {code[1]}" if code else "gave no valid ExecCredential"
-        raise user.fault(f"the credential plugin {name} {outcome}", next_step) from None
-    token, certificate = status.text("token").strip(), status.text("clientCertificateData")
-    if not (token or certificate):
-        raise user.fault(f"the credential plugin {name} gave neither a token nor a certificate", next_step)
-    return token, certificate.encode(), status.text("clientKeyData").encode()
+        token = user.file_content("tokenFile").decode(errors="replace").strip() or written
+    except InputError:
+        if not written:
+            raise
+        return written
+    if not token and user.text("tokenFile"):
+        raise user.fault("the file that tokenFile names is empty")
+    return token
