@@ -42,6 +42,15 @@ def judge(subject: Subject, result: ResourceReport) -> None:
         )
 
 
+def judge_one_side(subject: Subject, result: ResourceReport) -> None:
+    """The absent side is null, so a check that looks into it cannot be evaluated, and does not apply."""
+    for each in subject.setting.rulebook.judging.matching(subject.pair.id, subject.pair.labels):
+        if not each.body.readiness:
+            trial = ResourceReport(*subject.pair.id, predicates=result.predicates)
+            _run(each, subject, trial)
+            result.findings += [finding for finding in trial.findings if finding.code != "expression-failed"]
+
+
 def _run(judge: Judge, subject: Subject, result: ResourceReport) -> bool:
     """Whether the predicate applies. One that cannot tell counts as applying, and gives unknown."""
     policy, when = judge.policy, judge.body.when

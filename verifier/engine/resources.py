@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.excusing import Ruling, rule_on
-from verifier.engine.judging import judge
+from verifier.engine.judging import judge, judge_one_side
 from verifier.engine.shape import Shape
 from verifier.engine.subject import Setting, Subject
 from verifier.engine.wording import describe_equivalence, excuse_for, finding_for
@@ -19,6 +19,16 @@ from verifier.model.sides import Pair
 
 Watch = Callable[[Finding, Ruling, Subject], None]
 """Is told of each difference that no rule excused."""
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """What is found alike in several copies is one finding, which cites each of them."""
+    kept: dict[str, Finding] = {}
+    for finding in findings:
+        first = kept.setdefault(repr((replace(finding, evidence=[]), finding.cited("check"))), finding)
+        if first is not finding:
+            first.evidence += finding.cited("observation")
+    return list(kept.values())
 
 
 class Assessor:
@@ -40,6 +50,8 @@ class Assessor:
             if pair.gap or not (pair.desired and copy):
                 code = pair.gap.code if pair.gap else "missing-live" if pair.desired else "orphan-live"
                 self._account_for([Difference(code, (), ABSENT, ABSENT, shape)], subject, result)
+                if pair.always_judged and not pair.gap:
+                    judge_one_side(subject, result)
                 continue
             differ = Differ(subject.evaluate_setting)
             self._account_for(differ.compare(pair.desired.value, copy.value, shape), subject, result)
@@ -47,6 +59,8 @@ class Assessor:
             if result.equivalences is not None:
                 result.equivalences += map(describe_equivalence, differ.equivalences)
             judge(subject, result)
+        if len(pair.observed) > 1:
+            result.findings = _merged(result.findings)
         return result
 
     def _account_for(self, differences: list[Difference], subject: Subject, result: ResourceReport) -> None:
