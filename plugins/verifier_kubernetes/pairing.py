@@ -15,6 +15,7 @@ from verifier_kubernetes.declaring import (
     renamed_gaps,
     unreproducible_gap,
 )
+from verifier_kubernetes.jobs import expiry_gap
 from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS, owner_fact
 from verifier_kubernetes.manifests import labels_of, version_of
 from verifier_kubernetes.openapi import child, text
@@ -75,7 +76,7 @@ class Pairer:
             return self._pair(desired, observed, desired, unreproducible)
         # What a failed read left behind is no evidence.
         if observed is None or (gap and gap.code == "unreadable"):
-            return self._pair(desired, None, desired, gap)
+            return self._pair(desired, None, desired, gap or expiry_gap(desired))
         if desired.id[:2] == autoscalers.KIND:
             desired, observed = autoscalers.in_one_version(desired, observed)
         return self._pair(desired, observed, observed, self._version_gap(desired, observed))

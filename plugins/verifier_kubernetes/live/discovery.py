@@ -35,6 +35,7 @@ class Served:
     plural: str
     namespaced: bool
     verbs: tuple[str, ...] = ("get", "list")
+    categories: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, str]:
@@ -115,7 +116,7 @@ def _read_aggregated(document: Node, discovery: Discovery) -> None:
             for each in map(child, sequence(entry.get("resources"))):
                 if kind := text(child(each, "responseKind").get("kind")):
                     namespaced = each.get("scope") == "Namespaced"
-                    discovery.add(Served(group, kind, version, text(each.get("resource")), namespaced, _verbs(each)))
+                    discovery.add(Served(group, kind, version, text(each.get("resource")), namespaced, *_traits(each)))
 
 
 def _legacy_versions(document: Node) -> list[tuple[str, str]]:
@@ -141,8 +142,8 @@ def _read_each_version(client: Client, versions: list[tuple[str, str]], discover
         for each in map(child, sequence(document.get("resources"))):
             plural, kind = text(each.get("name")), text(each.get("kind"))
             if kind and "/" not in plural:
-                discovery.add(Served(group, kind, version, plural, each.get("namespaced") is True, _verbs(each)))
+                discovery.add(Served(group, kind, version, plural, each.get("namespaced") is True, *_traits(each)))
 
 
-def _verbs(resource: Node) -> tuple[str, ...]:
-    return tuple(map(text, sequence(resource.get("verbs"))))
+def _traits(resource: Node) -> list[tuple[str, ...]]:
+    return [tuple(map(text, sequence(resource.get(key)))) for key in ("verbs", "categories")]

@@ -49,6 +49,7 @@ class Plan:
         self.reach = scope.reach(self._add_declared(declaration))
         for pattern, namespace in sorted(related):
             self._add_related(pattern, namespace)
+        self._add_composites()
         if scope:
             self._add_scope()
         stored = {source.get("release") for source in declaration.sources if source.get("type") == "helm-installed"}
@@ -106,6 +107,15 @@ class Plan:
         if not found:
             silent = [each for each in sorted(self.discovery.broken) if not dot or each == group]
             self.settled += [_silent(each, kind) for each in silent] or [Read(group if dot else ANY, kind)]
+
+    def _add_composites(self) -> None:
+        """A Crossplane claim is judged by its composite, whose kind no policy can name. The two share a group."""
+        groups = {
+            served.group for (served, _), need in self._needs.items() if need.names and "claim" in served.categories
+        }
+        for served in self.discovery.preferred() if groups else ():
+            if served.group in groups and "composite" in served.categories:
+                self._need(served, ANY).whole = True
 
     def _add_scope(self) -> None:
         scope, listable = self.scope, self.discovery.listable()
