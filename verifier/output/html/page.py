@@ -27,7 +27,7 @@ class Page:
         self._environments: list[tuple[str, Verdict, str]] = []
 
     def add(self, row: dict[str, Any], report: Report | None = None, history: dict[str, Any] | None = None) -> None:
-        data = dump_json({"row": row, "report": report and _shown(report), "history": history})
+        data = dump_json({"row": row, "report": None if report is None else _shown(report), "history": history})
         # Without `<`, nothing can end the script element or open a comment in it.
         self._environments.append((row["name"], Verdict(row["verdict"]), data.replace("<", "\\u003c")))
 
