@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from verifier.model.domain import Domain, Proposal, Question, Tools, Translation, shipped_folders
     from verifier.model.errors import EvidenceError, InputError, Problem
     from verifier.model.finding import Finding
+    from verifier.model.identity import check_pins
     from verifier.model.lookup import Lookup
     from verifier.model.opaque import Opaque, Sealed, Sealer, Unknowable, Withheld
     from verifier.model.path import Item, Path, format_path
@@ -67,6 +68,7 @@ __all__ = [
     "Values",
     "Verdict",
     "Withheld",
+    "check_pins",
     "digest",
     "find_files",
     "fits_kind",
@@ -90,6 +92,7 @@ _NAMES_BY_HOME = {
     "verifier.model.domain": "Domain Proposal Question Tools Translation shipped_folders",
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
+    "verifier.model.identity": "check_pins",
     "verifier.model.lookup": "Lookup",
     "verifier.secrets.masking": "shown_value",
     "verifier.model.opaque": "Opaque Sealed Sealer Unknowable Withheld",

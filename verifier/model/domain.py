@@ -89,6 +89,8 @@ class Domain(ABC):
     """Whether a resource is unknown unless a predicate explains its readiness."""
     lookup_functions: ClassVar[tuple[str, ...]] = ()
     """Those of its CEL functions that, like `related`, take a kind and a namespace which must be observed."""
+    change_policies: ClassVar[tuple[str, ...]] = ()
+    """Opt-in policies that judge the read-back of a change. Their parameter `changes` is told what it changed."""
 
     @abstractmethod
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
@@ -205,6 +207,13 @@ class Domain(ABC):
     def dependants(self, entries: Sequence[Entry]) -> Mapping[ResourceId, set[ResourceId]]:
         """For each object, those among `entries` that use it."""
         return {}
+
+    def was_deployed(self, pair: Pair, path: Path) -> bool | None:
+        """For plans: whether a deploy tool wrote the observed field, and so removes it once it is not declared.
+
+        The empty path is the object. None if the evidence does not tell.
+        """
+        return None
 
     def one_way(self, pair: Pair, *, back: bool) -> Sequence[tuple[str, str]]:
         """A code and a reason for each obstacle that a field's cost does not show.
