@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import astuple
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Observation
 from verifier.model.times import format_time, parse_time
+from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
 from verifier.project.stored import StoredEntry, StoredOpaque, entry_from, entry_to_json, with_opaque, without_opaque
 from verifier.reading import Document, parse
@@ -111,13 +111,9 @@ def read_snapshot(document: Document) -> Snapshot:
 
 def _check_format(document: Document) -> None:
     written = document.value["format"]
-    if written == FORMAT:
-        return
-    version = re.fullmatch(r"verifier\.snapshot/v(\d{1,9})\w*", written)
-    if not version or int(version[1]) <= 1:
+    refuse_newer(written, FORMAT, document.file)
+    if written != FORMAT:
         raise _damaged(document, f"its format is not {FORMAT}")
-    message = f"{written} is newer than this verifier, which reads {FORMAT}"
-    raise InputError(Problem(message, "Upgrade verifier.", document.file, code="newer-format"))
 
 
 def _damaged(document: Document, cause: str) -> InputError:

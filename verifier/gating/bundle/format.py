@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -10,6 +9,7 @@ from pydantic import Field
 
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
+from verifier.model.versions import refuse_newer
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Strict
 from verifier.project.stored import StoredEntry, StoredOpaque
@@ -71,12 +71,9 @@ def content_digest(bundle: Mapping[str, Any]) -> str:
 
 def check_bundle(bundle: Mapping[str, Any], file: str) -> None:
     """Its version, and that it is whole. Raises InputError."""
+    refuse_newer(bundle["format"], FORMAT, file)
     if bundle["format"] != FORMAT:
-        version = re.fullmatch(r"verifier\.bundle/v(\d{1,9})\w*", bundle["format"])
-        if not version or int(version[1]) <= 1:
-            raise damaged(f"its format is not {FORMAT}", file)
-        message = f"{bundle['format']} is newer than this verifier, which reads {FORMAT}"
-        raise InputError(Problem(message, "Upgrade verifier.", file, code="newer-format"))
+        raise damaged(f"its format is not {FORMAT}", file)
     if bundle.get("digest") != content_digest(bundle):
         raise damaged("its content does not match its digest", file)
     if not isinstance(bundle.get("report"), dict):
