@@ -27,7 +27,9 @@ def held_back(outcome: Outcome, policies: Sequence[Policy]) -> Iterator[str]:
     expect = outcome.test.scenario.expect
     verdict = Verdict(expect.verdict) if expect.verdict else None
     for label, check, result in _checks(outcome, policies):
-        would_show = expect.findings is not None or (verdict and worst([verdict, Verdict(check.otherwise)]) != verdict)
+        would_show = expect.findings is not None or (
+            verdict is not None and worst([verdict, Verdict(check.otherwise)]) != verdict
+        )
         if would_show and result == ("skipped" if check.expect.strip() == "false" else "passed"):
             yield label
     for each in outcome.unexcused:
@@ -39,7 +41,7 @@ def held_back(outcome: Outcome, policies: Sequence[Policy]) -> Iterator[str]:
 
 def effect(outcome: Outcome) -> object:
     """Changes if a rule that was switched off had any effect on the object's findings."""
-    findings = outcome.resource.findings if outcome.resource else []
+    findings = outcome.resource.findings if outcome.resource is not None else []
     return [(each.code, each.path, each.desired, each.observed, each.cost) for each in findings]
 
 
@@ -50,7 +52,7 @@ def _checks(outcome: Outcome, policies: Sequence[Policy]) -> Iterator[tuple[str,
         if isinstance(policy.body, Predicate)
         for check in policy.body.checks
     }
-    for result in (outcome.resource.checks if outcome.resource else None) or ():
+    for result in (outcome.resource.checks if outcome.resource is not None else None) or ():
         if result.check in checks:
             yield result.check, checks[result.check], result.outcome
 

@@ -77,7 +77,7 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
             for outcome, result in () if any(label in each.fired for _, each in passed) else passed:
                 without = run_test(outcome.test, sources, domain=domain, cel=cel, disable=off)
                 # Without its identity, an object is not found at all.
-                comparable = without.resource or getattr(rule, "identity", None)
+                comparable = without.resource is not None or getattr(rule, "identity", None)
                 if comparable and credit.effect(without) != credit.effect(outcome):
                     result.fired.add(label)
                     break
