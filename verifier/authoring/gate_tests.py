@@ -126,7 +126,7 @@ def _report(scenario: GateScenario, at: datetime, domain: str) -> Report:
         domain=domain,
         scope=scenario.scope,
         coverage={"expected": count, "observed": count, "orphans": None, "unreadable": []},
-        observation={"source": "live", "started": time, "ended": time, "target": {"proof": "test"}},
+        observation={"source": "live", "started": time, "ended": time, "target": {"proof": "test", "pinned": "yes"}},
     )
 
 

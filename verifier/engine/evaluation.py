@@ -39,6 +39,8 @@ class Case:
     """Of the user's secret key, if there is one."""
     watch: Watch | None = None
     """For authoring tools. It has no say in the verdict."""
+    watch_excused: Watch | None = None
+    """For plans. It is told of each difference that a rule excused, as the finding that it would have been."""
 
 
 def compiler_for(
@@ -87,7 +89,7 @@ def _assess(
     assumed: set[str] = set()
     rulebook = rulebook_for(case.domain, case.engine, case.observation, policies, assumed)
     setting = Setting(case.domain, rulebook, case.observation, at)
-    assessor = Assessor(setting, case.watch)
+    assessor = Assessor(setting, case.watch, case.watch_excused)
     expected: list[Pair] = []
     for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
         resource = assessor.assess(pair, explain=bool(explain and explain(pair.id)))

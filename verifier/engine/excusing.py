@@ -12,6 +12,7 @@ from verifier.engine.differ import Differ, Difference
 from verifier.engine.showing import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
+from verifier.model.excerpt import excerpt
 from verifier.model.path import format_path, last_field
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
@@ -85,8 +86,9 @@ def _is_the_recorded_one(difference: Difference, rule: Ignorer) -> bool:
     if hides_something(observed):
         return False
     path = format_path(difference.path) if difference.path else None
-    # By digest, since to Python true equals 1.
-    return digest({"path": path, "desired": desired, "observed": observed}) == digest(rule.policy.params)
+    found = {"path": path, "desired": desired, "observed": observed}
+    # By digest, since to Python true equals 1. The ledger keeps only an excerpt of a large value.
+    return all(digest(excerpt(found[key])) == digest(excerpt(rule.policy.params.get(key))) for key in found)
 
 
 def bindings_for(rule: Ignorer, difference: Difference, subject: Subject) -> Bindings:

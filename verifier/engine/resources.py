@@ -32,8 +32,8 @@ def _merged(findings: list[Finding]) -> list[Finding]:
 
 
 class Assessor:
-    def __init__(self, setting: Setting, watch: Watch | None = None) -> None:
-        self._watch = watch
+    def __init__(self, setting: Setting, watch: Watch | None = None, watch_excused: Watch | None = None) -> None:
+        self._watch, self._watch_excused = watch, watch_excused
         self._setting = setting
         self._spellings = setting.domain.spellings()
         self._shapes: dict[tuple[object, int], Shape] = {}
@@ -73,6 +73,8 @@ class Assessor:
             for ruling in rule_on(difference, subject, rules):
                 if ruling.excused_by:
                     result.excused.append(excuse_for(ruling.difference, ruling.excused_by))
+                    if self._watch_excused:
+                        self._watch_excused(finding_for(replace(ruling, failed=[]), subject), ruling, subject)
                 else:
                     result.findings.append(finding_for(ruling, subject))
                     self._setting.domain.annotate(result.findings[-1], subject.pair, ruling.difference.path)

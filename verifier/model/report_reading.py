@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from types import NoneType
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from verifier.model.finding import CheckResult, Excuse, Finding
 from verifier.model.report import REPORT_FORMAT, Report, ResourceReport
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
+from verifier.model.versions import refuse_newer
 
 Part = TypeVar("Part")
 
@@ -54,10 +54,7 @@ def _check_format(data: object, file: str | None) -> None:
     stated = data.get("format") if isinstance(data, dict) else None
     if stated == REPORT_FORMAT:
         return
-    version = re.fullmatch(r"verifier\.report/v(\d{1,9})", stated) if isinstance(stated, str) else None
-    if version and int(version[1]) > int(REPORT_FORMAT.rpartition("v")[2]):
-        message = f"{stated} is newer than this verifier, which reads {REPORT_FORMAT}"
-        raise InputError(Problem(message, "Upgrade verifier.", file, code="newer-format"))
+    refuse_newer(stated, REPORT_FORMAT, file)
     message = f"this is not a report: its `format` is not {REPORT_FORMAT}"
     raise InputError(Problem(message, "Write one with `verifier verify --format json`.", file))
 

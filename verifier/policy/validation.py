@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.versions import refuse_newer
 
 if TYPE_CHECKING:
     from verifier.reading import Document
@@ -44,12 +44,8 @@ def did_you_mean(word: str, choices: Collection[str]) -> str:
 
 
 def check_api_version(document: Document) -> None:
-    version = document.value.get("apiVersion")
-    newer = re.fullmatch(r"verifier/v(\d{1,9})\w*", version) if isinstance(version, str) else None
-    if newer and int(newer[1]) > 1:
-        message = f"{version} is newer than this verifier, which reads verifier/v1"
-        place = document.file, document.line_of(["apiVersion"])
-        raise InputError(Problem(message, "Upgrade verifier.", *place, code="newer-format"))
+    if (version := document.value.get("apiVersion")) != "verifier/v1":
+        refuse_newer(version, "verifier/v1", document.file, document.line_of(["apiVersion"]))
 
 
 def validated(model: type[Model], document: Document, *, code: str, reference: str) -> Model:
