@@ -135,3 +135,36 @@ tests:
     live: *ready
     related: [*settings]
     expect: {verdict: unknown, findings: [{check: pods-observed}]}
+  - name: for a change, only what it changed counts
+    desired: *web
+    live: *ready
+    related: [*settings, *old]
+    params: {kubernetes/stale-config: {changes: [{kind: ConfigMap, namespace: default, name: settings, fields: [metadata, labels]}]}}
+    expect: *converged
+  - name: a key that a change removed is still there in a container that started before
+    desired: *web
+    live: *ready
+    related: [*settings, *restarted]
+    params:
+      kubernetes/stale-config:
+        changes: [{kind: ConfigMap, namespace: default, name: settings, fields: [data, b], removedAt: "2030-01-05T00:00:00Z"}]
+    expect: *pending
+  - name: a change of another key than the one that is read needs no restart
+    desired:
+      <<: *web
+      spec:
+        selector: *selector
+        template: {spec: {containers: [{name: web, image: "web:1", env: [{name: A, valueFrom: {configMapKeyRef: {name: settings, key: a}}}]}]}}
+    live: *ready
+    related: [*settings, *old]
+    params: {kubernetes/stale-config: {changes: [{kind: ConfigMap, namespace: default, name: settings, fields: [data, b]}]}}
+    expect: *converged
+  - name: a pod of its own is judged too
+    desired: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [*main]}}
+    live:
+      status:
+        phase: Running
+        conditions: [{type: Ready, status: "True"}]
+        containerStatuses: [{name: web, ready: true, state: {running: {startedAt: "2030-01-02T00:00:00Z"}}}]
+    related: [*settings]
+    expect: *pending

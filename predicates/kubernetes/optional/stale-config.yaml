@@ -5,9 +5,14 @@ metadata:
   version: 1.0.0
   description: A container that started before the ConfigMap or Secret data that it reads only at start is pending a restart.
   optIn: true
-match: {group: apps, kind: [Deployment, StatefulSet, DaemonSet]}
+match: {group: [apps, ""], kind: [Deployment, StatefulSet, DaemonSet, ReplicaSet, Pod]}
+params:
+  # The read-back of a change lists what it changed, and only that counts then.
+  # Each has kind, namespace, name, the fields that lead to the value, and removedAt if the value was removed.
+  changes: []
 variables:
-  spec: observed.spec.template.spec
+  spec: "resource.kind == 'Pod' ? observed.spec : observed.spec.template.spec"
+  changes: params.changes.filter(c, c.namespace == resource.namespace)
   # For each container, groups of references. CEL cannot flatten a list, so each volume is a group of its own.
   # A volume mounted without subPath is refreshed in place, and is left out.
   references: >-
@@ -30,16 +35,23 @@ variables:
         group.filter(r, has(r.configMapRef) || has(r.configMapKeyRef) || has(r.configMap))
           .map(r, has(r.configMapRef) ? r.configMapRef : has(r.configMapKeyRef) ? r.configMapKeyRef : r.configMap)
           .filter(r, !has(r.optional) || !r.optional || size(related('ConfigMap', resource.namespace, r.name)) > 0)
-          .map(r, {'kind': 'ConfigMap', 'name': r.name, 'fields': ['data', 'binaryData']})
+          .map(r, {'kind': 'ConfigMap', 'name': r.name, 'key': has(r.key) ? r.key : '',
+            'fields': ['data', 'binaryData']})
         + group.filter(r, has(r.secretRef) || has(r.secretKeyRef) || has(r.secret))
           .map(r, has(r.secretRef) ? r.secretRef : has(r.secretKeyRef) ? r.secretKeyRef : r.secret)
           .filter(r, !has(r.optional) || !r.optional
             || size(related('Secret', resource.namespace, has(r.secretName) ? r.secretName : r.name)) > 0)
-          .map(r, {'kind': 'Secret', 'name': has(r.secretName) ? r.secretName : r.name, 'fields': ['data', 'stringData']})
-        ).filter(group, size(group) > 0))
+          .map(r, {'kind': 'Secret', 'name': has(r.secretName) ? r.secretName : r.name, 'key': has(r.key) ? r.key : '',
+            'fields': ['data', 'stringData']})
+        ).map(group, group.map(source, {
+          'kind': source.kind, 'name': source.name, 'fields': source.fields,
+          'changes': dyn(variables.changes.filter(c, c.kind == source.kind && c.name == source.name
+            && (size(c.fields) == 0 || c.fields[0] in source.fields)
+            && (size(c.fields) < 2 || source.key in ['', c.fields[1]])))
+        }).filter(source, size(params.changes) == 0 || size(source.changes) > 0)).filter(group, size(group) > 0))
     }).filter(reader, size(reader.groups) > 0)
   pods: >-
-    related('Pod', resource.namespace).filter(pod,
+    resource.kind == 'Pod' ? dyn([observed]) : related('Pod', resource.namespace).filter(pod,
       cel.bind(labels, has(pod.metadata.labels) ? pod.metadata.labels : {},
         (!has(observed.spec.selector.matchLabels) || observed.spec.selector.matchLabels.all(key,
           key in labels && labels[key] == observed.spec.selector.matchLabels[key]))
@@ -66,10 +78,12 @@ variables:
           : has(statuses[0].state.terminated) ? statuses[0].state.terminated.startedAt : '')
       )).filter(start, start != '').sort()
     }).filter(reader, size(reader.starts) > 0)
+  # Removing a key leaves no time on the object.
   stale: >-
     variables.readers.map(reader, reader.groups.map(group,
       group.filter(source, source.fields.exists(field,
-        timestamp(reader.starts[0]) < timestamp(lastWritten(source.kind, resource.namespace, source.name, field))))
+        timestamp(reader.starts[0]) < timestamp(lastWritten(source.kind, resource.namespace, source.name, field)))
+        || source.changes.exists(c, has(c.removedAt) && timestamp(reader.starts[0]) < timestamp(c.removedAt)))
       .map(source, source.kind + ' ' + source.name + ', read by ' + reader.container)
     ).filter(names, size(names) > 0)).filter(groups, size(groups) > 0)
 checks:
@@ -84,7 +98,10 @@ checks:
     message: The workload reports ready pods, but the evidence holds none of them
     next: Include the namespace's Pods in the observation
   - name: config-loaded
-    when: size(variables.sources) > 0
+    when: >-
+      size(variables.sources) > 0
+      && !(resource.kind == 'Pod' && has(observed.status) && has(observed.status.phase)
+        && observed.status.phase in ['Succeeded', 'Failed'])
     expect: size(variables.stale) == 0
     otherwise: pending
     code: restart-pending
