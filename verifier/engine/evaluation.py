@@ -12,12 +12,13 @@ from verifier.cel import CelEngine, Compiler, Function
 from verifier.engine.admissibility import objections
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting
+from verifier.model.coverage import Coverage
 from verifier.model.digest import digest, digest_of_each
 from verifier.model.domain import Domain, Question
 from verifier.model.finding import Finding
 from verifier.model.lookup import Lookup
 from verifier.model.report import Report, full_name
-from verifier.model.sides import Declaration, Observation, Pair, Pairing, ResourceId
+from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
 from verifier.model.times import format_duration, format_time
 from verifier.model.verdict import Verdict
 from verifier.policy.library import Library
@@ -44,7 +45,11 @@ class Case:
 
 
 def compiler_for(
-    domain: Domain, engine: CelEngine, observation: Observation, assumed: set[str] | None = None
+    domain: Domain,
+    engine: CelEngine,
+    observation: Observation,
+    assumed: set[str] | None = None,
+    declared: Sequence[Entry] = (),
 ) -> Compiler:
     """`assumed` gathers the kinds that an expression found to be unreadable, and could then go on without."""
     lookup = Lookup(observation)
@@ -56,6 +61,9 @@ def compiler_for(
         return state
 
     own = [Function("related", (2, 3), lookup.related), Function("coverage", (2,), coverage)]
+    own.append(
+        Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
+    )
     return Compiler(engine, [*own, *domain.functions(lookup)], steady=[function.name for function in own])
 
 
@@ -65,9 +73,10 @@ def rulebook_for(
     observation: Observation,
     policies: Sequence[Policy],
     assumed: set[str] | None = None,
+    declared: Sequence[Entry] = (),
 ) -> Rulebook:
     lookups = ("related", "coverage", *domain.lookup_functions)
-    return Rulebook(policies, compiler_for(domain, engine, observation, assumed), lookups)
+    return Rulebook(policies, compiler_for(domain, engine, observation, assumed, declared), lookups)
 
 
 def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:
@@ -87,7 +96,8 @@ def _assess(
     signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
     policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
     assumed: set[str] = set()
-    rulebook = rulebook_for(case.domain, case.engine, case.observation, policies, assumed)
+    declared = [pair.desired for pair in pairing.pairs if pair.desired]
+    rulebook = rulebook_for(case.domain, case.engine, case.observation, policies, assumed, declared)
     setting = Setting(case.domain, rulebook, case.observation, at)
     assessor = Assessor(setting, case.watch, case.watch_excused)
     expected: list[Pair] = []

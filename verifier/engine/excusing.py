@@ -13,7 +13,7 @@ from verifier.engine.showing import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
 from verifier.model.excerpt import excerpt
-from verifier.model.path import format_path, last_field
+from verifier.model.path import Item, format_path, last_field
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
 from verifier.policy.pattern import Reach
@@ -101,6 +101,7 @@ def bindings_for(rule: Ignorer, difference: Difference, subject: Subject) -> Bin
     }
     later = {
         "path": lambda: format_path(path),
+        "items": lambda: [step.sides[-1] for step in path if isinstance(step, Item)],
         "managers": lambda: [manager.name for manager in subject.managers(path) or ()],
         "ownershipKnown": lambda: subject.managers(path) is not None,
     }
