@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import (
@@ -34,11 +34,13 @@ from verifier.plugin import (
 from verifier_kubernetes import dumps, ownership
 from verifier_kubernetes.catalog import Catalog
 from verifier_kubernetes.declaring import CRD, catalog_of, declared_entries, in_their_scope
+from verifier_kubernetes.functions import functions
 from verifier_kubernetes.manifests import Remarks, identity, labels_of, objects_in
 from verifier_kubernetes.openapi import child, sequence, text
 from verifier_kubernetes.pairing import Pairer
 from verifier_kubernetes.scope import Scope
-from verifier_kubernetes.spellings import SPELLINGS, quantity_value
+from verifier_kubernetes.signs import signs_in
+from verifier_kubernetes.spellings import SPELLINGS
 from verifier_kubernetes.structure import misshapen
 
 if TYPE_CHECKING:
@@ -51,7 +53,8 @@ class Kubernetes(Domain):
     name = "kubernetes"
     target_noun = "cluster"
     workload_kinds = ("Deployment", "StatefulSet", "DaemonSet")
-    lookup_functions = ("lastWritten",)
+    lookup_functions = ("lastWritten", "managers")
+    change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
@@ -133,14 +136,14 @@ class Kubernetes(Domain):
     def policy_folders(self) -> Sequence[pathlib.Path]:
         return shipped_folders(self.name)
 
+    def signs(self, entries: Sequence[Entry]) -> set[str]:
+        return signs_in(entries)
+
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
         return SPELLINGS
 
     def functions(self, lookup: Lookup) -> Sequence[Function]:
-        return [
-            Function("quantity", (1,), quantity_value),
-            Function("lastWritten", (4,), partial(ownership.last_written, lookup)),
-        ]
+        return functions(lookup)
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         return ownership.managers(observed, path)
@@ -177,6 +180,11 @@ class Kubernetes(Domain):
         from verifier_kubernetes.changing.dependants import dependants
 
         return dependants(entries)
+
+    def was_deployed(self, pair: Pair, path: Path) -> bool | None:
+        from verifier_kubernetes.changing.deployers import was_deployed
+
+        return was_deployed(pair, path)
 
     def one_way(self, pair: Pair, *, back: bool) -> Sequence[tuple[str, str]]:
         from verifier_kubernetes.changing.one_way import one_way
