@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from verifier.plugin import Entry, ResourceId
+from verifier.plugin import Declaration, Entry, ResourceId
 from verifier_kubernetes.manifests import labels_of
 from verifier_kubernetes.openapi import child, text
 
 RECORD_KIND = ("", "Secret")
 RECORD_SELECTOR = "owner=helm"
+FROM_RECORD = "fromRecord"
+"""In an entry's notes: the `release` whose record states what no render can, and the `recipe` of the object."""
 
 
 class Release(NamedTuple):
@@ -19,6 +22,25 @@ class Release(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
+
+
+def record_stores() -> tuple[str, str]:
+    """The resources in which Helm keeps records. The first is the one that Helm would use here."""
+    in_config_maps = os.environ.get("HELM_DRIVER") in ("configmap", "configmaps")
+    return ("configmaps", "secrets") if in_config_maps else ("secrets", "configmaps")
+
+
+def declared_releases(declaration: Declaration) -> list[Release]:
+    """Those that are meant to be installed."""
+    listed = declaration.details.get("releases", ())
+    return sorted({Release(each["namespace"], each["name"]) for each in listed if each["installed"]})
+
+
+def needing_records(declaration: Declaration) -> set[Release]:
+    """The releases with objects that cannot be judged without the record."""
+    stored = {source.get("release") for source in declaration.sources if source.get("type") == "helm-installed"}
+    noted = {Release(*note["release"]) for entry in declaration.entries if (note := entry.notes.get(FROM_RECORD))}
+    return noted | {release for release in declared_releases(declaration) if release.name in stored}
 
 
 def is_record(value: Mapping[str, Any]) -> bool:
