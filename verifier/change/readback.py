@@ -60,7 +60,7 @@ def _is_live(resource: ResourceReport) -> bool:
 
 
 def _effect(resource: ResourceReport | None, report: Report) -> str:
-    findings = resource.findings if resource else []
+    findings = resource.findings if resource is not None else []
     if any(each.verdict in (Verdict.UNKNOWN, Verdict.REFUSED) for each in [*report.findings, *findings]):
         return "unknown"
     if resource is None:
