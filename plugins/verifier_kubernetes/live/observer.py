@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from http import HTTPStatus
 from typing import Any
 
 from verifier.plugin import ANY, Coverage, Observation, Read, ResourceId, Tools
@@ -16,6 +17,7 @@ from verifier_kubernetes.live.plan import Need, Plan
 from verifier_kubernetes.live.schemas import read_schemas
 from verifier_kubernetes.manifests import identity
 from verifier_kubernetes.openapi import Node
+from verifier_kubernetes.pods import WORKLOADS, workloads_of
 from verifier_kubernetes.releases import is_record
 from verifier_kubernetes.scope_gaps import marks_of
 
@@ -40,6 +42,7 @@ class Observer:
         for fetched in results:
             self._keep(fetched)
             self._record(fetched)
+        self._without_pods(results)
         self._keep_owners(results)
         details = {"openapi": self._learn_schemas(), "search": self._search(results), "unscoped": self._unscoped()}
         self._reads += [Read(*id) for id in sorted(self._kept) if id not in self._plan.declared and id.name != ANY]
@@ -57,7 +60,8 @@ class Observer:
             self._seen.setdefault(id, value)
             if (need.searched or need.records) and plan.scope.why_within(id, value, plan.reach):
                 self._orphans.add(id)
-            if need.whole or id in self._orphans:
+            is_of_a_workload = need.pods and any(each in plan.declared for each in workloads_of(value))
+            if need.whole or id in self._orphans or is_of_a_workload:
                 self._kept[id] = value
 
     def _record(self, fetched: Fetched) -> None:
@@ -72,6 +76,14 @@ class Observer:
             self._reads.append(failed_read(need, ANY, fetched.error))
         elif need.whole:
             self._reads.append(Read(*need.served.key, need.namespace))
+
+    def _without_pods(self, results: list[Fetched]) -> None:
+        """To withhold the right to read Pods is a choice. Any other failure must not hide what they would show."""
+        errors = {each.need.namespace: each.error for each in results if each.need.pods and each.error}
+        for id in self._plan.declared if errors else ():
+            error = errors.get(id.namespace)
+            if error and error.status != HTTPStatus.FORBIDDEN and id[:2] in WORKLOADS and id in self._kept:
+                self._reads.append(Read(*id, f"its Pods could not be read: {error}"))
 
     def _keep_owners(self, results: list[Fetched]) -> None:
         """An orphan is judged by where its chain of owners leads."""

@@ -11,6 +11,7 @@ from verifier_kubernetes.declaring import has_generated_name
 from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.live.discovery import Discovery, Served
 from verifier_kubernetes.manifests import version_of
+from verifier_kubernetes.pods import POD, WORKLOADS
 from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR
 from verifier_kubernetes.scope import Scope
 
@@ -32,6 +33,8 @@ class Need:
     """Orphans are looked for among them."""
     records: bool = False
     """The records of switched-off Helm releases are looked for among them."""
+    pods: bool = False
+    """The Pods of declared workloads are kept from among them."""
 
     def id(self, name: str) -> ResourceId:
         return ResourceId(*self.served.key, self.namespace if self.served.namespaced else "", name)
@@ -62,7 +65,7 @@ class Plan:
 
     def selector_for(self, need: Need) -> str | None:
         """A label selector, where the server can leave out the rest."""
-        if need.names or need.whole or (need.searched and self.scope.releases):
+        if need.names or need.whole or need.pods or (need.searched and self.scope.releases):
             return None
         return str(self.scope.selector) if need.searched else RECORD_SELECTOR
 
@@ -94,6 +97,8 @@ class Plan:
             elif not has_generated_name(entry):
                 self._need(served, id.namespace or ANY).names.add(id.name)
                 self.declared[id] = served.api_version
+                if served.key in WORKLOADS and (pods := self.discovery.find(*POD)):
+                    self._need(pods, id.namespace).pods = True
         return placed
 
     def _add_related(self, pattern: str, namespace: str) -> None:
