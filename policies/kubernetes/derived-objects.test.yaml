@@ -128,6 +128,14 @@ tests:
     observed: {<<: *record, type: Opaque}
     scope: *scope
     expect: *orphan
+  - name: a release record in a ConfigMap is excused
+    observed: {apiVersion: v1, kind: ConfigMap, metadata: {name: sh.helm.release.v1.web.v1, labels: {owner: helm}}}
+    scope: {selector: owner}
+    expect: {verdict: converged, excused: [helm-release-record]}
+  - name: a ConfigMap that only has such a name is an orphan
+    observed: {apiVersion: v1, kind: ConfigMap, metadata: {name: sh.helm.release.v1.web.v1, labels: {owner: me}}}
+    scope: {selector: owner}
+    expect: *orphan
   - name: a finished hook is excused
     observed: &hook
       apiVersion: batch/v1

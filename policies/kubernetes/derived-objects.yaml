@@ -67,10 +67,12 @@ rules:
     when: has(observed.spec) && has(observed.spec.renewTime)
     reason: A running program made this lease to elect its leader
   - name: helm-release-record
-    match: {group: "", kind: Secret, name: "sh.helm.release.v1.*"}
+    match: {group: "", kind: [Secret, ConfigMap], name: "sh.helm.release.v1.*"}
     codes: [orphan-live]
-    when: has(observed.type) && observed.type == 'helm.sh/release.v1' && !resource.switchedOff
-    reason: Helm keeps each revision of a release in a Secret
+    when: >-
+      !resource.switchedOff && (resource.kind == 'Secret' ? has(observed.type) && observed.type == 'helm.sh/release.v1'
+        : has(resource.labels.owner) && resource.labels.owner == 'helm')
+    reason: Helm keeps each revision of a release in a Secret or a ConfigMap
   # Anybody can annotate an object as a hook, so only one that has run to its end and does nothing more is excused.
   - name: finished-helm-hook
     match: [{group: batch, kind: Job}, {group: "", kind: Pod}]

@@ -14,6 +14,7 @@ from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
 from verifier_kubernetes.live.fetching import failed_read, get_one, in_parallel
 from verifier_kubernetes.live.plan import Need, Plan
+from verifier_kubernetes.releases import record_stores
 
 _RBAC = "rbac.authorization.k8s.io"
 
@@ -23,8 +24,8 @@ def least_roles(plan: Plan, name: str, target: Mapping[str, Any]) -> str:
     wanted: dict[str, dict[str, set[str]]] = {}
     for need in plan.needs:
         wanted.setdefault(need.namespace, {}).setdefault(need.served.group, set()).add(need.served.plural)
-    for namespace in plan.read_by_helm:
-        wanted.setdefault(namespace, {}).setdefault("", set()).add("secrets")
+    for namespace in plan.record_namespaces:
+        wanted.setdefault(namespace, {}).setdefault("", set()).add(record_stores()[0])
     rules: dict[str, list[dict[str, list[str]]]] = {
         namespace: [
             {"apiGroups": [group], "resources": sorted(plurals), "verbs": ["get", "list"]}

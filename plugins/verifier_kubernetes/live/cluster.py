@@ -48,6 +48,13 @@ class Cluster:
         self._told_to_renders = {"capabilities": {"version": version, "apis": apis}}
         return version, apis
 
+    def identified_client(self) -> Client | None:
+        """None unless the server answers, and is the declared target."""
+        try:
+            return None if self._objections(identify(self._client, self._target)) else self._client
+        except ApiError:
+            return None
+
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
     ) -> Observation:

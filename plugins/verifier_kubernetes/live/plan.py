@@ -12,7 +12,7 @@ from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.live.discovery import Discovery, Served
 from verifier_kubernetes.manifests import version_of
 from verifier_kubernetes.pods import POD, WORKLOADS
-from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR
+from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR, declared_releases, needing_records
 from verifier_kubernetes.scope import Scope
 
 # The built-in kinds with a `scale` subresource. Any custom kind may have one.
@@ -55,9 +55,9 @@ class Plan:
         self._add_composites()
         if scope:
             self._add_scope()
-        stored = {source.get("release") for source in declaration.sources if source.get("type") == "helm-installed"}
-        self.read_by_helm = {release.namespace for release in scope.releases if release.name in stored}
-        """The namespaces in whose Secrets Helm itself finds a stored manifest."""
+        recorded = declared_releases(declaration) if scope.has_kind(*RECORD_KIND) else needing_records(declaration)
+        self.record_namespaces = {release.namespace for release in recorded}
+        """Where Helm's records are read. A scope that leaves out Secrets asks for them only where it must."""
 
     @property
     def needs(self) -> list[Need]:
