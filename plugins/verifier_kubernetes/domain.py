@@ -35,6 +35,7 @@ from verifier_kubernetes import dumps, ownership
 from verifier_kubernetes.catalog import Catalog
 from verifier_kubernetes.declaring import CRD, catalog_of, declared_entries, in_their_scope
 from verifier_kubernetes.functions import functions
+from verifier_kubernetes.kinds import real_kinds
 from verifier_kubernetes.manifests import Remarks, identity, labels_of, objects_in
 from verifier_kubernetes.openapi import child, sequence, text
 from verifier_kubernetes.pairing import Pairer
@@ -138,6 +139,9 @@ class Kubernetes(Domain):
 
     def signs(self, entries: Sequence[Entry]) -> set[str]:
         return signs_in(entries)
+
+    def known_kinds(self, declaration: Declaration, observation: Observation) -> set[tuple[str, str]]:
+        return real_kinds(declaration, observation)
 
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
         return SPELLINGS
