@@ -7,6 +7,8 @@ import os
 import pathlib
 import time
 from base64 import b64encode
+from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import urllib3
@@ -18,6 +20,13 @@ from verifier_documents.settings import Target, origin_of
 MAX_BYTES = 128 * 1024 * 1024
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class Answer(NamedTuple):
+    body: bytes
+    headers: Mapping[str, str]
+    url: str
+    is_partial: bool
 
 
 class Client:
@@ -42,14 +51,15 @@ class Client:
     def close(self) -> None:
         self._pool.close()
 
-    def get(self, url: str) -> tuple[bytes, str, str]:
-        """The body, the Link header and the URL that answered. Raises EvidenceError, which quotes no answer."""
+    def get(self, url: str) -> Answer:
+        """Raises EvidenceError, which quotes no answer."""
         for _ in range(_MAX_REDIRECTS + 1):
             if origin_of(url) != self._origin:
                 raise EvidenceError("a redirect or a paging link leads to another origin, and was not followed")
             status, headers, body = self._request(url)
-            if status == 200:
-                return body, headers.get("Link", ""), url
+            # A range of items is a page, but a range of bytes is no document.
+            if status == 200 or (status == 206 and not headers.get("Content-Range", "bytes").startswith("bytes")):
+                return Answer(body, headers, url, status == 206)
             if status not in _REDIRECTS or "Location" not in headers:
                 raise EvidenceError(f"the server answered {status}")
             url = joined(url, headers["Location"])
@@ -71,7 +81,7 @@ class Client:
             )
             with response:
                 body = bytearray()
-                while response.status == 200 and (block := response.read1(1 << 16)):
+                while response.status in (200, 206) and (block := response.read1(1 << 16)):
                     body += block
                     if len(body) > MAX_BYTES:
                         raise EvidenceError(f"the answer is larger than {MAX_BYTES >> 20} MiB")

@@ -21,8 +21,8 @@ from verifier.plugin import (
     Tools,
     shipped_folders,
 )
-from verifier_documents.identities import Identities, field_of, without_repeats
-from verifier_documents.pairing import pairing
+from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
+from verifier_documents.pairing import pairing, partial_reads
 from verifier_documents.references import resolved
 from verifier_documents.target import check_target
 
@@ -55,11 +55,13 @@ class Documents(Domain):
         return Declaration(entries, warnings=repeats)
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
-        found = Identities(tools.normalization()).find(documents)
+        identities = Identities(tools.normalization())
+        found = identities.find(documents)
         entries = without_repeats(found.entries, found.problems, allow_equal=True)
         if found.problems:
             raise InputError(found.problems)
-        coverage = Coverage(otherwise="complete" if complete else "unstated")
+        gaps = partial_reads(found, sign_in_lists(documents, identities), "the dump")
+        coverage = Coverage(gaps, "complete" if complete else "unstated")
         return Observation(entries, coverage, warnings=[str(problem) for problem in found.unclaimed])
 
     def observe(

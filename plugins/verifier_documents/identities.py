@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from verifier.plugin import ABSENT, Document, Entry, NormalizationRule, Problem, ResourceId
+from verifier.plugin import ABSENT, Document, Entry, NormalizationRule, Place, Problem, ResourceId
+from verifier_documents.near_misses import near_miss
+from verifier_documents.page_signs import Page, page_of, sign_among
 
 _DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/documents.md)."
 
@@ -38,6 +40,8 @@ class Found:
     problems: list[Problem] = field(default_factory=list)
     unclaimed: list[Problem] = field(default_factory=list)
     """Fields beside the lists, of which no identity speaks."""
+    unread: dict[str, str] = field(default_factory=dict)
+    """Each kind that such a field seems to hold, and why it was not read."""
 
 
 class Identities:
@@ -67,10 +71,17 @@ class Identities:
         identity = self._by_kind.get(kind)
         return {identity.listed_in: [value]} if identity and identity.listed_in else value
 
+    def list_lengths(self, document: Document) -> dict[str, int]:
+        """Empty unless the document holds lists of objects, as `listedIn` describes."""
+        return {name: len(items.value) for name, items in self._lists_in(document).items()}
+
+    def _lists_in(self, document: Document) -> dict[str, Document]:
+        lists = {name: items for name in self._lists if (items := items_of(document, name))}
+        return {} if not lists or self._is_an_object(document.value) else lists
+
     def _add_lists(self, document: Document, found: Found) -> bool:
         value = document.value
-        lists = {name: items for name in self._lists if (items := items_of(document, name))}
-        if not lists or self._is_an_object(value):
+        if not (lists := self._lists_in(document)):
             return False
         for name, items in lists.items():
             found.listed.update(self._lists[name])
@@ -82,6 +93,10 @@ class Identities:
                 next_step = "Make it a list that an `identity` names, or name it in `beside`."
                 message = f"`{key}` {why}, so it is not compared"
                 found.unclaimed.append(Problem(message, next_step, document.file, document.line_of([key])))
+                # Its objects may be the very ones whose list is not there.
+                absent = self._lists.keys() - lists.keys()
+                if name := key if misshapen else isinstance(value[key], list | dict) and near_miss(str(key), absent):
+                    found.unread |= dict.fromkeys(self._lists[name], message)
         return True
 
     def _is_an_object(self, value: dict[str, Any]) -> bool:
@@ -140,6 +155,15 @@ class Identities:
         return ResourceId("", kind, (namespace and _part(field_of(value, namespace))) or "", name)
 
 
+def sign_in_lists(documents: Iterable[Document], identities: Identities) -> str | None:
+    """A sign that a reply with `listedIn` lists is a page, and that the other pages are not among the documents."""
+    alike: dict[tuple[str, ...], list[Page]] = {}
+    for document in documents:
+        if lists := identities.list_lengths(document):
+            alike.setdefault(tuple(lists), []).append(page_of(document.value, lists))
+    return next(filter(None, map(sign_among, alike.values())), None)
+
+
 def _blank_tail(parts: Sequence[str | None]) -> int:
     return next((count for count, part in enumerate(reversed(parts)) if part), len(parts) - 1)
 
@@ -163,7 +187,7 @@ def without_repeats(entries: Iterable[Entry], problems: list[Problem], *, allow_
         first = kept.setdefault(entry.id, entry)
         if first is not entry and not (allow_equal and first.value == entry.value):
             assert first.origin and entry.origin
-            message = f"{entry.id} is also at {first.origin.file}:{first.origin.line}"
+            message = f"{entry.id} is also at {Place(first.origin.file, first.origin.line)}"
             next_step = "Remove one, or add the field that tells them apart to the identity's `name`."
             problems.append(Problem(message, next_step, entry.origin.file, entry.origin.line))
     return list(kept.values())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
@@ -24,7 +24,8 @@ from verifier.plugin import (
     Verdict,
 )
 from verifier_documents.command import documents_in, output_of
-from verifier_documents.identities import Identities, field_of, without_repeats
+from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
+from verifier_documents.pairing import partial_reads
 from verifier_documents.settings import Target
 from verifier_documents.target import check_target, proof
 
@@ -67,7 +68,7 @@ class Observer:
         elif client:
             self._get_all(client)
         elif argv := target.command:
-            self._read("the command", None, lambda: documents_in(self._run(argv), "<command>"))
+            self._read("the command", None, partial(self._printed, argv))
         coverage = Coverage(self._reads, "complete" if target.complete else "unread")
         entries, ended = list(self._entries.values()), datetime.now(UTC)
         return Observation(entries, coverage, "live", seen, started=started, ended=ended, warnings=self._warnings)
@@ -77,10 +78,16 @@ class Observer:
 
         for done, get in enumerate(self._target.get):
             self._tools.progress("Reading", done, len(self._target.get))
-            self._read(label_of(get.path), get.kind, partial(pages_of, client, get, self._warnings.append))
+            self._read(
+                label_of(get.path), get.kind, partial(pages_of, client, get, self._identities, self._warnings.append)
+            )
 
     def _run(self, argv: list[str]) -> bytes:
         return output_of(argv, self._question.base, self._target.timeout)
+
+    def _printed(self, argv: list[str]) -> tuple[list[Document], str | None]:
+        documents = documents_in(self._run(argv), "<command>")
+        return documents, sign_in_lists(documents, self._identities)
 
     def _stated_id(self, client: Client | None) -> str | None:
         source = self._target.identity
@@ -95,10 +102,10 @@ class Observer:
             raise EvidenceError(f"{f'`{source.field}`' if source.field else 'the output'} is not one short line")
         return str(stated)
 
-    def _read(self, label: str, kind: str | None, fetch: Callable[[], Iterable[Document]]) -> None:
-        """All of it or nothing: half a list would make the other half look missing."""
+    def _read(self, label: str, kind: str | None, fetch: Callable[[], tuple[list[Document], str | None]]) -> None:
+        """Half a list would make the other half look missing, so it never shows that an object is absent."""
         try:
-            documents = list(fetch())
+            documents, sign = fetch()
             found = self._identities.find(documents, kind)
             if found.problems:
                 raise EvidenceError(found.problems[0].message)
@@ -118,6 +125,7 @@ class Observer:
         # A single object says nothing about the others of its kind.
         whole = {kind} if kind and all(isinstance(each.value, list) for each in documents) else found.listed
         self._reads += [Read("", each) for each in sorted(whole)]
+        self._reads += partial_reads(found, sign, label, kind)
         self._reads += [Read(*entry.id) for entry in found.entries if entry.id.kind not in whole]
         self._warnings += dict.fromkeys(f"{label}: {problem.message}" for problem in found.unclaimed)
 

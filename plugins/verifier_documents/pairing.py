@@ -16,12 +16,26 @@ from verifier.plugin import (
     Observation,
     Pair,
     Pairing,
+    Read,
     ResourceId,
     Schema,
     Verdict,
 )
+from verifier_documents.identities import Found
+from verifier_documents.near_misses import scope_slips
 
 _SCHEMA = Schema()
+_READ_ALL = "Read every page: set `paging` for the request, or have the command or the dump hold the whole list."
+
+
+def partial_reads(found: Found, sign: str | None, label: str, kind: str | None = None) -> list[Read]:
+    """The kinds of which objects were read, or should have been, but not all."""
+    kinds = [kind] if kind else sorted(found.listed | {entry.id.kind for entry in found.entries}) or [ANY]
+    reads = [Read("", each, failure=f"{label}: {sign}", next_step=_READ_ALL) for each in kinds if sign]
+    next_step = "Correct the identity's `listedIn`, or the list."
+    return reads + [
+        Read("", each, failure=f"{label}: {why}", next_step=next_step) for each, why in found.unread.items()
+    ]
 
 
 def pairs_by_id(
@@ -61,9 +75,18 @@ def pairing(
     pairs = pairs_by_id(declaration, observation, in_scope, labels)
     if not kinds:
         return Pairing(pairs)
-    known = {entry.id.kind for entry in (*declaration.entries, *observation.entries)}
+    declared = {entry.id for entry in declaration.entries}
+    others = {entry.id for entry in observation.entries} - declared
+    findings = _unlisted(kinds, {id.kind for id in declared | others}, observation.coverage)
+    for part, globs in (("kind", kinds), ("namespace", namespaces)):
+        known, undeclared = ({getattr(id, part) for id in ids} for ids in (declared | others, others))
+        if part == "kind":  # A list that was read shows that its kind is real, even if it is empty.
+            known |= {read.kind for read in observation.coverage.reads}
+        findings += scope_slips(
+            part, globs, known, [each for each in undeclared if not _fits(each, globs)], fnmatchcase
+        )
     where = f" in {', '.join(namespaces)}" if scope.get("namespaces") else ""
-    return Pairing(pairs, f"kinds {', '.join(kinds)}{where}", _unlisted(kinds, known, observation.coverage))
+    return Pairing(pairs, f"kinds {', '.join(kinds)}{where}", findings)
 
 
 def _unlisted(globs: Sequence[str], known: set[str], coverage: Coverage) -> list[Finding]:

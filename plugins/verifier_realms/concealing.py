@@ -104,9 +104,7 @@ def for_comparison(desired: Entry, observed: Entry) -> tuple[Entry, Entry]:
 
 def _without_unmanaged(desired: Any, observed: Any) -> tuple[Any, Any]:
     if isinstance(desired, dict) and isinstance(observed, dict):
-        left = dict(desired)
-        # A placeholder does not show that a secret is set, so one that is not declared is no difference.
-        right = {key: inner for key, inner in observed.items() if key in desired or not _is_placeholder(inner)}
+        left, right = dict(desired), dict(observed)
         for key, inner in desired.items():
             if _is_placeholder(inner):
                 del left[key]

@@ -23,6 +23,8 @@ _REALM_FILES = ("realm.yaml", "realm.yml", "realm.json")
 class Folder:
     entries: list[Entry] = field(default_factory=list)
     manifest: dict[str, Any] = field(default_factory=dict)
+    written_manifest: Any = None
+    """With all else that an exporter says of itself."""
 
 
 def read_folder(root: Path, kinds: Kinds, resolver: Resolver | None) -> Folder:
@@ -43,7 +45,8 @@ class _Reading:
         folder, realms = Folder(), self._root / "realms"
         with self._gathering():
             if self._reader.resolver or os.path.lexists(self._root / MANIFEST):
-                folder.manifest = self._manifest(_only_document(str(self._root / MANIFEST)))
+                document = _only_document(str(self._root / MANIFEST))
+                folder.manifest, folder.written_manifest = self._manifest(document), document.value
         if any(each.code == "newer-format" for each in self._problems):
             raise InputError(self._problems)
         by_realm: dict[str, list[Path]] = {}

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from verifier.plugin import (
+    ANY,
     Declaration,
     Entry,
     Finding,
@@ -17,8 +18,9 @@ from verifier.plugin import (
     Schema,
     Verdict,
 )
+from verifier_documents.near_misses import scope_slips
 from verifier_realms.concealing import for_comparison
-from verifier_realms.settings import KINDS_POLICY, Kinds, Scope
+from verifier_realms.settings import KINDS_POLICY, Kinds, Managed, Scope, fits
 
 _SCHEMA = Schema()
 _RESOLVE = "Set the variable or create the file, and verify again."
@@ -62,6 +64,7 @@ def pair(declaration: Declaration, observation: Observation, question: Question)
         facts = {"managed": inside}
         pairing.pairs.append(Pair(id, None, (entry,), _SCHEMA, facts=facts, why_orphan="in the managed scope"))
 
+    pairing.findings += _doubts(managed, declared, {each.id for each in others}, observation)
     if noted:
         more = f" and {len(noted) - 5:,} more" * (len(noted) > 5)
         pairing.warnings.append(f"only on the server, outside the managed scope: {', '.join(noted[:5])}{more}")
@@ -70,6 +73,23 @@ def pair(declaration: Declaration, observation: Observation, question: Question)
     if reason := declaration.details.get("unresolved") or observation.details.get("unresolved"):
         pairing.findings.append(Finding("not-comparable", Verdict.UNKNOWN, f"in tosiam.yaml, {reason}", _RESOLVE))
     return pairing
+
+
+def _doubts(
+    managed: Sequence[Managed], declared: set[ResourceId], others: set[ResourceId], observation: Observation
+) -> Iterator[Finding]:
+    """Why the managed scope may hold orphans that were not seen."""
+    if managed and (gap := observation.coverage.gap(ANY, ANY)):
+        yield Finding("scope-not-listed", Verdict.UNKNOWN, f"orphans were not ruled out: {gap.message}", gap.next_step)
+    outside = [
+        id for id in others if not any(fits([m.realm_glob], id.namespace) and fits(m.kinds, id.kind) for m in managed)
+    ]
+    for what, part, globs in (
+        ("realm", "namespace", [each.realm_glob for each in managed]),
+        ("kind", "kind", [glob for each in managed for glob in each.kinds]),
+    ):
+        known, left_out = ({getattr(id, part) for id in ids} for ids in (declared | others, outside))
+        yield from scope_slips(what, globs, known, left_out, lambda name, glob: fits([glob], name))
 
 
 def _declared(entry: Entry, copy: Entry | None, namesakes: Sequence[Entry], observation: Observation) -> Pair:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import re
@@ -25,9 +26,12 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def text_of(file: Path) -> str | None:
-    """Exactly as it is on disk. None unless it is a readable, regular UTF-8 file."""
+    """As it is on disk, but for a byte order mark. None unless it is a readable, regular text file."""
     try:
-        return file.read_bytes().decode() if file.is_file() and file.stat().st_size <= _MAX_BYTES else None
+        if not file.is_file() or file.stat().st_size > _MAX_BYTES:
+            return None
+        data = file.read_bytes()
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except (OSError, ValueError):
         return None
 

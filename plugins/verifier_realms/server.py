@@ -21,8 +21,9 @@ from verifier.plugin import (
     Read,
 )
 from verifier_documents.command import output_of
+from verifier_documents.page_signs import page_of, sign_of_more
 from verifier_documents.target import proof
-from verifier_realms.layout import read_folder
+from verifier_realms.layout import MANIFEST, read_folder
 from verifier_realms.settings import Kinds, Target
 
 _FOLDER = "{dir}"
@@ -31,7 +32,12 @@ _ID = re.compile(r"[\w.:/@+=-]{1,200}")
 
 def read_export(root: Path, kinds: Kinds) -> Observation:
     folder = read_folder(root, kinds, None)
-    return Observation(folder.entries, Coverage(otherwise="complete"), details=folder.manifest)
+    count = sum(not entry.notes.get("implied") for entry in folder.entries)
+    sign = sign_of_more([page_of(folder.written_manifest, {"objects": count})])
+    reads = (
+        [Read(ANY, ANY, failure=f"in the export's {MANIFEST}, {sign}", next_step="Export every page.")] if sign else []
+    )
+    return Observation(folder.entries, Coverage(reads, "complete"), details=folder.manifest)
 
 
 def export(question: Question, kinds: Kinds) -> Observation:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from verifier.plugin import Document, InputError, Problem, ResourceId, Tools
@@ -14,7 +14,8 @@ from verifier.plugin import Document, InputError, Problem, ResourceId, Tools
 KINDS_POLICY = "realms/kinds"
 CORRECT_IT = "Correct it; docs/realms.md describes the format."
 
-Globs = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Text = Annotated[str, Field(pattern=r"\S")]
+Globs = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Version = Annotated[str, Field(pattern=r"^v?\d{1,9}\.\d{1,9}([.+-].*)?$")]
 Argv = Annotated[list[str], Field(min_length=1)]
 
@@ -48,18 +49,28 @@ class Settings(BaseModel):
 
 
 class Exclusion(Settings):
-    kind: str = "*"
-    name: str = "*"
+    kind: Text = "*"
+    name: Text = "*"
+
+    @model_validator(mode="after")
+    def _selects(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("give `kind` or `name`")
+        return self
 
 
 class Managed(Settings):
-    realm: Annotated[str, Field(min_length=1)]
-    kinds: Globs = ["*"]
+    realm: Text
+    kinds: Annotated[Globs, Field(min_length=1)] = ["*"]
     exclude: list[Exclusion] = []
+
+    @property
+    def realm_glob(self) -> str:
+        return self.realm if self.realm.startswith("*") else realm_path(self.realm)
 
     def holds(self, realm: str, kind: str, name: str) -> bool:
         return (
-            fits([self.realm if self.realm.startswith("*") else realm_path(self.realm)], realm)
+            fits([self.realm_glob], realm)
             and fits(self.kinds, kind)
             and not any(fits([each.kind], kind) and fits([each.name], name) for each in self.exclude)
         )

@@ -166,3 +166,40 @@ def test_a_next_that_was_never_seen_is_named(serve, rest, warned):
     report = verifier.verify(domain="documents", desired=[A, B], target=target)
     assert report.verdict.value == "converged"
     assert any("the only page" in each for each in report.warnings) == warned
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "code"),
+    [
+        (200, {"X-Total-Count": "2"}, "unreadable"),
+        (200, {"X-Total-Count": "1"}, "missing-live"),
+        (200, {"X-WP-TotalPages": "2"}, "unreadable"),
+        (200, {"X-Next-Page": "2"}, "unreadable"),
+        (200, {"x-ms-continuation": "x"}, "unreadable"),
+        (200, {"X-Pagination": '{"TotalCount": 2}'}, "unreadable"),
+        (200, {"Content-Range": "items 0-0/2"}, "unreadable"),
+        (200, {"Content-Range": "0-0/*"}, "missing-live"),
+        (206, {"Content-Range": "0-0/*"}, "unreadable"),
+        (206, {"Content-Range": "0-0/1"}, "missing-live"),
+    ],
+)
+def test_headers_that_speak_of_pages(serve, status, headers, code):
+    assert codes(serve({"/k": (status, headers, [A])})) == [code]
+
+
+def test_a_list_as_long_as_the_limit_that_was_asked_for_may_go_on(serve):
+    server = serve({"/k?max=1": ok([A]), "/k?max=2": ok([A])})
+    assert [codes(server, {"path": f"/k?max={limit}"}) for limit in (1, 2)] == [["unreadable"], ["missing-live"]]
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [({"total": 1, "cursor": "x"}, "missing-live"), ({"total": 2}, "unreadable")]
+)
+def test_the_last_page_is_checked_against_all_that_was_read(serve, last, expected):
+    server = serve({"/k": ok({"v": [A], "n": "2"}), "/2": ok({"v": [], **last})})
+    assert codes(server, {"items": "v", "paging": {"next": "n"}}) == [expected]
+
+
+def test_a_near_miss_of_an_unusual_field_is_not_the_last_page(serve):
+    server = serve({"/k": ok({"v": [A, B], "suite": "x"})})
+    assert codes(server, {"items": "v", "paging": {"next": "siute"}}) == ["unreadable"] * 2

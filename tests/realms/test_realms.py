@@ -330,6 +330,39 @@ def test_equal_text_that_quotes_a_file_converges(compare):
     assert found(compare({"a": "${file:value.txt}", "b": f"x {HIDDEN}"}, {"a": HIDDEN, "b": f"x {HIDDEN}"})) == []
 
 
-def test_a_placeholder_in_an_undeclared_field_is_not_managed(compare):
-    assert found(compare({}, {"clientSecret": "${secret:x}"})) == []
-    assert found(compare({}, {"clientSecret": OTHER})) == [("web", "added")]
+@pytest.mark.parametrize("exported", ["${secret:x}", OTHER])
+def test_a_secret_that_is_only_on_the_server_was_added(compare, exported):
+    assert found(compare({}, {"clientSecret": exported})) == [("web", "added")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_is_no_part_of_a_file(tmp_path, encoding):
+    desired = write(tmp_path / "d", {"a/web.json": thing(u="${file:u.txt}"), **script("s.js", "")}, ALL)
+    observed = write(tmp_path / "o", {"a/web.json": thing(u=HIDDEN), **script("s.js", "go()")})
+    (desired / "u.txt").write_text(HIDDEN + "\n", encoding=encoding)
+    (desired / "realms/a/s/s.js").write_text("go()", encoding=encoding)
+    assert run("verify", "--domain", "realms", "--desired", desired, "--observed", observed).code == 0
+
+
+@pytest.mark.parametrize(
+    ("says", "code"),
+    [({"truncated": True}, 3), ({"pagedResultsCookie": "AA"}, 3), ({"total": 2}, 3), ({"total": 1, "next": None}, 0)],
+)
+def test_an_export_that_says_it_is_partial_rules_out_no_orphan(verify, says, code):
+    assert verify(WEB, WEB, exported={"formatVersion": 1, **says}).code == code
+
+
+@pytest.mark.parametrize(
+    ("managed", "code"),
+    [
+        ({"realm": "/custmoers"}, 3),
+        ({"realm": "*", "kinds": ["OAuthClient"]}, 3),
+        ({"realm": "*", "kinds": []}, 2),
+        ({"realm": "*", "exclude": [{}]}, 2),
+        ({"realm": "*", "kinds": ["AuthGraph"]}, 0),
+    ],
+)
+def test_a_slip_in_the_managed_scope_hides_no_orphan(verify, managed, code):
+    desired = {"customers/web.yaml": thing()}
+    observed = desired | {"customers/stray.yaml": thing("stray")}
+    assert verify(desired, observed, manifest=ALL | {"managed": [managed]}).code == code

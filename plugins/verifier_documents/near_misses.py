@@ -1,0 +1,26 @@
+"""Settings that name nothing, but nearly name something."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from difflib import get_close_matches
+
+from verifier.plugin import Finding, Verdict
+
+
+def near_miss(word: str, names: Iterable[str]) -> str | None:
+    by_form, word = {name.lower(): name for name in sorted(names)}, word.lower()
+    # Two swapped letters are a large share of a short word.
+    close = [each for each in by_form if sorted(each) == sorted(word)] or get_close_matches(word, by_form, cutoff=0.75)
+    return by_form[close[0]] if close else None
+
+
+def scope_slips(
+    what: str, globs: Iterable[str], known: Collection[str], left_out: Collection[str], fits: Callable[[str, str], bool]
+) -> Iterator[Finding]:
+    """`known` are the names that objects have, and `left_out` those of the undeclared objects that no glob selects."""
+    for glob in dict.fromkeys(globs):
+        if not any(fits(name, glob) for name in known) and (meant := near_miss(glob.replace("*", ""), left_out)):
+            message = f"the scope names the {what} {glob}, which no object has, and leaves out objects of {meant}"
+            next_step = f"Correct the name. If it is right, add {meant} to the scope and exclude its objects."
+            yield Finding("scope-not-listed", Verdict.UNKNOWN, message, next_step, f"$['{glob}']")
