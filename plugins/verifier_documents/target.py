@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from verifier.plugin import Finding, Verdict
-
-_PLACEHOLDER = re.compile(
-    r"^(todo|tbd|fixme|(change|replace)[-_ ]?me|x{3,}|[-0.?_ ]*)$|<.*>|\$[{(]|\{\{", re.IGNORECASE
-)
+from verifier.plugin import Finding, check_pins
 
 
 def proof(declared: Mapping[str, Any], id: str | None) -> dict[str, str]:
@@ -21,23 +16,10 @@ def proof(declared: Mapping[str, Any], id: str | None) -> dict[str, str]:
 
 
 def check_target(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-    pinned = declared.get("id")
-    if pinned is not None and _PLACEHOLDER.search(pinned):
-        next_step = "Pin the id that `verifier observe` prints."
-        return [
-            Finding("placeholder-identity", Verdict.REFUSED, "target.id is a placeholder", next_step, "$.target.id")
-        ]
+    how_to_prove = "Check how the target states its identity, and observe."
+    if declared.get("id") is not None:
+        return check_pins(declared, observed, ["id"], how_to_prove)
     # One target may have several addresses, so the URL counts only while nothing better is pinned.
-    key, wanted = ("url", (declared.get("url") or "").rstrip("/")) if pinned is None else ("id", pinned)
-    seen, path = observed.get(key), f"$.target.{key}"
-    if wanted and seen and seen != wanted:
-        message = f"this is not the declared target: its {key} is {seen}, and {wanted} is declared"
-        next_step = f"Read the right target or snapshot. If the change was intended, update target.{key}."
-        return [Finding("wrong-target", Verdict.REFUSED, message, next_step, path, wanted, seen)]
-    if pinned is not None and not seen:
-        why = observed.get("problem", "the evidence does not say where it came from")
-        message = f"target.id is pinned to {pinned}, but could not be confirmed: {why}"
-        return [
-            Finding("unproven-target", Verdict.UNKNOWN, message, "Check target.identity, and observe.", path, pinned)
-        ]
+    if declared.get("url") and observed.get("url"):
+        return check_pins(declared, observed, ["url"], how_to_prove, lambda key, url: url.rstrip("/"))
     return []

@@ -25,7 +25,7 @@ from verifier.plugin import (
     Place,
     Problem,
     Sealer,
-    Verdict,
+    check_pins,
     parse,
     run_program,
 )
@@ -99,14 +99,5 @@ def _lineage(state: Finished) -> str | None:
 
 
 def check_lineage(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-    pinned, found, path = declared.get("lineage"), observed.get("lineage"), "$.target.lineage"
-    if pinned is None or pinned == found:
-        return []
-    if found is None:
-        message, next_step = (
-            "the evidence does not show the state's lineage",
-            "Let verifier run the plan in the folder.",
-        )
-        return [Finding("unproven-target", Verdict.UNKNOWN, message, next_step, path, pinned)]
-    message, next_step = "the state is not the pinned one", "Check the backend and the workspace."
-    return [Finding("wrong-target", Verdict.REFUSED, message, next_step, path, pinned, found)]
+    pins = [] if declared.get("lineage") is None else ["lineage"]
+    return check_pins(declared, observed, pins, "Let verifier run the plan in the folder.")
