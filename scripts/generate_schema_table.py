@@ -12,6 +12,7 @@ branch of that kube-apiserver, in folders of these names, and run:
 An entry in the table describes one field, map value or list item:
 
     type        the name of its type; `types` has the fields of those that are structs
+    scalar      the JSON types that the server takes for a scalar, as a name in verifier_kubernetes.forms.SCALARS
     values      the entry of a map's values
     items       the entry of a list's items, with `keys` if the list is keyed, or `set`
     spelling    a name in verifier_kubernetes.spellings.SPELLINGS
@@ -31,6 +32,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from verifier_kubernetes.forms import SCALARS
 from verifier_kubernetes.openapi import TYPE_SPELLINGS, Node, list_keys, referenced_type, resources
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -96,6 +98,11 @@ def qualified(go_type: str, packages: dict[str, str]) -> str:
     return f"{packages.get(alias, alias)}.{name}"
 
 
+def scalar(node: Node) -> Node:
+    name = "-or-".join(sorted(each.get("type", "") for each in node.get("oneOf", [node])))
+    return {"scalar": name} if name in SCALARS else {}
+
+
 class TypeTable:
     def __init__(self, definitions: Node, go: GoSources) -> None:
         self.types: dict[str, Node] = {}
@@ -137,14 +144,15 @@ class TypeTable:
             entry["set"] = True
         if node.get("format") == "byte":
             entry["spelling"] = "base64"
-        return entry
+        return entry | scalar(node)
 
     def _named(self, name: str) -> Node:
+        form = scalar(self._definitions[name])
         if name in TYPE_SPELLINGS:
-            return {"type": name, "spelling": TYPE_SPELLINGS[name]}
+            return {"type": name, "spelling": TYPE_SPELLINGS[name]} | form
         if self._definitions[name].get("type") == "object" and name not in RAW_TYPES:
             self.add(name)
-        return {"type": name}
+        return {"type": name} | form
 
     def _element(self, node: Node) -> Node:
         entry = self._entry(node)

@@ -9,8 +9,11 @@ from threading import Lock
 from typing import Any
 
 from verifier.plugin import ABSENT, Schema
+from verifier_kubernetes.forms import LIST, MAP, SCALARS, FormedSchema
 
 OBJECT_META = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"
+# In a CRD one field has several forms: `additionalProperties` is a map or a boolean.
+_SCHEMA_UNION = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps"
 
 
 class BuiltinTable:
@@ -43,7 +46,9 @@ class BuiltinTable:
     def _schema(self, entry: dict[str, Any], *, is_field: bool = False) -> Schema:
         name = entry.get("type")
         is_struct = name in self._types
-        return Schema(
+        is_map = (is_struct and name != _SCHEMA_UNION) or "values" in entry
+        return FormedSchema(
+            form=MAP if is_map else LIST if "items" in entry else SCALARS.get(entry.get("scalar", "")),
             name=name,
             fields=self._fields_of(entry["type"]) if is_struct else {},
             closed=is_struct,

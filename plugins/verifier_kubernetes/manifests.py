@@ -34,6 +34,8 @@ def objects_in(documents: Iterable[Document], remarks: Remarks) -> Iterator[Docu
     for document in documents:
         if not document.named and _is_something_else(document.value):
             remarks.warnings.append(f"{document.file}:{document.line}: skipped, as it is not a Kubernetes object")
+        elif problems := _losses(document):
+            remarks.problems += problems
         else:
             yield from _unpacked(document, remarks)
 
@@ -50,6 +52,13 @@ def version_of(value: Mapping[str, Any]) -> str:
 
 def labels_of(value: Mapping[str, Any]) -> dict[str, Any]:
     return child(value, "metadata", "labels")
+
+
+def _losses(document: Document) -> list[Problem]:
+    """Charts often repeat a key by accident, and whoever installs one can neither mend that nor is harmed by it."""
+    if document.is_json and "resourceVersion" in child(document.value, "metadata"):
+        return []  # A server wrote it, and looking would take a second parse.
+    return document.losses(objects_only="# Source: " in document.comment)
 
 
 def _is_something_else(value: Any) -> bool:
@@ -82,12 +91,13 @@ def _unpacked(document: Document, remarks: Remarks) -> Iterator[Document]:
 
 
 def _is_list(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and text(value.get("kind")).endswith("List")
-        and isinstance(value.get("items", 0), list | None)
-        and not child(value, "metadata").get("name")
-    )
+    """A list may have a name. So may a custom kind that ends in `List`, but its `items` are no objects."""
+    if not (isinstance(value, dict) and text(value.get("kind")).endswith("List")):
+        return False
+    if not isinstance(items := value.get("items", 0), list | None):
+        return False
+    holds_objects = bool(items) and all(child(item, "metadata") for item in items or ())
+    return value["kind"] == "List" or holds_objects or not child(value, "metadata").get("name")
 
 
 def _is_valid(document: Document, remarks: Remarks) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.plugin import ABSENT, Schema
 from verifier_kubernetes.builtin_table import builtin_table
+from verifier_kubernetes.forms import FORMS, Form, FormedSchema
 
 Node = dict[str, Any]
 
@@ -29,7 +30,9 @@ _KEYWORDS_READ = (
     "default",
     "format",
     "nullable",
+    "type",
     "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
     "x-kubernetes-list-map-keys",
     "x-kubernetes-list-type",
     "x-kubernetes-patch-merge-key",
@@ -122,7 +125,7 @@ def _trimmed(node: Node, references: list[str], depth: int) -> Node:
         return {}
     kept = {keyword: node[keyword] for keyword in _KEYWORDS_READ if keyword in node}
     if _is_quantity(node):
-        kept |= {"x-kubernetes-int-or-string": True, "pattern": node["pattern"]}
+        kept["pattern"] = node["pattern"]
     if name := referenced_type(node):
         kept["$ref"] = f"#/components/schemas/{name}"
         references.append(name)
@@ -147,6 +150,10 @@ def _is_quantity(node: Node) -> bool:
     return node.get("x-kubernetes-int-or-string") is True and _QUANTITY_PATTERN_MARK in text(node.get("pattern"))
 
 
+def _form(node: Node) -> Form | None:
+    return FORMS.get("integer-or-string" if node.get("x-kubernetes-int-or-string") is True else text(node.get("type")))
+
+
 def _is_complete(node: Node) -> bool:
     """Whether nothing can stand below it but its listed properties."""
     opening = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource", "additionalProperties")
@@ -160,9 +167,14 @@ class SchemaReader:
     def __init__(self, types: Node, *, closes: bool = False) -> None:
         self._types = types
         self._closes = closes
+        self._types_are_hints = False
         self._fields: dict[int, dict[str, Schema]] = {}
 
     def root(self, node: Node, name: str | None) -> Schema:
+        # An aggregated server refers to Go types, which may decode more than they publish. A CRD is written inline.
+        self._types_are_hints = any(
+            referenced_type(child(node, "properties", key)) for key in child(node, "properties") if key != "metadata"
+        )
         schema = self._schema(node, 0)
         envelope = {"apiVersion": Schema(), "kind": Schema()} if schema.closed else {}
         return Schema(name, envelope | _with_object_meta(schema), schema.values, schema.closed)
@@ -177,7 +189,8 @@ class SchemaReader:
             return Schema(name=name, spelling=TYPE_SPELLINGS[name])
         if name:
             node = child(self._types, name) | node
-        schema = Schema(
+        schema = FormedSchema(
+            form=None if self._types_are_hints else _form(node),
             name=name,
             fields=self._properties(node, depth),
             closed=self._closes and _is_complete(node),

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -82,3 +83,14 @@ def test_a_hook_that_exits(question, earlier, monkeypatch):
     monkeypatch.setattr(plugins, "outputs", raising(SystemExit(0)))
     assert run("verify", *question, f"--output=json={earlier}").code == 70
     assert not earlier.exists()
+
+
+def test_a_short_write_without_buffering(question, tmp_path):
+    with (tmp_path / "cut.json").open("w") as file:
+        done = subprocess.run(
+            [*PROGRAM, "verify", *question, "--format=json"],
+            stdout=file,
+            env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    assert done.returncode == 70

@@ -96,6 +96,8 @@ def _check_usage(arguments: Namespace) -> None:
 
     if arguments.decide and not (arguments.decisions and arguments.reason.strip()):
         raise usage_error("a decision needs a file and a reason", "Pass --decisions FILE and --reason TEXT.")
+    if arguments.reason and not arguments.decide:
+        raise usage_error("--reason goes with --decide", "Add that, or leave it out.")
     if arguments.bind and not arguments.binding:
         raise usage_error("--bind needs a file", "Pass --binding FILE.")
     folders = [os.path.join(os.path.realpath(each), "") for each in (arguments.old, arguments.new, arguments.overlay)]

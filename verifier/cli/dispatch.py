@@ -26,6 +26,20 @@ _ABOUT = "Is what runs what we declared, in the right environment, and can we pr
 _EXIT_CODES = "exit codes: 0 converged, 1 drift, 2 refused, 3 unknown, 4 pending, 70 internal error"
 
 
+class _Once(argparse.Action):
+    """A flag that takes one value. argparse would keep the last of several, and drop the others in silence."""
+
+    _given: tuple[object, ...] = ()
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if flag and self._given not in ((), (value,)):
+            parser.error(f"{flag} is given twice, and takes one value")
+        self._given = (value,)
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(Problem(message, f"See `{self.prog} --help`.", code="bad-usage"))
@@ -85,6 +99,8 @@ def _dispatch(words: list[str]) -> int:
     module = import_module(command.module)
     description = f"{command.summary[:1].upper()}{command.summary[1:]}."
     parser = _Parser(prog=f"verifier {command.name}", description=description, epilog=_EXIT_CODES, allow_abbrev=False)
+    for action in (None, "store"):
+        parser.register("action", action, _Once)
     module.configure(parser)
     given = argparse.Namespace()
     if parser.get_default("foreign") is not None:  # It asks for the words after `--`, which are another program's.

@@ -73,11 +73,11 @@ def add_policy_set_flags(parser: ArgumentParser) -> None:
 
 def question_arguments(arguments: Namespace) -> dict[str, Any]:
     """The flags as keyword arguments for `verifier.verify` or `Options`."""
-    from verifier.project.options import Options
+    from verifier.project.options import Options, one_value_each
 
     given = {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
     if "target" in given:
-        return given | {"target": dict(given["target"] or ())}
+        return given | {"target": one_value_each(given["target"] or (), "--target")}
     return given | {"plan": None}  # Elsewhere that is the name of a change's plan.
 
 

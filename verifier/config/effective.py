@@ -16,7 +16,7 @@ from verifier.model.verdict import Verdict
 from verifier.project.layers.declaring import FORMAT, saved_form, without_layers
 from verifier.project.layers.fields import Claim, Field, Setting, Wording
 from verifier.project.layers.stack import VALUES, Object, Stacker
-from verifier.project.request import Request
+from verifier.project.request import Request, refuse_package_with_layers
 from verifier.project.run import Run
 
 
@@ -30,10 +30,12 @@ class Effective:
     """What each release's templates are given."""
     inputs: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    deleted: list[Object] = field(default_factory=list)
+    """Whole objects that a layer deletes."""
 
     @property
     def conflicts(self) -> list[Problem]:
-        return [problem for each in self.objects for problem in each.merge.conflicts]
+        return [problem for each in (*self.objects, *self.deleted) for problem in each.merge.conflicts]
 
     @property
     def unresolved(self) -> list[Problem]:
@@ -57,12 +59,14 @@ def effective(request: Request) -> Effective:
     """Raises InputError. Conflicts and unresolved expressions are part of the result."""
     question = without_layers(request.question)
     stacker = Stacker(offline_run(request))
+    refuse_package_with_layers(request)
     stack = stacker.stack(request.question.desired.get("layers") or ())
     run = offline_run(replace(request, question=question))
-    result = Effective(run, stacker, stack.objects, [], stack.inputs, stack.warnings)
+    result = Effective(run, stacker, stack.objects, [], stack.inputs, stack.warnings, stack.deleted)
     wording = Wording(stacker.body)
     secrets: set[str] = set()
-    for values in run.domain.values(question, run.tools):
+    rendered = {key: value for key, value in question.desired.items() if key != "package"}
+    for values in run.domain.values(replace(question, desired=rendered), run.tools):
         release, inputs = explained(values, stacker, run)
         result.values.append(release)
         result.inputs += inputs
@@ -94,7 +98,9 @@ def render_of(found: Effective) -> dict[str, Any]:
         "inputs": found.inputs,
         "conflicts": list(map(_problem, found.conflicts)),
         "unresolved": list(map(_problem, found.unresolved)),
-        "fields": [_field(each, one) for each in (*found.values, *found.objects) for one in each.merge.fields],
+        "fields": [
+            _field(each, one) for each in (*found.values, *found.objects, *found.deleted) for one in each.merge.fields
+        ],
         "values": {each.merge.name: each.merged.shown for each in found.values}
         | {each.merge.name: each.merged.shown for each in found.objects if each.id == VALUES},
         "documents": [saved_form(each.merged) for each in found.objects],

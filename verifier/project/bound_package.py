@@ -6,17 +6,15 @@ import os
 from dataclasses import replace
 
 from verifier.model.domain import Domain, Tools
-from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Declaration
 from verifier.project.inputs import documents_of
-from verifier.project.request import Request
+from verifier.project.request import Request, refuse_package_with_layers
 from verifier.project.upgrade.source import bound_documents
 
 
 def declared_with_package(domain: Domain, request: Request, tools: Tools) -> Declaration:
+    refuse_package_with_layers(request)
     others = dict(request.question.desired)
-    if "layers" in others:
-        raise InputError(Problem("`desired` has both `package` and `layers`", "Keep one of them.", code="bad-usage"))
     file = str(request.question.base / os.path.expanduser(others.pop("package")["binding"]))
     documents, source, warnings = bound_documents(file, tools.sealer)
     documents += documents_of(request.desired, "desired")

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from verifier.model.domain import Domain, Tools
+from verifier.model.errors import InputError
 from verifier.model.sides import Declaration
-from verifier.project.inputs import RENDER_MARK, documents_of, is_render, may_be_snapshot, only_paths
+from verifier.project.inputs import RENDER_MARK, documents_of, is_render, may_be_snapshot, only_paths, refuse_empty
 from verifier.project.request import Request
+from verifier.reading import read_file
 
 
 def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
@@ -16,6 +21,7 @@ def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
     paths, layered = only_paths(request.desired), "layers" in request.question.desired
     as_they_are = paths and not layered and not any(may_be_snapshot(path, RENDER_MARK) for path in paths)
     if as_they_are and (declaration := domain.declare_paths(paths, request.question, tools)):
+        _refuse_empty_files(paths)
         return declaration
     documents = documents_of(request.desired, "desired")
     if not layered and not any(map(is_render, documents)):
@@ -23,3 +29,12 @@ def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
     from verifier.project.layers.declaring import declared_in_layers
 
     return declared_in_layers(domain, request, tools, documents)
+
+
+def _refuse_empty_files(paths: Sequence[Path]) -> None:
+    for file in map(str, filter(Path.is_file, paths)):
+        try:
+            documents = read_file(file)
+        except InputError:  # The domain has read it, in a format of its own.
+            continue
+        refuse_empty([file], documents, "desired")

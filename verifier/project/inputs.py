@@ -10,13 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from verifier.model.errors import InputError, Problem
+from verifier.policy.policy import OTHER_KINDS
 from verifier.reading import Document, limits, parse, read_all
+from verifier.reading.files import gave_any
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document
 """A file, a folder, `-` for standard input, or an object itself."""
 
 SNAPSHOT_MARK = "verifier.snapshot/"
 RENDER_MARK = "verifier.render/"
+_EMPTY = {
+    "observed": ("there is nothing in it", "not-an-observation"),
+    "policies": ("there is no policy in it", "invalid-policy"),
+}
 
 
 def as_sources(given: Source | Iterable[Source] | None) -> tuple[Source, ...]:
@@ -53,9 +59,11 @@ def is_snapshot(document: Document, mark: str = SNAPSHOT_MARK) -> bool:
 
 
 def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
-    """Objects are cited as lines of `<label>`, one for each."""
+    """Objects are cited as lines of `<label>`, one for each. A path that gives nothing is refused."""
     objects = [source for source in sources if not isinstance(source, str | os.PathLike | Document)]
-    documents = read_all(paths_among(sources)) + [source for source in sources if isinstance(source, Document)]
+    documents = read_all(paths_among(sources))
+    refuse_empty(paths_among(sources), documents, label)
+    documents += [source for source in sources if isinstance(source, Document)]
     if not objects:
         return documents
     try:
@@ -64,6 +72,24 @@ def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
         message = "an object holds something that is not JSON"
         raise InputError(Problem(message, "Pass paths, or dicts of plain values.", f"<{label}>")) from None
     return documents + parse(text, f"<{label}>")
+
+
+def refuse_empty(paths: Sequence[str], documents: Sequence[Document], label: str) -> None:
+    """A render or a download that failed leaves an empty file, and the rest must not pass for the whole."""
+    message, code = _EMPTY.get(label, ("there is nothing in it", "invalid-input"))
+    next_step = "Check the path and the command that wrote it, or leave it out."
+    files = {each.file for each in documents if label != "policies" or not _is_no_policy(each)}
+    if empty := [path for path in paths if not gave_any(path, files) and not _is_test_beside(path, files, label)]:
+        raise InputError(Problem(message, next_step, "<stdin>" if path == "-" else path, code=code) for path in empty)
+
+
+def _is_no_policy(document: Document) -> bool:
+    return isinstance(document.value, dict) and document.value.get("kind") in OTHER_KINDS
+
+
+def _is_test_beside(path: str, files: set[str], label: str) -> bool:
+    """A glob takes a policy's tests along."""
+    return label == "policies" and ".test." in path and path.replace(".test.", ".") in files
 
 
 def _as_json(value: object) -> Any:

@@ -50,7 +50,8 @@ class Options:
     def target_settings(self) -> dict[str, Any]:
         # Absolute, because the paths of an environment start at its project file.
         kubeconfig = self.kubeconfig and os.path.abspath(os.path.expanduser(self.kubeconfig))
-        return dict(self.target or {}) | stated(context=self.context, kubeconfig=kubeconfig)
+        flags = stated(context=self.context, kubeconfig=kubeconfig)
+        return one_value_each([*(self.target or {}).items(), *flags.items()], "--target")
 
     @property
     def scope(self) -> dict[str, str]:
@@ -63,12 +64,16 @@ def request_for(options: Options, *, needs_observed: bool = True) -> Request:
         raise usage_error("both a file and a target are given to observe", f"Pass --observed or {flag}, not both.")
     if options.plan is not None and (options.desired is not None or options.observed is not None):
         raise usage_error("a plan holds both sides", "Pass --plan without --desired and --observed.")
-    if options.complete and options.observed is None and (options.target_settings or options.environment is not None):
+    reads_target = options.target_settings or options.environment or (options.domain and options.plan is None)
+    if options.complete and options.observed is None and reads_target:
         raise usage_error("--complete vouches for the dump given with --observed", "Leave it out, or pass the dump.")
     request = _from_flags(options, needs_observed) if options.environment is None else _from_project(options)
     if options.target_settings:
         flags = "--target" if options.target else "--context or --kubeconfig"
         _check_settings(request, "target", f"Correct {flags}.")
+    if options.scope:
+        flags = " and ".join(f"--{key}" for key in options.scope)
+        _check_settings(request, "scope", f"Leave out {flags}, or name a domain that takes it.")
     if options.plan is not None:
         _check_settings(request, "desired", "Name a domain that reads plans, such as --domain opentofu.")
     return request
@@ -201,6 +206,15 @@ def duration_from(given: timedelta | str | None, flag: str) -> timedelta | None:
 
 def usage_error(message: str, next_step: str) -> InputError:
     return InputError(Problem(message, next_step, code="bad-usage"))
+
+
+def one_value_each(pairs: Iterable[tuple[str, Any]], flag: str) -> dict[str, Any]:
+    """What a KEY=VALUE flag that repeats has set."""
+    settings: dict[str, Any] = {}
+    for key, value in pairs:
+        if settings.setdefault(key, value) != value:
+            raise usage_error(f"{flag}: `{key}` is given twice, and takes one value", "Keep one of them.")
+    return settings
 
 
 def stated(**values: Any) -> dict[str, Any]:

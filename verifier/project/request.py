@@ -52,3 +52,8 @@ def refuse_one_source_for_both(request: Request) -> None:
         if os.path.realpath(path) in desired:
             next_step = "Pass what you declared as desired, and what the target returned as observed."
             raise InputError(Problem("this is given as both desired and observed", next_step, path, code="bad-usage"))
+
+
+def refuse_package_with_layers(request: Request) -> None:
+    if {"package", "layers"} <= request.question.desired.keys():
+        raise InputError(Problem("`desired` has both `package` and `layers`", "Keep one of them.", code="bad-usage"))

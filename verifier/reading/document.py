@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
+from verifier.model.errors import Problem
+from verifier.reading.json_places import JsonSource
+from verifier.reading.repeats import losses
+
 
 class Place(Protocol):
     """Where a key or a list item is written."""
@@ -14,6 +18,14 @@ class Place(Protocol):
 
     @property
     def children(self) -> Mapping[str | int, Place]: ...
+
+    @property
+    def text(self) -> str:
+        """A scalar as it is written. Empty for a map or a list."""
+
+    @property
+    def repeats(self) -> Sequence[tuple[str, int, Place]]:
+        """Each repetition of one of its own keys, with its line and the place that it overrides."""
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
         """Each repetition of a key at or below this place, with its line."""
@@ -72,6 +84,16 @@ class Document:
         if not self._source.may_repeat_keys:
             return []
         return sorted(self._nearest(self._path).duplicate_keys(), key=lambda duplicate: duplicate[1])
+
+    def losses(self, *, objects_only: bool = False) -> list[Problem]:
+        """Where a repeated key drops a whole object, or else a list's item or what a map or a list held."""
+        if not self._source.may_repeat_keys:
+            return []
+        return losses(self._nearest(self._path), self.file, objects_only=objects_only)
+
+    @property
+    def is_json(self) -> bool:
+        return isinstance(self._source, JsonSource)
 
     def line_of(self, path: Sequence[str | int]) -> int:
         """The line of a key or list item, or of its nearest ancestor that exists."""

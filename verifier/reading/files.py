@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO
@@ -64,6 +64,17 @@ def read_all(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
     if problems:
         raise InputError(problems)
     return documents
+
+
+def gave_any(path: str, files: Collection[str]) -> bool:
+    """Whether a path that `read_all` was given is, or holds, one of these files."""
+    if (_STDIN_NAME if path == _STDIN_PATH else path) in files:
+        return True
+    folder = os.path.join(path, "")
+    if any(file.startswith(folder) for file in files):
+        return True
+    # A file that is reached twice is read under one name only.
+    return not _Search([path]).files.keys().isdisjoint(_Search(files).files)
 
 
 def _read_bytes(path: str, file: str) -> bytes:

@@ -23,7 +23,7 @@ class JsonPlace:
         self._start = start
         self._start_line = start_line
         self._children: dict[str | int, JsonPlace] | None = None
-        self._repeats: list[tuple[str, int]] = []
+        self._repeats: list[tuple[str, int, JsonPlace]] = []
         self.line = line
 
     @property
@@ -33,16 +33,24 @@ class JsonPlace:
             repeats = []
             for step, child in self._members():
                 if step in children:
-                    repeats.append((str(step), child.line))
+                    repeats.append((str(step), child.line, children[step]))
                 children[step] = child
             self._children, self._repeats = children, repeats
         return self._children
+
+    @property
+    def text(self) -> str:
+        return "" if self._text[self._start] in "{[n" else str(_step_over(self._text, self._start)[0])
+
+    @property
+    def repeats(self) -> list[tuple[str, int, JsonPlace]]:
+        return self._repeats if self.children else []
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
         if self.repeats_keys():
             for child in self.children.values():
                 yield from child.duplicate_keys()
-            yield from self._repeats
+            yield from (each[:2] for each in self._repeats)
 
     def repeats_keys(self) -> bool:
         found = False

@@ -22,11 +22,12 @@ _NO_CHILDREN: dict[str | int, YamlPlace] = {}
 class YamlPlace:
     line: int
     children: dict[str | int, YamlPlace]
-    repeats: tuple[tuple[str, int], ...] = ()
+    repeats: tuple[tuple[str, int, YamlPlace], ...] = ()
     is_alias: bool = False
+    text: str = ""
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
-        yield from self.repeats
+        yield from (each[:2] for each in self.repeats)
         for child in self.children.values():
             if not child.is_alias:
                 yield from child.duplicate_keys()
@@ -79,14 +80,17 @@ class _PlaceReader:
         place = YamlPlace(self._first_line + event.start_mark.line, _NO_CHILDREN)
         kind = type(event)
         if kind is AliasEvent:
-            place.children, place.is_alias = self._anchored_places[event.anchor].children, True
+            anchored = self._anchored_places[event.anchor]
+            place.children, place.text, place.is_alias = anchored.children, anchored.text, True
             return place
         if event.anchor is not None:
             self._anchored_places[event.anchor] = place
             self._anchored_scalars[event.anchor] = event
         if kind is MappingStartEvent:
             self._read_mapping(place)
-        elif kind is not ScalarEvent:
+        elif kind is ScalarEvent:
+            place.text = event.value
+        else:
             place.children = {index: self._place(item) for index, item in enumerate(self._until_end())}
         return place
 
@@ -102,11 +106,11 @@ class _PlaceReader:
             if is_merge_key(*written):
                 for merged in reversed(child.children.values()) if 0 in child.children else (child,):
                     for name, inherited in merged.children.items():
-                        place.children[name] = YamlPlace(inherited.line, inherited.children, is_alias=True)
+                        place.children[name] = YamlPlace(inherited.line, inherited.children, (), True, inherited.text)
                 continue
             key = as_key(resolve(*written))
             if key in written_keys:
-                repeats.append((key, line))
+                repeats.append((key, line, place.children[key]))
             written_keys.add(key)
             child.line = line
             place.children[key] = child

@@ -24,6 +24,10 @@ _AGAIN = "Save it again with `verifier config show -o`."
 _NOT_SAVED = Unknowable("a saved render holds no secret", "Verify against the layers themselves.")
 
 
+class _StandIn(str):
+    """For a withheld value of any type, so a domain that checks types can tell it from the user's text."""
+
+
 def declared_in_layers(domain: Domain, request: Request, tools: Tools, documents: Sequence[Document]) -> Declaration:
     """`documents` are the other desired ones, with any saved renders."""
     question = without_layers(request.question)
@@ -100,7 +104,7 @@ def _opened(render: Document, stand_in: str) -> list[Document]:
                 holder = value
                 for step in steps:
                     holder = holder[step]
-                holder[last] = stand_in
+                holder[last] = _StandIn(stand_in)
             places = {tuple(steps): Cited(str(file), int(line)) for steps, file, line in each["places"]}
             for at, cited in places.items():
                 if at:

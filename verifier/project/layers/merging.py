@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
 from verifier.engine.normalize import frozen
 from verifier.engine.shape import Shape
-from verifier.model.errors import Problem
+from verifier.model.errors import InputError, Problem
 from verifier.model.path import Item, Path, format_path
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import Level, Precedence
@@ -17,6 +18,7 @@ from verifier.project.layers.fields import Claim, Field, Setting, Wording, cover
 from verifier.secrets.masking import shown_value
 
 IDENTITY = [("apiVersion",), ("kind",), ("name",), ("namespace",), ("metadata", "name"), ("metadata", "namespace")]
+_DIRECTIVE = re.compile(r"\$(patch$|retainKeys$|setElementOrder/|deleteFromPrimitiveList/)")
 
 
 @dataclass(slots=True)
@@ -26,7 +28,8 @@ class Cited:
     file: str
     line: int
     children: dict[str | int, Cited] = field(default_factory=dict)
-    comment = ""
+    comment = text = ""
+    repeats = ()
     may_repeat_keys = False
 
     @property
@@ -58,6 +61,7 @@ class Merge:
 
     def merged(self, claims: Sequence[Claim], shape: Shape, path: Path = ()) -> Merged:
         """`claims` come lowest first. The value is ABSENT if it is deleted."""
+        claims = [self._directed(claim, path, is_lowest=not index) for index, claim in enumerate(claims)]
         start = len(claims)
         while start and _merges(claims[start - 1].value, claims[-1].value, shape):
             start -= 1
@@ -75,6 +79,20 @@ class Merge:
                 each.overrode[:0] = filter(None, [each.winner])
                 each.state, each.winner = "conflict", None
         return result
+
+    def _directed(self, claim: Claim, path: Path, *, is_lowest: bool) -> Claim:
+        """`$patch: delete` is a null for the item, map or object in which it stands. No directive is ever a value."""
+        if claim.literal or not isinstance(claim.value, dict) or not any(map(_DIRECTIVE.match, claim.value)):
+            return claim
+        if claim.value.get("$patch") != "delete":
+            raise self._misplaced(claim, path, "has a patch directive other than `$patch: delete`")
+        if is_lowest:
+            raise self._misplaced(claim, path, "has `$patch: delete`, but no lower layer sets it")
+        return replace(claim, value=None, sealed=None)
+
+    def _misplaced(self, claim: Claim, path: Path, fault: str) -> InputError:
+        next_step = "Use `$patch: delete` on an object, a map or an item of a keyed list that a lower layer has."
+        return InputError(Problem(f"{self.name} {format_path(path)} {fault}", next_step, *claim.place))
 
     def _map(self, claims: Sequence[Claim], shape: Shape, path: Path) -> Merged:
         result = Merged({}, {}, _cited(claims[0]))
@@ -108,13 +126,16 @@ class Merge:
             part = self.merged(
                 inner, shape.items, (*path, _Unnamed(index, None, step.desired, keys=keys) if hidden else step)
             )
-            result.value.append(part.value)
-            result.shown.append(part.shown)
-            result.cited.children[index] = part.cited
+            if part.value is not ABSENT:
+                result.cited.children[len(result.value)] = part.cited
+                result.value.append(part.value)
+                result.shown.append(part.shown)
         return result
 
     def _leaf(self, claims: Sequence[Claim], shape: Shape, path: Path) -> Merged:
         winner = claims[-1]
+        if not winner.literal and _holds_directive(winner.value):
+            raise self._misplaced(winner, path, "is replaced whole, so a patch directive has no meaning in it")
         settings = [self._wording.setting(claim, path) for claim in reversed(claims)]
         deleted = winner.value is None and (len(claims) > 1 or winner.rank > (0, 0))
         state = "deleted" if deleted else self._wording.state(winner, path)
@@ -165,6 +186,10 @@ def unresolved(name: str, path: Path, claim: Claim) -> Problem:
     message = f"{name} {format_path(path)} holds an unresolved expression"
     next_step = "Set it in a higher layer, or list the path under `literal` in a Precedence policy."
     return Problem(message, next_step, *claim.place, "unresolved-expression")
+
+
+def _holds_directive(value: Any) -> bool:
+    return any(isinstance(step, str) and _DIRECTIVE.match(step) for path, _ in leaves(value) for step in path)
 
 
 def _may_set(level: Level, path: Path) -> bool:

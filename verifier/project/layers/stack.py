@@ -15,16 +15,17 @@ from verifier.engine.shape import Shape
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
-from verifier.model.schema import Schema
+from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.policy.formats import Precedence
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
+from verifier.project.inputs import documents_of
 from verifier.project.layers.fields import Claim, Wording
 from verifier.project.layers.merging import Merge, Merged
 from verifier.project.run import Run, gathered
 from verifier.project.shipped import shipped_precedence
-from verifier.reading import Document, read_all
+from verifier.reading import Document
 from verifier.secrets.masking import names_a_credential
 
 VALUES = ResourceId("", "Values", "", "")
@@ -49,12 +50,14 @@ class Object:
 @dataclass(slots=True)
 class Stack:
     objects: list[Object] = field(default_factory=list)
+    deleted: list[Object] = field(default_factory=list)
     inputs: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
     def problems(self) -> list[Problem]:
-        return [problem for each in self.objects for problem in (*each.merge.conflicts, *each.merge.unresolved)]
+        merges = [each.merge for each in (*self.objects, *self.deleted)]
+        return [problem for merge in merges for problem in (*merge.conflicts, *merge.unresolved)]
 
 
 class Stacker:
@@ -92,7 +95,8 @@ class Stacker:
                     for key, line in document.duplicate_keys
                 ]
             stack.inputs.append({"level": level, "path": path, "digest": digest(shown)})
-        stack.objects = [self.object(id, claims) for id, claims in groups.items()]
+        for each in (self.object(id, claims) for id, claims in groups.items()):
+            (stack.deleted if each.merged.value is ABSENT else stack.objects).append(each)
         return stack
 
     def object(self, id: ResourceId, claims: Sequence[Claim]) -> Object:
@@ -130,7 +134,9 @@ class Stacker:
                 message = f"{self.policy.label} has no level `{level}`"
                 problems.append(Problem(message, f"Use one of {', '.join(names)}.", path))
             with gathered(problems):
-                documents = [each for document in read_all([path]) for each in _unpacked(document, problems)]
+                read = documents_of([path], "layer")
+                problems += [each for document in read for each in _losses(document)]
+                documents = [each for document in read for each in _unpacked(document, problems)]
                 found.append((rank, names[rank[0]], path, documents))
         if problems:
             raise InputError(problems)
@@ -186,6 +192,12 @@ def _patched(id: ResourceId, known: Mapping[ResourceId, Any], document: Document
         message = f"{id} could patch any of {len(fitting)} objects"
         raise InputError(Problem(message, "State its apiVersion and namespace.", document.file, document.line))
     return fitting[0] if fitting else id
+
+
+def _losses(document: Document) -> list[Problem]:
+    """The tools that take a values file accept its repeated keys."""
+    is_values = isinstance(document.value, dict) and "kind" not in document.value
+    return document.losses(objects_only=is_values)
 
 
 def _unpacked(document: Document, problems: list[Problem]) -> Iterator[Document]:

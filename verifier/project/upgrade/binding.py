@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealer
-from verifier.project.options import usage_error
+from verifier.project.options import one_value_each, usage_error
 from verifier.project.upgrade import records
 from verifier.project.upgrade.assessing import Assessment, Upgrade
 from verifier.project.upgrade.folders import Folder, key_id, read_folder
@@ -60,6 +60,7 @@ def continued(upgrade: Upgrade, binding: Binding, file: str) -> Upgrade:
 def decide(assessment: Assessment, choices: Sequence[str], reason: str, recorded: list[Decision]) -> list[Decision]:
     """Each choice is `ID=standard` or `ID=overlay`."""
     conflicts, decisions = {each.id: each for each in assessment.conflicts}, {each.conflict: each for each in recorded}
+    one_value_each((choice.partition("=")[::2] for choice in choices), "--decide")
     for choice in choices:
         id, _, take = choice.partition("=")
         if id not in conflicts or take not in ("standard", "overlay"):

@@ -125,7 +125,7 @@ def _add(document: Document, folder: Folder) -> None:
     if isinstance(value, list):
         for index in range(len(value)):
             _add(document.child([index]), folder)
-    elif str(kind).endswith("List") and not name and isinstance(fields.get("items"), list):
+    elif (kind == "List" or (str(kind).endswith("List") and not name)) and isinstance(fields.get("items"), list):
         _add(document.child(["items"]), folder)
     elif kind and name and all(isinstance(each, str) for each in (kind, name, namespace, version)):
         group = version.rpartition("/")[0] if version else NO_GROUP
