@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: IgnorePolicy
 metadata:
   name: kubernetes/deployers
-  version: 1.0.0
+  version: 1.1.0
   description: What Helm and kubectl stamp on the objects that they deploy, and the hooks that Helm does not keep.
 rules:
   - name: helm-release
@@ -24,6 +24,7 @@ rules:
       has(desired.metadata.annotations) && 'helm.sh/hook' in desired.metadata.annotations
       && desired.metadata.annotations['helm.sh/hook'].matches(
         '(?i)(^|,) *((pre|post)-(install|upgrade|rollback|delete)|test|test-success|test-failure) *(,|$)')
+      && !(has(resource.keptHook) && resource.keptHook)
     reason: A Helm hook or test exists only around the event that runs it
   - name: kubectl-restart
     paths: ["$.spec.template.metadata.annotations['kubectl.kubernetes.io/restartedAt']"]
