@@ -20,6 +20,10 @@ tests:
         phase: Running
         containerStatuses: [{name: app, state: {waiting: {reason: CrashLoopBackOff}}}]
         conditions: [{type: Ready, status: 'False'}]
+    expect: {verdict: drift, findings: [{check: no-crash-loop, code: failed}, {check: ready}]}
+  - name: Pod that is starting
+    desired: *pod
+    live: {status: {phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: ContainerCreating}}}]}}
     expect: {verdict: pending, findings: [{check: ready}]}
   - name: Pod being resized
     desired: *pod

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: kubernetes/pod
-  version: 1.0.0
+  version: 1.1.0
   description: A Pod is ready when it runs with its Ready condition true, or has succeeded.
 match: {group: '', kind: Pod}
 readiness: true
@@ -21,6 +21,13 @@ checks:
     message: The pod has failed
     detail: "variables.status.reason + ': ' + variables.status.message"
     next: Read `kubectl logs` and `kubectl describe`, then create the pod again
+  - name: no-crash-loop
+    when: "!has(observed.spec) || !has(observed.spec.activeDeadlineSeconds)"
+    expect: "!variables.waiting.exists(c, has(c.state.waiting.reason) && c.state.waiting.reason == 'CrashLoopBackOff')"
+    otherwise: drift
+    message: A container crashes in a loop, and no deadline will end that
+    detail: variables.waiting.filter(c, c.state.waiting.reason == 'CrashLoopBackOff')[0].name
+    next: Read `kubectl logs --previous`, fix the cause, and create the pod again
   - name: ready
     expect: >-
       variables.phase in ['Succeeded', 'Failed'] ||

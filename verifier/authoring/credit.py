@@ -19,7 +19,9 @@ def fired(outcome: Outcome, policies: Sequence[Policy]) -> Iterator[str]:
     yield from (excuse.rule for excuse in resource.excused + (resource.equivalences or []))
     expect = outcome.test.scenario.expect
     for label, check, result in _checks(outcome, policies):
-        if result == "failed" and (expect.findings is not None or expect.verdict == check.otherwise):
+        if (result == "failed" and (expect.findings is not None or expect.verdict == check.otherwise)) or (
+            result == "unchecked" and expect.unchecked is not None
+        ):
             yield label
 
 
@@ -27,9 +29,11 @@ def held_back(outcome: Outcome, policies: Sequence[Policy]) -> Iterator[str]:
     expect = outcome.test.scenario.expect
     verdict = Verdict(expect.verdict) if expect.verdict else None
     for label, check, result in _checks(outcome, policies):
-        would_show = expect.findings is not None or (
-            verdict is not None and worst([verdict, Verdict(check.otherwise)]) != verdict
-        )
+        if check.otherwise == "unchecked":
+            would_show = expect.unchecked is not None
+        else:
+            worsens = verdict is not None and worst([verdict, Verdict(check.otherwise)]) != verdict
+            would_show = expect.findings is not None or worsens
         if would_show and result == ("skipped" if check.expect.strip() == "false" else "passed"):
             yield label
     for each in outcome.unexcused:

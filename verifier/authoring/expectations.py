@@ -36,6 +36,10 @@ def _compare(expect: Expectation, resource: ResourceReport) -> Iterator[str]:
         yield from _unpaired("finding", expect.findings, resource.findings)
     if expect.differences is not None:
         yield from _unpaired("difference", expect.differences, list(filter(is_difference, resource.findings)))
+    if expect.unchecked is not None:
+        left = [each.check for each in resource.checks or () if each.outcome == "unchecked"]
+        yield from (f"`{name}` was checked" for name in expect.unchecked if not any(name in names_of(c) for c in left))
+        yield from (f"{label} was not checked" for label in left if not set(names_of(label)) & set(expect.unchecked))
     used = sorted({excuse.rule for excuse in resource.excused + (resource.equivalences or [])})
     for name in expect.excused or ():
         if not any(name in names_of(rule) for rule in used):

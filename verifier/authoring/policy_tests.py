@@ -45,11 +45,12 @@ class Expectation(Strict):
     findings: list[ExpectedFinding] | None = None
     differences: list[ExpectedFinding] | None = None
     excused: Annotated[list[Text], Field(min_length=1)] | None = None
+    unchecked: list[Text] | None = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if not self.model_dump(exclude_none=True):
-            raise ValueError("give at least one of `verdict`, `findings`, `differences` and `excused`")
+            raise ValueError("give at least one of `verdict`, `findings`, `differences`, `excused` and `unchecked`")
         return self
 
 

@@ -6,14 +6,16 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from functools import cache, partial
 
 from verifier.cel import CelEngine, Compiler, Function
 from verifier.engine.admissibility import objections
+from verifier.engine.opt_in import OptIns
+from verifier.engine.policy_summary import describe_policies
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting
 from verifier.model.coverage import Coverage
-from verifier.model.digest import digest, digest_of_each
+from verifier.model.digest import digest_of_each
 from verifier.model.domain import Domain, Question
 from verifier.model.finding import Finding
 from verifier.model.lookup import Lookup
@@ -44,15 +46,22 @@ class Case:
     """For plans. It is told of each difference that a rule excused, as the finding that it would have been."""
 
 
+def lookups_of(domain: Domain) -> tuple[str, ...]:
+    """The functions whose first two arguments are a kind and a namespace."""
+    return "related", "coverage", *domain.lookup_functions
+
+
 def compiler_for(
     domain: Domain,
     engine: CelEngine,
     observation: Observation,
     assumed: set[str] | None = None,
     declared: Sequence[Entry] = (),
+    *,
+    strict: bool = False,
 ) -> Compiler:
     """`assumed` gathers the kinds that an expression found to be unreadable, and could then go on without."""
-    lookup = Lookup(observation)
+    lookup = Lookup(observation, strict=strict)
 
     def coverage(kind: str, namespace: str) -> str:
         state = lookup.coverage(kind, namespace)
@@ -74,9 +83,12 @@ def rulebook_for(
     policies: Sequence[Policy],
     assumed: set[str] | None = None,
     declared: Sequence[Entry] = (),
+    *,
+    strict: bool = False,
 ) -> Rulebook:
-    lookups = ("related", "coverage", *domain.lookup_functions)
-    return Rulebook(policies, compiler_for(domain, engine, observation, assumed, declared), lookups)
+    return Rulebook(
+        policies, compiler_for(domain, engine, observation, assumed, declared, strict=strict), lookups_of(domain)
+    )
 
 
 def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:
@@ -97,9 +109,12 @@ def _assess(
     policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
     assumed: set[str] = set()
     declared = [pair.desired for pair in pairing.pairs if pair.desired]
-    rulebook = rulebook_for(case.domain, case.engine, case.observation, policies, assumed, declared)
-    setting = Setting(case.domain, rulebook, case.observation, at)
-    assessor = Assessor(setting, case.watch, case.watch_excused)
+    setting = _setting(case, policies, declared, at, assumed)
+    opt_ins = OptIns(
+        lambda: _setting(case, case.library.not_opted_into(), declared, at),
+        lambda: case.domain.known_kinds(case.declaration, case.observation),
+    )
+    assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused)
     expected: list[Pair] = []
     for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
         resource = assessor.assess(pair, explain=bool(explain and explain(pair.id)))
@@ -125,8 +140,24 @@ def _assess(
     )
     if assumed:
         report.coverage["assumed"] = sorted(assumed)
+    if setting.unchecked:
+        report.coverage["unchecked"] = [
+            {"check": check.label, "message": check.body.message.strip(), "nextStep": check.body.next}
+            | {"resources": [*map(full_name, ids)]}
+            for check, ids in setting.unchecked.items()
+        ]
     report.equivalences = dict(sorted(assessor.equivalences.items()))
-    report.policies = _describe_policies(case.library, rulebook, setting.used_rules)
+    report.policies = describe_policies(case.library, setting)
+    if opt_ins.named:
+        report.policies["suggested"] = sorted(opt_ins.named)
+
+
+def _setting(
+    case: Case, policies: Sequence[Policy], declared: Sequence[Entry], at: datetime, assumed: set[str] | None = None
+) -> Setting:
+    rulebook = partial(rulebook_for, case.domain, case.engine, case.observation, policies, assumed, declared)
+    strict = cache(partial(rulebook, strict=True)) if case.observation.coverage.otherwise == "unstated" else None
+    return Setting(case.domain, rulebook(), case.observation, at, strict)
 
 
 def _heading(case: Case, at: datetime) -> Report:
@@ -183,21 +214,6 @@ def observation_digest(observation: Observation, key_id: str | None) -> str:
     return digest_of_each(
         [heading, observation.details, *([each.id, each.value, each.notes] for each in entries)], key_id
     )
-
-
-def _describe_policies(library: Library, rulebook: Rulebook, used_rules: set[str]) -> dict[str, Any]:
-    in_force = [
-        {"name": policy.name, "version": policy.version, "kind": policy.body.kind, "digest": policy.digest}
-        | {"shipped": policy.shipped}
-        for policy in rulebook.policies
-        if not policy.is_gate and not policy.is_deviation
-    ]
-    selection = library.selection.model_dump(exclude_defaults=True)
-    written = (rule for rule in rulebook.ignore_rules if not rule.policy.shipped and not rule.policy.is_deviation)
-    unused = [rule.label for rule in written if rule.label not in used_rules]
-    deviations = [{"name": each.name, "version": each.version, "digest": each.digest} for each in library.deviations]
-    described = {"digest": digest([in_force, selection, *deviations]), "selection": selection, "unused": unused}
-    return described | {"inForce": in_force} | ({"deviations": deviations} if deviations else {})
 
 
 def _add_fingerprints(id: ResourceId | None, findings: list[Finding]) -> None:

@@ -65,9 +65,10 @@ def _try(rule: Ignorer, ruling: Ruling, subject: Subject) -> None:
         return
     expired = body.expires is not None and subject.setting.at.date() > body.expires
     if body.when:
-        bindings = bindings_for(rule, ruling.difference, subject)
+        names = _names_for(rule, ruling.difference, subject)
+        bindings = subject.bindings(rule.policy, names)
         try:
-            if not bindings.holds(body.when):
+            if not subject.holds(rule.policy, body.when, bindings, names):
                 return
         except CelError as error:
             if not expired:
@@ -92,6 +93,10 @@ def _is_the_recorded_one(difference: Difference, rule: Ignorer) -> bool:
 
 
 def bindings_for(rule: Ignorer, difference: Difference, subject: Subject) -> Bindings:
+    return subject.bindings(rule.policy, _names_for(rule, difference, subject))
+
+
+def _names_for(rule: Ignorer, difference: Difference, subject: Subject) -> dict[str, Lazy]:
     path = difference.path
     known = {
         "code": "added" if difference.code == "unknown-field" and "added" in rule.body.excuses else difference.code,
@@ -105,7 +110,7 @@ def bindings_for(rule: Ignorer, difference: Difference, subject: Subject) -> Bin
         "managers": lambda: [manager.name for manager in subject.managers(path) or ()],
         "ownershipKnown": lambda: subject.managers(path) is not None,
     }
-    return subject.bindings(rule.policy, {"difference": Lazy(known, later)})
+    return {"difference": Lazy(known, later)}
 
 
 def parts_of(whole: Difference, subject: Subject) -> Iterator[Difference]:

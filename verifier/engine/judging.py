@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from verifier.cel import CelError
@@ -13,7 +14,7 @@ from verifier.model.report import ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.policy.formats import Check
 from verifier.policy.rulebook import Judge, Rule
-from verifier.secrets.masking import masked_text
+from verifier.secrets.masking import masked_text, shown_value
 
 MAX_DETAIL_LENGTH = 500
 _READINESS_CODES = {"pending": "not-ready", "drift": "failed"}
@@ -56,29 +57,36 @@ def _run(judge: Judge, subject: Subject, result: ResourceReport) -> bool:
     policy, when = judge.policy, judge.body.when
     bindings = subject.bindings(policy)
     try:
-        if when and not bindings.holds(when):
+        if when and not subject.holds(policy, when, bindings):
             return False
     except CelError as error:
+        subject.setting.applied.add(policy)
         cited = {"type": "check", "policy": policy.label, "name": "when", "digest": policy.digest}
         result.findings.append(_failure(f"{policy.label}#when", error, _evidence(subject, cited, bindings, when or "")))
         return True
     if policy.label not in result.predicates:
         result.predicates.append(policy.label)
+    skipped = 0
     for check in judge.checks:
         source = check.body.when or check.body.expect
         try:
-            if check.body.when and not bindings.holds(source):
-                outcome = "skipped"
-            elif bindings.holds(source := check.body.expect):
+            if check.body.when and not subject.holds(policy, source, bindings):
+                outcome, skipped = "skipped", skipped + 1
+            elif subject.holds(policy, source := check.body.expect, bindings):
                 outcome = "passed"
+            elif check.body.otherwise == "unchecked":
+                outcome = "unchecked"
+                subject.setting.unchecked.setdefault(check, {})[subject.pair.id] = None
             else:
                 outcome = "failed"
-                result.findings.append(_unmet(judge, check, subject, bindings))
+                result.findings += _placed(_unmet(judge, check, subject, bindings), check.body, bindings)
         except CelError as error:
             outcome = "error"
             result.findings.append(_failure(check.label, error, _evidence(subject, check.citation(), bindings, source)))
         if result.checks is not None:
             result.checks.append(CheckResult(check.label, outcome, source.strip(), bindings.cite(source)))
+    if skipped < len(judge.checks) or not judge.checks:
+        subject.setting.applied.add(policy)
     return True
 
 
@@ -92,6 +100,22 @@ def _unmet(judge: Judge, check: Rule[Check], subject: Subject, bindings: Binding
     code = body.code or (judge.body.readiness and _READINESS_CODES.get(body.otherwise)) or "check-failed"
     evidence = _evidence(subject, check.citation(), bindings, body.expect)
     return Finding(code, Verdict(body.otherwise), message, body.next or _NEXT_STEPS[body.otherwise], evidence=evidence)
+
+
+def _placed(finding: Finding, check: Check, bindings: Bindings) -> list[Finding]:
+    """One finding for each path that the check's `differences` name. Without any, it is about the whole resource."""
+    listed = None
+    with suppress(CelError):
+        listed = check.differences and bindings.evaluate(check.differences)
+    placed: dict[str, Finding] = {}
+    for each in listed if isinstance(listed, list) else ():
+        if isinstance(each, dict) and isinstance(each.get("path"), str):
+            path = masked_text(each["path"])
+            desired, observed = (
+                shown_value(each.get(side), path.rpartition(".")[2]) for side in ("desired", "observed")
+            )
+            placed.setdefault(path, replace(finding, path=path, desired=desired, observed=observed))
+    return list(placed.values()) or [finding]
 
 
 def _failure(label: str, error: CelError, evidence: list[dict[str, Any]]) -> Finding:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.excusing import Ruling, rule_on
 from verifier.engine.judging import judge, judge_one_side
+from verifier.engine.opt_in import OptIns
 from verifier.engine.shape import Shape
 from verifier.engine.subject import Setting, Subject
 from verifier.engine.wording import describe_equivalence, excuse_for, finding_for
@@ -32,7 +33,10 @@ def _merged(findings: list[Finding]) -> list[Finding]:
 
 
 class Assessor:
-    def __init__(self, setting: Setting, watch: Watch | None = None, watch_excused: Watch | None = None) -> None:
+    def __init__(
+        self, setting: Setting, opt_ins: OptIns, watch: Watch | None = None, watch_excused: Watch | None = None
+    ) -> None:
+        self._opt_ins = opt_ins
         self._watch, self._watch_excused = watch, watch_excused
         self._setting = setting
         self._spellings = setting.domain.spellings()
@@ -78,6 +82,7 @@ class Assessor:
                 else:
                     result.findings.append(finding_for(ruling, subject))
                     self._setting.domain.annotate(result.findings[-1], subject.pair, ruling.difference.path)
+                    self._opt_ins.advise(result.findings[-1], ruling.difference, subject)
                     if self._watch:
                         self._watch(result.findings[-1], ruling, subject)
 
@@ -85,5 +90,6 @@ class Assessor:
         rules = self._setting.rulebook.normalizing.matching(pair.id, pair.labels)
         key = (pair.schema, id(rules))
         if key not in self._shapes:
+            self._setting.applied.update(rule.policy for rule in rules)
             self._shapes[key] = Shape.root(pair.schema, rules, self._spellings)
         return self._shapes[key]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -12,10 +13,11 @@ from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.domain import Domain
 from verifier.model.path import Path, declared_steps
-from verifier.model.sides import Entry, Manager, Observation, Pair, place_in
+from verifier.model.sides import Entry, Manager, Observation, Pair, ResourceId, place_in
 from verifier.model.times import format_time
+from verifier.policy.formats import Check
 from verifier.policy.policy import Policy
-from verifier.policy.rulebook import Rulebook
+from verifier.policy.rulebook import Rule, Rulebook
 
 
 @dataclass(slots=True)
@@ -26,7 +28,12 @@ class Setting:
     rulebook: Rulebook
     observation: Observation
     at: datetime
+    strict: Callable[[], Rulebook] | None = None
+    """For a partial dump: the same rules, with lookups that fail where they could have found more."""
     used_rules: set[str] = field(default_factory=set)
+    applied: set[Policy] = field(default_factory=set)
+    """The predicates and normalizations that had something to act on."""
+    unchecked: dict[Rule[Check], dict[ResourceId, None]] = field(default_factory=dict)
     observation_cited: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,8 +65,30 @@ class Subject:
     def bindings(self, policy: Policy, names: Mapping[str, Any] | None = None) -> Bindings:
         return Bindings(self.setting.rulebook, policy, self._names, names or {})
 
+    def under(self, setting: Setting) -> Subject:
+        other = copy(self)
+        other.setting = setting
+        return other
+
+    def holds(self, policy: Policy, source: str, bindings: Bindings, names: Mapping[str, Any] | None = None) -> bool:
+        """`bindings` are those for this policy and these names. Raises CelError."""
+        result = bindings.holds(source)
+        return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
+
     def evaluate_setting(self, rule: Normalizer, source: str, names: Mapping[str, Any]) -> Any:
-        return self.bindings(rule.policy, names).evaluate(source)
+        result = self.bindings(rule.policy, names).evaluate(source)
+        strict = self._doubt(rule.policy, source, result, names)
+        return result if strict is None else strict.evaluate(source)
+
+    def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
+        """The bindings to try again with, if the result may rest on what a partial dump left out.
+
+        Shipped policies are written to pass nothing for an object's absence, so they keep their results.
+        """
+        setting = self.setting
+        if policy.shipped or not setting.strict or setting.rulebook.trend(policy, source).keeps(result):
+            return None
+        return Bindings(setting.strict(), policy, self._names, names or {})
 
     def managers(self, path: Path) -> list[Manager] | None:
         return self.setting.domain.managers(self.observed, path) if self.observed else None

@@ -27,14 +27,22 @@ _TEXT_OR_NULL = (str, NoneType)
 # Sections are open to a domain's own keys, and a refused report has none of these.
 _SECTIONS: dict[str, dict[str, tuple[type, ...]]] = {
     "scope": {},
-    "coverage": {"expected": (int,), "observed": (int,), "unreadable": (list,), "assumed": (list,)},
+    "coverage": {
+        "expected": (int,),
+        "observed": (int,),
+        **dict.fromkeys(("unreadable", "assumed", "unchecked"), (list,)),
+    },
     "desired": {"digest": (str,), "sources": (list,)},
     "observation": {
         **dict.fromkeys(("source", "digest"), (str,)),
         **dict.fromkeys(("environment", "started", "ended", "maxAge"), _TEXT_OR_NULL),
         "target": (dict, NoneType),
     },
-    "policies": {"digest": (str,), "selection": (dict,), "unused": (list,), "inForce": (list,)},
+    "policies": {
+        "digest": (str,),
+        "selection": (dict,),
+        **dict.fromkeys(("unused", "inForce", "unapplied", "suggested"), (list,)),
+    },
     "tool": {"version": (str,), "cel": (dict,)},
 }
 

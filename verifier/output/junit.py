@@ -8,7 +8,7 @@ from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name
 from verifier.model.verdict import Verdict
 from verifier.output.findings import finding_lines
-from verifier.output.summary import heading_lines, run_findings
+from verifier.output.summary import closing_lines, heading_lines, run_findings
 from verifier.output.terminal import worst_first
 from verifier.output.text import plain
 
@@ -24,7 +24,8 @@ def render_junit(report: Report) -> str:
         count = str(sum(1 for _ in suite.iter(tag)))
         root.set(total, count)
         suite.set(total, count)
-    SubElement(suite, "system-out").text = _without_attachments("\n".join(heading_lines(report, False)))
+    summary = heading_lines(report, False) + closing_lines(report)
+    SubElement(suite, "system-out").text = _without_attachments("\n".join(summary))
     indent(root)
     # In ASCII, it is the same document whatever the encoding of the stream.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'

@@ -67,7 +67,13 @@ def basis(report: Report) -> list[str]:
     for read in coverage.get("unreadable") or ():
         unreadable[read.get("cause")].append(_what_was_read(read))
     causes = [f"Could not read {', '.join(first_few(reads))}: {cause}" for cause, reads in unreadable.items()]
-    return lines + first_few(causes)
+    return lines + first_few(causes) + first_few([*map(_not_checked, coverage.get("unchecked") or ())])
+
+
+def _not_checked(entry: Mapping[str, Any]) -> str:
+    resources = entry.get("resources") or ()
+    subject = resources[0] if len(resources) == 1 else counted(len(resources), "resource")
+    return f"Not checked in {subject}: {entry.get('message')}"
 
 
 def _evidence(observation: Mapping[str, Any]) -> list[str]:
@@ -105,6 +111,9 @@ def closing_lines(report: Report) -> list[str]:
     lines = [f"Excused: {', '.join(excused)}. See `verifier explain`." if excused else "Nothing was excused."]
     if unused := report.policies.get("unused"):
         lines.append(f"Your rules that matched nothing: {', '.join(first_few(unused))}")
+    told = {rule.partition("#")[0] for rule in unused or ()}
+    if unapplied := [label for label in report.policies.get("unapplied", ()) if label not in told]:
+        lines.append(f"Your policies that applied to nothing: {', '.join(first_few(unapplied))}")
     return [plain(line) for line in lines]
 
 

@@ -114,11 +114,12 @@ class IgnorePolicy(Header):
 class Check(_Scoped):
     name: Name
     expect: Cel
-    otherwise: Literal["pending", "drift", "unknown", "refused"]
+    otherwise: Literal["pending", "drift", "unknown", "refused", "unchecked"]
     message: Text
     when: Cel | None = None
     code: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$")] | None = None
     detail: Cel | None = None
+    differences: Cel | None = None
     next: Text | None = None
 
 

@@ -91,6 +91,16 @@ class Library:
             if self.is_on(policy)
         ]
 
+    def not_opted_into(self) -> list[Policy]:
+        """The opt-in IgnorePolicies that were neither enabled nor disabled."""
+        chosen, own = {*self.selection.enable, *self.selection.disable}, {policy.name for policy in self.own}
+        policies = [policy for policy in self.shipped.optional() if policy.name not in own] + self.own
+        return [
+            self.configured(policy)
+            for policy in sorted(policies, key=lambda policy: policy.label)
+            if policy.body.metadata.opt_in and isinstance(policy.body, IgnorePolicy) and policy.name not in chosen
+        ]
+
     def add_deviations(self, documents: Iterable[Document]) -> None:
         """Raises InputError."""
         for document in documents:

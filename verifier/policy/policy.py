@@ -115,7 +115,7 @@ class Policy:
             yield Written(self.body.when, ("when",))
         for index, member in enumerate(self.members):
             at = (self.members_key, index)
-            for key in ("when", "expect", "detail", "require", "tolerate"):
+            for key in ("when", "expect", "detail", "differences", "require", "tolerate"):
                 if text := getattr(member, key, ""):
                     yield Written(text, (*at, key))
             if isinstance(member, NormalizationRule):

@@ -11,6 +11,7 @@ from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
 from verifier.model.path import Path
 from verifier.model.sides import ResourceId
+from verifier.policy.absence import Trend, Trends
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
 from verifier.policy.matching import RuleIndex
 from verifier.policy.pattern import Pattern, first_key, parse_pattern
@@ -65,6 +66,7 @@ class Rulebook:
         self._lookup_functions = lookup_functions
         self._compiler = compiler
         self._expressions: dict[tuple[Policy, str], Expression] = {}
+        self._trends: dict[Policy, Trends] = {}
         self.ignore_rules: list[Rule[IgnoreRule]] = []
         self.normalization_rules: list[Rule[NormalizationRule]] = []
         judges = []
@@ -94,17 +96,23 @@ class Rulebook:
         for id, labels in resources:
             for rules in (each.matching(id, labels) for each in (self.ignoring, self.normalizing, self.judging)):
                 if rules not in calls:
-                    calls[rules] = [call for rule in rules for call in self._lookups(rule)]
+                    calls[rules] = [call for rule in rules for call in self.lookups(rule)]
                 wanted |= {(kind, id.namespace or ANY if where is None else where) for kind, where in calls[rules]}
         return wanted
 
     def related_to_orphan(self, id: ResourceId, labels: Mapping[str, Any]) -> set[tuple[str, str]]:
         """The same for an undeclared resource, which only the rules for orphans see."""
         rules = (rule for rule in self.ignoring.matching(id, labels) if "orphan-live" in (rule.body.codes or ()))
-        calls = (call for rule in rules for call in self._lookups(rule))
+        calls = (call for rule in rules for call in self.lookups(rule))
         return {(kind, id.namespace or ANY if where is None else where) for kind, where in calls}
 
-    def _lookups(self, rule: Any) -> Iterator[tuple[str, str | None]]:
+    def trend(self, policy: Policy, source: str) -> Trend:
+        if policy not in self._trends:
+            self._trends[policy] = Trends(policy.body.variables, set(self._lookup_functions) - {"coverage"})
+        return self._trends[policy].of(source)
+
+    def lookups(self, rule: Any) -> Iterator[tuple[str, str | None]]:
+        """The kind of each, with its namespace if that is a literal."""
         policy: Policy = rule.policy
         own = None if isinstance(rule, Judge) else policy.members.index(rule.body)
         written = list(policy.expressions())

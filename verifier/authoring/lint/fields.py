@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from verifier.authoring.lint.diagnostics import Fault, Steps
 from verifier.model.coverage import ANY
@@ -72,17 +71,6 @@ def root_of(matches: Sequence[Match] | None, schemas: Schemas) -> Spot:
             found |= fitting
     name = " or ".join(dict.fromkeys(kind for _, kind in found))
     return Spot(tuple(schema for versions in found.values() for schema in versions), name)
-
-
-def misspelt_kinds(matches: Sequence[Match] | None, schemas: Schemas, steps: Steps) -> Iterator[Fault]:
-    for position, match in enumerate(matches or ()):
-        known = sorted(kind for group, kind in schemas if group != ANY and fits(match.group, group))
-        for index, kind in enumerate(match.kind or ()):
-            close = get_close_matches(kind, known, n=1, cutoff=0.83)
-            if close and not any(fits([kind], each) for each in known):
-                message = f"no known kind is called `{kind}`; did you mean `{close[0]}`?"
-                next_step = "Correct it, or give a custom kind its `group`."
-                yield Fault("warning", "no-such-kind", message, next_step, (*steps, "match", position, "kind", index))
 
 
 def follow_path(text: str, steps: Steps, root: Spot) -> Spot | Fault:

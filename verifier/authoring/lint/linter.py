@@ -9,20 +9,21 @@ from functools import cache
 
 from verifier.authoring.lint.diagnostics import Diagnostic, Fault, Layout, Steps
 from verifier.authoring.lint.expressions import FieldWalk, considers_emptiness, never_boolean, required_alls
-from verifier.authoring.lint.fields import Spot, follow_path, misspelt_kinds, record, root_of
+from verifier.authoring.lint.fields import Spot, follow_path, record, root_of
 from verifier.cel import CelEngine, CelSyntaxError
 from verifier.cel.syntax import Node, parse
-from verifier.engine.evaluation import compiler_for
-from verifier.model.coverage import Coverage
+from verifier.engine.evaluation import compiler_for, lookups_of
+from verifier.model.coverage import ANY, Coverage
 from verifier.model.domain import Domain
 from verifier.model.errors import InputError
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report
 from verifier.model.report_format import finding_to_json, report_to_json
-from verifier.model.sides import Observation, ResourceId
+from verifier.model.sides import Declaration, Observation, ResourceId
 from verifier.model.verdict import Verdict
 from verifier.policy.checking import check_policy
 from verifier.policy.formats import GateRule, IgnoreRule, Predicate
+from verifier.policy.kinds import RealKinds, mentions
 from verifier.policy.pattern import parse_pattern
 from verifier.policy.policy import Policy, Written, read_policy
 from verifier.reading import Document, find_files, read_file
@@ -42,6 +43,9 @@ class Linter:
         self._compiler = compiler_for(domain, engine, Observation([], Coverage()))
         self._spellings = domain.spellings()
         self._schemas = domain.schemas(definitions)
+        self._lookups = lookups_of(domain)
+        known = domain.known_kinds(Declaration([]), Observation([], Coverage()))
+        self._kinds = RealKinds(known | self._schemas.keys() - {(ANY, ANY)})
         self._today = today
         self.policies = 0
         """How many it has met."""
@@ -81,13 +85,15 @@ class Linter:
     def _faults(self, policy: Policy) -> Iterator[Fault]:
         body = policy.body
         shared = body.match if isinstance(body, Predicate) else None
-        yield from misspelt_kinds(shared, self._schemas, ())
+        for mention in mentions(policy, self._lookups):
+            if fault := self._kinds.fault(mention):
+                next_step = "Correct it, or give a custom kind its `group`."
+                yield Fault("warning", "no-such-kind", fault, next_step, mention.steps)
         matches = [getattr(member, "match", shared) for member in policy.members]
         roots = [root_of(each, self._schemas) for each in matches]
         if not isinstance(body, Predicate):
             shared = [match for each in matches for match in each or ()] if all(matches) else None
         for index, member in enumerate(policy.members):
-            yield from misspelt_kinds(getattr(member, "match", None), self._schemas, ("rules", index))
             if isinstance(member, IgnoreRule):
                 yield from _breadth(member, ("rules", index))
                 yield from _expiry(member, ("rules", index, "expires"), self._today)
