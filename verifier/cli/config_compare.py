@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.cli import console
 from verifier.cli.question import add_policy_set_flags, question_arguments
+from verifier.output.findings import place
 from verifier.output.text import counted, plain
 
 
@@ -43,9 +44,7 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         for key in ("a", "b"):
             side = row[key]
             value = json.dumps(side["value"], ensure_ascii=False) if side else "absent"
-            yield f"  {result[key]['name']}: {value}" + (
-                f"  ({side['file']}:{side['line']})" if side and "file" in side else ""
-            )
+            yield f"  {result[key]['name']}: {value}" + (f"  ({place(side)})" if side and "file" in side else "")
         if "rule" in row:
             yield f"  {row['rule']}: {row['reason']}"
     for row in result["unknown"]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from verifier.cli import console
 from verifier.cli.question import add_policy_set_flags, question_arguments
+from verifier.output.findings import place
 from verifier.output.text import plain
 
 _COSTS = {"restart": "a change needs a restart", "replace": "a change replaces it", "in-place": "changes in place"}
@@ -66,7 +67,7 @@ def _lines(render: dict[str, Any]) -> Iterator[str]:
         yield from ("", "Nothing is declared.")
     for title, key in (("conflict", "conflicts"), ("unresolved", "unresolved")):
         for each in render[key]:
-            yield from ("", f"{title}: {each['file']}:{each['line']}: {each['message']}", f"  {each['next']}")
+            yield from ("", f"{title}: {place(each)}: {each['message']}", f"  {each['next']}")
     yield from ("", f"Render {render['digest']}", render["note"])
 
 
