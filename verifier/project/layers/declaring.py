@@ -12,6 +12,7 @@ from verifier.model.domain import Domain, Question, Tools
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Unknowable
 from verifier.model.sides import Declaration
+from verifier.model.versions import refuse_newer
 from verifier.project.inputs import RENDER_MARK, is_render
 from verifier.project.layers.merging import Cited, Merged
 from verifier.project.layers.stack import Stacker
@@ -86,10 +87,9 @@ def _opened(render: Document, stand_in: str) -> list[Document]:
         return InputError(Problem(message, next_step, render.file, render.line, code))
 
     saved = render.value
+    refuse_newer(saved["format"], FORMAT, render.file, render.line)
     if saved["format"] != FORMAT:
-        raise refusal(
-            f"this render is not of the format {FORMAT}", "Upgrade verifier, or save it again.", "newer-format"
-        )
+        raise refusal(f"this render is not of the format {FORMAT}")
     if saved.get("digest") != digest({key: value for key, value in saved.items() if key != "digest"}):
         raise refusal("this render was changed after it was saved")
     if saved.get("conflicts"):
