@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.plugin import ABSENT, Schema
 from verifier_kubernetes.builtin_table import builtin_table
+from verifier_kubernetes.durations import is_duration
 from verifier_kubernetes.forms import FORMS, Form, FormedSchema
 
 Node = dict[str, Any]
@@ -126,6 +127,8 @@ def _trimmed(node: Node, references: list[str], depth: int) -> Node:
     kept = {keyword: node[keyword] for keyword in _KEYWORDS_READ if keyword in node}
     if _is_quantity(node):
         kept["pattern"] = node["pattern"]
+    if is_duration(node):
+        kept["format"] = "duration"
     if name := referenced_type(node):
         kept["$ref"] = f"#/components/schemas/{name}"
         references.append(name)
@@ -144,6 +147,12 @@ def _served_kind(operations: Any) -> tuple[str, str, str] | None:
 def _identity(gvk: Any) -> tuple[str, str, str] | None:
     group, version, kind = (text(child(gvk).get(part)) for part in ("group", "version", "kind"))
     return (group, version, kind) if version and kind else None
+
+
+def _spelling(node: Node) -> str | None:
+    if _is_quantity(node):
+        return "quantity"
+    return "duration" if is_duration(node) else _FORMAT_SPELLINGS.get(text(node.get("format")))
 
 
 def _is_quantity(node: Node) -> bool:
@@ -196,7 +205,7 @@ class SchemaReader:
             closed=self._closes and _is_complete(node),
             keys=list_keys(node),
             unordered=node.get("x-kubernetes-list-type") == "set",
-            spelling="quantity" if _is_quantity(node) else _FORMAT_SPELLINGS.get(text(node.get("format"))),
+            spelling=_spelling(node),
         )
         if isinstance(node.get("items"), dict):
             schema.items = self._element(node["items"], depth + 1, drops_null=False)

@@ -8,7 +8,12 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+from verifier_kubernetes.durations import canonical_duration
 
 _NANO, _MILLI = -9, -3
 _MAX_BINARY = 2**63 - 1
@@ -97,16 +102,18 @@ def _milliquantity(value: Any) -> Any:
     return _quantity(value, _MILLI)
 
 
-def quantity_value(value: Any) -> float:
+def quantity_value(value: Any) -> Fraction:
     """The number that a quantity stands for. The ValueError does not quote the value."""
     text = _quantity_text(value)
     amount = _parse_quantity(text) if text else None
     if amount is None:
         raise ValueError("not a Kubernetes quantity, such as 500m, 2 or 1Gi")
-    number = float(f"{amount.sign}{amount.digits}e{amount.exponent}")
-    if math.isinf(number):
+    written = f"{amount.sign}{amount.digits}e{amount.exponent}" if amount.digits else "0"
+    if math.isinf(float(written)):
         raise ValueError("the quantity is too large for a number")
-    return number
+    from fractions import Fraction  # Few runs need it.
+
+    return Fraction(written)
 
 
 def _base64(value: Any) -> Any:
@@ -147,4 +154,5 @@ SPELLINGS: dict[str, Callable[[Any], Any]] = {
     "base64": _base64,
     "time": _time,
     "instant": _instant,
+    "duration": canonical_duration,
 }

@@ -13,12 +13,17 @@ MAX_ITERATIONS: Final = 10_000
 """Steps of all the macros in one evaluation. cel-expr-python has this figure built in."""
 MAX_VALUE_DEPTH: Final = 200
 """Levels of a value. A cycle or a very deep value would crash cel-expr-python."""
+MAX_BUILT_SIZE: Final = 32 * 2**20
+"""Of all the values that one evaluation builds, as `sizes.py` counts it."""
+MAX_KEPT_SIZE: Final = 3 * MAX_BUILT_SIZE
+"""Of all the variables of one policy, for one resource."""
 MAX_MEMO_ENTRIES: Final = 512
 MAX_MEMO_KEY_LENGTH: Final = 4_000
 MAX_SHARED_PROGRAMS: Final = 4_096
 
 INT_RANGE: Final = range(-(2**63), 2**63)
 TOO_MANY_ITERATIONS: Final = f"the expression reached the limit of {MAX_ITERATIONS:,} iterations"
+TOO_LARGE: Final = f"the expression reached the limit of {MAX_BUILT_SIZE // 2**20} MiB on the values that it builds"
 
 
 class CelError(Exception):
@@ -57,6 +62,8 @@ class Function:
     name: str
     arities: tuple[int, ...]
     call: Callable[..., Any]
+    exact: bool = False
+    """It takes one value and gives a Fraction, on which arithmetic and comparisons do not round."""
 
 
 Program = Callable[[dict[str, Any]], Any]

@@ -12,6 +12,7 @@ from typing import Any
 from verifier.cel.api import (
     MAX_SHARED_PROGRAMS,
     MAX_SOURCE_LENGTH,
+    TOO_LARGE,
     CelEngine,
     CelError,
     CelSyntaxError,
@@ -24,11 +25,14 @@ from verifier.cel.citation import cite
 from verifier.cel.guards import GUARDS, GuardedSource, current_handover, require_plain
 from verifier.cel.handover import Failure, Handover, is_safe_text
 from verifier.cel.memo import Memo
+from verifier.cel.metering import METERS, Meter, MeteredSource, current_meter
 from verifier.cel.reads import Analysis, Need
+from verifier.cel.sizes import Ceiling, builds, size_of
 from verifier.cel.syntax import Node, parse
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
 
+_FORMULA = "_exact"
 _TYPE_NAMES = {type(None): "null", str: "a string", list: "a list", dict: "a map", int: "a number", float: "a number"}
 
 
@@ -37,9 +41,10 @@ class Compiler:
 
     def __init__(self, engine: CelEngine, functions: Sequence[Function] = (), steady: Collection[str] = ()) -> None:
         """`steady` names the functions that always answer equal calls alike."""
-        self._steady = steady
         self.engine = engine
         self._functions = tuple(functions)
+        self._exact = {each.name: each.call for each in functions if each.exact}
+        self._steady = {*steady, *([_FORMULA] if self._exact.keys() <= set(steady) else [])}
         self._compiled: dict[tuple[str, tuple[str, ...]], Expression] = {}
 
     def compile(self, source: str, variables: tuple[str, ...]) -> Expression:
@@ -47,8 +52,19 @@ class Compiler:
         key = (source, variables)
         expression = self._compiled.get(key)
         if expression is None:
-            expression = self._compiled[key] = Expression(self.engine, source, variables, self._functions)
+            expression = Expression(self.engine, source, variables, self._functions)
+            if any(name in self._exact for name, _ in expression.calls):
+                expression = self._with_formulas(source, variables)
+            self._compiled[key] = expression
             expression.is_steady = all(name in self._steady for name, _ in expression.calls)
+        return expression
+
+    def _with_formulas(self, source: str, variables: tuple[str, ...]) -> Expression:
+        from verifier.cel.exact_numbers import computed, with_formulas
+
+        functions = (*self._functions, Function(_FORMULA, (2,), partial(computed, self._exact)))
+        expression = Expression(self.engine, with_formulas(source, self._exact, _FORMULA), variables, functions)
+        expression.source = source
         return expression
 
 
@@ -60,18 +76,19 @@ class Expression:
             raise CelSyntaxError(f"the expression is longer than {MAX_SOURCE_LENGTH:,} characters")
         if not is_safe_text(source):
             raise CelSyntaxError("the expression holds a NUL or a lone surrogate")
-        self.source = source
+        self.source = self._text = source
         self._engine = engine
         self._variables = variables
         self._implementations = {function.name: function.call for function in functions}
         self._functions = tuple(_stand_in(function.name, function.arities) for function in functions)
-        self._tree, analysis, self.calls = _analysed(source, variables, frozenset(self._implementations))
+        self._tree, analysis, self._ceiling, self.calls = _analysed(source, variables, frozenset(self._implementations))
         """`calls` are those of the Compiler's functions, with None for an argument that is no literal."""
         self._program = _shared_program(engine.compile, source, variables, self._functions)
-        self._guarded: dict[bool, Program] = {}
+        self._forms: dict[tuple[bool | None, bool], Program] = {(None, False): self._program}
         self._memo = Memo(self._program)
         self._need = analysis.variables
         self._constants: dict[str, Any] = {}
+        self._size_of_constants = 0
         self._result_needs = analysis.results
         self.reads = analysis.reads
         self.is_steady = not self.calls
@@ -88,6 +105,7 @@ class Expression:
             return self
         fixed, program = copy(self), self._program
         fixed._need, fixed._constants = Need(fields=others), constants
+        fixed._size_of_constants = size_of(constants)
         fixed._memo = Memo(lambda values: program(values | constants))
         return fixed
 
@@ -97,9 +115,9 @@ class Expression:
         values = handover.variables(bindings, self._need)
         try:
             if handover.withheld or not self.is_steady:
-                return self._run_watched(values | self._constants, handover)
-            if self._result_needs:
-                return self._memo.run(values, lambda values: self._run_watched(values | self._constants, handover))
+                return self._run_watched(values, handover)
+            if self._result_needs or self._ceiling:
+                return self._memo.run(values, lambda values: self._run_watched(values, handover))
             return self._memo.run(values)
         except MissingKey as error:
             raise CelError(self._describe_missing(error.key)) from None
@@ -116,37 +134,51 @@ class Expression:
         return cite(self.reads, bindings)
 
     def _run_watched(self, values: dict[str, Any], handover: Handover) -> Any:
-        """A function may bring in tokens that the chosen form does not guard. Then the answer is void: run again."""
+        """A function may bring in tokens or sizes that the chosen form does not guard. Then it is run again."""
+        ceiling = self._ceiling
+        size = given = size_of(values) + self._size_of_constants if ceiling else 0
+        values = values | self._constants
+        if ceiling and not (handover.withheld or self._result_needs) and ceiling.fits(size):
+            return self._program(values)
         while True:
-            form = _form_for(handover)
-            run = _Run(self._implementations, self._result_needs)
+            form, is_metered = _form_for(handover), ceiling is not None and not ceiling.fits(size)
+            run = _Run(self._implementations, self._result_needs, given, Meter(size), ceiling, is_metered)
+            outer_meter = current_meter.set(run.meter)
             outer_run, outer_handover = _current_run.set(run), current_handover.set(handover)
             try:
-                result = self._program_for(form)(values)
+                result = self._program_for(form, is_metered)(values)
             except CelError as error:
                 result = error
             finally:
                 _current_run.reset(outer_run)
                 current_handover.reset(outer_handover)
-            if form == _form_for(handover):
+                current_meter.reset(outer_meter)
+            size = run.meter.given
+            if form == _form_for(handover) and (is_metered or ceiling is None or ceiling.fits(size)):
                 break
         if run.crash is not None:
             raise run.crash
+        if run.meter.is_spent:  # Whatever `||` made of it.
+            raise CelError(TOO_LARGE)
         if isinstance(result, CelError):
             raise _with_cause(result, handover)
         return handover.restore(result)
 
-    def _program_for(self, revive: bool | None) -> Program:
-        if revive is None:
-            return self._program
-        if revive not in self._guarded:
-            text = GuardedSource(self.source, self._tree, self._variables, self._result_needs, revive).text
+    def _program_for(self, revive: bool | None, is_metered: bool) -> Program:
+        if (revive, is_metered) not in self._forms:
+            text, functions = self._text, self._functions
             try:
-                functions = self._functions + GUARDS
-                self._guarded[revive] = _shared_program(self._engine.compile, text, self._variables, functions)
+                if revive is not None:
+                    text = GuardedSource(text, self._tree, self._variables, self._result_needs, revive).text
+                    functions += GUARDS
+                if is_metered:
+                    text, functions = MeteredSource(text).text, functions + METERS
+                program = _shared_program(self._engine.compile, text, self._variables, functions)
             except CelSyntaxError:
-                raise CelError("the expression is too complex to run on secret or unreadable values") from None
-        return self._guarded[revive]
+                cause = "within the limit on what it builds" if is_metered else "on secret or unreadable values"
+                raise CelError(f"the expression is too complex to run {cause}") from None
+            self._forms[revive, is_metered] = program
+        return self._forms[revive, is_metered]
 
     def _describe_missing(self, key: object) -> str:
         written = (node.value for node in self._tree.walk() if node.kind in ("select", "literal"))
@@ -156,7 +188,7 @@ class Expression:
 @lru_cache(maxsize=MAX_SHARED_PROGRAMS)
 def _analysed(
     source: str, variables: tuple[str, ...], functions: frozenset[str]
-) -> tuple[Node, Analysis, tuple[tuple[str, tuple[Any, ...]], ...]]:
+) -> tuple[Node, Analysis, Ceiling | None, tuple[tuple[str, tuple[Any, ...]], ...]]:
     tree = parse(source)
     analysis = Analysis(tree, variables, functions)
     calls = tuple(
@@ -164,7 +196,7 @@ def _analysed(
         for node in tree.walk()
         if node.kind == "call" and node.value in analysis.results
     )
-    return tree, analysis, calls
+    return tree, analysis, Ceiling(tree, functions) if builds(tree) else None, calls
 
 
 @lru_cache(maxsize=MAX_SHARED_PROGRAMS)
@@ -184,8 +216,19 @@ def _stand_in(name: str, arities: tuple[int, ...]) -> Function:
 class _Run:
     implementations: Mapping[str, Callable[..., Any]]
     result_needs: Mapping[str, Need]
+    size_of_variables: int
+    meter: Meter
+    ceiling: Ceiling | None
+    is_metered: bool
     crash: Exception | None = None
     """A bug in a function. An engine would turn it into an error value, which `||` could hide."""
+
+    def admitted(self, result: Any) -> Any:
+        if self.ceiling:
+            self.meter.given = max(self.meter.given, self.size_of_variables + size_of(result))
+            if not (self.is_metered or self.ceiling.fits(self.meter.given)):
+                raise CelError(TOO_LARGE)
+        return result
 
 
 _current_run: ContextVar[_Run] = ContextVar("current_run")
@@ -196,7 +239,7 @@ def _call(name: str, *arguments: Any) -> Any:
     try:
         if handover.withheld:  # another function may have brought a token into an unguarded run
             require_plain(list(arguments))
-        return handover.prune(run.implementations[name](*arguments), run.result_needs[name])
+        return run.admitted(handover.prune(run.implementations[name](*arguments), run.result_needs[name]))
     except (CelError, EvidenceError) as error:
         raise CelError(str(error)) from None
     except ValueError:  # its text may quote an argument

@@ -1,0 +1,32 @@
+"""The variables of one policy for one resource, which share a limit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from verifier.cel.api import MAX_KEPT_SIZE, CelError
+from verifier.cel.sizes import size_of
+
+
+class Allowance:
+    """It also remembers failures, as each may have been dear and many variables may read the one that failed."""
+
+    __slots__ = ("_failures", "_left")
+
+    def __init__(self) -> None:
+        self._left = MAX_KEPT_SIZE
+        self._failures: dict[str, str] = {}
+
+    def value_of(self, source: str, evaluate: Callable[[str], Any]) -> Any:
+        if source in self._failures:
+            raise CelError(self._failures[source])
+        try:
+            value = evaluate(source) if self._left >= 0 else None
+        except CelError as error:
+            self._failures[source] = str(error)
+            raise
+        self._left -= 0 if value is True or value is False else size_of(value)
+        if self._left < 0:
+            raise CelError(f"the policy's variables reached the limit of {MAX_KEPT_SIZE // 2**20} MiB")
+        return value
