@@ -49,7 +49,9 @@ class SecretOrigin:
 
 
 def is_secret(value: dict[str, Any]) -> bool:
-    return value["kind"] == "Secret" and "/" not in value["apiVersion"]
+    """In any case and any group without a dot, as `core/v1`: no CRD has one, and a slip must not show the data."""
+    group = str(value["apiVersion"]).rpartition("/")[0]
+    return str(value["kind"]).lower() in ("secret", "secrets") and ("." not in group or group.endswith(".k8s.io"))
 
 
 def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) -> dict[str, Any]:
@@ -59,6 +61,11 @@ def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) 
     if telling is not None:
         # A misspelt or misplaced `stringData` holds secrets all the same.
         value |= {key: Sealed() for key in value.keys() - _SECRET_FIELDS if value[key]}
+    elif isinstance(value.get("stringData"), dict):  # Only a Secret has it, so the kind or the group is misspelt.
+        value |= {key: Sealed() for key in ("data", "stringData") if key in value}
+    if value["kind"] == "ConfigMap" and (files := child(value, "binaryData")):
+        # The server drops the line breaks, and a file that holds a credential is compared as it stands.
+        value["binaryData"] = {key: _unwrapped(content) for key, content in files.items()}
     if annotations := child(value, "metadata", "annotations"):
         value["metadata"]["annotations"] = {
             key: _annotation(key, content, telling, sealer) for key, content in annotations.items()
@@ -92,6 +99,10 @@ def _seal_data(secret: dict[str, Any], sealer: Sealer, refuse: Refuse | None) ->
     if data:
         secret["data"] = data
     return telling
+
+
+def _unwrapped(content: Any) -> Any:
+    return content.replace("\n", "").replace("\r", "") if isinstance(content, str) else content
 
 
 def _decoded(content: Any, *, encoded: bool) -> bytes | None:

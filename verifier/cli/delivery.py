@@ -90,7 +90,6 @@ def page_with_history(report: Report, arguments: Namespace, files: list[Destinat
 def bundle(file: str, case: Case | None, report: Report) -> bool:
     """Whether it was written."""
     from verifier.gating.bundle import write_bundle
-    from verifier.project.plain_credentials import credential_warnings
     from verifier.project.run import refusal
 
     try:
@@ -100,8 +99,6 @@ def bundle(file: str, case: Case | None, report: Report) -> bool:
         with suppress(InputError):  # If only its size was at fault, the earlier bundle can still be replaced.
             write_bundle(file, None, refusal(error))
         return False
-    if case and report.domain:
-        console.warn(credential_warnings("the bundle", [*case.declaration.entries, *case.observation.entries]))
     return True
 
 
@@ -144,7 +141,10 @@ def _write(report: Report, files: list[Destination], page: str | None = None) ->
     written = True
     for format, file in files:
         try:
-            write_atomically(file, page if page and format == "html" else output(format)(report))
+            # Metrics hold no observed value, and an exporter reads them under its own account.
+            write_atomically(
+                file, page if page and format == "html" else output(format)(report), private=format != "prometheus"
+            )
         except InputError as error:
             _note_unwritten(error)
             _discard(file)

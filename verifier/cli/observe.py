@@ -31,6 +31,7 @@ def run(arguments: Namespace) -> int:
     from verifier.project.options import Options, request_for
     from verifier.project.run import judged
     from verifier.reading.collector import collector_paused
+    from verifier.secrets.key import local_key
 
     request = request_for(Options(**question_arguments(arguments)), needs_observed=not arguments.role)
     if arguments.role:
@@ -42,6 +43,7 @@ def run(arguments: Namespace) -> int:
         return 0
     if arguments.export is None:
         observing.refuse_to_replace_other_files(arguments.output)
+    has_key = request.secret_key_file is not None or local_key(create=arguments.export is None) is not None
     with collector_paused():
         with display() as shown:
             reading = observing.observing_run(request, shown.progress)
@@ -52,7 +54,7 @@ def run(arguments: Namespace) -> int:
             return console.show(judged(case), arguments.format)
         if arguments.export is not None:
             return _export(case, reading.tools, findings, arguments.export, arguments.format)
-        _save(case, findings, arguments.output, arguments.format)
+        _save(case, reading.tools.sealer.key_id if has_key else None, findings, arguments.output, arguments.format)
     return verdict.exit_code
 
 
@@ -83,34 +85,33 @@ def _export(case: Case, tools: Tools, findings: list[Finding], folder: str, form
     return Verdict.UNKNOWN.exit_code if failures or findings else 0
 
 
-def _save(case: Case, findings: list[Finding], output: str, format: str) -> None:
+def _save(case: Case, key_id: str | None, findings: list[Finding], output: str, format: str) -> None:
     from verifier.model.report_format import finding_to_json
     from verifier.output.findings import described
     from verifier.output.summary import first_few
     from verifier.output.text import counted, plain
     from verifier.project.files import write_atomically
-    from verifier.project.plain_credentials import credential_warnings
     from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
 
     observation = case.observation
-    data = snapshot_to_json(Snapshot(case.domain.name, observation, case.key_id))
+    data = snapshot_to_json(Snapshot(case.domain.name, observation, key_id))
     console.warn(case.declaration.warnings + observation.warnings)
-    console.warn(credential_warnings("the snapshot", observation.entries))
     if format == "text" or output == "-":
         console.warn(first_few([f"{finding.code}: {finding.message}" for finding in findings]))
         console.warn(first_few(list(dict.fromkeys(finding.next_step for finding in findings))))
     if output == "-":
         console.write_json(data, one_line=True)
         return
-    write_atomically(output, snapshot_text(data))
+    write_atomically(output, snapshot_text(data), private=True)
     if format == "json":
         summary = {"format": "verifier.observed/v1", "file": output, "objects": len(observation.entries)}
         summary |= {key: data[key] for key in ("digest", "environment", "target", "started", "ended", "keyId")}
         console.write_json(summary | {"findings": [finding_to_json(each) for each in findings]}, one_line=True)
         return
+    whose = "your key" if case.key_id else "this machine's key"
     lines = [
         f"Wrote {output}: {counted(len(observation.entries), 'object')}" + (", incomplete" if findings else ""),
         f"  Target: {described(observation.target) or 'not identified'}",
-        "  Secrets: digests under your key" if case.key_id else "  Secrets: no digests, as no key was given",
+        f"  Secrets: digests under {whose}" if key_id else "  Secrets: no digests, as this machine could keep no key",
     ]
     console.write("".join(f"{plain(line)}\n" for line in lines))

@@ -14,7 +14,7 @@ from verifier.engine.shape import Default, Normalizer, Shape
 from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
 from verifier.model.path import Item, Path
 from verifier.model.schema import ABSENT
-from verifier.secrets.masking import flag_before
+from verifier.secrets.names import item_name
 
 Map = dict[str, Any]
 Evaluate = Callable[[Normalizer, str, Map], Any]
@@ -90,10 +90,8 @@ class Differ:
             return
         elif isinstance(observed, Withheld) and not isinstance(desired, Unknowable):
             self.differences.append(Difference("write-only", path, desired, ABSENT, shape))
-        elif isinstance(desired, Opaque) or isinstance(observed, Opaque):
-            comparable = isinstance(desired, Sealed) and isinstance(observed, Sealed)
-            code = "changed" if comparable and desired.same_as(observed) is False else "not-comparable"
-            self.differences.append(Difference(code, path, desired, observed, shape))
+        elif _cannot_be_compared(desired, observed):
+            self.differences.append(Difference("not-comparable", path, desired, observed, shape))
         elif identical(normalize(desired, shape), normalize(observed, shape)):
             self._same(shape.spelling, path, desired, observed)
         elif implied:
@@ -239,7 +237,7 @@ class Differ:
             if unique and (right[other] if other is not None else left[one or 0]) in unique:
                 step = Item(one, other, _with_keys(declared, shape), _with_keys(live, shape), keys)
             else:
-                flag = flag_before(desired, one) or flag_before(observed, other)
+                flag = _flag(desired, one) or _flag(observed, other)
                 step = Item(one, other, declared, live, by_value=bool(shape.unordered), flag=flag)
             if one is None or other is None:
                 code = "added" if one is None else "removed"
@@ -263,6 +261,19 @@ class Differ:
             self.differences.append(Difference("changed", path, desired, observed, shape, reordered=True))
         else:
             self._same(shape.unordered or "schema#order", path, desired, observed)
+
+
+def _cannot_be_compared(one: Any, other: Any) -> bool:
+    if isinstance(one, Sealed) and isinstance(other, Sealed):
+        return one.same_as(other) is None
+    if isinstance(one, Opaque) and isinstance(other, Opaque):
+        return True
+    # A plain value that equalled the credential opposite it would have been sealed as well.
+    return any(isinstance(each, Opaque) and not getattr(each, "outline", None) for each in (one, other))
+
+
+def _flag(items: list[Any], index: int | None) -> str:
+    return "" if index is None else item_name(items, index, "")
 
 
 def _with_keys(item: Any, shape: Shape) -> Any:

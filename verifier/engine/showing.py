@@ -5,20 +5,23 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.engine.differ import Difference
+from verifier.engine.excerpts import excerpts
 from verifier.engine.normalize import normalize
 from verifier.model.opaque import Opaque, Sealed, Unknowable
 from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
 from verifier.secrets.masking import shown_value
+from verifier.secrets.opposites import masked_like
 
 
-def shown_sides(difference: Difference) -> tuple[Any, Any]:
+def shown_sides(difference: Difference, *, whole: bool = False) -> tuple[Any, Any]:
+    """Of a text, only the lines that differ, unless it is wanted `whole`."""
     desired, observed, shape = difference.desired, difference.observed, difference.shape
     if difference.reordered and shape.keys:
         desired, observed = ([_named(item, shape.keys) for item in side] for side in (desired, observed))
     elif desired is ABSENT and type(observed) is dict:
         observed = normalize(observed, shape) or observed
-    return shown_pair(desired, observed, difference.path)
+    return shown_pair(desired, observed, difference.path, whole=whole)
 
 
 def _named(item: Any, keys: tuple[str, ...]) -> Any:
@@ -27,12 +30,17 @@ def _named(item: Any, keys: tuple[str, ...]) -> Any:
     return item.get(keys[0]) if len(keys) == 1 else {key: item.get(key) for key in keys}
 
 
-def shown_pair(desired: Any, observed: Any, path: Path) -> tuple[Any, Any]:
-    harmless = any(isinstance(side, Unknowable) and not side.may_be_secret for side in (desired, observed))
-    if isinstance(desired, Opaque) != isinstance(observed, Opaque) and not harmless:
-        # What stands opposite a secret, or a generated value, is likely to be one.
-        desired, observed = (
-            side if side is ABSENT or isinstance(side, Opaque) else Sealed() for side in (desired, observed)
-        )
+def shown_pair(desired: Any, observed: Any, path: Path, *, whole: bool = False) -> tuple[Any, Any]:
     name = (path[-1].flag if path and isinstance(path[-1], Item) else "") or value_name(path)
-    return shown_value(desired, name), shown_value(observed, name)
+    left, right = _shown(desired, observed, name), _shown(observed, desired, name)
+    return excerpts(left, right) if isinstance(left, str) and isinstance(right, str) and not whole else (left, right)
+
+
+def _shown(value: Any, opposite: Any, name: str) -> Any:
+    """What stands opposite a secret, or a generated value, is likely to be one."""
+    if isinstance(opposite, Sealed) and opposite.outline and not isinstance(value, dict | list):
+        shown = shown_value(value, name)
+        is_whole_secret = isinstance(value, Opaque) and not getattr(value, "outline", None)
+        return masked_like(shown, opposite.outline) if isinstance(shown, str) and not is_whole_secret else shown
+    is_secret = isinstance(opposite, Sealed) or (isinstance(opposite, Unknowable) and opposite.may_be_secret)
+    return shown_value(Sealed() if is_secret and value is not ABSENT and not isinstance(value, Opaque) else value, name)

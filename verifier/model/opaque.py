@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import hmac
+import json
 import os
 from dataclasses import dataclass, field
+
+MASK = "(masked)"
 
 
 class Opaque:
@@ -21,15 +24,31 @@ class Sealed(Opaque):
     mac: bytes | None = field(default=None, repr=False)
     was_null: bool = field(default=False, repr=False, compare=False)
     """Declared as null, which the target may store as empty or drop."""
+    outline: str | None = field(default=None, compare=False)
+    """For a credential in a plain field: the field's text, with `MASK` for each part that is secret."""
 
     def same_as(self, other: Sealed) -> bool | None:
         """Whether the secrets are equal, or None when that cannot be told."""
         if self.mac is None or other.mac is None or self.key_id != other.key_id:
-            return None
+            return False if outlines_differ(self.outline, other.outline) else None
         return hmac.compare_digest(self.mac, other.mac)
 
     def __str__(self) -> str:
-        return "(secret)"
+        return self.outline or "(secret)"
+
+
+def outlines_differ(one: str | None, other: str | None) -> bool:
+    """Whether no text has both outlines. Masking keeps every line, and the start of each."""
+    if one is None or other is None:
+        return False
+    if one.count("\n") != other.count("\n"):
+        return True
+    for left, right in zip(one.split("\n"), other.split("\n"), strict=True):
+        (start, masked, _), (other_start, other_masked, _) = left.partition(MASK), right.partition(MASK)
+        fits = (masked and other_start.startswith(start)) or (other_masked and start.startswith(other_start))
+        if left != right and not fits:
+            return True
+    return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +70,26 @@ class Withheld(Unknowable):
 
 
 class Sealer:
-    """Seals secrets under the user's key, or under a random one that ends with this object."""
+    """Seals secrets under the user's key, else under this machine's, else under one that ends with this object."""
 
-    def __init__(self, key: bytes | None = None, *, keeps_written: bool = False) -> None:
+    def __init__(self, key: bytes | None = None, *, keeps_written: bool = False, local: bytes | None = None) -> None:
         self.keeps_written = keeps_written
         """The render will be handed to a deploy command, so a domain fills `Entry.written`."""
         self.durable = key is not None
-        self._key = key if key is not None else os.urandom(32)
+        """It has the user's key, the only one that digests may depend on."""
+        self._key = key or local or os.urandom(32)
         self.key_id = hmac.digest(self._key, b"key id", "sha256")[:8].hex()
+        self.secrets: set[bytes] = set()
+        """All that it sealed whole, so that copies in other fields can be found."""
 
     def seal(self, secret: bytes) -> Sealed:
-        return Sealed(self.key_id, hmac.digest(self._key, b"value\0" + secret, "sha256"))
+        self.secrets.add(secret)
+        return Sealed(self.key_id, self._mac(secret))
+
+    def seal_scalar(self, value: object, outline: str | None = None) -> Sealed:
+        """A JSON value. With an outline, only a part of it is secret."""
+        text = json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value).encode()
+        return self.seal(text) if outline is None else Sealed(self.key_id, self._mac(text), outline=outline)
+
+    def _mac(self, secret: bytes) -> bytes:
+        return hmac.digest(self._key, b"value\0" + secret, "sha256")

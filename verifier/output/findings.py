@@ -11,7 +11,7 @@ from verifier.output.text import paint
 from verifier.output.values import Values
 
 _LABEL_WIDTH = 10
-_DIFF_STYLES = {"-": "red", "+": "green", "@": "dim"}
+_DIFF_STYLES = {"-": "red", "+": "green", ".": "dim"}
 _COSTS = {
     "in-place": "changes in place",
     "restart": "changing it restarts the workload",

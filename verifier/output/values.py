@@ -48,12 +48,12 @@ class Values:
             if not (_is_text_block(desired) or _is_text_block(observed)):
                 return []
             ends_differ = desired.endswith("\n") != observed.endswith("\n")
-            return self._limited(list(self._hunks(*(_text_lines(side, ends_differ) for side in (desired, observed)))))
-        if type(desired) is type(observed) and isinstance(desired, dict | list) and not fit(desired, observed):
-            lines = self._hunks(_expanded(desired), _expanded(observed))
-            # Line numbers of our own layout would mean nothing to the reader.
-            return self._limited(["..." if line.startswith("@") else line for line in lines][1:])
-        return []
+            sides = [_text_lines(side, ends_differ) for side in (desired, observed)]
+        elif type(desired) is type(observed) and isinstance(desired, dict | list) and not fit(desired, observed):
+            sides = [_expanded(desired), _expanded(observed)]
+        else:
+            return []
+        return self._limited(list(self._hunks(*sides))[1:])
 
     def _hunks(self, left: list[str], right: list[str]) -> Iterator[str]:
         if left == right:
@@ -63,11 +63,11 @@ class Values:
         left, right = left[start : len(left) - end], right[start : len(right) - end]
         if len(left) + len(right) > _MAX_MATCHED_LINES:  # matching takes quadratic time
             shared = _shared_start(left, right)
-            yield f"@ line {start + shared + 1}"
+            yield "..."
             yield from self._replacement(left[shared:], right[shared:])
             return
         for group in SequenceMatcher(None, left, right).get_grouped_opcodes(_CONTEXT):
-            yield f"@ line {start + group[0][1] + 1}"
+            yield "..."
             for tag, left_from, left_to, right_from, right_to in group:
                 if tag == "equal":
                     yield from (f"| {self._cut(line)}" for line in left[left_from:left_to])

@@ -30,7 +30,7 @@ def write_export(folder: Path, files: Mapping[str, str]) -> None:
         _write_index(folder, earlier | files.keys())  # If this run is cut short, the next still knows every file.
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(folder / name, text)
+            write_atomically(folder / name, text, private=True)
         for name in earlier - files.keys():
             (folder / name).unlink(missing_ok=True)
             for parent in (folder / each for each in Path(name).parents[:-1]):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier import __version__
 from verifier.engine.evaluation import Case, compiler_for, evaluate, rulebook_for
-from verifier.engine.sealing import renew_digests, seal_secret_fields
+from verifier.engine.sealing import digests_renewed, seal_secret_fields
 from verifier.engine.stable import stable_form
 from verifier.model.coverage import Coverage
 from verifier.model.domain import Tools
@@ -43,7 +43,8 @@ from verifier.project.request import refuse_one_source_for_both
 from verifier.project.shipped import ShippedPolicies
 from verifier.reading import Document, read_file
 from verifier.reading.collector import collector_paused
-from verifier.secrets.key import read_key
+from verifier.secrets.credentials import Credentials
+from verifier.secrets.key import local_key, read_key
 
 if TYPE_CHECKING:
     from verifier.policy.lock import Lock
@@ -64,7 +65,7 @@ class Run:
         self.domain = plugins.new_domain(request.domain)
         self.engine = plugins.cel_engine(request.cel)
         key = None if request.secret_key_file is None else read_key(request.secret_key_file)
-        sealer = Sealer(key, keeps_written=request.keep_written)
+        sealer = Sealer(key, keeps_written=request.keep_written, local=None if key else local_key())
         self.key_id = sealer.key_id if sealer.durable else None
         """Of the user's key, as long as it binds the secrets of both sides."""
         self._rulebooks: dict[str, Rulebook] = {}
@@ -121,9 +122,10 @@ class Run:
         request, domain, tools = self.request, self.domain, self.tools
         declaration = request.declare(domain, tools) if request.declare else declared(domain, request, tools)
         declaration.sources[:0] = [{"type": "path", "path": path} for path in paths_among(self.request.desired)]
-        unsealed = [entry.value for entry in declaration.entries]
-        self._seal(declaration.entries)
-        renew_digests(declaration, unsealed)
+        with digests_renewed(declaration):
+            self._seal(declaration.entries)
+            self._credentials = Credentials(tools.sealer, self._defaults(declaration.entries))
+            self._credentials.seal_declared(declaration.entries)
         return declaration
 
     def observe(self) -> Observation:
@@ -199,9 +201,11 @@ class Run:
             raise InputError(Problem(message, "Check --domain and the file.", document.file, code="bad-usage"))
         if self.request.complete:
             observation.warnings.append("`complete` has no effect on a snapshot, which knows what was read")
-        if key_id != self.key_id:
+        if key_id != self.tools.sealer.key_id:
             self.key_id = None
-            how = "Pass the --secret-key-file that it was taken with" if key_id else "It was taken without a key"
+            how = "It was taken without a key"
+            if key_id:
+                how = "Verify it with the --secret-key-file that it was taken with, or else where it was taken"
             observation.warnings.append(f"the snapshot's secrets cannot be compared. {how}.")
         return observation
 
@@ -219,6 +223,8 @@ class Run:
         if problems:
             raise InputError(dict.fromkeys(problems))
         declaration, observation = self.domain.conceal(declaration, observation, self.tools)
+        with digests_renewed(declaration):
+            self._credentials.seal_observed(observation.entries, observation.details, declaration.entries)
         if observation.source == "live":  # Only such evidence can pass a gate, and asking git takes time.
             cite_revisions(declaration.sources)
         return Case(self.domain, self.request.question, declaration, observation, library, self.engine, self.key_id)
@@ -230,6 +236,10 @@ class Run:
     def _normalization(self, groups: Iterable[str] = ()) -> list[NormalizationRule]:
         rulebook = rulebook_for(self.domain, self.engine, _NOTHING, self.library.in_force({"", *groups}))
         return [rule.body for rule in rulebook.normalization_rules]
+
+    def _defaults(self, entries: Sequence[Entry]) -> list[str]:
+        rules = self._normalization({entry.id.group for entry in entries})
+        return [value for rule in rules for value in rule.defaults.values() if isinstance(value, str)]
 
     def _params(self, policy: str) -> Mapping[str, Any]:
         return next((each.params for each in self.library.in_force({""}) if each.name == policy), {})

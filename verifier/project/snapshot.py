@@ -24,7 +24,7 @@ class Snapshot(NamedTuple):
     domain: str
     observation: Observation
     key_id: str | None
-    """Of the user's key, if the secrets' digests are stored."""
+    """Of the user's key or the machine's, if the secrets' digests are stored."""
 
 
 class _Read(Strict):

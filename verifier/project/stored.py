@@ -24,6 +24,8 @@ class StoredOpaque(Strict):
     """Only an unknowable value has one."""
     next_step: str = ""
     was_null: bool = False
+    outline: str | None = Field(default=None, exclude=True)
+    """Left out of a plan, which holds the outline in the value's place."""
 
 
 class StoredEntry(Strict):
@@ -37,7 +39,7 @@ class StoredEntry(Strict):
 
 
 def entry_to_json(entry: Entry, key_id: str | None) -> dict[str, Any]:
-    """`key_id` is that of the user's key. A secret that another key sealed is stored with no digest."""
+    """`key_id` is that of a key which is kept. A secret that another key sealed is stored with no digest."""
     content, opaque = without_opaque({"value": entry.value, "notes": entry.notes}, key_id)
     origin = {"file": entry.origin.file, "line": entry.origin.line} if entry.origin else {}
     optional = {**origin, "cited": entry.cited, "notes": content["notes"], "opaque": opaque}
@@ -86,15 +88,17 @@ def with_opaque(content: dict[str, Any], records: Sequence[StoredOpaque], key_id
 def _record(value: Opaque, key_id: str | None) -> dict[str, Any]:
     if isinstance(value, Unknowable):
         return {"reason": value.reason, "nextStep": value.next_step}
-    null = {"wasNull": True} if isinstance(value, Sealed) and value.was_null else {}
-    if isinstance(value, Sealed) and value.mac and key_id and value.key_id == key_id:
-        return {"mac": value.mac.hex(), **null}
-    return null
+    if not isinstance(value, Sealed):
+        return {}
+    mac = value.mac.hex() if value.mac and key_id and value.key_id == key_id else None
+    return {
+        key: part for key, part in {"mac": mac, "wasNull": value.was_null, "outline": value.outline}.items() if part
+    }
 
 
 def _value(record: StoredOpaque, key_id: str | None) -> Opaque:
     if record.reason is not None:
         return Unknowable(record.reason, record.next_step)
     if record.mac and key_id:
-        return Sealed(key_id, bytes.fromhex(record.mac), record.was_null)
-    return Sealed(was_null=record.was_null)
+        return Sealed(key_id, bytes.fromhex(record.mac), record.was_null, record.outline)
+    return Sealed(was_null=record.was_null, outline=record.outline)

@@ -1,8 +1,9 @@
-"""The user's key, under which digests of secrets may be stored."""
+"""The keys under which digests of secrets may be stored."""
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from verifier.model.errors import InputError, Problem
 
@@ -21,3 +22,27 @@ def read_key(path: str | os.PathLike[str]) -> bytes:
     if len(content) > LONGEST or len(content.strip()) < SHORTEST:
         raise InputError(Problem(f"a secret key must have {SHORTEST} to {LONGEST:,} bytes", _MAKE_ONE, file))
     return content.strip()
+
+
+def local_key(*, create: bool = False) -> bytes | None:
+    """This account's own key, so that a snapshot can be verified where it was taken. None if there can be none."""
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    file = os.path.join(state, "verifier", "secret-key")
+    if create and not os.path.exists(file):
+        with suppress(OSError):
+            _create(file)
+    with suppress(InputError):
+        return read_key(file)
+    return None
+
+
+def _create(file: str) -> None:
+    """Of two runs that start together, the second keeps the key of the first."""
+    from tempfile import NamedTemporaryFile
+
+    os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
+    with NamedTemporaryFile("w", dir=os.path.dirname(file)) as draft:
+        draft.write(os.urandom(SHORTEST).hex() + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, file)

@@ -11,10 +11,14 @@ from verifier.model.sides import ResourceId
 
 _PLACES = ("file", "line")
 _WORDING = ("message", "nextStep")
+_SHOWN = ("desired", "observed", "values")
 
 
 def differences(stored: dict[str, Any], replayed: dict[str, Any]) -> Iterator[str]:
-    """Both are valid reports. All must agree but the tool, cited lines and, from another version, the wording."""
+    """Both are valid reports. All must agree but the tool, cited lines and, from another version, the wording.
+
+    Another version may also mask and shorten values in other ways.
+    """
     worded = stored["tool"].get("version") == replayed["tool"].get("version")
     skipped = {"tool", "resources"} if worded else {"tool", "resources", "warnings"}
     yield from _unequal("", _comparable(stored, worded), _comparable(replayed, worded), skipped)
@@ -52,6 +56,9 @@ def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
     kept = {key: value for key, value in part.items() if worded or key not in _WORDING}
     if "findings" in kept:
         kept["findings"] = [_comparable(each, worded) for each in kept["findings"]]
+    if "excused" in kept:
+        kept["excused"] = [_comparable(each, worded) for each in kept["excused"]]
     if "evidence" in kept:
-        kept["evidence"] = [{key: each[key] for key in each if key not in _PLACES} for each in kept["evidence"]]
-    return kept
+        left_out = _PLACES if worded else _PLACES + _SHOWN
+        kept["evidence"] = [{key: each[key] for key in each if key not in left_out} for each in kept["evidence"]]
+    return kept if worded or "code" not in kept else {key: kept[key] for key in kept if key not in _SHOWN}

@@ -24,7 +24,7 @@ def write_bundle(path: str | os.PathLike[str], case: Case | None, report: Report
     # Reading it back gives the spelling that the digest must cover, and refuses what is too large to be read.
     content = as_document({"format": FORMAT, "report": report_to_json(report), "inputs": inputs}, os.fspath(path)).value
     bundle = {"format": FORMAT, "digest": content_digest(content), **content}
-    write_atomically(path, json.dumps(bundle, separators=(",", ":")) + "\n")
+    write_atomically(path, json.dumps(bundle, separators=(",", ":")) + "\n", private=True)
 
 
 def _inputs(case: Case, report: Report) -> dict[str, Any]:

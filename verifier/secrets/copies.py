@@ -1,0 +1,82 @@
+"""Copies of known secrets in other texts."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from verifier.secrets.forms import Span, spans_in
+from verifier.secrets.names import is_ordinary, looks_random
+
+if TYPE_CHECKING:
+    from ahocorasick_rs import BytesAhoCorasick
+
+_SHORTEST = 6
+_SHORTEST_INSIDE_A_WORD = 12
+_LONGEST = 16384
+_WORD = re.compile(r"[A-Za-z]{1,15}|[\d.]{1,15}")
+_PUBLIC_PEM = re.compile(r"-----BEGIN (?:CERTIFICATE|PUBLIC KEY)-----")
+_PART_OF_A_NAME = re.compile(r"[\w./-]")
+
+
+class Copies:
+    """Secrets also hold user names, hosts and ports. Those in `public` stand in any report anyway."""
+
+    def __init__(self, secrets: Iterable[str], public: Collection[str]) -> None:
+        values = {each for secret in secrets for each in _telling_parts(_unquoted(secret).strip())}
+        self._wanted = sorted({form for each in values if each not in public for form in _forms(each)})
+
+    def may_be_in(self, texts: Iterable[str]) -> bool:
+        return bool(self._wanted and self._matcher.find_matches_as_indexes(_ascii("\0".join(texts))))
+
+    def spans_in(self, text: str, *, words: bool) -> Iterator[Span]:
+        """A secret that is a plain word counts only with `words`, and only where it stands alone."""
+        for index, start, end in self._matcher.find_matches_as_indexes(_ascii(text), overlapping=True):
+            secret = self._wanted[index]
+            if not text.startswith(secret, start):
+                continue
+            around = text[max(start - 1, 0) : start] + text[end : end + 1]
+            if _WORD.fullmatch(secret):
+                if words and not _PART_OF_A_NAME.search(around):
+                    yield start, end
+            elif len(secret) >= _SHORTEST_INSIDE_A_WORD or looks_random(secret) or not any(map(str.isalnum, around)):
+                yield start, end
+
+    @cached_property
+    def _matcher(self) -> BytesAhoCorasick:
+        from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+        return BytesAhoCorasick(map(_ascii, self._wanted), implementation=Implementation.NoncontiguousNFA)
+
+
+def _unquoted(secret: str) -> str:
+    """A field's value is sealed as JSON."""
+    with suppress(ValueError):
+        return str(json.loads(secret)) if secret.startswith('"') else secret
+    return secret
+
+
+def _telling_parts(secret: str) -> Iterator[str]:
+    """The secret, and the credentials inside it where it is a URL or a whole file."""
+    inside = (secret[start:end].strip(" \t\r\n,;\"'") for start, end in spans_in(secret))
+    for part in (secret, *inside):
+        is_public = _PUBLIC_PEM.match(part) and "PRIVATE" not in part
+        if _SHORTEST <= len(part) <= _LONGEST and not is_ordinary(part) and not is_public:
+            yield part
+
+
+def _forms(secret: str) -> set[str]:
+    raw = secret.encode(errors="replace")
+    encoded = {base64.b64encode(raw).decode().rstrip("=")} if not _WORD.fullmatch(secret) else set()
+    return {secret, json.dumps(secret)[1:-1], *encoded, *([] if "\n" in secret else [quote(raw, safe="")])}
+
+
+def _ascii(text: str) -> bytes:
+    """One byte for each character, so positions stay the same."""
+    return text.encode("ascii", "replace")

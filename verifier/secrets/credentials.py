@@ -1,0 +1,204 @@
+"""Decide, once and at load, which plain values are credentials, and seal them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verifier.model.opaque import Sealed, Sealer
+from verifier.model.sides import Entry, ResourceId
+from verifier.secrets.copies import Copies
+from verifier.secrets.masking import MASK, credentials_in, without
+from verifier.secrets.names import Hint, field_name, hint_of, holds_credentials, item_name, looks_random
+from verifier.secrets.notes import put_sealed
+from verifier.secrets.opposites import masker_like
+
+Field = tuple[str, ...]
+"""A path in which a list's item is its name, or `*`, since items may pair in any order."""
+Leaf = str | Sealed
+
+# These tie objects together and are part of every path and citation. Only a credential's form counts in them.
+_STRUCTURE = frozenset(
+    {"apiVersion", "apiGroup", "group", "kind", "name", "namespace", "generateName", "uid", "resourceVersion"}
+    | {"type", "key", "mountPath", "topologyKey", "ip", "containerID", "imageID", "image"}
+)
+_SELECTORS = frozenset({"labels", "matchLabels", "selector", "nodeSelector"})
+_FREE_TEXT = frozenset({"value", "data", "args", "command", "env", "environment", "config"})
+_VALUE_KEYS = ("value", "values", "Value")
+_SHORTEST_FOLLOWED = 8
+
+
+class Credentials:
+    """Serves one run. Each method replaces the `value` of the entries in which it seals something."""
+
+    def __init__(self, sealer: Sealer, defaults: Iterable[str] = ()) -> None:
+        """`defaults` are values that policies give to undeclared fields."""
+        self._sealer = sealer
+        self._plain: dict[str, set[str]] = defaultdict(set)
+        """By name, the texts that were found to hold none."""
+        self._outlines: set[str] = set()
+        self._found: set[str] = set()
+        self._names: set[str] = set()
+        self._defaults = set(defaults)
+        self._named: set[str] = set()
+        """The values that were sealed for the name of their field alone."""
+        self._holders: set[ResourceId] = set()
+        self._met_outline = False
+
+    def seal_declared(self, entries: Sequence[Entry]) -> None:
+        self._names |= {part for entry in entries for part in entry.id}
+        self._seal_by_name_and_form(entries, {})
+        self._seal_copies(entries)
+
+    def seal_observed(self, entries: Sequence[Entry], details: dict[str, Any], declared: Sequence[Entry]) -> None:
+        """What one side shows to be a credential is one on the other too, so that equal values stay equal."""
+        self._seal_opposites(declared, self._seal_by_name_and_form(entries, details))
+        self._seal_copies([*declared, *entries])
+        self._seal_opposites(entries, [entry for entry in declared if entry.id in self._holders])
+
+    def _seal_by_name_and_form(self, entries: Sequence[Entry], details: dict[str, Any]) -> list[Entry]:
+        """Gives the entries that came with sealed credentials, as those of a snapshot do."""
+        self._map(details, "")  # It may hold schemas.
+        values, already = [], []
+        for entry in entries:
+            self._met_outline = False
+            values.append(self._map(entry.value, ""))
+            already += [entry] if self._met_outline else []
+        if not self._named.isdisjoint(self._defaults):
+            # A schema's default is public, and an undeclared field must be comparable with it.
+            self._named.clear()
+            values = [self._map(entry.value, "") for entry in entries]
+        for entry, value in zip(entries, values, strict=True):
+            self._put(entry, value)
+        return already
+
+    def _put(self, entry: Entry, value: dict[str, Any]) -> None:
+        if value is not entry.value:
+            self._holders.add(entry.id)
+            put_sealed(entry, value)
+
+    def _map(self, value: dict[str, Any], outer: str) -> dict[str, Any]:
+        """The same object, unless something in it is sealed. This runs for every field of both sides."""
+        result, plain, inherits = value, self._plain, holds_credentials(outer)
+        for key, inner in value.items():
+            name = field_name(value, key, outer) if inherits or key in _VALUE_KEYS else key
+            kind = type(inner)
+            if kind is str:
+                if key == "default" and "type" in value:
+                    self._defaults.add(inner)
+                if inner in plain[name]:
+                    continue
+                sealed: Any = self._text(inner, name, is_field=name == key)
+            elif kind is dict:
+                sealed = self._map(inner, name)
+            else:
+                sealed = self._other(inner, name)
+            if sealed is not inner:
+                result = dict(value) if result is value else result
+                result[key] = sealed
+        return result
+
+    def _other(self, value: Any, name: str) -> Any:
+        kind = type(value)
+        if kind is list:
+            items = [
+                self._map(item, name) if type(item) is dict else self._other(item, item_name(value, index, name))
+                for index, item in enumerate(value)
+            ]
+            return value if all(new is old for new, old in zip(items, value, strict=True)) else items
+        if kind is str:
+            return value if value in self._plain[name] else self._text(value, name, is_field=False)
+        if kind is Sealed and value.outline:
+            self._outlines.add(value.outline)
+            self._met_outline = True
+        elif kind is int and hint_of(name) >= Hint.TOKEN and credentials_in(str(value), name):
+            return self._sealer.seal_scalar(value, MASK)
+        return value
+
+    def _text(self, text: str, name: str, *, is_field: bool) -> Leaf:
+        is_reference = text in self._names and hint_of(name) is not Hint.PASSWORD
+        is_default = is_field and text in self._defaults
+        spans = credentials_in(text, "" if is_reference or is_default else name)
+        if not spans:
+            if not is_default:
+                self._plain[name].add(text)
+            return text
+        if is_field and not is_default:
+            self._named.add(text)
+        if hint_of(name) is not Hint.HASH:
+            parts = (text[start:end].strip(" \t\r\n,;\"'") for start, end in spans)
+            self._found.update(part for part in parts if len(part) >= _SHORTEST_FOLLOWED and looks_random(part))
+        self._outlines.add(outline := without(text, spans))
+        return self._sealer.seal_scalar(text, outline)
+
+    def _seal_copies(self, entries: Sequence[Entry]) -> None:
+        secrets = {each.decode(errors="replace") for each in self._sealer.secrets}
+        copies = Copies(secrets | self._found, self._names | self._defaults)
+        texts = self._outlines.union(*(each for name, each in self._plain.items() if name not in _STRUCTURE))
+        if not copies.may_be_in(texts):
+            return
+        holding = {text for text in texts if copies.may_be_in([text])}
+
+        def hidden(text: str, field: Field) -> str:
+            if text not in holding or field[-1] in _STRUCTURE or not _SELECTORS.isdisjoint(field):
+                return text
+            return without(text, copies.spans_in(text, words=not _FREE_TEXT.isdisjoint(field)))
+
+        for entry in entries:
+            self._put(entry, self._hiding(entry.value, (), hidden))
+
+    def _seal_opposites(self, entries: Sequence[Entry], others: Sequence[Entry]) -> None:
+        by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        by_id = {other.id: [other] for other in others}
+        for other in others:
+            # A declared object gets the default namespace until the target says that its kind has none.
+            by_name[other.id.kind, other.id.name].append(other)
+        for entry in entries:
+            namesakes = by_name.get((entry.id.kind, entry.id.name), [])
+            for other in by_id.get(entry.id) or (namesakes if len(namesakes) == 1 else ()):
+                self._seal_opposite(entry, other)
+
+    def _seal_opposite(self, entry: Entry, other: Entry) -> None:
+        theirs = {field: lines for field, lines in _lines(other.value).items() if any(MASK in each for each in lines)}
+        ours = _lines(entry.value)
+        maskers = {field: masker_like(theirs[field], ours[field]) for field in theirs if field in ours}
+        self._put(entry, self._hiding(entry.value, (), lambda text, field: maskers.get(field, str)(text)))
+
+    def _hiding(self, value: Any, field: Field, hidden: Callable[[str, Field], str]) -> Any:
+        """`hidden` masks more of a text or an outline."""
+        if isinstance(value, dict | list):
+            parts = [(step, inner, self._hiding(inner, (*field, step), hidden)) for step, inner in _steps(value)]
+            if all(old is new for _, old, new in parts):
+                return value
+            return {step: new for step, _, new in parts} if isinstance(value, dict) else [new for *_, new in parts]
+        if not (text := _readable(value)) or (outline := hidden(text, field)) == text:
+            return value
+        self._outlines.add(outline)
+        return (
+            replace(value, outline=outline) if isinstance(value, Sealed) else self._sealer.seal_scalar(value, outline)
+        )
+
+
+def _lines(value: dict[str, Any]) -> dict[Field, Counter[str]]:
+    found: dict[Field, Counter[str]] = defaultdict(Counter)
+    pending: list[tuple[Field, Any]] = [((), value)]
+    while pending:
+        field, value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += (((*field, step), inner) for step, inner in _steps(value))
+        elif text := _readable(value):
+            found[field].update(text.split("\n"))
+    return dict(found)
+
+
+def _steps(holder: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
+    if isinstance(holder, dict):
+        return iter(holder.items())
+    names = (item.get("name") if isinstance(item, dict) else None for item in holder)
+    return zip((f"[{name}]" if isinstance(name, str) else "*" for name in names), holder, strict=True)
+
+
+def _readable(value: Any) -> str | None:
+    return value if isinstance(value, str) else value.outline if isinstance(value, Sealed) else None

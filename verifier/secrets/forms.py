@@ -1,0 +1,192 @@
+"""Where a credential stands inside a text, going by its form. Each finder takes time in proportion to the text."""
+
+from __future__ import annotations
+
+import binascii
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from verifier.secrets.names import STEMS, Hint, hint_of, is_credential, is_ordinary, looks_random, takes_password
+
+Span = tuple[int, int]
+
+_SHORTEST = 5
+_NAME = r"(?<![\w.-])[\w.-]{1,128}+"
+_VALUE = r"""(?:"(?:\\.|[^"\\\n]){1,4096}+"|'[^'\n]{1,4096}+'|[^\s]++)"""
+_STEM = re.compile(f"{STEMS}|checksum")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{16,}+={0,2}")
+
+_TOKENS = (
+    r"gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}|xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
+    r"|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|sk-(?:proj-|ant-)?[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}"
+    r"|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{16,}|hv[sbr]\.[\w-]{20,}|npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}|hf_[A-Za-z0-9]{30,}"
+    r"|SG\.[\w-]{16,}\.[\w-]{16,}|do[por]_v1_\w{32,}|dckr_pat_[\w-]{20,}|gl(?:sa|c)_[\w+/=]{24,}|shp(?:at|ss|ca)_\w{32}"
+    r"|tskey-[\w-]{16,}|NRAK-\w{20,}|dapi[0-9a-f]{32}|AGE-SECRET-KEY-1\w{20,}|\d{8,10}:AA[\w-]{33}"
+    r"|eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*|\$(?:2[abxy]|apr1|argon2id?|[156y])\$[\w./$=,+]{16,}|\{S?SHA\}[\w+/=]{20,}"
+)
+# Each has a sign, which is cheap to look for in lower-case text, and a pattern whose first group is the credential.
+_FORMS = (
+    ("private key", r"(?s)-----BEGIN [A-Z0-9 ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----(.*?)(?:-----END|\Z)"),
+    ("://", r"""://[^\s/:@"']{0,256}+:(?!\d{1,5}(?:[/,?\s"']|\Z))([^\s]{1,1024})@(?=[\w\[$/{(%])"""),
+    ("://", r"""https?://([^\s/:@"']{12,1024}+)@"""),
+    ("hook", r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/\w+)/([\w/@.-]{12,})"),
+    ("sig", r"(?i)[?&;](?:sig|(?:x-\w{1,8}-)?signature)=([\w%+/=-]{12,})"),
+    ("@", r"(?<![\w.:/-])[\w.-]{1,128}+:(?!//)(\S{1,256})@(?:(?:tcp|unix)\(|/|[\w.-]{1,256}+(?::\d|/\w))"),
+    ("@", r"(?:thin:|oci:|sqlplus |^)[\w$#]{1,128}+/(\S{1,256})@(?://|\(|(?!sha\d)[\w.-]{1,256}+:\d)"),
+    ("bearer", r"""\b(?:Bearer|bearer(?= \S*\d))[ \t]+(?!tokens?\b|auth)([^\s"'\\]{4,})"""),
+    ("basic", r"\bBasic[ \t]+((?=[A-Za-z]*[0-9+/=]|[A-Z]?[a-z]+[A-Z])[A-Za-z0-9+/]{8,}+={0,2})"),
+    ("identified", rf"(?i)\bIDENTIFIED(?: WITH \w+)? BY\s+(?:PASSWORD\s+)?({_VALUE})"),
+    ("password", r"(?i)\bPASSWORD[\s(]{1,8}('[^'\n]{1,1024}')"),
+    ("login", r"\blogin[ \t]+\S+[ \t]+password[ \t]+(\S+)"),
+    ("auth", rf"\b(?:AUTH|auth-pass \S+)[ \t]+({_VALUE})[ \t]*(?:\n|\Z)"),
+    ("user ", r"(?m)^user \S+ [^\n>]{0,256}>(\S+)"),
+    ("htpasswd ", rf"\bhtpasswd -\w*b\w*(?: \S+){{1,2}} ({_VALUE})"),
+    ("rabbitmqctl ", rf"\b(?:add_user|change_password) \S+ ({_VALUE})"),
+    (":", r"(?m)^[\w.*-]{1,256}+:(?:\d{2,5}|\*):[\w*-]{1,64}+:[A-Za-z_*][\w.*-]{0,64}+:(\S+)$"),
+)
+
+
+def spans_in(text: str) -> list[Span]:
+    """They may overlap."""
+    if len(text) < _SHORTEST:
+        return []
+    # Unlike `lower`, this keeps every position.
+    lower = text.encode("ascii", "replace").lower().decode()
+    spans = [found.span(1) for sign, form in _FORMS if sign in lower for found in _compiled(form).finditer(text)]
+    spans = [span for span in spans if not is_ordinary(text[slice(*span)].strip("\"'"))]
+    if len(text) >= 16:
+        spans += (found.span() for found in _compiled(rf"(?<![\w-])(?:{_TOKENS})").finditer(text))
+    if " -" in text or text[0] == "-":
+        spans += _short_flags(text)
+    if _STEM.search(lower):
+        spans += _named_values(text, lower)
+    return spans or _encoded(text)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Most runs meet few of the forms, and compiling them all would slow the start."""
+    return re.compile(pattern)
+
+
+def _encoded(text: str) -> list[Span]:
+    if len(text) % 4 or not _BASE64.fullmatch(text):
+        return []
+    plain = binascii.a2b_base64(text).decode(errors="replace")
+    return [(0, len(text))] if "\ufffd" not in plain and spans_in(plain) else []
+
+
+def _short_flags(text: str) -> Iterator[Span]:
+    for found in _compiled(rf"(?<!\S)(?=(-[pPawuU]|--(?:proxy-)?user)([ \t]+|=|(?<=-p))({_VALUE}))").finditer(text):
+        before = text[max(found.start() - 256, 0) : found.start()].rpartition("\n")[2]
+        if takes_password(found[1], found[3].strip("\"'"), before, joined=not found[2]):
+            yield found.span(3)
+
+
+def _named_values(text: str, lower: str) -> Iterator[Span]:
+    done = 0
+    for found in _compiled(_NAME).finditer(text):
+        start, end = found.span()
+        if start < done or not _STEM.search(lower, start, end) or not hint_of(found[0]):
+            continue
+        name = found[0]
+        for syntax in _SYNTAXES:
+            if (span := syntax(text, start, end)) and is_credential(name, text[slice(*span)].strip(" \t\r,;\"'\\")):
+                done = span[1]
+                yield span
+                break
+
+
+def _element(text: str, start: int, end: int) -> Span | None:
+    """`<password>x</password>`"""
+    if not _compiled(r"<(?:\w+:)?\Z").search(text, max(start - 32, 0), start):
+        return None
+    found = _compiled(r"(?s)[^<>]{0,256}+(?<!/)>\s*+(<!\[CDATA\[.{0,8192}?\]\]>|[^<]++)").match(text, end)
+    return found.span(1) if found else None
+
+
+def _name_and_value(text: str, start: int, end: int) -> Span | None:
+    """`name: DB_PASSWORD` with `value: x`, in YAML, JSON or XML."""
+    if not _compiled(r"""(?i)(?:name|key)[\\"']*\s*[:=>]\s*[\\"']*\Z""").search(text, max(start - 32, 0), start):
+        return None
+    if found := _compiled(r"""[\\"']*(?:</\w+>)?[\s,]{0,128}+[<\\"']*[vV]alue\b""").match(text, end):
+        if text[found.end() : found.end() + 1] == ">":
+            return _element(text, found.end() - len("value"), found.end())
+        return _assignment(text, found.end() - len("value"), found.end())
+    content = _compiled(r"""["']>([^<]++)""").match(text, end)
+    return content.span(1) if content else None
+
+
+def _assignment(text: str, start: int, end: int) -> Span | None:
+    """An unquoted value may hold any character, so it runs to the end of its line, or of the lines that continue it."""
+    separator = _compiled(r"""[\\"'\]]{0,4}+[ \t]*+(=>|:=|=(?!=)|:(?![/:])|(?<=["']),(?=[^\n]{1,256}\)))[ \t]*+""")
+    if not (found := separator.match(text, end)):
+        return None
+    at, before = found.end(), text[max(start - 256, 0) : start].rpartition("\n")[2]
+    if found[1] == "," and not before.rstrip("\"'").endswith("("):
+        return None
+    is_first = not before.strip(" \t-#\"'")
+    quoted = _compiled(r"""(?s)(\\?)(["'])(?:\\(?(1)[^"']|.)|(?!\2)[^\\]){0,8192}+\1\2(?=[\s,;)}\]/>]|\Z)""")
+    if whole := quoted.match(text, at):
+        return whole.span()
+    stop = _end_of_line(text, at)
+    while text.endswith(("\\", "\\\r"), at, stop) and is_first and stop < len(text):
+        stop = _end_of_line(text, stop + 1)
+    if found[1] == ":" and is_first:
+        return _yaml_value(text, at, stop, len(before.rstrip("\"'")))
+    if found[1] == ":" and _is_prose(text, before, at, stop, text[start:end]):
+        return None
+    first = _compiled(r"[^\s,;&}]{0,256}").match(text, at)
+    if text.startswith(("{", "["), at) or (first and is_ordinary(first[0]) and not is_first and first[0]):
+        return None
+    return at, stop
+
+
+def _is_prose(text: str, before: str, at: int, stop: int, name: str) -> bool:
+    """As in `cannot get token: connection refused`, or in an ARN or a role's name."""
+    if text[at - 1] == ":":
+        return before.endswith((":", "/")) or hint_of(name) is not Hint.PASSWORD
+    words = text[at : min(stop, at + 256)].split()
+    return before[-2:-1].isalpha() and before.endswith(" ") and len(words) > 1 and not looks_random(words[0])
+
+
+def _yaml_value(text: str, at: int, stop: int, indent: int) -> Span | None:
+    """With the deeper lines that follow, unless they are a map, whose own names decide."""
+    value = text[at:stop].strip()
+    is_block = bool(_compiled(r"[|>][\d+-]{0,2}").fullmatch(value))
+    if value.startswith("{") and not value.startswith("{{") and (":" in value or len(value) < 3):
+        return None
+    end = stop
+    for line in _compiled(r"\n([ \t]*)([^\n]*)").finditer(text, stop):
+        if not line[2].strip():
+            continue
+        key = None if is_block else _compiled(r"""(?:- )?["']?([\w./-]+)["']?:(?:\s|\Z)|#""").match(line[2])
+        is_inside = len(line[1]) > indent or (not value and len(line[1]) == indent and line[2].startswith("- "))
+        if not is_inside or (key and key[1] != "value"):
+            break
+        end = line.end()
+    return (stop if is_block else at), end
+
+
+def _directive(text: str, start: int, end: int) -> Span | None:
+    """`--password x`, or a line such as `requirepass x`."""
+    name = text[start:end]
+    if name.startswith("-"):
+        found = _compiled(rf"""["',]{{0,2}}[ \t]++(?:\\\n\s*+)?(?!["']?-)({_VALUE})""").match(text, end)
+        return found.span(1) if found else None
+    before = text[max(start - 64, 0) : start].rpartition("\n")[2]
+    if not _compiled(r"[ \t]*(?:(?:ENV|set|setenv|SetEnv|\w+_header) +\$?)?").fullmatch(before):
+        return None
+    if not (found := _compiled(r"[ \t]++(?![{=])([^\n]++)").match(text, end)):
+        return None
+    words = found[1].split(maxsplit=2)
+    is_value = len(words) == 1 or (words and (words[0][0] in "\"'" or looks_random(words[0]) or before.strip()))
+    return found.span(1) if is_value and ("\n" in text or hint_of(name) is Hint.PASSWORD) else None
+
+
+def _end_of_line(text: str, at: int) -> int:
+    return found if (found := text.find("\n", at)) >= 0 else len(text)
+
+
+_SYNTAXES: tuple[Callable[[str, int, int], Span | None], ...] = (_element, _name_and_value, _assignment, _directive)

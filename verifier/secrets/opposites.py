@@ -1,0 +1,30 @@
+"""A line that stands where the other side has a credential is that credential, or the one that it replaced."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from verifier.model.opaque import MASK
+from verifier.secrets.names import is_no_value
+
+_MOST_STARTS = 256
+
+
+def masker_like(theirs: Counter[str], ours: Counter[str]) -> Callable[[str], str]:
+    """Takes the lines that each side has in one field. Masks ours that begin as one of their masked lines does."""
+    starts = sorted({line.partition(MASK)[0] for line in theirs - ours if MASK in line})
+    if len(starts) > _MOST_STARTS:  # Trying each on every line would take quadratic time.
+        starts = [""]
+
+    def masked(line: str) -> str:
+        if line in theirs or not line.strip():
+            return line
+        start = next((each for each in starts if line.startswith(each) and line != each), None)
+        return line if start is None else start + MASK
+
+    return lambda text: "\n".join(map(masked, text.split("\n"))) if starts and not is_no_value(text) else text
+
+
+def masked_like(text: str, outline: str) -> str:
+    return masker_like(Counter(outline.split("\n")), Counter(text.split("\n")))(text)
