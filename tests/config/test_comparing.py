@@ -141,9 +141,12 @@ def test_self_is_unknown_until_pinned_and_then_sees_departures(monkeypatch):
     assert run("config", "self").code == 1
 
 
-def test_a_reference_in_a_plain_field_asks_to_mark_it_secret(monkeypatch):
+def test_a_reference_in_a_plain_field_is_compared_and_not_shown(monkeypatch):
     monkeypatch.setenv("X", "hunter2")
     write("a.json", thing("Queue", host="${env:X}"))
     write("live.json", thing("Queue", host="hunter2"))
-    result = run("verify", "--domain", "documents", "--desired", "a.json", "--observed", "live.json")
-    assert result.code == 3 and "Mark the field `secret`" in result.out and "hunter" not in result.out
+    verify = ("verify", "--domain", "documents", "--desired", "a.json", "--observed", "live.json")
+    assert run(*verify).code == 0
+    write("live.json", thing("Queue", host="hunter3"))
+    result = run(*verify)
+    assert result.code == 1 and "hunter" not in result.out

@@ -56,7 +56,6 @@ def test_a_small_difference_stays_visible(desired, observed):
 def test_lines_show_as_a_diff():
     text = "".join(f"line {number}\n" for number in range(1, 5001))
     assert shown(text, text.replace("line 2500\n", "line 2500 \n"))[1:] == [
-        "@ line 2498",
         *("| line 2498", "| line 2499", "- line 2500", r"+ line 2500\x20", "| line 2501", "| line 2502"),
     ]
 

@@ -7,7 +7,7 @@ from typing import Any
 from verifier.engine.differ import Difference
 from verifier.engine.excerpts import excerpts
 from verifier.engine.normalize import normalize
-from verifier.model.opaque import Opaque, Sealed, Unknowable
+from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
 from verifier.secrets.masking import shown_value
@@ -38,9 +38,10 @@ def shown_pair(desired: Any, observed: Any, path: Path, *, whole: bool = False) 
 
 def _shown(value: Any, opposite: Any, name: str) -> Any:
     """What stands opposite a secret, or a generated value, is likely to be one."""
-    if isinstance(opposite, Sealed) and opposite.outline and not isinstance(value, dict | list):
+    if value is ABSENT or isinstance(value, Unknowable) or (isinstance(value, Sealed) and not value.outline):
+        return shown_value(value)
+    if isinstance(opposite, Sealed) and opposite.outline:
         shown = shown_value(value, name)
-        is_whole_secret = isinstance(value, Opaque) and not getattr(value, "outline", None)
-        return masked_like(shown, opposite.outline) if isinstance(shown, str) and not is_whole_secret else shown
+        return masked_like(shown, opposite.outline) if isinstance(shown, str) else shown
     is_secret = isinstance(opposite, Sealed) or (isinstance(opposite, Unknowable) and opposite.may_be_secret)
-    return shown_value(Sealed() if is_secret and value is not ABSENT and not isinstance(value, Opaque) else value, name)
+    return shown_value(Sealed() if is_secret else value, name)

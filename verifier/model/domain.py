@@ -166,7 +166,10 @@ class Domain(ABC):
         return set()
 
     def known_kinds(self, declaration: Declaration, observation: Observation) -> set[tuple[str, str]]:
-        """Each (group, kind) that is real although no object has it. A near miss of one in a policy is refused."""
+        """Each (group, kind) that is real although no object has it. A near miss of one in a policy is refused.
+
+        The kind `*` says that its group has no other kinds.
+        """
         return set()
 
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:

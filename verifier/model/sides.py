@@ -94,6 +94,8 @@ class Observation:
     details: dict[str, Any] = field(default_factory=dict)
     """JSON that the domain needs for pairing."""
     warnings: list[str] = field(default_factory=list)
+    deployed: list[Entry] = field(default_factory=list)
+    """Declared objects, completed from the record that a deploy tool keeps on the target. `pair` may use them."""
 
 
 @dataclass(slots=True)

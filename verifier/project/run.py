@@ -131,7 +131,7 @@ class Run:
     def observe(self) -> Observation:
         observed = self.request.observed
         observation = self._read_target() if observed is None else self._saved
-        self._seal(observation.entries)
+        self._seal([*observation.entries, *observation.deployed])
         return observation
 
     def _read_target(self) -> Observation:
@@ -222,9 +222,13 @@ class Run:
                 observation = self.observe()
         if problems:
             raise InputError(dict.fromkeys(problems))
+        if library.own:
+            from verifier.project.misspelt_kinds import refuse_misspelt_kinds
+
+            refuse_misspelt_kinds(self.domain, library, declaration, observation)
         declaration, observation = self.domain.conceal(declaration, observation, self.tools)
         with digests_renewed(declaration):
-            self._credentials.seal_observed(observation.entries, observation.details, declaration.entries)
+            self._credentials.seal_observed(observation, declaration.entries)
         if observation.source == "live":  # Only such evidence can pass a gate, and asking git takes time.
             cite_revisions(declaration.sources)
         return Case(self.domain, self.request.question, declaration, observation, library, self.engine, self.key_id)

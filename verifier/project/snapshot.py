@@ -6,6 +6,8 @@ import json
 from dataclasses import astuple
 from typing import Any, Literal, NamedTuple
 
+from pydantic import Field
+
 from verifier.model.coverage import Coverage, Read
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
@@ -56,6 +58,7 @@ class _File(Strict):
     details: dict[str, Any]
     opaque: list[StoredOpaque]
     entries: list[StoredEntry]
+    deployed: list[StoredEntry] = Field(default_factory=list)
 
 
 def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
@@ -77,6 +80,8 @@ def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
         "opaque": opaque,
         "entries": [entry_to_json(entry, key_id) for entry in observation.entries],
     }
+    if observation.deployed:
+        content["deployed"] = [entry_to_json(entry, key_id) for entry in observation.deployed]
     # The digest must cover what will be read, and the reader has one spelling for 1.0 and 1.
     content = parse(json.dumps(content), "<snapshot>")[0].value
     return {"format": FORMAT, "digest": digest(content), **content}
@@ -103,6 +108,7 @@ def read_snapshot(document: Document) -> Snapshot:
             parse_time(file.ended) if file.ended else None,
             with_opaque(file.details, file.opaque, file.key_id),
             file.warnings,
+            [entry_from(entry, file.key_id) for entry in file.deployed],
         )
     except ValueError as error:
         raise _damaged(document, str(error)) from None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.model.opaque import Sealed, Sealer
-from verifier.model.sides import Entry, ResourceId
+from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
 from verifier.secrets.masking import MASK, credentials_in, without
 from verifier.secrets.names import Hint, field_name, hint_of, holds_credentials, item_name, looks_random
@@ -52,9 +52,11 @@ class Credentials:
         self._seal_by_name_and_form(entries, {})
         self._seal_copies(entries)
 
-    def seal_observed(self, entries: Sequence[Entry], details: dict[str, Any], declared: Sequence[Entry]) -> None:
+    def seal_observed(self, observation: Observation, declared: Sequence[Entry]) -> None:
         """What one side shows to be a credential is one on the other too, so that equal values stay equal."""
-        self._seal_opposites(declared, self._seal_by_name_and_form(entries, details))
+        entries, declared = observation.entries, [*declared, *observation.deployed]
+        self._seal_by_name_and_form(observation.deployed, {})
+        self._seal_opposites(declared, self._seal_by_name_and_form(entries, observation.details))
         self._seal_copies([*declared, *entries])
         self._seal_opposites(entries, [entry for entry in declared if entry.id in self._holders])
 
@@ -150,15 +152,16 @@ class Credentials:
             self._put(entry, self._hiding(entry.value, (), hidden))
 
     def _seal_opposites(self, entries: Sequence[Entry], others: Sequence[Entry]) -> None:
-        by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-        by_id = {other.id: [other] for other in others}
+        named: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         for other in others:
-            # A declared object gets the default namespace until the target says that its kind has none.
-            by_name[other.id.kind, other.id.name].append(other)
-        for entry in entries:
-            namesakes = by_name.get((entry.id.kind, entry.id.name), [])
-            for other in by_id.get(entry.id) or (namesakes if len(namesakes) == 1 else ()):
-                self._seal_opposite(entry, other)
+            named[other.id.kind, other.id.name, other.id.namespace].append(other)
+            named[other.id.kind, other.id.name].append(other)
+        for entry in entries if named else ():
+            # A declared object has the default namespace until the target says that its kind has none.
+            _, kind, namespace, name = entry.id
+            for key in [(kind, name, namespace), (kind, name, "")] if namespace else [(kind, name)]:
+                for other in named.get(key, ()):
+                    self._seal_opposite(entry, other)
 
     def _seal_opposite(self, entry: Entry, other: Entry) -> None:
         theirs = {field: lines for field, lines in _lines(other.value).items() if any(MASK in each for each in lines)}

@@ -30,9 +30,7 @@ _PASSWORD = re.compile(
 _KEY_USES = "api|access|private|priv|secret|signing|licen[cs]e|encryption|master|account|auth|shared|session|hmac"
 _TOKEN = re.compile(rf"[a-z]*(?:secrets?|tokens?|credentials?|(?:{_KEY_USES})keys?)|creds?|bearer")
 _TOKEN_AT_THE_END = frozenset({"auth", "authorization", "cookie", "salt", "pepper", "pat", "pin", "netrc", "userlist"})
-_KEY_USE = re.compile(
-    rf"{_KEY_USES}|app|client|consumer|crypto|gossip|jwt|ssh|ssl|tls|gpg|subscription|unseal"
-)
+_KEY_USE = re.compile(rf"{_KEY_USES}|app|client|consumer|crypto|gossip|jwt|ssh|ssl|tls|gpg|subscription|unseal")
 _KEY_AT_THE_END = frozenset({"key", "keys", "seed", "license", "licence"})
 _KEY_FILE = re.compile(r"\.(?:jks|p12|pfx|keytab|keystore)\Z|\Aid_(?:rsa|dsa|ecdsa|ed25519)\Z")
 # `secretName` and `TOKEN_TTL` say where a credential is or how it is used, not what it is.

@@ -11,6 +11,7 @@ from verifier.model.sides import ResourceId
 
 _PLACES = ("file", "line")
 _WORDING = ("message", "nextStep")
+_ADVICE = ("unapplied", "suggested")
 _SHOWN = ("desired", "observed", "values")
 
 
@@ -54,6 +55,8 @@ def _by_id(report: dict[str, Any]) -> dict[ResourceId, list[dict[str, Any]]]:
 def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
     """A report, a resource or a finding. A bundle does not keep the line of each field and rule."""
     kept = {key: value for key, value in part.items() if worded or key not in _WORDING}
+    if "policies" in kept and not worded:
+        kept["policies"] = {key: value for key, value in kept["policies"].items() if key not in _ADVICE}
     if "findings" in kept:
         kept["findings"] = [_comparable(each, worded) for each in kept["findings"]]
     if "excused" in kept:

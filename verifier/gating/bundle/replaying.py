@@ -57,7 +57,7 @@ class _Bundled:
         return []
 
     def optional(self) -> list[Policy]:
-        return []
+        return self.policies
 
     def everything(self) -> list[Policy]:
         return self.policies

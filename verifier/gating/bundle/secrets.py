@@ -49,7 +49,7 @@ def _spots(declaration: Declaration, observation: Observation) -> Iterator[Spot]
     observed = {entry.id for entry in observation.entries}
     for side in (declaration, observation):
         yield from _within(side.details, None, ())
-        for entry in side.entries:
+        for entry in (*side.entries, *(observation.deployed if side is observation else ())):
             # A declared object gets the default namespace until the target says that its kind has none.
             bare = entry.id._replace(namespace="")
             id = bare if bare in observed else entry.id

@@ -54,10 +54,11 @@ def _inputs(case: Case, report: Report) -> dict[str, Any]:
 def _policies(library: Library, report: Report) -> dict[str, Any]:
     shipped = {policy.name: policy for policy in library.shipped.everything()}
     in_force = [each["name"] for each in report.policies.get("inForce", ()) if each["shipped"]]
+    suggested = [name for name in report.policies.get("suggested", ()) if name in shipped]
     return {
         "selection": library.selection.model_dump(),
         "own": [policy.document.value for policy in library.own],
-        "shipped": [shipped[name].document.value for name in in_force],
+        "shipped": [shipped[name].document.value for name in in_force + suggested],
         "deviations": [policy.document.value for policy in library.deviations],
         "shippedDigest": library.shipped.digest,
         "lock": library.lock and library.lock.model_dump(mode="json", by_alias=True, exclude_unset=True),

@@ -8,6 +8,8 @@ function environmentView([env]) {
     heading(env.name, badge(env.verdict), muted(env.tenant && `Tenant ${env.tenant}`)),
     reasonsOf(env).map((each) => notice([el("b", each.code), ": ", each.message, below(each.nextStep)])),
     (report?.warnings ?? []).map(notice),
+    (env.coverage?.unchecked ?? []).map((each) => notice([`Not checked in ${number(each.resources?.length ?? 0)} of the resources: `, each.message, below(each.nextStep)])),
+    env.policies?.unapplied?.length > 0 && notice(`Your policies that applied to nothing: ${env.policies.unapplied.join(", ")}`),
     tiles(
       tile("What was meant", expected ? `${number(expected)} declared` : "Not known"),
       tile("What was seen", `${number(observed ?? 0)} observed`, VERDICTS.filter((each) => env.counts?.[each]).map((each) => `${number(env.counts[each])} ${each}`).join(", ")),

@@ -65,7 +65,7 @@ def render_html(report: Report, history: dict[str, Any] | None = None) -> str:
         "counts": report.counts,
         "coverage": report.coverage,
         "desired": report.desired,
-        "policies": {"digest": report.policies.get("digest")},
+        "policies": {key: report.policies.get(key) for key in ("digest", "unapplied")},
         "observedAt": observed,
         "ageSeconds": _age(observed, report.evaluated_at),
     }
