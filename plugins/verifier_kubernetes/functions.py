@@ -8,6 +8,7 @@ from typing import Any
 
 from verifier.plugin import Function, Lookup
 from verifier_kubernetes import ownership
+from verifier_kubernetes.applied import applied_digests
 from verifier_kubernetes.pods import Pods
 from verifier_kubernetes.spellings import quantity_value
 
@@ -18,6 +19,7 @@ def functions(lookup: Lookup) -> list[Function]:
         Function("json", (1,), _json),
         Function("lastWritten", (4,), partial(ownership.last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),
+        Function("appliedDigests", (3,), partial(applied_digests, lookup)),
         Function("podsOf", (4,), Pods(lookup).of),
     ]
 

@@ -15,11 +15,12 @@ _METADATA = (
 
 
 def signs_in(entries: Iterable[Entry]) -> set[str]:
-    """Groups and kinds (of owners too), field managers, finalizers, and the keys of labels and annotations."""
+    """Groups and kinds (of owners too), field managers, finalizers, load balancer classes, and the keys of labels and annotations."""
     signs: set[str] = set()
     for entry in entries:
         signs.update(entry.id[:2])
         signs.update(text(child(record).get("manager")) for record in entry.notes.get("managedFields", ()))
+        signs.add(text(child(entry.value, "spec").get("loadBalancerClass")))
         metadata = child(entry.value, "metadata")
         signs.update(map(text, sequence(metadata.get("finalizers"))))
         for owner in map(child, sequence(metadata.get("ownerReferences"))):
