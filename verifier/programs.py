@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.own_outputs import is_own_output
 
 _GIT_SECONDS = 20
 _RELAY_SECONDS = 2
@@ -129,8 +130,15 @@ def git_revision(path: pathlib.Path, *others: pathlib.Path, count_ignored: bool 
         return None
     inside = [str(each) for each in (path, *map(pathlib.Path.resolve, others)) if each.is_relative_to(top)]
     ignored = "--ignored=traditional" if count_ignored else "--ignored=no"
-    changes = git("status", "--porcelain", "--untracked-files=normal", ignored, "--", *inside)
-    return commit if changes == "" else f"{commit}-dirty"
+    changes = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--", *inside)
+
+    def counts(change: str) -> bool:
+        """What verifier wrote beside the sources is none of them, unless it was itself named as one."""
+        state, _, name = change.partition(" ")
+        file = pathlib.Path(top, name)
+        return state not in ("??", "!!") or str(file) in inside or not is_own_output(file)
+
+    return f"{commit}-dirty" if changes is None or any(map(counts, changes.split("\0")[:-1])) else commit
 
 
 def _stop_group(leader: int) -> None:
