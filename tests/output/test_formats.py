@@ -96,6 +96,23 @@ def test_one_run_writes_every_format_and_a_saved_report_renders_the_same(tmp_pat
     assert "web:1.4.2" in lines[image["region"]["startLine"] - 1]
 
 
+def test_each_sarif_result_is_an_alert_of_its_own_in_a_real_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    saved = run("verify", *SHOP, "--selector", "team=shop", "--format", "json").json
+    for resource in saved["resources"]:
+        for holder in (resource, *resource["findings"]):
+            for cited in holder["evidence"]:
+                cited |= {"file": "<render>", "sourceFile": "app/index.yaml"} if "file" in cited else {}
+        resource["findings"] *= 2
+    (tmp_path / "saved").write_text(json.dumps(saved))
+    results = sarif_run(run("report", tmp_path / "saved", "--format", "sarif").out)["results"]
+    places = [each["locations"][0]["physicalLocation"] for each in results]
+    assert {(each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places} == {
+        ("app/index.yaml", 1)
+    }
+    assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in results}) == len(results) > 10
+
+
 @pytest.mark.parametrize(
     "words",
     [

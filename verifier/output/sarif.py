@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,7 +25,8 @@ def render_sarif(report: Report) -> str:
     found += [(full_name(resource.id), finding) for resource in report.resources for finding in resource.findings]
     found.sort(key=lambda pair: -pair[1].verdict.severity)
     fallback = _fallback_file(report)
-    results = [_result(subject, finding, fallback) for subject, finding in found]
+    seen = Counter[str]()
+    results = [_result(subject, finding, fallback, seen) for subject, finding in found]
     driver = {
         "name": "verifier",
         "version": plain(report.tool.get("version", "unknown")),
@@ -41,29 +44,39 @@ def render_sarif(report: Report) -> str:
     return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _result(subject: str, finding: Finding, fallback: str) -> dict[str, Any]:
+def _result(subject: str, finding: Finding, fallback: str, seen: Counter[str]) -> dict[str, Any]:
     lines = [plain(f"{finding.verdict.upper()} {subject}"), *finding_lines(finding)]
     # `[text](target)` is a link even in SARIF's plain text.
     message = {"text": "\n".join(lines).replace("](", r"]\x28"), "markdown": code_block(lines)}
+    file = _file_in(finding.evidence)
     place = {
-        "artifactLocation": {"uri": _uri(finding.file or fallback)},
-        "region": {"startLine": max(finding.line or 1, 1) if finding.file else 1},
+        "artifactLocation": {"uri": _uri(file or fallback)},
+        "region": {"startLine": max(finding.line or 1, 1) if file and file == finding.file else 1},
     }
+    # GitHub tells alerts apart by this key alone. Without it, findings on one line would be one alert.
+    identity = plain(finding.fingerprint or finding.code)
+    seen[identity] += 1
+    fingerprints = {"primaryLocationLineHash": f"{identity}:{seen[identity]}"}
     return {
         "ruleId": plain(finding.code),
         "level": "error",  # A warning would let a check pass.
         # Single braces mark placeholders.
         "message": {form: text.replace("{", "{{").replace("}", "}}") for form, text in message.items()},
         "locations": [{"physicalLocation": place, "logicalLocations": [{"fullyQualifiedName": plain(subject)}]}],
-        **({"partialFingerprints": {"verifier/v1": plain(finding.fingerprint)}} if finding.fingerprint else {}),
+        "partialFingerprints": fingerprints | ({"verifier/v1": identity} if finding.fingerprint else {}),
         "properties": {"verdict": finding.verdict.value},
     }
 
 
 def _fallback_file(report: Report) -> str:
     """GitHub shows no result without a file, and an orphan has none."""
-    files = (cited.get("file") for resource in report.resources for cited in resource.evidence)
-    return next(filter(None, files), "verifier.yaml")
+    return _file_in(cited for resource in report.resources for cited in resource.evidence) or "verifier.yaml"
+
+
+def _file_in(evidence: Iterable[dict[str, Any]]) -> str | None:
+    """A name in angle brackets is a render or a stream, which nobody can open."""
+    files = (cited.get(key) for cited in evidence for key in ("file", "sourceFile"))
+    return next((file for file in files if isinstance(file, str) and file and not file.startswith("<")), None)
 
 
 def _uri(file: str) -> str:
