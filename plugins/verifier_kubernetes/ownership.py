@@ -17,6 +17,7 @@ _OFTEN_SENT_EMPTY = frozenset(
     for name in (
         *("affinity", "annotations", "data", "emptyDir", "labels", "metadata", "resources"),
         *("securityContext", "spec", "status", "strategy", "template", "updateStrategy"),
+        *("behavior", "lifecycle", "rollingUpdate", "scaleDown", "scaleUp"),
     )
 )
 
@@ -59,9 +60,8 @@ def _owners(records: list[Node], path: Path) -> list[Node]:
 
 
 def _item(node: Node, step: Item) -> Any:
-    item = step.observed
-    if item is ABSENT:
-        return None
+    """A manager can own an item that is not there, if the server dropped what it sent."""
+    item = step.desired if step.observed is ABSENT else step.observed
     for key, below in node.items():
         named = _named_by(key)
         if key.startswith("k:") and isinstance(named, dict) and isinstance(item, dict):

@@ -86,3 +86,62 @@ tests:
     desired: {apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: web}, revision: 1, data: {a: 1, b: 2, empty: null}}
     observed: {apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: web, uid: u, resourceVersion: "1"}, revision: 1, data: {a: 1}}
     expect: {verdict: drift, findings: [{code: removed, path: $.data.b}]}
+
+  - name: a Pod's own label joins the selector of its spread constraint
+    desired: &spread
+      apiVersion: v1
+      kind: Pod
+      metadata: &revision {name: web, labels: {revision: "1"}}
+      spec:
+        containers: &one [{name: web, image: "web:1"}]
+        topologySpreadConstraints:
+          - &constraint {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [revision]}
+    live: {spec: {topologySpreadConstraints: [{<<: *constraint, labelSelector: &own {matchExpressions: [{key: revision, operator: In, values: ["1"]}]}}]}}
+    expect: {differences: [], excused: [spread-label-keys]}
+  - name: another value in the selector of a spread constraint is drift
+    desired: *spread
+    live: {spec: {topologySpreadConstraints: [{<<: *constraint, labelSelector: {matchExpressions: [{key: revision, operator: In, values: ["2"]}]}}]}}
+    expect: &one-added {differences: [{code: added}]}
+  - name: a Pod's own label joins the selectors of its affinity terms
+    desired: &affine
+      <<: *spread
+      spec:
+        containers: *one
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution: [&same {topologyKey: zone, labelSelector: {}, matchLabelKeys: [revision]}]
+          podAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+              - {weight: 1, podAffinityTerm: &other {topologyKey: zone, labelSelector: {}, mismatchLabelKeys: [revision]}}
+    live:
+      spec:
+        affinity:
+          podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{<<: *same, labelSelector: *own}]}
+          podAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+              - {weight: 1, podAffinityTerm: {<<: *other, labelSelector: {matchExpressions: [{key: revision, operator: NotIn, values: ["1"]}]}}}
+    expect: {differences: [], excused: [affinity-label-keys]}
+  - name: a requirement that only another term asks for is drift
+    desired: *affine
+    live: {spec: {affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, podAffinityTerm: {<<: *other, labelSelector: *own}}]}}}}
+    expect: *one-added
+
+  - name: an AppArmor annotation becomes a field
+    desired: &annotated
+      <<: *spread
+      metadata: {name: web, annotations: &confined {container.apparmor.security.beta.kubernetes.io/web: localhost/strict}}
+      spec: {containers: *one}
+    live: &strict {spec: {containers: [{name: web, image: "web:1", securityContext: {appArmorProfile: {type: Localhost, localhostProfile: strict}}}]}}
+    expect: {differences: [], excused: [apparmor-field]}
+  - name: another profile than the annotation's is drift
+    desired: *annotated
+    live: {spec: {containers: [{name: web, image: "web:1", securityContext: {appArmorProfile: {type: Unconfined}}}]}}
+    expect: *one-added
+  - name: an AppArmor field becomes an annotation
+    desired: &with-field {<<: [*strict, *spread]}
+    live: {metadata: {annotations: *confined}}
+    expect: {differences: [], excused: [apparmor-annotation]}
+  - name: another profile than the field's is drift
+    desired: *with-field
+    live: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/web: unconfined}}}
+    expect: *one-added

@@ -4,6 +4,9 @@ metadata:
   name: kubernetes/server-rewrites
   version: 1.0.0
   description: Where the API server drops a declared setting that has no effect, or completes a map or a list.
+params:
+  appArmorPrefix: container.apparmor.security.beta.kubernetes.io/
+  appArmorNames: {RuntimeDefault: runtime/default, Unconfined: unconfined}
 variables:
   containers: "observed.spec.containers + (has(observed.spec.initContainers) ? observed.spec.initContainers : [])"
   containerRange: observed.spec.limits.filter(item, item.type == 'Container')[0]
@@ -29,6 +32,54 @@ rules:
         ? difference.key in observed.spec.resources.limits && observed.spec.resources.limits[difference.key] == difference.observed
         : size(asking) == 1 && asking[0].resources.requests[difference.key] == difference.observed)
     reason: A Pod with limits of its own requests what its containers request, or else its limit
+  # Each rule finds the term that a requirement was added to by its place, which is in the difference's path.
+  - name: spread-label-keys
+    match: *pod
+    paths: ["$.spec.topologySpreadConstraints[*].labelSelector.matchExpressions[*]"]
+    codes: [added]
+    when: >-
+      desired.spec.topologySpreadConstraints.exists(term, has(term.matchLabelKeys)
+        && difference.path.contains("'" + term.topologyKey + "'") && difference.path.contains("'" + term.whenUnsatisfiable + "'")
+        && term.matchLabelKeys.exists(key, key in resource.labels
+          && difference.observed == {'key': dyn(key), 'operator': dyn('In'), 'values': dyn([resource.labels[key]])}))
+    reason: The server adds the Pod's own value of each of matchLabelKeys to the selector
+  - name: affinity-label-keys
+    match: *pod
+    paths:
+      - "$.spec.affinity.*.requiredDuringSchedulingIgnoredDuringExecution[*].labelSelector.matchExpressions[*]"
+      - "$.spec.affinity.*.preferredDuringSchedulingIgnoredDuringExecution[*].podAffinityTerm.labelSelector.matchExpressions[*]"
+    codes: [added]
+    when: >-
+      cel.bind(steps, difference.path.replace('[', '.').replace(']', '').split('.'),
+        cel.bind(item, observed.spec.affinity[steps[3]][steps[4]][int(steps[5])],
+          cel.bind(term, has(item.podAffinityTerm) ? item.podAffinityTerm : item,
+            cel.bind(field, difference.observed.operator == 'NotIn' ? 'mismatchLabelKeys' : 'matchLabelKeys',
+              difference.observed.operator in ['In', 'NotIn'] && field in term
+              && difference.observed.key in term[field] && difference.observed.key in resource.labels
+              && difference.observed.values == [resource.labels[difference.observed.key]]))))
+    reason: The server adds the Pod's own value of each of matchLabelKeys and mismatchLabelKeys to the selector
+  - name: apparmor-field
+    match: *pod
+    paths: ["$.spec.containers[*].securityContext.appArmorProfile", "$.spec.initContainers[*].securityContext.appArmorProfile"]
+    codes: [added]
+    when: >-
+      has(desired.metadata.annotations) && variables.containers.exists(container,
+        difference.path.contains("[?(@.name=='" + container.name + "')]")
+        && cel.bind(key, params.appArmorPrefix + container.name, key in desired.metadata.annotations
+          && desired.metadata.annotations[key] == (difference.observed.type == 'Localhost'
+            ? 'localhost/' + difference.observed.localhostProfile : params.appArmorNames[difference.observed.type])))
+    reason: The server copies a container's AppArmor annotation into its field
+  - name: apparmor-annotation
+    match: *pod
+    paths: ["$.metadata.annotations.*"]
+    codes: [added]
+    when: >-
+      difference.key.startsWith(params.appArmorPrefix) && variables.containers.exists(container,
+        difference.key == params.appArmorPrefix + container.name
+        && [container, observed.spec].filter(level, has(level.securityContext) && has(level.securityContext.appArmorProfile))
+          .map(level, level.securityContext.appArmorProfile).exists(profile, difference.observed
+            == (profile.type == 'Localhost' ? 'localhost/' + profile.localhostProfile : params.appArmorNames[profile.type])))
+    reason: Up to version 1.33, the server copies a container's AppArmor profile into an annotation
   - name: range-default-limit
     match: &range {group: "", kind: LimitRange}
     paths: ["$.spec.limits[?(@.type=='Container')].default.*"]

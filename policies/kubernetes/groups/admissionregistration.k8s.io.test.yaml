@@ -49,3 +49,26 @@ tests:
         webhooks: [{name: a}, {name: b}]}
     live: {metadata: {labels: {a: b}}}
     expect: {differences: [{code: added, path: "$.metadata.labels.a"}]}
+  - name: a mutating policy gets the defaults of matching
+    desired:
+      apiVersion: admissionregistration.k8s.io/v1beta1
+      kind: MutatingAdmissionPolicy
+      metadata: {name: sidecars}
+      spec: {matchConstraints: {resourceRules: [{resources: [pods]}]}}
+    live:
+      spec:
+        failurePolicy: Fail
+        matchConstraints: {matchPolicy: Equivalent, namespaceSelector: {}, objectSelector: {}, resourceRules: [{resources: [pods], scope: "*"}]}
+    expect: {differences: []}
+  - name: an alpha binding denies when its parameter is missing
+    desired: &alpha-binding
+      apiVersion: admissionregistration.k8s.io/v1alpha1
+      kind: MutatingAdmissionPolicyBinding
+      metadata: {name: sidecars}
+      spec: {paramRef: {name: settings}}
+    live: {spec: {paramRef: {parameterNotFoundAction: Deny}}}
+    expect: {differences: [], excused: [missing-parameter]}
+  - name: a binding that allows instead is drift
+    desired: *alpha-binding
+    live: {spec: {paramRef: {parameterNotFoundAction: Allow}}}
+    expect: {differences: [{code: added}]}

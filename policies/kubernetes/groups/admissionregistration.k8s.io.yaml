@@ -13,6 +13,8 @@ rules:
       - io.k8s.api.admissionregistration.v1.ValidatingWebhook
       - io.k8s.api.admissionregistration.v1.MutatingWebhook
       - io.k8s.api.admissionregistration.v1.MatchResources
+      - io.k8s.api.admissionregistration.v1beta1.MatchResources
+      - io.k8s.api.admissionregistration.v1alpha1.MatchResources
     defaults: {matchPolicy: Equivalent, namespaceSelector: {}, objectSelector: {}}
     unordered: [rules, resourceRules, excludeResourceRules]
   - name: reinvocation
@@ -23,9 +25,17 @@ rules:
     types: [io.k8s.api.admissionregistration.v1.MutatingWebhookConfiguration]
     ordered: [webhooks]
   - name: rule
-    types: [io.k8s.api.admissionregistration.v1.RuleWithOperations, io.k8s.api.admissionregistration.v1.NamedRuleWithOperations]
+    types:
+      - io.k8s.api.admissionregistration.v1.RuleWithOperations
+      - io.k8s.api.admissionregistration.v1.NamedRuleWithOperations
+      - io.k8s.api.admissionregistration.v1beta1.NamedRuleWithOperations
+      - io.k8s.api.admissionregistration.v1alpha1.NamedRuleWithOperations
     defaults: {scope: "*"}
     unordered: [operations, apiGroups, apiVersions, resources, resourceNames]
+  # Later versions require the field.
+  - name: missing-parameter
+    types: [io.k8s.api.admissionregistration.v1alpha1.ParamRef]
+    defaults: {parameterNotFoundAction: Deny}
   - name: service-port
     types: [io.k8s.api.admissionregistration.v1.ServiceReference]
     defaults: {port: 443}
