@@ -6,6 +6,7 @@ from typing import Any
 
 from verifier.plugin import ANY, Declaration, Entry, Gap, Observation, Pair, Pairing
 from verifier_kubernetes import autoscalers
+from verifier_kubernetes.account_tokens import replaced_keys
 from verifier_kubernetes.declaring import (
     CRD,
     NAMESPACE_ASSUMED,
@@ -16,7 +17,7 @@ from verifier_kubernetes.declaring import (
     unreproducible_gap,
 )
 from verifier_kubernetes.jobs import expiry_gap
-from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS, owner_fact
+from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
 from verifier_kubernetes.manifests import labels_of, version_of
 from verifier_kubernetes.openapi import child, text
 from verifier_kubernetes.releases import installed_records
@@ -52,6 +53,11 @@ class Pairer:
             for entry in undeclared
             if scope and (why := scope.why_within(entry.id, entry.value, self._reach))
         }
+        found = (self._observed[id] for id in self._declared if id in self._observed)
+        for alias in aliases(map(self._observed.__getitem__, self._orphans), found):
+            del self._orphans[alias]
+        self._unscoped = unscoped
+        self._lineage = Lineage(self._observed, observation.coverage, self._is_namespaced)
         self._renamed = renamed_gaps(self._desired)
         self._records = installed_records(self._observed[id] for id in self._orphans)
         self._converted_by_webhook = {
@@ -84,6 +90,10 @@ class Pairer:
     def _orphan_pair(self, observed: Entry, why: str) -> Pair:
         pair = self._pair(None, observed, observed, self._renamed.get(observed.id[:3]))
         pair.why_orphan = why
+        if pair.facts["owner"] == "missing":
+            pair.why_orphan += ", and owned by an object that does not exist,"
+        elif pair.facts["owner"] == "unobserved":
+            pair.gap = pair.gap or self._lineage.owner_gap(observed)
         pair.facts = {**pair.facts, "declaredOwners": self._makers.get(observed.id.namespace, [])}
         return pair
 
@@ -94,14 +104,19 @@ class Pairer:
             "version": version,
             "builtin": bool(served and served.builtin),
             "statusSubresource": served.has_status if served else None,
-            "owner": owner_fact(known, self._observed, self._declared, self._orphans),
+            "owner": self._lineage.owner_fact(known, self._declared, self._orphans),
             "declaredOwners": [],
+            "replacedKeys": replaced_keys(observed) if observed else [],
             "switchedOff": self._records.get(id) in self._scope.switched_off,
         }
         schema = self._catalog.schema(id.group, version, id.kind)
         return Pair(
             id, desired, (observed,) if observed else (), schema, labels_of((desired or known).value), facts, gap
         )
+
+    def _is_namespaced(self, group: str, kind: str) -> bool:
+        known = self._catalog.kind(group, kind)
+        return known.namespaced if known else (group, kind) not in self._unscoped
 
     def _version_gap(self, desired: Entry, observed: Entry) -> Gap | None:
         wanted, got = version_of(desired.value), version_of(observed.value)

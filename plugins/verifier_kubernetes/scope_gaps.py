@@ -15,7 +15,6 @@ from verifier_kubernetes.scope import Scope, names_kind
 _NAMED_AT_MOST = 8
 _WIDER = "the observation was taken for a narrower scope"
 _OBSERVE_AGAIN = "Observe again with this scope."
-_READ_OWNER = "Grant get on its kind and check that it is served, or add the kinds that it owns to scope.exclude."
 _NARROW = "Or narrow scope.kinds or scope.exclude; `verifier init` proposes what fits the rights."
 
 
@@ -39,7 +38,6 @@ def scope_gaps(scope: Scope, reach: set[str], observation: Observation) -> list[
         *_unlisted_kinds(scope, reach, observation, search),
         *_unknown_kinds(scope, search),
         *_unseen_records(scope, observation, search),
-        *(_finding(f"{id} owns objects in scope but could not be read", _READ_OWNER) for id in search["lostOwners"]),
     ]
 
 
@@ -77,7 +75,7 @@ def _unknown_kinds(scope: Scope, search: Mapping[str, Any]) -> Iterator[Finding]
 
 def _unseen_records(scope: Scope, observation: Observation, search: Mapping[str, Any]) -> Iterator[Finding]:
     for release in sorted(scope.switched_off):
-        gap = observation.coverage.gap(*RECORD_KIND, release.namespace)
+        gap = observation.coverage.gap(*search.get("recordKind", RECORD_KIND), release.namespace)
         if gap and str(release) not in search["records"]:
             message = f"the Helm release {release} is switched off, but nothing shows that it was uninstalled"
             yield _finding(message, gap.next_step if gap.code == "unreadable" else _OBSERVE_AGAIN)

@@ -17,6 +17,20 @@ tests:
     related: [*web]
     scope: *scope
     expect: &orphan {findings: [{code: orphan-live}]}
+  - name: the child of an owner that does not exist is an orphan
+    observed: *child
+    scope: *scope
+    expect: *orphan
+  - name: a later object of the owner's name owns nothing
+    observed: *child
+    alsoDeclared: [{<<: *web, metadata: {name: web, uid: u2}}]
+    scope: *scope
+    expect: *orphan
+  - name: the child of an owner that may exist is unknown
+    observed: *child
+    complete: false
+    scope: *scope
+    expect: {findings: [{code: unreadable}]}
   - name: an object with no owner is an orphan
     observed: &settings {apiVersion: v1, kind: ConfigMap, metadata: {name: web, labels: *labels}}
     scope: *scope
@@ -60,25 +74,57 @@ tests:
     expect: *orphan
 
   - name: the API server's Service is excused
-    observed: {<<: *service, metadata: {name: kubernetes, namespace: default, labels: *labels}}
+    observed: {<<: *service, metadata: {name: kubernetes, namespace: default, labels: *labels}, spec: {ports: [{port: 443}]}}
     scope: *scope
     expect: {verdict: converged, excused: [api-server-service]}
   - name: the API server's Service is compared if it is declared
     desired: {<<: *service, metadata: {name: kubernetes, namespace: default}}
     live: &relabelled {metadata: {labels: {extra: "1"}}}
     expect: &added {differences: [{code: added}]}
+  - name: the API server's Service with an external address is an orphan
+    observed: {<<: *service, metadata: {name: kubernetes, namespace: default}, spec: {externalIPs: [192.0.2.1]}}
+    scope: &whole {wholeNamespaces: [default]}
+    expect: *orphan
   - name: the root CA is excused
-    observed: &ca {<<: *settings, metadata: {name: kube-root-ca.crt, labels: *labels}}
-    scope: *scope
+    observed: &ca {<<: *settings, metadata: {name: kube-root-ca.crt}, data: {ca.crt: one}}
+    scope: *whole
     expect: {verdict: converged, excused: [root-ca]}
+  - name: a root CA that the publisher cannot repair is an orphan
+    observed: {<<: *ca, immutable: true}
+    scope: *whole
+    expect: *orphan
+  - name: a root CA with more content is an orphan
+    observed: {<<: *ca, binaryData: {more: YQ==}}
+    scope: *whole
+    expect: *orphan
   - name: the root CA is compared if it is declared
     desired: *ca
     live: *relabelled
     expect: *added
   - name: the default account is excused
-    observed: &account {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, labels: *labels}}
-    scope: *scope
-    expect: {verdict: converged, excused: [default-service-account]}
+    observed: &account {apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}
+    scope: *whole
+    expect: &as-made {verdict: converged, excused: [default-service-account]}
+  - name: the default account may have a generated token and a remark
+    observed: {<<: *account, metadata: {name: default, annotations: {shop.example/note: hello}}, secrets: [{name: default-token-x7k2p}]}
+    scope: *whole
+    expect: *as-made
+  - name: the default account with a pull secret is an orphan
+    observed: {<<: *account, imagePullSecrets: [{name: registry}]}
+    scope: *whole
+    expect: *orphan
+  - name: the default account with another Secret is an orphan
+    observed: {<<: *account, secrets: [{name: database}]}
+    scope: *whole
+    expect: *orphan
+  - name: the default account with a cloud identity is an orphan
+    observed: {<<: *account, metadata: {name: default, annotations: {iam.gke.io/gcp-service-account: admin}}}
+    scope: *whole
+    expect: *orphan
+  - name: the default account with a setting is an orphan
+    observed: {<<: *account, automountServiceAccountToken: true}
+    scope: *whole
+    expect: *orphan
   - name: the default account is compared if it is declared
     desired: *account
     live: *relabelled

@@ -4,10 +4,13 @@ metadata:
   name: kubernetes/derived-objects
   version: 1.0.0
   description: Undeclared objects that follow from others, or that Kubernetes and Helm keep for themselves.
+params:
+  # An annotation with one of these words may lend the account an identity, or change what it can use.
+  identityWords: (?i)iam|role|identity|account|auth|token|secret|credential|arn|client|tenant|audience|vault|spiffe|aws|azure|gke|google
 rules:
   - name: owned
     codes: [orphan-live]
-    when: resource.owner in ['declared', 'in-scope', 'unobserved']
+    when: resource.owner in ['declared', 'in-scope']
     reason: The object follows from its owner, which is the one to declare or to remove
   - name: stateful-set-claim
     match: {group: "", kind: PersistentVolumeClaim}
@@ -34,15 +37,31 @@ rules:
       - {group: "", kind: [Service, Endpoints], namespace: default, name: kubernetes}
       - {group: discovery.k8s.io, kind: EndpointSlice, namespace: default, name: kubernetes}
     codes: [orphan-live]
+    # The API server keeps the addresses right, but leaves what is added to the Service.
+    when: >-
+      resource.kind != 'Service' || !has(observed.spec)
+      || !has(observed.spec.selector) && !has(observed.spec.externalIPs)
+        && (!has(observed.spec.type) || observed.spec.type == 'ClusterIP')
+        && (!has(observed.spec.ports) || size(observed.spec.ports) == 1)
     reason: The API server publishes its own address
   - name: root-ca
     match: {group: "", kind: ConfigMap, name: kube-root-ca.crt}
     codes: [orphan-live]
+    # The publisher undoes a change to the data, unless the map was made immutable.
+    when: >-
+      size(resource.labels) == 0 && !has(observed.binaryData) && !(has(observed.immutable) && observed.immutable)
+      && has(observed.data) && observed.data.all(key, key == 'ca.crt')
     reason: Kubernetes publishes the cluster's CA in every namespace
   - name: default-service-account
     match: {group: "", kind: ServiceAccount, name: default}
     codes: [orphan-live]
-    reason: Kubernetes makes this account in every namespace
+    # Each Pod that names no account gets what this one has.
+    when: >-
+      size(resource.labels) == 0 && !has(observed.imagePullSecrets) && !has(observed.automountServiceAccountToken)
+      && (!has(observed.secrets)
+        || observed.secrets.all(secret, has(secret.name) && secret.name.matches('^default-token-[a-z0-9]{5}$')))
+      && (!has(observed.metadata.annotations) || !observed.metadata.annotations.exists(key, key.matches(params.identityWords)))
+    reason: Kubernetes makes this account in every namespace, and nothing was added to it
   - name: generated-token
     match: {group: "", kind: Secret, name: "*-token-?????"}
     codes: [orphan-live]

@@ -13,6 +13,7 @@ from support.cli import run
 from support.control_plane import PROGRAMS, ControlPlane
 from support.programs import require
 from verifier.model.domain import Question
+from verifier.model.errors import InputError
 from verifier.project.run import Request, Run, judged
 from verifier_kubernetes.live import discovery
 from verifier_kubernetes.live.client import ApiError, Client
@@ -345,13 +346,74 @@ def test_a_broken_aggregated_api_and_then_a_server_killed_in_mid_read(tmp_path, 
             assert (report.verdict, faults(report)["token"]) == ("unknown", ["unreadable"])
 
 
-@pytest.mark.parametrize(("api", "kind"), [("v1", "ServiceAccount"), ("gone.example/v1", "Gone")])
-def test_an_owner_that_cannot_be_asked_for_never_ends_converged(lab, api, kind):
-    lab.make("ConfigMap", "kept")
+def test_an_orphan_follows_only_from_an_owner_that_exists(lab):
+    uid = lab.make("ServiceAccount", "boss")["metadata"]["uid"]
+    owner = {"apiVersion": "v1", "kind": "ServiceAccount", "name": "boss", "uid": uid}
+    owners = {
+        "owned": owner,
+        "of-an-earlier-one": owner | {"uid": str(uuid.uuid4())},
+        "of-an-absent-one": owner | {"name": "gone"},
+        "of-an-unserved-kind": owner | {"apiVersion": "gone.example/v1"},
+    }
+    for name, reference in owners.items():
+        # The garbage collector leaves an object alone while it cannot ask for one of its owners.
+        never_served = {"apiVersion": "never.example/v1", "kind": "Never", "name": name, "uid": str(uuid.uuid4())}
+        lab.stray("ConfigMap", name, owners=[never_served, reference])
+    report = lab.verify(selector=lab.selector, kinds=["ConfigMap"])
+    assert faults(report) == {name: ["orphan-live"] for name in owners if name != "owned"}
+
+
+def test_an_orphan_whose_owner_cannot_be_read_is_unknown(lab):
     uid = lab.make("ServiceAccount", "boss", declare=False)["metadata"]["uid"]
-    lab.stray("ConfigMap", "stray", owners=[{"apiVersion": api, "kind": kind, "name": "boss", "uid": uid}])
+    lab.stray("ConfigMap", "stray", owners=[{"apiVersion": "v1", "kind": "ServiceAccount", "name": "boss", "uid": uid}])
     lab.grant(["configmaps"])
-    assert "scope-not-listed" in codes(lab.verify(selector=lab.selector, kinds=["ConfigMap"]))
+    report = lab.verify(selector=lab.selector, kinds=["ConfigMap"])
+    assert (report.verdict, faults(report)) == ("unknown", {"stray": ["unreadable"]})
+
+
+def test_a_switched_off_release_is_looked_for_where_helm_keeps_records(lab, monkeypatch):
+    monkeypatch.setenv("HELM_DRIVER", "configmap")
+    lab.releases.append({"name": "old", "namespace": lab.name, "installed": False})
+    labels = {"owner": "helm", "name": "old", "status": "deployed", "version": "1"}
+    lab.stray("ConfigMap", "sh.helm.release.v1.old.v1", labels=labels, data={"release": "content"})
+    report = lab.verify(kinds=["Service"])
+    assert (faults(report), codes(report)) == ({"sh.helm.release.v1.old.v1": ["orphan-live"]}, set())
+
+
+@pytest.mark.parametrize("way", [{}, {"inCluster": True, "server": "https://10.96.0.1"}])
+def test_somebody_else_can_make_the_role_of_a_pinned_user(lab, way):
+    uid = lab.plane.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+
+    def role(uid):
+        prepared = lab.run(way | {"uid": uid, "user": "robot"})
+        return prepared.domain.least_access(prepared.request.question, prepared.declaration, set())
+
+    assert "configmaps" in role(uid) and "name: robot" in role(uid)
+    with pytest.raises(InputError, match="not the declared target"):
+        role(str(uuid.uuid4()))
+
+
+def test_a_target_in_the_cluster_is_never_read_from_outside(lab):
+    with pytest.raises(InputError, match="inCluster excludes"):
+        lab.verify({"inCluster": True})
+
+
+def test_what_the_server_drops_or_adds_is_no_drift_but_an_edit_is(lab):
+    term = {"topologyKey": "zone", "labelSelector": {}, "matchLabelKeys": ["revision"]}
+    spec = {
+        "containers": [{"name": "web", "image": "web:1"}],
+        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}},
+        "topologySpreadConstraints": [term | {"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}],
+        "hostnameOverride": "bench",
+    }
+    eventually(lambda: lab.plane.request(f"/api/v1/namespaces/{lab.name}/serviceaccounts")["items"])
+    confined = {"container.apparmor.security.beta.kubernetes.io/web": "runtime/default"}
+    lab.make("Pod", "bare", labels={"revision": "1"}, annotations=confined, spec=spec)
+    lab.make("PodTemplate", "pattern", template={"spec": spec | {"hostUsers": False}})
+    assert faults(lab.verify()) == {"bare": ["not-ready"]}
+    edit = json.dumps({"template": {"spec": {"hostUsers": None}}})
+    lab.plane.kubectl("patch", "podtemplate", "pattern", "-n", lab.name, "-p", edit)
+    assert faults(lab.verify())["pattern"] == ["removed"]
 
 
 def test_what_a_rule_for_orphans_looks_up_is_read(lab):

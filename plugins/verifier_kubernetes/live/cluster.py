@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from verifier.plugin import (
     ANY,
@@ -33,14 +35,18 @@ _REACH_IT = "Check the kubeconfig, the credential and that the API server is rea
 
 class Cluster:
     def __init__(self, question: Question) -> None:
-        self._target = question.target
-        self._client = Client(question.target, question.base)
+        self._target = target = question.target
+        self._from_outside = bool(target.get("inCluster") and target.get("context"))
+        if self._from_outside:
+            # A Pod needs its role before it first runs. Its address, CA and user are not those of whoever makes it.
+            self._target = {key: target[key] for key in ("context", "kubeconfig", "uid") if key in target}
+        self._client = Client(self._target, question.base)
         self._told_to_renders: dict[str, object] = {}
 
     def capabilities(self) -> tuple[str, list[str]] | None:
         """None where the server does not tell, which the observation will then report."""
         try:
-            if self._objections(identify(self._client, self._target)):
+            if _objections(self._target, identify(self._client, self._target)):
                 return None
             version, apis = text(self._client.get("/version").get("gitVersion")), discover(self._client).api_versions()
         except ApiError:
@@ -51,18 +57,19 @@ class Cluster:
     def identified_client(self) -> Client | None:
         """None unless the server answers, and is the declared target."""
         try:
-            return None if self._objections(identify(self._client, self._target)) else self._client
+            return None if _objections(self._target, identify(self._client, self._target)) else self._client
         except ApiError:
             return None
 
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
     ) -> Observation:
+        self._refuse_outsider()
         scope, started = Scope(question.scope, declaration), datetime.now(UTC)
         observation, identity = Observation([], Coverage(), "live"), {}
         try:
             identity = identify(self._client, self._target)
-            if not self._objections(identity):
+            if not _objections(self._target, identity):
                 plan = Plan(discover(self._client), declaration, scope, related)
                 observation = Observer(self._client, plan, tools).observation()
         except ApiError as error:
@@ -73,7 +80,8 @@ class Cluster:
         return observation
 
     def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
-        plan = Plan(self._discovery(), declaration, Scope(question.scope, declaration), set())
+        self._refuse_outsider()
+        plan = Plan(self._discovery(self._target), declaration, Scope(question.scope, declaration), set())
         try:
             target = dict(self._target) | pins(self._client)
         except ApiError as error:
@@ -84,21 +92,29 @@ class Cluster:
         return Proposal(target, scope, notes)
 
     def least_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str:
-        plan = Plan(self._discovery(), declaration, Scope(question.scope, declaration), related)
+        """The pinned user is the one who gets the role, and need not be the one who asks for it."""
+        discovery = self._discovery({key: value for key, value in self._target.items() if key != "user"})
+        plan = Plan(discovery, declaration, Scope(question.scope, declaration), related)
         name = re.sub(r"[^a-z0-9.-]+", "-", f"verifier-{question.environment or 'reader'}".lower())
-        return least_roles(plan, name, self._target)
+        return least_roles(plan, name, question.target)
 
-    def _discovery(self) -> Discovery:
+    def _refuse_outsider(self) -> None:
+        if self._from_outside:
+            next_step = "Keep one of the two ways. Only `observe --role` takes a context for such a target."
+            raise InputError(Problem("target.inCluster excludes a context and a kubeconfig", next_step))
+
+    def _discovery(self, target: Mapping[str, Any]) -> Discovery:
         try:
-            if problems := self._objections(identify(self._client, self._target)):
+            if problems := _objections(target, identify(self._client, target)):
                 raise InputError(problems)
             return discover(self._client)
         except ApiError as error:
             raise _unreachable(error) from None
 
-    def _objections(self, identity: dict[str, str]) -> list[Problem]:
-        refusals = (each for each in check_target(self._target, identity) if each.verdict is Verdict.REFUSED)
-        return [Problem(each.message, each.next_step, code=each.code) for each in refusals]
+
+def _objections(target: Mapping[str, Any], identity: dict[str, str]) -> list[Problem]:
+    refusals = (each for each in check_target(target, identity) if each.verdict is Verdict.REFUSED)
+    return [Problem(each.message, each.next_step, code=each.code) for each in refusals]
 
 
 def _unreachable(error: ApiError) -> InputError:

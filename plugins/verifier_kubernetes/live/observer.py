@@ -21,6 +21,7 @@ from verifier_kubernetes.pods import WORKLOADS, workloads_of
 from verifier_kubernetes.releases import is_record
 from verifier_kubernetes.scope_gaps import marks_of
 
+_OWNER_STEP = "Grant get on the owner's kind, or add the kinds that it owns to scope.exclude."
 _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi/*, and observe again."
 
 
@@ -35,7 +36,6 @@ class Observer:
         self._seen: dict[ResourceId, Node] = {}
         self._kept: dict[ResourceId, Node] = {}
         self._orphans: set[ResourceId] = set()
-        self._lost_owners: list[str] = []
 
     def observation(self) -> Observation:
         results = fetch(self._client, self._plan, self._tools)
@@ -95,31 +95,30 @@ class Observer:
         tried: set[ResourceId] = set()
         pending = [self._kept[id] for id in self._orphans]
         while pending:
-            owners = {owner: served for value in pending for owner, served in self._owners(value) if owner not in tried}
-            tried |= owners.keys()
-            self._lost_owners += [str(id) for value in pending for id in self._unserved_owners(value)]
-            unseen = [
-                (owners[id], id)
-                for id in sorted(owners)
-                if id not in self._seen and id not in self._plan.declared
-                if (id.group, id.kind, id.namespace or ANY) not in listed
-            ]
-            for (_, id), answer in zip(unseen, self._get_each(unseen, "Reading owners"), strict=True):
+            owners = {id for value in pending for id, _ in owner_references(value, self._is_namespaced)} - tried
+            tried |= owners
+            # Even a list that lacked an owner is not the last word: the owner may have been made just after it.
+            unseen = sorted(owners - self._seen.keys() - self._plan.declared.keys())
+            answers = in_parallel(self._get_owner, unseen, "Reading owners", self._tools)
+            for id, answer in zip(unseen, answers, strict=True):
                 if isinstance(answer, dict):
                     self._seen[id] = answer
-                elif answer:
-                    self._lost_owners.append(str(id))
+                elif answer and (id.group, id.kind, id.namespace or ANY) not in listed:
+                    self._reads.append(Read(*id, f"it could not be read: {answer}", _OWNER_STEP))
+                elif ANY not in id:
+                    self._reads.append(Read(*id))
             self._kept |= {id: self._seen[id] for id in owners if id in self._seen}
             pending = [self._kept[id] for id in owners if id in self._kept]
 
-    def _owners(self, value: Node) -> list[tuple[ResourceId, Served]]:
-        found = ((id, self._plan.discovery.find(id.group, id.kind)) for id in owner_references(value))
-        return [(id, served) for id, served in found if served and served.namespaced == bool(id.namespace)]
+    def _is_namespaced(self, group: str, kind: str) -> bool:
+        served = self._plan.discovery.find(group, kind)
+        return served is None or served.namespaced
 
-    def _unserved_owners(self, value: Node) -> list[ResourceId]:
-        """These cannot be asked for, and the garbage collector never removes what they own."""
-        unserved = (id for id in owner_references(value) if not self._plan.discovery.find(id.group, id.kind))
-        return [id for id in unserved if not id.namespace]
+    def _get_owner(self, id: ResourceId) -> Node | ApiError | None:
+        """A kind that is not served has no objects, unless its group is only silent."""
+        if served := self._plan.discovery.find(id.group, id.kind):
+            return get_one(self._client, served, *id[2:]) if served.namespaced == bool(id.namespace) else None
+        return ApiError(None, "its group does not answer") if id.group in self._plan.discovery.broken else None
 
     def _get_each(self, wanted: list[tuple[Served, ResourceId]], activity: str) -> list[Node | ApiError | None]:
         return in_parallel(lambda job: get_one(self._client, job[0], *job[1][2:]), wanted, activity, self._tools)
@@ -159,8 +158,8 @@ class Observer:
             "broken": sorted(plan.discovery.broken),
             "marks": marks_of(plan.scope),
             "searched": [[*need.served.key, need.namespace] for need in listed if need.searched],
+            "recordKind": list(plan.record_kind),
             "records": sorted(str(each) for each in plan.scope.switched_off if each.namespace in with_records),
-            "lostOwners": sorted(set(self._lost_owners)),
         }
 
     def _unscoped(self) -> list[list[str]]:

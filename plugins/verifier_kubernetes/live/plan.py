@@ -12,7 +12,7 @@ from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.live.discovery import Discovery, Served
 from verifier_kubernetes.manifests import version_of
 from verifier_kubernetes.pods import POD, WORKLOADS
-from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR, declared_releases, needing_records
+from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR, declared_releases, needing_records, record_stores
 from verifier_kubernetes.scope import Scope
 
 # The built-in kinds with a `scale` subresource. Any custom kind may have one.
@@ -48,6 +48,8 @@ class Plan:
         """What discovery alone decides: a kind that is not served has no objects, and a silent group tells nothing."""
         self.declared: dict[ResourceId, str] = {}
         """The API version in which each declared object is read."""
+        self.record_kind = ("", "ConfigMap") if record_stores()[0] == "configmaps" else RECORD_KIND
+        """Where Helm would keep the records of a switched-off release."""
         self._needs: dict[tuple[Served, str], Need] = {}
         self.reach = scope.reach(self._add_declared(declaration))
         for pattern, namespace in sorted(related):
@@ -133,9 +135,9 @@ class Plan:
             if served.namespaced and scope.has_kind(*served.key):
                 for namespace in scope.whole_namespaces:
                     self._need(served, namespace).whole = True
-        if secrets := self.discovery.find(*RECORD_KIND):
+        if store := self.discovery.find(*self.record_kind):
             for release in scope.switched_off:
-                self._need(secrets, release.namespace).records = True
+                self._need(store, release.namespace).records = True
         known = {served.kind for served in listable}
         self.settled += [
             _silent(group) for group in sorted(self.discovery.broken) if scope.may_have_group(group, known)
