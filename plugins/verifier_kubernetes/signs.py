@@ -15,7 +15,7 @@ _METADATA = (
 
 
 def signs_in(entries: Iterable[Entry]) -> set[str]:
-    """Groups and kinds (of owners too), field managers, finalizers, load balancer classes, and the keys of labels and annotations."""
+    """Groups and kinds (of owners too), managers, finalizers, load balancer classes, and label and annotation keys."""
     signs: set[str] = set()
     for entry in entries:
         signs.update(entry.id[:2])
