@@ -83,7 +83,7 @@ class Subject:
     def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
         """The bindings to try again with, if the result may rest on what a partial dump left out.
 
-        Shipped policies are written to pass nothing for an object's absence, so they keep their results.
+        Shipped policies keep their results: they go by the objects that they find.
         """
         setting = self.setting
         if policy.shipped or not setting.strict or setting.rulebook.trend(policy, source).keeps(result):

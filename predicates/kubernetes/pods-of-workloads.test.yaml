@@ -1,0 +1,200 @@
+apiVersion: verifier/v1
+kind: PolicyTest
+tests:
+  - name: the Pod is as it was made
+    desired: &deployment
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: till}
+      spec: &spec
+        template: &template
+          spec: {initContainers: [{name: prepare, image: "prepare:1"}], containers: [{name: main, image: "till:1"}]}
+    live: &ready {status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}
+    related:
+      - &pod
+        apiVersion: v1
+        kind: Pod
+        metadata: &made
+          name: till-7c9-x
+          creationTimestamp: "2030-01-01T00:00:00Z"
+          labels: {pod-template-hash: 7c9}
+          ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: till-7c9, uid: o, controller: true}]
+          managedFields:
+            - &maker
+              manager: kube-controller-manager
+              time: "2030-01-01T00:00:00Z"
+              fieldsV1:
+                f:metadata: &owns {f:ownerReferences: {'k:{"uid":"o"}': {}}}
+                f:spec: &main {f:containers: {'k:{"name":"main"}': {f:image: {}}}}
+        spec: {initContainers: [{name: prepare, image: "prepare:1"}], containers: [{name: main, image: "till:1"}]}
+    expect: &converged {verdict: converged, findings: [], unchecked: []}
+  - name: an image was swapped
+    desired: *deployment
+    live: *ready
+    related:
+      - &swapped
+        <<: *pod
+        metadata: &edited
+          <<: *made
+          managedFields:
+            - {manager: kube-controller-manager, fieldsV1: {f:metadata: *owns}}
+            - {manager: kubectl-set, fieldsV1: {f:spec: *main}}
+        spec: &other {containers: [{name: main, image: "till:debug"}]}
+    expect: &changed
+      verdict: drift
+      findings: [{code: changed, path: "$.spec.template.spec.containers[?(@.name=='main')].image"}]
+  - name: an image was swapped and put back
+    desired: *deployment
+    live: *ready
+    related: [{<<: *pod, metadata: *edited}]
+    expect: *converged
+  - name: the images of an init container and of an injected one were swapped
+    desired: *deployment
+    live: *ready
+    related:
+      - <<: *pod
+        metadata:
+          <<: *made
+          managedFields:
+            - *maker
+            - manager: kubectl-edit
+              fieldsV1:
+                f:spec:
+                  f:initContainers: {'k:{"name":"prepare"}': {f:image: {}}}
+                  f:containers: {'k:{"name":"proxy"}': {f:image: {}}}
+        spec:
+          initContainers: [{name: prepare, image: "prepare:2"}]
+          containers: [{name: main, image: "till:1"}, {name: proxy, image: "proxy:2"}]
+    expect:
+      findings:
+        - {path: "$.spec.template.spec.initContainers[?(@.name=='prepare')].image"}
+        - {path: "$.spec.template.spec.containers[?(@.name=='proxy')].image"}
+  - name: admission chose a mirror and added a container
+    desired: *deployment
+    live: *ready
+    related: [{<<: *pod, spec: {containers: [{name: main, image: "mirror/till:1"}, {name: proxy, image: "proxy:1"}]}}]
+    expect: *converged
+  - name: the swapped Pod is of a Deployment with a longer name
+    desired: *deployment
+    live: *ready
+    related:
+      - *pod
+      - <<: *swapped
+        metadata:
+          <<: *edited
+          name: till-two-7c9-x
+          ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: till-two-7c9, uid: o}]
+    expect: *converged
+  - name: the swapped Pod is going, or has ended
+    desired: *deployment
+    live: *ready
+    related:
+      - {<<: *swapped, metadata: {<<: *edited, deletionTimestamp: "2030-01-02T00:00:00Z"}}
+      - {<<: *swapped, metadata: {<<: *edited, name: evicted}, status: {phase: Failed}}
+    expect: *converged
+  - name: a swap under the controller's name
+    desired: *deployment
+    live: *ready
+    related:
+      - <<: *swapped
+        metadata: {<<: *made, generation: 2, managedFields: [{<<: *maker, time: "2030-01-02T00:00:00Z"}]}
+        status: &restarted {containerStatuses: [{name: main, restartCount: 1}]}
+    expect: *changed
+  - name: a mirrored Pod was resized and restarted
+    desired: *deployment
+    live: *ready
+    related: [{<<: *swapped, metadata: {<<: *made, generation: 2}, status: *restarted}]
+    expect: *converged
+  - name: without managers, an edited spec and a restart show the swap
+    desired: *deployment
+    live: *ready
+    related: [{<<: *swapped, metadata: {<<: *made, generation: 2, managedFields: []}, status: *restarted}]
+    expect: *changed
+  - name: without managers, a spec that was never edited shows admission
+    desired: *deployment
+    live: *ready
+    related: [{<<: *swapped, metadata: {<<: *made, generation: 1, managedFields: []}, status: *restarted}]
+    expect: *converged
+  - name: without managers or a generation, nothing tells
+    desired: *deployment
+    live: *ready
+    related: [{<<: *swapped, metadata: {<<: *made, managedFields: []}}]
+    expect: {verdict: converged, unchecked: [image-writers-known]}
+  - name: no Pods in the dump
+    desired: *deployment
+    live: *ready
+    complete: false
+    expect: &unseen {verdict: converged, unchecked: [pods-observed]}
+  - name: Pods may not be read
+    desired: *deployment
+    live: *ready
+    unreadable: [Pod]
+    expect: *unseen
+  - name: a swap under a CronJob
+    desired: {apiVersion: batch/v1, kind: CronJob, metadata: {name: till}, spec: {jobTemplate: {spec: *spec}}}
+    related:
+      - <<: *swapped
+        metadata: {<<: *edited, ownerReferences: [{apiVersion: batch/v1, kind: Job, name: till-31557600, uid: o}]}
+    expect:
+      findings: [{path: "$.spec.jobTemplate.spec.template.spec.containers[?(@.name=='main')].image"}]
+  - name: a swap under a DaemonSet
+    desired: &agent {<<: *deployment, kind: DaemonSet}
+    live: {status: {observedGeneration: 1}}
+    related:
+      - <<: *swapped
+        metadata: {<<: *edited, ownerReferences: &daemon [{apiVersion: apps/v1, kind: DaemonSet, name: till, uid: o}]}
+    expect: *changed
+  - name: a crash loop under a StatefulSet
+    desired: &set {<<: *deployment, kind: StatefulSet}
+    live: &unready {status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1}}
+    related:
+      - &member
+        <<: *pod
+        metadata: {<<: *made, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: till, uid: o}]}
+        status: &looping {containerStatuses: [{name: main, restartCount: 6, state: &off {waiting: {reason: CrashLoopBackOff}}}]}
+    expect: &failed {verdict: drift, findings: [{code: failed, check: no-crash-loop}, {code: not-ready}]}
+  - name: an init container crashes in a loop
+    desired: *set
+    live: *unready
+    related: [{<<: *member, status: {phase: Pending, initContainerStatuses: [{name: prepare, state: *off}]}}]
+    expect: *failed
+  - name: a crash loop between two back-offs
+    desired: *set
+    live: *unready
+    related: [{<<: *member, status: {containerStatuses: [{name: main, restartCount: 6, state: {terminated: {exitCode: 2}}}]}}]
+    expect: *failed
+  - name: a Pod is starting
+    desired: *set
+    live: *unready
+    related: [{<<: *member, status: {containerStatuses: [{name: main, state: {waiting: {reason: ContainerCreating}}}]}}]
+    expect: &pending {verdict: pending}
+  - name: a crash loop during a rollout is left to the deadline
+    desired: *deployment
+    live:
+      status:
+        observedGeneration: 1
+        replicas: 1
+        conditions: [{type: Progressing, status: "True", reason: ReplicaSetUpdated}]
+    related: [{<<: *pod, status: *looping}]
+    expect: *pending
+  - name: after the rollout no deadline runs
+    desired: *deployment
+    live:
+      status:
+        observedGeneration: 1
+        replicas: 1
+        conditions: [{type: Progressing, status: "True", reason: NewReplicaSetAvailable}]
+    related: [{<<: *pod, status: *looping}]
+    expect: *failed
+  - name: a DaemonSet is replacing the Pod that crashes
+    desired: *agent
+    live: &rolling
+      metadata: {annotations: {deprecated.daemonset.template.generation: "2"}}
+      status: {observedGeneration: 2, desiredNumberScheduled: 1}
+    related: [{<<: *pod, metadata: {<<: *made, ownerReferences: *daemon, labels: {pod-template-generation: "1"}}, status: *looping}]
+    expect: *pending
+  - name: the new Pod of a DaemonSet crashes
+    desired: *agent
+    live: *rolling
+    related: [{<<: *pod, metadata: {<<: *made, ownerReferences: *daemon, labels: {pod-template-generation: "2"}}, status: *looping}]
+    expect: *failed
