@@ -15,7 +15,7 @@ from verifier_kubernetes.spellings import quantity_value
 
 def functions(lookup: Lookup) -> list[Function]:
     return [
-        Function("quantity", (1,), quantity_value),
+        Function("quantity", (1,), quantity_value, exact=True),
         Function("json", (1,), _json),
         Function("lastWritten", (4,), partial(ownership.last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),
