@@ -7,6 +7,7 @@ from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, InputError, Observation, ResourceId, Sealer
 from verifier_kubernetes.account_tokens import STRANGE_TOKEN, holds_strange_token
+from verifier_kubernetes.applied import applied_notes
 from verifier_kubernetes.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.releases import is_record
 from verifier_kubernetes.secrets import sealed
@@ -18,7 +19,8 @@ _SERVED_WITHOUT_STORAGE = ("ComponentStatus", "NodeMetrics", "PodMetrics", "Pack
 def observed_entry(value: dict[str, Any], sealer: Sealer) -> Entry:
     if value["kind"] == "ConfigMap" and is_record(value):  # It holds the release's Secrets, and nothing would seal it.
         value = {key: content for key, content in value.items() if key != "data"}
-    entry = Entry(identity(value), sealed(value, sealer))
+    notes = applied_notes(value)
+    entry = Entry(identity(value), sealed(value, sealer), notes=notes)
     if holds_strange_token(value):
         entry.notes[STRANGE_TOKEN] = True
     metadata = entry.value["metadata"]

@@ -23,6 +23,7 @@ from verifier_kubernetes.openapi import child, text
 from verifier_kubernetes.releases import installed_records
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.scope_gaps import scope_gaps
+from verifier_kubernetes.structure import refuse_misshapen_custom
 
 _UNNAMED = Gap(
     "not-observed",
@@ -44,6 +45,7 @@ class Pairer:
         unscoped = {id[:2] for id in self._observed if not id.namespace}
         unscoped |= {(group, kind) for group, kind in observation.details.get("unscoped", ())}
         self._desired = in_their_scope(declaration.entries, self._catalog, unscoped)
+        refuse_misshapen_custom(self._desired, self._observed, self._served)
         self._declared = {entry.id for entry in self._desired}
         undeclared = (entry for id, entry in sorted(self._observed.items()) if id not in self._declared)
         self._live = observation.source == "live"
