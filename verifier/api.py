@@ -45,6 +45,7 @@ def verify(
 
     `desired`, `observed` and `policies` take paths or dicts, one or several. `explain` names a resource, or is true
     for all, whose checks and equivalences the report is to list. Bad input gives a refused report, not an exception.
+    The report is true only if it is converged.
     If the project's ledger does not take the report, a RuntimeWarning and `record_failure` say why.
     """
     options = Options(

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from support.objects import config_map, predicate, served, verify
 from verifier.cel import CelError, Compiler, Function
 from verifier.cel.api import MAX_BUILT_SIZE
 from verifier.cel.sizes import Ceiling
@@ -101,3 +102,14 @@ def test_metering_changes_no_answer(engine, source, monkeypatch):
 def test_large_values_can_be_read_and_worked_on(run):
     assert run("s.contains('z')", s="a" * (MAX_BUILT_SIZE + 1)) is False
     assert run("s.split('\\n').filter(line, line.trim() + '!' == 'z!')", s=f"{'a' * 500}\n" * 2_000 + "z") == ["z"]
+
+
+def test_variables_share_a_limit_and_fail_alone(engine):
+    doubled = {f"v{n}": f"variables.v{n - 1} + variables.v{n - 1}" for n in range(1, 23)}
+    copies = {f"c{n}": f"variables.v22 + '{n}'" for n in range(8)}
+    rule = predicate(" && ".join(f"variables.{name} != ''" for name in copies))
+    rule["variables"] = {"v0": "observed.metadata.name", **doubled, **copies}
+    rule["checks"].append(predicate("false", name="other")["checks"][0])
+    findings = verify(config_map(), served(config_map()), policies=rule, cel=engine.name).all_findings()
+    assert [each.code for each in findings] == ["expression-failed", "check-failed"]
+    assert "variables reached the limit" in findings[0].message

@@ -124,3 +124,10 @@ def test_a_flag_may_say_the_same_twice():
 def test_a_flag_that_the_domain_does_not_take(domain, flag):
     result = run(*ASK, "--domain", domain, flag, "a")
     assert (result.code, f"Leave out {flag}" in result.out) == (2, True)
+
+
+@pytest.mark.parametrize("value", ["1", "2"])
+def test_a_report_is_true_only_if_it_is_converged(write, value):
+    write("seen.yaml", SEEN.replace("{a: '1'}", f"{{a: '{value}'}}"))
+    report = verifier.verify(desired="web.yaml", observed="seen.yaml")
+    assert {bool(each) for each in (report, report.verdict, report.resource("ConfigMap/web"))} == {value == "1"}

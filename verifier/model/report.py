@@ -36,6 +36,9 @@ class ResourceReport:
     def verdict(self) -> Verdict:
         return worst(finding.verdict for finding in self.findings)
 
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.CONVERGED
+
 
 @dataclass(slots=True)
 class Report:
@@ -71,6 +74,10 @@ class Report:
     def verdict(self) -> Verdict:
         verdict = worst(finding.verdict for finding in self.all_findings())
         return verdict if self.resources else worst([verdict, Verdict.UNKNOWN])
+
+    def __bool__(self) -> bool:
+        """So that `assert verify(...)` passes only if it is converged."""
+        return self.verdict is Verdict.CONVERGED
 
     @property
     def counts(self) -> dict[str, int]:
