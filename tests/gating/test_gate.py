@@ -23,7 +23,9 @@ NOW = parse_time(AT)
 COMMIT = "ab12" * 10
 
 
-def report(desired=None, observed=None, *, unreadable=(), policies=(), age=0, environment=None, scope=None):
+def report(
+    desired=None, observed=None, *, unreadable=(), policies=(), age=0, environment=None, scope=None, pinned="yes"
+):
     """As from a live read, `age` minutes ago."""
     desired = [config_map()] if desired is None else desired
     observed = list(map(served, desired)) if observed is None else observed
@@ -34,7 +36,7 @@ def report(desired=None, observed=None, *, unreadable=(), policies=(), age=0, en
         case.observation,
         source="live",
         environment=environment,
-        target={"uid": "u", "proof": "uid", "pinned": "no"},
+        target={"uid": "u", "proof": "uid", "pinned": pinned},
         started=time,
         ended=time,
         entries=[each for each in case.observation.entries if each.id.kind not in unreadable],
@@ -67,7 +69,7 @@ def test_a_bare_gate_allows_and_says_what_it_did_not_check(tmp_path):
     file = write(tmp_path / "report.json", report_to_json(report()))
     result = run("gate", file, "--at", AT, "--format", "json")
     assert (result.code, result.json["decision"]) == (0, "allow")
-    assert {"not-authenticated", "identity-not-pinned", "no-lock"} <= {e["code"] for e in result.json["notChecked"]}
+    assert {"not-authenticated", "no-lock"} <= {e["code"] for e in result.json["notChecked"]}
     assert verifier.gate(file, at=AT)
     assert not verifier.gate(drifted(), at=AT)
 
@@ -85,6 +87,7 @@ def test_help_has_its_own_exit_codes():
 @pytest.mark.parametrize(
     ("made", "asked", "code"),
     [
+        ({"pinned": "no"}, {}, "unpinned-target"),
         ({"age": 16}, {}, "stale-evidence"),
         ({"age": 2}, {"max_age": "1m"}, "stale-evidence"),
         ({}, {"at": NOW - timedelta(minutes=5)}, "future-evidence"),
@@ -276,7 +279,7 @@ def test_on_a_real_server(cluster, tmp_path):
     assert gated("test", "prod") == (2, "refuse", "wrong-environment")
     moved = environment(cluster.kubeconfig, uid="6f1c2a9e-41d7-4b0a-9c55-0e8f3d7b21aa")
     assert gated("test", "test", test=moved) == (2, "refuse", "wrong-target")
-    assert gated("locked-out", "locked-out") == (2, "refuse", "unreadable")
+    assert gated("locked-out", "locked-out") == (2, "refuse", "unpinned-target", "unreadable")
     cluster.kubectl("-n", space, "patch", "configmap", "web", "-p", '{"data": {"mode": "slow"}}')
     assert gated("test", "test", "--replay") == (1, "deny", "changed")
 

@@ -39,7 +39,10 @@ class Shop:
     def see(self, *objects, age=0, uid="one", whole=True):
         dump = Run(Request(observed=[served(each, namespace="shop") for each in objects])).observe()
         time = datetime.now(UTC) - timedelta(minutes=age)
-        coverage, target = Coverage((), "complete" if whole else "unread"), {"uid": uid, "proof": "uid"}
+        coverage, target = (
+            Coverage((), "complete" if whole else "unread"),
+            {"uid": uid, "proof": "uid", "pinned": "yes"},
+        )
         seen = Observation(dump.entries, coverage, "live", target, "test", time, time, dump.details)
         (self.folder / "seen.json").write_text(snapshot_text(snapshot_to_json(Snapshot("kubernetes", seen, None))))
 

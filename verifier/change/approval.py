@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from verifier.change.plan import PLAN_AGAIN, Plan, Time
-from verifier.engine.admissibility import CLOCK_TOLERANCE
 from verifier.gating.evidence import ATTESTER
 from verifier.gating.json_file import as_document
 from verifier.gating.signing import envelope as envelopes
 from verifier.model.errors import InputError, Problem
+from verifier.model.freshness import is_in_future
 from verifier.model.times import format_time, parse_time
 from verifier.policy.validation import Strict, validated
 
@@ -115,6 +115,6 @@ def _opened(envelope: object, plan: Plan, trust: Trust, at: datetime) -> Approva
         raise InputError(Problem(message, "Use a key that has it.", trust.file, code="not-authentic"))
     if parse_time(terms.expires) <= at:
         raise InputError(Problem(f"the approval of {plan.id} expired at {terms.expires}", _APPROVE))
-    if parse_time(terms.approved_at) - at > CLOCK_TOLERANCE:
+    if is_in_future(parse_time(terms.approved_at), at):
         raise InputError(Problem(f"the approval is dated {terms.approved_at}, in the future", "Check both clocks."))
     return Approval(signer.identity, terms.role, terms.approved_at, terms.expires)

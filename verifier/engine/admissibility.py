@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from verifier.model.domain import Domain, Question
 from verifier.model.finding import Finding
+from verifier.model.freshness import untimely
 from verifier.model.sides import Observation
-from verifier.model.times import format_duration, format_time
 from verifier.model.verdict import Verdict
-
-CLOCK_TOLERANCE = timedelta(seconds=60)
 
 
 def objections(domain: Domain, question: Question, observation: Observation, at: datetime) -> list[Finding]:
     return (
         _wrong_environment(question, observation)
         + _wrong_target(domain, question, observation)
-        + _stale(question, observation, at)
+        + untimely([observation.started, observation.ended], at, question.max_age)
     )
 
 
@@ -35,23 +33,3 @@ def _wrong_environment(question: Question, observation: Observation) -> list[Fin
 
 def _wrong_target(domain: Domain, question: Question, observation: Observation) -> list[Finding]:
     return domain.check_target(question.target, observation.target) if question.target else []
-
-
-def _stale(question: Question, observation: Observation, at: datetime) -> list[Finding]:
-    started, ended = observation.started, observation.ended
-    if started is None or ended is None:
-        if question.max_age is None:
-            return []
-        message = "a dump carries no time, so it cannot be shown to be within maxAge"
-        return [Finding("stale-evidence", Verdict.UNKNOWN, message, "Use a snapshot from `verifier observe`.")]
-    if max(started, ended) - at > CLOCK_TOLERANCE:
-        message = f"the observation is dated {format_time(ended)}, after the evaluation time {format_time(at)}"
-        return [Finding("future-evidence", Verdict.UNKNOWN, message, "Check both clocks, and observe again.")]
-    if question.max_age is not None and at - started > question.max_age:
-        age, limit = format_duration(at - started), format_duration(question.max_age)
-        return [
-            Finding(
-                "stale-evidence", Verdict.UNKNOWN, f"the observation is {age} old; maxAge is {limit}", "Observe again."
-            )
-        ]
-    return []

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from verifier.engine.admissibility import CLOCK_TOLERANCE
 from verifier.fleet.choosing import written
 from verifier.fleet.job import Outcome
-from verifier.fleet.rows import Row, evidence_age, revision, row_for
-from verifier.ledger.history import DEFAULT_MAX_AGE, latest_states, record_body
-from verifier.ledger.store import Ledger, LedgerError, open_ledger
+from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
+from verifier.ledger.history import latest_runs, max_age_of
+from verifier.ledger.store import LedgerError, open_ledger
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
+from verifier.model.freshness import untimely
 from verifier.model.report import Report, ResourceReport
-from verifier.model.times import format_duration, format_time, parse_duration, parse_time
-from verifier.model.verdict import Verdict, worst
+from verifier.model.times import format_time, parse_time
+from verifier.model.verdict import Verdict
+from verifier.project import plugins
 from verifier.project.options import usage_error
-from verifier.project.project_file import Project
+from verifier.project.project_file import Environment, Project
 from verifier.project.run import refusal
+
+_AGAIN = "Run `verifier fleet` without --from-ledger."
 
 
 def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> Generator[Outcome]:
@@ -29,9 +33,8 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
     left = list(reversed(names))
     try:
         with open_ledger(project.ledger, project.folder) as ledger:
-            states = latest_states(ledger)
-            while left:
-                row = _row(project, ledger, left[-1], states.get(left[-1]), now)
+            for run in latest_runs(ledger, names):
+                row = _row(project, left[-1], run, now)
                 yield Outcome(row | written(project, left.pop()))
     except LedgerError as error:
         finding = Finding("unreadable", Verdict.UNKNOWN, f"the ledger cannot be read: {error}", "Run `verifier audit`.")
@@ -39,37 +42,48 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
             yield Outcome(row_for(name, None, Report(format_time(now), [finding]), now) | written(project, name))
 
 
-def _row(project: Project, ledger: Ledger, name: str, state: dict[str, Any] | None, now: datetime) -> Row:
+def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime) -> Row:
     try:
         environment = project.environment(name)
     except InputError as error:
         return row_for(name, None, refusal(error, now, name), now)
-    report, again = Report(format_time(now)), "Run `verifier fleet` without --from-ledger."
-    if state is None:
-        report.findings.append(Finding("never-observed", Verdict.UNKNOWN, "it was never observed", again))
+    report = Report(format_time(now))
+    if run is None:
+        report.findings.append(Finding("never-observed", Verdict.UNKNOWN, "it was never observed", _AGAIN))
         return row_for(name, environment, report, now)
-    age = now - parse_time(state["seenAt"])
-    limit = parse_duration(environment.max_age) if environment.max_age else DEFAULT_MAX_AGE
-    if age > limit:
-        message = f"the last record is {format_duration(age)} old; the limit is {format_duration(limit)}"
-        report.findings.append(Finding("stale-evidence", Verdict.UNKNOWN, message, again))
-    elif -age > CLOCK_TOLERANCE:
-        report.findings.append(Finding("future-evidence", Verdict.UNKNOWN, "the last record is dated later", again))
-    elif environment.max_age and not state["timed"] and state["verdict"] in ("converged", "pending"):
-        report.findings.append(Finding("stale-evidence", Verdict.UNKNOWN, "the last record has no time", again))
-    verdict = worst([Verdict(state["verdict"]), *(finding.verdict for finding in report.findings)])
-    body = record_body(ledger, state["record"])
-    for each in body["findings"]:
+    verdict = Verdict(run["verdict"])
+    objections = list(_objections(environment, run, now))
+    report.findings += [replace(each, verdict=Verdict.UNKNOWN, next_step=_AGAIN) for each in objections]
+    for each in run["findings"]:
         finding = Finding(each["code"], Verdict(each["verdict"]), each["message"], each["nextStep"], path=each["path"])
         if each["resource"]:
             report.resources.append(ResourceReport(**each["resource"], findings=[finding]))
         else:
             report.findings.append(finding)
+    doubted = objections or any(each.code in UNTIMELY for each in report.findings)
     return row_for(name, environment, report, now) | {
-        "verdict": verdict.value,
-        "counts": state["counts"],
-        "coverage": state["coverage"],
-        "desired": {"digest": body["digests"]["desired"], "revision": revision(body["sources"])},
-        "policies": {"digest": body["digests"]["policies"]},
-        **evidence_age(body["times"]["started"], now),
+        "verdict": (Verdict.UNKNOWN if doubted and verdict is not Verdict.REFUSED else verdict).value,
+        "counts": run["counts"],
+        "coverage": {key: run["coverage"].get(key, 0) for key in ("expected", "observed")},
+        "desired": {"digest": run["digests"]["desired"], "revision": revision(run["sources"])},
+        "policies": {"digest": run["digests"]["policies"]},
+        **evidence_age(run["times"]["started"], now),
     }
+
+
+def _objections(environment: Environment, run: dict[str, Any], now: datetime) -> Iterator[Finding]:
+    """Why the record does not speak for the environment as the project describes it now."""
+    times = [parse_time(time) for key in ("started", "ended") if (time := run["times"][key])]
+    has_evidence = bool(run["digests"]["observation"])
+    # Unless maxAge demands a timed read, a dump is as old as its record.
+    if not times and not (has_evidence and environment.max_age):
+        times = [parse_time(run["seenAt"])]
+    yield from untimely(times, now, max_age_of(environment))
+    if not has_evidence:
+        return
+    if run.get("domain", environment.domain) != environment.domain:
+        yield Finding("wrong-environment", Verdict.UNKNOWN, "the last record is of another domain", _AGAIN)
+    elif environment.target:
+        yield from plugins.new_domain(environment.domain).check_target(environment.target, run["target"])
+    if run.get("scope", environment.scope) != environment.scope:
+        yield Finding("wrong-scope", Verdict.UNKNOWN, "the last record has another scope", _AGAIN)

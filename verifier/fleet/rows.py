@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from verifier.model.finding import Finding
+from verifier.model.freshness import FUTURE, STALE
 from verifier.model.report import Report, full_name
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict, worst
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 FORMAT = "verifier.fleet/v1"
 _REASONS_KEPT = 5
-_UNTIMELY = ("stale-evidence", "future-evidence")
+UNTIMELY = (STALE, FUTURE)
 
 Row = dict[str, Any]
 
@@ -64,7 +65,7 @@ def misplaced_snapshot() -> Finding:
 
 def _verdict(report: Report) -> Verdict:
     """Drift in stale evidence says no more about the present than convergence would."""
-    stale = any(finding.code in _UNTIMELY for finding in report.findings)
+    stale = any(finding.code in UNTIMELY for finding in report.findings)
     return Verdict.UNKNOWN if stale and report.verdict is Verdict.DRIFT else report.verdict
 
 
@@ -81,7 +82,7 @@ def _reasons(report: Report) -> list[dict[str, str]]:
     found: list[tuple[str, Finding]] = [("", finding) for finding in report.findings]
     found += [(full_name(each.id, group=False), finding) for each in report.resources for finding in each.findings]
     reasons: dict[str, dict[str, str]] = {}
-    for resource, finding in sorted(found, key=lambda each: (each[1].code not in _UNTIMELY, -each[1].verdict.severity)):
+    for resource, finding in sorted(found, key=lambda each: (each[1].code not in UNTIMELY, -each[1].verdict.severity)):
         if finding.code == "wrong-environment":  # It may come from the ledger, as `verify` recorded it.
             finding = misplaced_snapshot()
         place = " ".join(filter(None, (resource, finding.path)))

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from verifier.engine.admissibility import CLOCK_TOLERANCE
 from verifier.gating.decision import Reason
 from verifier.model.finding import Finding
+from verifier.model.freshness import untimely
+from verifier.model.identity import unpinned
 from verifier.model.report import Report, full_name
-from verifier.model.times import format_duration, format_time, parse_time
+from verifier.model.times import parse_time
 from verifier.policy.lock import departures
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Expected:
     scope: Mapping[str, Any] = field(default_factory=dict)
     whole_scope: bool = False
     """The report's scope may have no other keys."""
+    target: Mapping[str, Any] = field(default_factory=dict)
+    """As the project declares it."""
     check_target: Callable[[Mapping[str, str]], Sequence[Finding]] | None = None
     revision: str | None = None
     desired_digest: str | None = None
@@ -71,12 +74,11 @@ def _age(report: Report, max_age: timedelta, at: datetime) -> Iterator[Reason]:
         message = "the evidence is no timed read of a target; a dump carries no time"
         yield Reason("untimed-evidence", message, "Verify the live target, or a snapshot from `verifier observe`.")
         return
-    if (latest := max(*times, parse_time(report.evaluated_at))) - at > CLOCK_TOLERANCE:
-        message = f"the evidence is dated {format_time(latest)}, after the time of the decision"
-        yield Reason("future-evidence", message, "Check both clocks. " + _AGAIN)
-    if (age := at - min(times)) > max_age:
-        message = f"the observation is {format_duration(age)} old; the limit is {format_duration(max_age)}"
-        yield Reason("stale-evidence", message, "Observe and verify again.")
+    yield from map(_refusal, untimely([*times, parse_time(report.evaluated_at)], at, max_age))
+
+
+def _refusal(finding: Finding) -> Reason:
+    return Reason(finding.code, finding.message, finding.next_step, path=finding.path)
 
 
 def _subject(report: Report, expected: Expected) -> Iterator[Reason]:
@@ -100,11 +102,8 @@ def _shown(value: object) -> str:
 
 def _target(report: Report, expected: Expected) -> Iterator[Reason]:
     target = {key: value for key, value in (report.observation.get("target") or {}).items() if isinstance(value, str)}
-    if not target.get("proof"):
-        next_step = "Verify the live target, with verified TLS or the right to read its identity."
-        yield Reason("unidentified-target", "the evidence does not prove which target was read", next_step)
-    for finding in expected.check_target(target) if expected.check_target else ():
-        yield Reason(finding.code, finding.message, finding.next_step, path=finding.path)
+    against_pins = expected.check_target(target) if expected.check_target else ()
+    yield from map(_refusal, against_pins or unpinned(expected.target, target))
 
 
 def _desired(report: Report, expected: Expected) -> Iterator[Reason]:

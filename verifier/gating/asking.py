@@ -147,6 +147,7 @@ def _expected(options: GateOptions, run: Run) -> Expected:
         domain=run.request.domain if from_project else None,
         scope={**question.scope, **Options(namespace=options.namespace, selector=options.selector).scope},
         whole_scope=from_project,
+        target=question.target,
         check_target=partial(run.domain.check_target, question.target) if question.target else None,
         revision=options.revision,
         desired_digest=options.desired_digest,

@@ -82,10 +82,6 @@ def _reason(finding: Finding, resource: str | None = None) -> Reason:
 def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[Unchecked]:
     if not proof.signers:
         yield Unchecked("not-authenticated", "the report was not authenticated; pass --trust")
-    if (report.observation.get("target") or {}).get("pinned") != "yes":
-        yield Unchecked(
-            "identity-not-pinned", "the target's identity was not pinned; pin it under `target` in verifier.yaml"
-        )
     if expected.lock is None:
         yield Unchecked("no-lock", "the gate has no lock, so any policy set is accepted; pass --lock")
     if expected.environment is None:

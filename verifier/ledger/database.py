@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
@@ -72,6 +72,9 @@ class SQLite(Database):
         # SQLite would take a file of one byte for an empty database, and overwrite it.
         if not self.absent() and (not self._path.is_file() or 0 < self._path.stat().st_size < _SQLITE_HEADER_BYTES):
             raise self.error("file is not a database")
+        # SQLite gives its journal the mode of the database. If this fails, so does the connection, which says why.
+        with suppress(OSError):
+            os.close(os.open(os.path.realpath(self._path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         connection = sqlite3.connect(self._path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         connection.text_factory = lambda data: data.decode(errors="surrogateescape")
         return connection

@@ -10,6 +10,7 @@ from verifier.ledger.deviations import exact_rule
 from verifier.ledger.findings import DECISION, UNRESOLVED, Json
 from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
 from verifier.ledger.store import Draft, Ledger, Record
+from verifier.model.excerpt import is_excerpt
 from verifier.model.finding import FIELD_CODES
 from verifier.model.times import parse_duration
 from verifier.policy.formats import API_VERSION
@@ -71,6 +72,8 @@ def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Jso
         return patch | {"note": "The ledger holds no objects. Export it from the target."}
     if hides_something(finding["observed"]):
         return patch | {"note": "The value is secret or masked. Take it from the target."}
+    if is_excerpt(finding["observed"]):
+        return patch | {"note": "The ledger holds no large values. Take it from the target."}
     if "another order" in finding["message"]:
         return patch | {"op": "reorder", "order": finding["observed"]}
     return patch | {"value": finding["observed"]}
@@ -97,6 +100,10 @@ def _transfer(finding: Json, reason: str, manager: str) -> Json:
     if manager not in managers:
         next_step = f"Name one of {', '.join(managers)}." if managers else "Verify again once it has written the field."
         raise usage_error(f"the evidence does not show {manager} as a manager of this field", next_step)
+    if is_excerpt(finding["path"]):
+        raise usage_error(
+            "the path is too long to be recorded", "Write the ignore rule with `verifier policy suggest`."
+        )
     rule = exact_rule(finding, "transferred", masked_text(reason))
     rule |= {"codes": ["added"], "when": f"{json.dumps(manager, ensure_ascii=False)} in difference.managers"}
     metadata = {"name": f"ownership/{finding['fingerprint']}", "version": "1.0.0"}

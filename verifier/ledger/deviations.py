@@ -6,6 +6,7 @@ import glob
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from verifier.model.excerpt import is_excerpt
 from verifier.model.finding import Excuse
 from verifier.model.report import Report
 from verifier.policy.formats import API_VERSION
@@ -29,7 +30,8 @@ def deviation_policies(ledger: Ledger, environment: str) -> list[dict[str, Any]]
 
 def exact_rule(finding: Mapping[str, Any], name: str, reason: str) -> dict[str, Any]:
     match = {key: glob.escape(value) for key, value in finding["resource"].items()}
-    paths = {"paths": [finding["path"]]} if finding["path"] else {}
+    # The excerpt of a path is none. A deviation is tied to its path by its parameters all the same.
+    paths = {"paths": ["$" if is_excerpt(finding["path"]) else finding["path"]]} if finding["path"] else {}
     return {"name": name, "match": match, **paths, "codes": [finding["code"]], "reason": reason}
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import BigInteger, Column, Connection, Index, MetaData, Table, Text, insert, select, update
 
+from verifier.model.identity import has_identity
+
 if TYPE_CHECKING:
     from verifier.ledger.chain import Record
 
@@ -40,9 +42,14 @@ def TABLES(metadata: MetaData) -> list[Table]:
 FINDINGS, STATES, DAYS = TABLES(MetaData())
 
 
+def is_tracked(record: Record) -> bool:
+    """Whether it is a verification that speaks for its environment."""
+    return record.kind == VERIFICATION and "standing" in record.body and record.body["standing"] != "ad-hoc"
+
+
 def project(connection: Connection, record: Record) -> None:
     """A function of the records alone, so that an audit can do it again."""
-    if record.kind == VERIFICATION and "standing" in record.body and record.body["standing"] != "ad-hoc":
+    if is_tracked(record):
         _verified(connection, record)
     elif record.kind == DECISION and "decision" in record.body:
         _decided(connection, record)
@@ -82,7 +89,8 @@ def _sighted(known: Json | None, finding: Json, record: Record, before: Json | N
             "decision": known["decision"] if known and _decision(known) == "deviate" else None,
         }
     # A dump must not lower the bar for closing what a timed read has shown.
-    source = {"timed": run["timed"] or known.get("timed", False), "target": run["targetId"] or known.get("target")}
+    target = run.get("identity") or run.get("targetId") or known.get("target")
+    source = {"timed": run["timed"] or known.get("timed", False), "target": target}
     sighting = {"lastSeen": run["seenAt"], "asOf": run["seenAt"], "record": record.seq, "scope": run["scopeDigest"]}
     return known | finding | source | sighting | {"state": "open", "closed": None, "confirmed": True}
 
@@ -91,7 +99,7 @@ def _not_sighted(known: Json, run: Json, seen: set[str]) -> Json:
     at = run["seenAt"]
     if run["standing"] != "conclusive" or (known["timed"] and not run["timed"]):
         return known | {"confirmed": False}
-    same_target = known["target"] in (None, run["targetId"])
+    same_target = _is_of(run, known["target"])
     if same_target and known["fingerprint"] in run["deviating"]:
         return known | {"state": "deviating", "lastSeen": at, "asOf": at, "confirmed": True}
     # Accepting is the way out for what no run will look at again, such as an object that is no longer declared.
@@ -99,6 +107,13 @@ def _not_sighted(known: Json, run: Json, seen: set[str]) -> Json:
     if in_sight or (_decision(known) == "accept" and not _was_hidden(known, run)):
         return known | {"state": "closed" if in_sight else "retired", "closed": at, "asOf": at, "confirmed": True}
     return known | {"confirmed": False}
+
+
+def _is_of(run: Json, target: Json | str | None) -> bool:
+    """Records of release 0.1 name a target by one value, `targetId`, and must go on giving the same tables."""
+    if isinstance(target, dict):
+        return has_identity(run["target"], target)
+    return target is None or target in (run["target"].values() if "identity" in run else [run["targetId"]])
 
 
 def _was_hidden(known: Json, run: Json) -> bool:

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import select
 
+from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
-from verifier.ledger.findings import DAYS, FINDINGS, STATES, UNRESOLVED, Json
+from verifier.ledger.findings import DAYS, FINDINGS, STATES, UNRESOLVED, Json, is_tracked
 from verifier.ledger.recording import resource_key
 from verifier.ledger.schema import RECORDS
 from verifier.model.errors import InputError
-from verifier.model.report import full_name
+from verifier.model.freshness import untimely
+from verifier.model.report import full_name, is_called
 from verifier.model.sides import ResourceId
 from verifier.model.times import parse_duration, parse_time
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger
-    from verifier.project.project_file import Project
+    from verifier.project.project_file import Environment, Project
 
 STATES_OF_FINDINGS = (*UNRESOLVED, "closed", "retired")
 DEFAULT_MAX_AGE = timedelta(days=1)
@@ -48,8 +50,8 @@ def list_findings(
     # An expired deviation is open, though no record says so yet.
     stored = {*states, "deviating"} if "open" in states else set(states)
     query = select(FINDINGS).filter_by(**{key: value for key, value in wanted.items() if value is not None})
-    with ledger.reading() as connection:
-        rows = connection.execute(query.where(FINDINGS.c.state.in_(sorted(stored)))).all()
+    with with_backlog(ledger) as backlog:
+        rows = backlog.connection.execute(query.where(FINDINGS.c.state.in_(sorted(stored)))).all()
     terms = {name: _terms(project, name) for name in {row.environment for row in rows}}
     found = [_described(row.environment, json.loads(row.data), *terms[row.environment], now) for row in rows]
     found.sort(key=lambda each: (each["firstSeen"], each["environment"], each["name"], each["fingerprint"]))
@@ -59,22 +61,33 @@ def list_findings(
 def latest_states(ledger: Ledger, environment: str | None = None) -> dict[str, Json]:
     """For each environment that was ever verified, its newest evidence. Raises LedgerError."""
     query = select(STATES) if environment is None else select(STATES).filter_by(environment=environment)
-    with ledger.reading() as connection:
-        return dict(sorted((row.environment, json.loads(row.data)) for row in connection.execute(query)))
+    with with_backlog(ledger) as backlog:
+        return dict(sorted((row.environment, json.loads(row.data)) for row in backlog.connection.execute(query)))
 
 
 def drift_over_time(ledger: Ledger, since: date, environment: str | None = None) -> dict[str, list[Json]]:
     """For each environment, the UTC days on which it was verified. Raises LedgerError."""
     query = select(DAYS) if environment is None else select(DAYS).filter_by(environment=environment)
     days: dict[str, list[Json]] = {}
-    with ledger.reading() as connection:
-        for row in connection.execute(query.where(DAYS.c.day >= since.isoformat()).order_by(DAYS.c.day)):
+    with with_backlog(ledger) as backlog:
+        for row in backlog.connection.execute(query.where(DAYS.c.day >= since.isoformat()).order_by(DAYS.c.day)):
             days.setdefault(row.environment, []).append({"day": row.day, "runs": row.runs, **json.loads(row.data)})
     return days
 
 
-def freshness(seen: str, timed: bool, max_age: timedelta, now: datetime) -> str:
-    return "stale" if now - parse_time(seen) > max_age else "fresh" if timed else "untimed"
+def max_age_of(environment: Environment) -> timedelta:
+    """How long a record speaks for it."""
+    return parse_duration(environment.max_age) if environment.max_age else DEFAULT_MAX_AGE
+
+
+def _freshness(known: Json, max_age: timedelta, now: datetime) -> str:
+    if not known["confirmed"]:
+        return "unconfirmed"
+    return "stale" if untimely([parse_time(known["asOf"])], now, max_age) else "fresh" if known["timed"] else "untimed"
+
+
+def owner_of(project: Project, environment: str) -> str | None:
+    return _terms(project, environment)[0]
 
 
 def _terms(project: Project, name: str) -> tuple[str | None, timedelta]:
@@ -82,7 +95,7 @@ def _terms(project: Project, name: str) -> tuple[str | None, timedelta]:
         environment = project.environment(name)
     except InputError:  # Its history outlives it.
         return None, DEFAULT_MAX_AGE
-    return environment.owner, parse_duration(environment.max_age) if environment.max_age else DEFAULT_MAX_AGE
+    return environment.owner, max_age_of(environment)
 
 
 def _described(environment: str, known: Json, owner: str | None, max_age: timedelta, now: datetime) -> Json:
@@ -95,7 +108,7 @@ def _described(environment: str, known: Json, owner: str | None, max_age: timede
         "state": state,
         "name": name,
         "owner": decision.get("owner") or owner,
-        "freshness": freshness(known["asOf"], known["timed"], max_age, now) if known["confirmed"] else "unconfirmed",
+        "freshness": _freshness(known, max_age, now),
         "impact": known["cost"] or _IMPACTS.get(known["code"]) or ("in-place" if known["path"] else "failing"),
         "likelyCause": _likely_cause(known),
         **{key: known[key] for key in _AS_RECORDED},
@@ -122,8 +135,33 @@ def _likely_cause(known: Json) -> str:
     return "; ".join(causes) or otherwise.get(known["code"], "a write that left no record of its author")
 
 
-def record_body(ledger: Ledger, seq: int) -> Json:
-    """Of the record that a state cites. Raises LedgerError."""
+def latest_runs(ledger: Ledger, environments: Iterable[str]) -> Iterator[Json | None]:
+    """For each, the record of its newest evidence, spooled or not. Raises LedgerError."""
+    with with_backlog(ledger) as backlog:
+        if backlog.damaged:
+            raise LedgerError(f"a record in {ledger.spool.folder} is damaged, or from a newer version")
+        states = {row.environment: json.loads(row.data) for row in backlog.connection.execute(select(STATES))}
+    spooled = {(each.environment, each.body["seenAt"]): each.body for each in backlog.records if is_tracked(each)}
+    for name in environments:
+        if (state := states.get(name)) is None:
+            yield None
+        else:
+            yield spooled[name, state["seenAt"]] if state["record"] == SPOOLED else _body(ledger, state["record"])
+
+
+def has_seen(ledger: Ledger, environments: Iterable[str], name: str) -> bool:
+    """Whether the latest run of one of them saw a resource called `name`. Raises LedgerError."""
+    rest = name.partition("/")[2]
+    for run in filter(None, latest_runs(ledger, environments)):
+        # A record has only a digest of each name, so it can be asked about one but cannot list them.
+        places = [(*each, rest.removeprefix(f"{each[2]}/")) for each in run.get("kinds", ())]
+        spelled = [full_name(id) for each in places if is_called(id := ResourceId(*each), name)]
+        if any(resource_key(each) in run["seen"] for each in (name, *spelled)):
+            return True
+    return False
+
+
+def _body(ledger: Ledger, seq: int) -> Json:
     with ledger.reading() as connection:
         body = connection.execute(select(RECORDS.c.body).filter_by(seq=seq)).scalar()
     if body is None:

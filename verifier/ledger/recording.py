@@ -8,10 +8,12 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from verifier.engine.admissibility import CLOCK_TOLERANCE
 from verifier.ledger.deviations import deviation_policies, fingerprint_cited
 from verifier.model.digest import digest
+from verifier.model.excerpt import excerpt
 from verifier.model.finding import Excuse, Finding
+from verifier.model.freshness import untimely
+from verifier.model.identity import identity_of
 from verifier.model.report import Report, full_name
 from verifier.model.report_format import finding_to_json
 from verifier.model.sides import ResourceId
@@ -70,7 +72,7 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
     now, observation = datetime.now(UTC), report.observation
     started, target = observation.get("started"), observation.get("target") or {}
     excuses = list(_excuses(report))
-    hidden = [[resource_key(name), each.path or ""] for name, each in excuses if each.code in _GAPS]
+    hidden = [[resource_key(name), excerpt(each.path or "")] for name, each in excuses if each.code in _GAPS]
     hidden += [[resource_key(full_name(each.id)), ""] for each in report.resources if _in_doubt(each.findings)]
     names = {full_name(each.id) for each in report.resources} | {name for name, _ in excuses}
     body = {
@@ -80,7 +82,9 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         "counts": report.counts,
         "coverage": report.coverage,
         "target": target,
-        "targetId": target.get("uid") or target.get("server"),
+        "identity": identity_of(target),
+        "domain": report.domain,
+        "scope": report.scope,
         "times": {"evaluated": report.evaluated_at, "started": started, "ended": observation.get("ended")},
         "seenAt": format_time(min(parse_time(started or report.evaluated_at), now)),
         "timed": started is not None,
@@ -94,6 +98,7 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         ],
         "deviating": sorted({cited for _, each in excuses if (cited := fingerprint_cited(each, report))}),
         "seen": sorted(map(resource_key, names)),
+        "kinds": sorted({each.id[:3] for each in report.resources}),
         "hidden": hidden,
     }
     return [Draft("verification", report.environment or "", plan_id or "", body)]
@@ -106,7 +111,9 @@ def resource_key(name: str) -> str:
 
 def _finding(id: ResourceId | None, finding: Finding) -> dict[str, Any]:
     place = {"resource": id and id._asdict(), "key": resource_key(full_name(id)) if id else ""}
-    return finding_to_json(finding) | place
+    kept = {key: excerpt(value) for key, value in finding_to_json(finding).items() if key != "evidence"}
+    evidence = [{key: excerpt(value) for key, value in cited.items()} for cited in finding.evidence]
+    return kept | {"evidence": evidence} | place
 
 
 def _excuses(report: Report) -> Iterator[tuple[str, Excuse]]:
@@ -122,6 +129,7 @@ def _in_doubt(findings: list[Finding]) -> bool:
 def _is_conclusive(report: Report, now: datetime) -> bool:
     if report.verdict in _DOUBTS or _in_doubt(report.findings) or report.coverage.get("assumed"):
         return False
-    started, max_age = report.observation.get("started"), report.observation.get("maxAge")
-    # By the real clock: --at can make old evidence look fresh.
-    return not (started and max_age) or now - parse_time(started) <= parse_duration(max_age) + CLOCK_TOLERANCE
+    times = [parse_time(time) for key in ("started", "ended") if (time := report.observation.get(key))]
+    max_age = report.observation.get("maxAge")
+    # By the real clock: --at can make any evidence look fresh.
+    return not untimely(times, now, parse_duration(max_age) if max_age else None)

@@ -47,8 +47,8 @@ class Spool:
         listed = [{name: getattr(draft, name) for name in Draft.__dataclass_fields__} for draft in drafts]
         file = self.folder / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, body_text(content | {"attempted": attempted, "drafts": listed}))
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            write_atomically(file, body_text(content | {"attempted": attempted, "drafts": listed}), private=True)
         except (OSError, InputError):
             raise LedgerError(f"{reason}; nor could the records be kept in {self.folder}") from None
         for folder in (self.folder, *self.folder.parents[:2]):

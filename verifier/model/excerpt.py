@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from verifier.model.digest import digest
+from verifier.secrets.masking import MASK, hides_something
 
 _LARGEST, _BEGINNING = 1024, 200
 _ENDING = re.compile(r"\.\.\. \([\d,]+ characters, sha256:[0-9a-f]{64}\)\Z")
@@ -17,7 +18,9 @@ def excerpt(shown: Any) -> Any:
     text = shown if isinstance(shown, str) else json.dumps(shown, sort_keys=True, ensure_ascii=False, default=str)
     if len(text) <= _LARGEST:
         return shown
-    return f"{text[:_BEGINNING]}... ({len(text):,} characters, {digest(shown)})"
+    # That a part of the value is hidden must still show.
+    hidden = f" {MASK}" if hides_something(shown) else ""
+    return f"{text[:_BEGINNING]}{hidden}... ({len(text):,} characters, {digest(shown)})"
 
 
 def is_excerpt(value: object) -> bool:
