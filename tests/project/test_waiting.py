@@ -20,13 +20,14 @@ def wait_for(folder, monkeypatch):
 
         def observe(self, question, declaration, related, tools):
             tools.progress("listing", 1, 2)
-            state = served(config_map(mode=modes[min(len(pauses), len(modes) - 1)]))
+            mode, _, failure = modes[min(len(pauses), len(modes) - 1)].partition(" ")
+            state = served(config_map(mode=mode)) | ({"status": {"failure": failure}} if failure else {})
             return self.read_dump(documents_of([state], "live"), True, tools)
 
         monkeypatch.setattr(asking, "time", SimpleNamespace(monotonic=lambda: sum(pauses), sleep=pauses.append))
         monkeypatch.setattr(Kubernetes, "observe", observe)
         monkeypatch.setattr(Kubernetes, "declare", lambda *arguments: renders.append(1) or declare(*arguments))
-        (folder / "policy.json").write_text(json.dumps(predicate("observed.data.mode != 'broken'", code="failed")))
+        (folder / "policy.json").write_text(json.dumps(predicate("!has(observed.status)", code="failed")))
         result = run("verify", "--desired", "web.json", "--context", "lab", "--policy", "policy.json", "--wait", "1m")
         assert len(renders) == 1
         return result, pauses
@@ -47,8 +48,13 @@ def test_the_last_report_stands_when_the_time_is_up(wait_for):
 
 
 def test_a_failure_ends_the_wait(wait_for):
-    result, pauses = wait_for("slow", "broken", "fast")
+    result, pauses = wait_for("slow", "fast broken", "fast")
     assert (result.code, len(pauses)) == (1, 1)
+
+
+def test_a_failure_of_what_ran_before_does_not(wait_for):
+    result, pauses = wait_for("slow broken", "slow broken", "fast")
+    assert (result.code, len(pauses)) == (0, 2)
 
 
 def test_a_terminal_gets_a_bar_that_is_then_erased(wait_for, monkeypatch):

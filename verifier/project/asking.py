@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from verifier.engine.evaluation import Case
 from verifier.model.errors import InputError
+from verifier.model.finding import FIELD_CODES
 from verifier.model.report import Report, is_called
 from verifier.model.verdict import Verdict
 from verifier.project.options import Options, duration_from, request_for, time_from, usage_error
@@ -74,11 +76,14 @@ def settled(
     explain: Explain | None = None,
     waiting: Waiting | None = None,
     keep: Keep | None = None,
+    judge: Callable[[Case], Report] | None = None,
 ) -> Report:
+    """`judge` gives the report on each read, for one who asks more than whether it has converged."""
     deadline, pause = time.monotonic() + patience.total_seconds(), _FIRST_PAUSE
     while True:
         with collector_paused():
-            report = judged(run.case(), explain=explain, keep=keep)
+            case = run.case()
+            report = judge(case) if judge else judged(case, explain=explain, keep=keep)
         left = deadline - time.monotonic()
         if left <= 0 or _is_settled(report):
             return report
@@ -90,6 +95,7 @@ def settled(
 
 
 def _is_settled(report: Report) -> bool:
-    """Other drift may be a deployment that has not arrived yet."""
-    failed = any(finding.code == "failed" for finding in report.all_findings())
+    """A difference may be a deployment that has not arrived yet. Until it has, a failure may be the last version's."""
+    codes = {finding.code for finding in report.all_findings()}
+    failed = "failed" in codes and codes.isdisjoint((*FIELD_CODES, "missing-live"))
     return failed or report.verdict in (Verdict.CONVERGED, Verdict.REFUSED)
