@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from support.cli import run
+from support.objects import ignore
 from support.programs import require
 from verifier.change import deploying, running
 from verifier.ledger.schema import RECORDS
@@ -290,3 +291,142 @@ def test_a_decision_to_roll_back_is_run_and_audited(shop):
     assert shop.states("two")[-1] == "rolled-back"
     audit = run("audit", "--format", "json").json
     assert (audit["result"], run("audit", "--head", audit["head"]).code) == ("intact", 0)
+
+
+def configure(shop, name="shop", **settings):
+    project = json.loads(shop.read("verifier.yaml"))
+    project["environments"][name] |= settings
+    shop.write("verifier.yaml", project)
+
+
+def excuse(shop, path):
+    shop.write("rule.json", ignore(paths=[path]))
+    configure(shop, policies=["rule.json"])
+
+
+def declare(shop, *objects):
+    shop.write("shop.json", {"apiVersion": "v1", "kind": "List", "items": objects})
+
+
+def deploy(shop, name, command=APPLY):
+    shop.plan(name)
+    return run("change", "run", name, "--", *command).code
+
+
+def planned(shop, name):
+    changes = json.loads(shop.read(f"{name}.json"))["changes"]
+    return {one["resource"].rpartition("/")[2]: one for one in changes}
+
+
+def patch(shop, name, value):
+    shop.cluster.kubectl("-n", shop.namespace, "patch", name, "--type=merge", "-p", json.dumps(value))
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_declared_change_is_shown_and_must_arrive_whatever_the_rules_say(shop, recorded):
+    excuse(shop, "$.data.mode")
+    deploy(shop, "c0") if recorded else shop.cluster.kubectl("apply", "-f", "shop.json")
+    shop.declare("two")
+    assert deploy(shop, "c1", ["true"]) == 1
+    assert [(each["before"], each["after"]) for each in planned(shop, "c1")["settings"]["differences"]] == [
+        ("one", "two")
+    ]
+    assert (deploy(shop, "c2", ["true"]), deploy(shop, "c3")) == (1, 0)
+
+
+def test_a_dropped_field_must_go_although_a_shipped_rule_excuses_it(shop):
+    plain = shop.object("ConfigMap", "settings", data={"mode": "one"})
+    declare(shop, plain | {"metadata": plain["metadata"] | {"annotations": {"shop.example/note": "old"}}})
+    assert deploy(shop, "c0") == 0
+    declare(shop, plain)
+    assert (deploy(shop, "c1", ["true"]), deploy(shop, "c2")) == (1, 0)
+
+
+@pytest.mark.parametrize("edited", ["configmap/settings", "secret/login"])
+def test_an_edit_since_the_plan_is_not_overwritten(shop, edited):
+    shop.cluster.kubectl("apply", "-f", "shop.json")
+    excuse(shop, "$.data.mode")
+    declare(
+        shop,
+        shop.object("ConfigMap", "settings", data={"mode": "one"}),
+        shop.object("Secret", "login", stringData={"word": "fake-rotated"}),
+    )
+    shop.plan()
+    patch(shop, edited, {"data": {"word" if "secret" in edited else "mode": "aG90Zml4"}})
+    assert "plan-outdated" in shop.refusal()
+
+
+def test_an_edit_that_applying_leaves_stops_no_run(shop):
+    assert deploy(shop, "c0") == 0
+    shop.declare("two")
+    shop.plan()
+    patch(shop, "configmap/settings", {"metadata": {"annotations": {"shop.example/note": "by hand"}}})
+    assert run("change", "run", "c1", "--", *APPLY).code == 0
+
+
+@pytest.mark.parametrize("way", [[], ["--server-side"]])
+def test_a_plan_promises_the_removals_that_applying_makes(shop, way):
+    def role(*verbs):
+        rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": list(verbs)}]
+        return shop.object("Role", "reader", rules=rules) | {"apiVersion": "rbac.authorization.k8s.io/v1"}
+
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one", "old": "1"}), role("get"))
+    shop.cluster.kubectl("apply", *way, "-f", "shop.json")
+    patch(shop, "configmap/settings", {"data": {"extra": "1"}})
+    patch(shop, "role/reader", {"rules": role("get", "list")["rules"]})
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one"}), role("get"))
+    shop.plan()
+    staying = [each["path"] for one in planned(shop, "c1").values() for each in one["differences"] if each["stays"]]
+    done = run("change", "run", "c1", "--format=json", "--", *APPLY, *way, *(["--force-conflicts"] if way else []))
+    assert [each["path"] for each in done.json["readBack"]["findings"]] == staying == ["$.data.extra"]
+
+
+def test_a_dropped_object_is_looked_for_until_it_is_gone_or_accepted(shop):
+    assert deploy(shop, "c0") == 0
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one"}))
+    assert (deploy(shop, "c1"), planned(shop, "c1")["login"]["action"], deploy(shop, "c2")) == (1, "remove", 1)
+    assert (run("change", "accept", "c2", "--reason", "It moved").code, deploy(shop, "c3")) == (0, 0)
+    declare(shop, shop.object("ConfigMap", "next"))
+    assert deploy(shop, "c4") == 1
+    shop.cluster.kubectl("-n", shop.namespace, "delete", "configmap/settings")
+    assert run("change", "verify", "c4").code == 0
+
+
+def test_a_setting_that_is_read_at_start_needs_a_restart(shop):
+    source = {"configMapKeyRef": {"name": "settings", "key": "mode"}}
+    container = {"name": "web", "image": "web:1", "env": [{"name": "MODE", "valueFrom": source}]}
+    pod = shop.object("Pod", "web", spec={"containers": [container]})
+
+    def start(time):
+        running = {"name": "web", "image": "web:1", "imageID": "", "ready": True, "restartCount": 0}
+        status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+        status["containerStatuses"] = [running | {"state": {"running": {"startedAt": time}}}]
+        how = ("--subresource=status", "--type=merge", "-p", json.dumps({"status": status}))
+        shop.cluster.kubectl("-n", shop.namespace, "patch", "pod/web", *how)
+
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one", "other": "1"}), pod)
+    shop.cluster.kubectl("-n", shop.namespace, "wait", "--for=create", "serviceaccount/default")
+    shop.cluster.kubectl("apply", "-f", "shop.json")
+    start("2020-01-01T00:00:00Z")
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one", "other": "2"}), pod)
+    assert deploy(shop, "c1") == 0
+    declare(shop, shop.object("ConfigMap", "settings", data={"mode": "two", "other": "2"}), pod)
+    assert deploy(shop, "c2") == 4
+    start(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
+    assert run("change", "verify", "c2").code == 0
+
+
+def test_a_prerequisite_is_read_now_and_must_be_pinned(shop):
+    def plan():
+        return run("change", "plan", "shop", "-o", "p.json", "--id", uuid.uuid4().hex, "--requires", "base").code
+
+    shop.write("base.json", shop.object("ConfigMap", "base"))
+    shop.cluster.kubectl("apply", "-f", "base.json")
+    assert run("observe", "base", "-o", "seen.json").code == 0
+    configure(shop, "base", observed={"file": "seen.json"})
+    assert plan() == 0
+    shop.cluster.kubectl("delete", "-f", "base.json")
+    assert plan() == 1
+    shop.cluster.kubectl("apply", "-f", "base.json")
+    configure(shop, "base", target={"context": shop.cluster.context, "kubeconfig": str(shop.cluster.kubeconfig)})
+    assert plan() == 1

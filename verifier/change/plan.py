@@ -15,6 +15,7 @@ from verifier.gating.json_file import as_document
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.times import format_time, parse_time
+from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
 from verifier.project.files import write_atomically
 from verifier.project.stored import StoredOpaque
@@ -46,11 +47,18 @@ class FieldChange(Strict):
     before: Any
     after: Any
     cost: str | None
+    stays: bool = False
+    """Nothing declared it and no deploy tool wrote it, so applying leaves it."""
+    excused_by: str | None = None
+    """The rule for which `verify` does not report it."""
+    newly_declared: bool | None = None
+    """Whether the declaration changed there; null if the ledger cannot tell."""
+    written_by: str | None = None
 
 
 class Change(Strict):
     resource: str
-    action: Literal["create", "update", "remove", "unknown"]
+    action: Literal["create", "update", "remove", "keep", "unknown"]
     cost: str | None
     """The highest of its fields'; null where no policy states one."""
     differences: list[FieldChange]
@@ -147,18 +155,21 @@ class Plan(Strict):
     rollback: Return | None
     warnings: list[str]
     version: Version
+    dropped: list[RedactedObject] = Field(default_factory=list)
+    """What an earlier version declared and this one does not. The read-back looks for each."""
 
     @property
     def unmet(self) -> list[Prerequisite]:
         return [each for each in self.prerequisites if not each.met]
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True)
+        """A key that a stored plan lacks is not added, or its digest would no longer hold."""
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
 def addressed(plan: Plan) -> Plan:
     """With the digest of its content, as a reader will see that."""
-    content = as_document(plan.to_json(), "<plan>").value
+    content = as_document(plan.model_dump(mode="json", by_alias=True), "<plan>").value
     return plan_from(content | {"digest": _content_digest(content)})
 
 
@@ -180,16 +191,14 @@ def plan_text(plan: Plan) -> str:
 
 
 def write_plan(path: str | os.PathLike[str], plan: Plan) -> None:
-    write_atomically(path, plan_text(plan))
+    write_atomically(path, plan_text(plan), private=True)
 
 
 def _checked(document: Document) -> Plan:
     format = document.value.get("format") if isinstance(document.value, dict) else None
-    if not isinstance(format, str) or not format.startswith(MARK):
-        raise _not_a_plan(document.file)
+    refuse_newer(format, FORMAT, document.file)
     if format != FORMAT:
-        message = f"the plan is {format}, and this verifier reads {FORMAT}"
-        raise InputError(Problem(message, "Upgrade verifier.", document.file, code="newer-format"))
+        raise _not_a_plan(document.file)
     plan = validated(Plan, document, code="invalid-input", reference="docs/plans.md")
     if plan.digest != _content_digest(document.value):
         message = "the plan was edited: its content does not match its digest"

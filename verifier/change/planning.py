@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from verifier.change import impact, states
+from verifier.change.differences import Sighting, sightings_in
 from verifier.change.plan import (
     FORMAT,
     MARK,
@@ -20,17 +21,19 @@ from verifier.change.plan import (
     addressed,
     write_plan,
 )
+from verifier.change.predecessors import dropped_objects, earlier_versions, leftovers
 from verifier.change.restoring import restored_request
 from verifier.change.versions import plans_that_were, version_of
 from verifier.engine.evaluation import Case
 from verifier.model.errors import InputError, Problem
+from verifier.model.identity import unpinned
 from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 from verifier.project.observing import refuse_to_replace_other_files
 from verifier.project.options import usage_error
 from verifier.project.project_file import Project
-from verifier.project.run import Request, Run, answer, judged
+from verifier.project.run import Request, Run, answer
 from verifier.secrets.masking import masked_text
 
 if TYPE_CHECKING:
@@ -56,6 +59,7 @@ class Survey:
     run: Run
     case: Case
     report: Report
+    sightings: list[Sighting]
     identity: dict[str, str]
     version: Version
 
@@ -92,10 +96,11 @@ def approved_render(plan: Plan, project: Project) -> bytes:
     return approved_run(plan, project)[1]
 
 
-def approved_run(plan: Plan, project: Project) -> tuple[Run, bytes]:
+def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> tuple[Run, bytes]:
     """A run that keeps the approved declaration for the read-back, and the render with its real secrets.
 
-    Raises InputError if the render or the target is not the plan's.
+    Raises InputError if the render or the target is not the plan's. Pass the ledger if the render is to be applied:
+    then the target must also hold nothing that the approver did not see being overwritten.
     """
     now = survey(replace(read_back_request(plan, project), keep_written=True))
     if now.identity != plan.identity or project.environment(plan.environment).tenant != plan.tenant:
@@ -104,10 +109,24 @@ def approved_run(plan: Plan, project: Project) -> tuple[Run, bytes]:
     if now.version.digest != plan.render_digest:
         message = f"the render differs from that of {plan.id}: {how_they_differ(plan.version, now.version)}"
         raise InputError(Problem(message, PLAN_AGAIN))
+    if ledger is not None:
+        _refuse_edits(plan, now, ledger)
     domain = now.case.domain
     render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
     now.run.reconnect()  # The change may add kinds.
     return now.run, render
+
+
+def _refuse_edits(plan: Plan, now: Survey, ledger: Ledger) -> None:
+    forecast = impact.Forecast(now.case.domain, now.version, earlier_versions(ledger, plan.environment, plan.identity))
+    if places := impact.unapproved(forecast.differences(now.report, now.sightings), now.sightings, plan.changes):
+        message = f"the target is no longer as {plan.id} shows it, and the run would overwrite {_some(places)}"
+        next_step = "Declare the edit if it is to stay. Then make a new plan, and have it approved."
+        raise InputError(Problem(message, next_step, code="plan-outdated"))
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 def live_request(project: Project, environment: str) -> Request:
@@ -120,7 +139,7 @@ def live_request(project: Project, environment: str) -> Request:
 def survey(request: Request) -> Survey:
     run = Run(request)
     case = run.case()
-    report = judged(case)
+    report, sightings = sightings_in(case)
     if refusals := [each for each in report.all_findings() if each.verdict is Verdict.REFUSED]:
         raise InputError(Problem(each.message, each.next_step, each.file, each.line, each.code) for each in refusals)
     target = case.observation.target
@@ -128,13 +147,13 @@ def survey(request: Request) -> Survey:
         raise _unidentified(str(report.environment), target.get("problem", "its identity is not pinned"))
     if not case.declaration.entries:
         raise usage_error("nothing is declared, so there is nothing to plan", "Check the desired path or the render.")
-    return Survey(run, case, report, identity, version_of(case.declaration, run.tools.sealer))
+    return Survey(run, case, report, sightings, identity, version_of(case.declaration, run.tools.sealer))
 
 
 def how_they_differ(planned: Version, now: Version) -> str:
     one, other = ({full_name(ResourceId(*each.id)): each.value for each in side.objects} for side in (planned, now))
     if names := sorted(name for name in one | other if one.get(name) != other.get(name)):
-        return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "") + " changed"
+        return f"{_some(names)} changed"
     return "its releases changed" if planned.details != now.details else "a secret, or the secret key, changed"
 
 
@@ -151,7 +170,11 @@ def freeze(
         raise usage_error("a plan's id is up to 64 letters, digits and . _ -", "Use one such as change-42.")
     case, report, version, environment = seen.case, seen.report, seen.version, str(seen.report.environment)
     pairs = case.domain.pair(case.declaration, case.observation, case.question).pairs
-    changes = impact.changes_in(case, report, pairs)
+    earlier = earlier_versions(ledger, environment, seen.identity)
+    dropped = dropped_objects(earlier, version)
+    left = leftovers(seen.run, case, dropped)
+    differences = impact.Forecast(case.domain, version, earlier).differences(report, seen.sightings)
+    changes, pairs = impact.changes_in(case, differences, pairs, left), [*pairs, *left]
     one_way = list(impact.obstacles(case, pairs, changes, back=False))
     blocking = list(impact.obstacles(case, pairs, changes, back=True)) if rollback else []
     last = next(plans_that_were("applied", ledger, environment, seen.identity), None)
@@ -183,8 +206,9 @@ def freeze(
         "prerequisites": list(prerequisites(project, seen, terms)),
         "rollbackNeeds": {"plan": last and last.id, "secrets": _withholding(last), "obstacles": one_way},
         "rollback": rollback and rollback.model_copy(update={"obstacles": blocking}),
-        "warnings": [*warnings, *_warnings(seen, last, {pair.id for pair in pairs})],
+        "warnings": [*warnings, *_warnings(seen)],
         "version": version,
+        "dropped": dropped,
     }
     plan = addressed(Plan.model_validate(content))
     short = plan.digest.removeprefix("sha256:")[:12]
@@ -200,18 +224,30 @@ def prerequisites(project: Project, seen: Survey, terms: Terms) -> Iterator[Prer
         for name, detail in unmet_prerequisites(project, str(question.environment)):
             yield Prerequisite(name=name, met=False, detail=detail)
     for name in dict.fromkeys(terms.requires):
-        report = answer(project.request(name))
-        verdict, live = report.verdict.value, report.observation.get("source") == "live"
-        met = report.verdict is Verdict.CONVERGED and live
-        detail = f"{verdict} at {report.observation.get('ended')}" if live else f"{verdict}, with no live observation"
-        yield Prerequisite(name=name, met=met, verdict=verdict, detail=detail)
+        yield _converged_now(project.request(name))
+
+
+def _converged_now(request: Request) -> Prerequisite:
+    """The target itself is read, since no file can say how it is now."""
+    name, target = str(request.question.environment), request.question.target
+    if request.observed is not None and not target:
+        return Prerequisite(name=name, met=False, detail="it has no target, so there is no live observation")
+    report = answer(replace(request, observed=None, complete=False))
+    verdict, observation = report.verdict.value, report.observation
+    if observation.get("source") != "live":
+        return Prerequisite(name=name, met=False, verdict=verdict, detail=f"{verdict}, with no live observation")
+    doubts = [each.message for each in unpinned(target, observation["target"])]
+    detail = ", but ".join([f"{verdict} at {observation['ended']}", *doubts])
+    return Prerequisite(
+        name=name, met=report.verdict is Verdict.CONVERGED and not doubts, verdict=verdict, detail=detail
+    )
 
 
 def _withholding(plan: Plan | None) -> list[str]:
     return [full_name(ResourceId(*each.id)) for each in plan.version.objects if each.withheld] if plan else []
 
 
-def _warnings(seen: Survey, last: Plan | None, paired: set[ResourceId]) -> Iterator[str]:
+def _warnings(seen: Survey) -> Iterator[str]:
     yield from seen.report.warnings
     yield from (f"the diff may be incomplete: {each.message}" for each in seen.report.findings)
     if seen.version.binding is None:
@@ -219,10 +255,6 @@ def _warnings(seen: Survey, last: Plan | None, paired: set[ResourceId]) -> Itera
     for each in seen.version.objects:
         if any(place.reason for place in each.withheld):
             yield f"{full_name(ResourceId(*each.id))} has values that no render reproduces, so each run draws them anew"
-    known = paired | {entry.id for entry in seen.case.declaration.entries}
-    for each in last.version.objects if last else ():
-        if (id := ResourceId(*each.id)) not in known:
-            yield f"{full_name(id)} is no longer declared; if it is live, it is outside the scope that is read back"
 
 
 def _unidentified(environment: str, why: str) -> InputError:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from verifier.change.plan import Plan
+from verifier.change.plan import Change, Plan
 from verifier.ledger.deviations import fingerprint_cited
 from verifier.model.domain import Domain
+from verifier.model.excerpt import excerpt
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import Report, ResourceReport, full_name
 from verifier.model.verdict import Verdict
@@ -22,7 +23,7 @@ def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:
     excuses = [*report.excused, *(excuse for each in report.resources for excuse in each.excused)]
     deviations = [each for each in excuses if fingerprint_cited(each, report)]
     excused = Counter(
-        (one.path, one.rule, one.reason) for one in excuses if one.code == "changed" and one not in deviations
+        (excerpt(one.path), one.rule, one.reason) for one in excuses if one.code == "changed" and one not in deviations
     )
     found = [(None, one) for one in report.findings]
     findings = [*found, *((full_name(each.id, group=False), one) for each in report.resources for one in each.findings)]
@@ -37,10 +38,13 @@ def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:
         "excused": [dict(zip(("path", "rule", "reason"), key, strict=True), count=n) for key, n in excused.items()],
         "deviations": [{"rule": one.rule, "reason": one.reason, "expires": one.expires} for one in deviations],
         "findings": [
-            {"resource": name, "code": one.code, "path": one.path, "message": one.message} for name, one in findings
+            {"resource": name, "code": one.code, "path": excerpt(one.path), "message": excerpt(one.message)}
+            for name, one in findings
         ],
         "effects": [
-            {"resource": one.resource, "effect": _effect(resources.get(one.resource), report)} for one in plan.changes
+            {"resource": one.resource, "effect": _effect(one, resources.get(one.resource), report)}
+            for one in plan.changes
+            if one.action != "keep"
         ],
     }
 
@@ -59,12 +63,14 @@ def _is_live(resource: ResourceReport) -> bool:
     return not (whole | {each.code for each in resource.excused if not each.path}) & _UNSEEN
 
 
-def _effect(resource: ResourceReport | None, report: Report) -> str:
+def _effect(change: Change, resource: ResourceReport | None, report: Report) -> str:
     findings = resource.findings if resource is not None else []
     if any(each.verdict in (Verdict.UNKNOWN, Verdict.REFUSED) for each in [*report.findings, *findings]):
         return "unknown"
     if resource is None:
-        # No longer declared. It may be gone, or only out of sight.
-        return "not-seen"
+        # A dropped object was asked for by name. Any other may be gone, or only out of sight.
+        return "as-planned" if any(each.newly_declared for each in change.differences) else "not-seen"
     excused = any(fingerprint_cited(each, report) for each in resource.excused)
-    return "differs" if excused or any(each.code in _DIFFERS for each in findings) else "as-planned"
+    staying = {each.path for each in change.differences if each.stays}
+    differs = any(each.code in _DIFFERS and each.path not in staying for each in findings)
+    return "differs" if excused or differs else "as-planned"

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from verifier import __version__
 from verifier.change import planning, states
 from verifier.change.approval import Approval, valid_approval
+from verifier.change.arrival import change_selection, with_shortfalls
 from verifier.change.deploying import DeployCommand, context_of, handed_over
+from verifier.change.differences import sightings_in
 from verifier.change.journal import Journal
 from verifier.change.plan import PLAN_AGAIN, Plan
+from verifier.change.predecessors import leftovers
 from verifier.change.readback import facts_of
 from verifier.change.timeline import change_of, records_of
+from verifier.engine.evaluation import Case
 from verifier.gating.signing.trust import Trust, load_trust
 from verifier.ledger.chain import current_actor
 from verifier.ledger.recording import verification_drafts, with_deviations
@@ -55,7 +59,7 @@ def run_plan(
     with ledger.writing() as tx:  # Before the slow part, and for a write, so that a spooled end of a run counts.
         _admit(plan, tx, trust)
     _check_prerequisites(plan, project)
-    run, render = _approved_run(plan, project, ledger)
+    run, render = _approved_run(plan, project, ledger, applying=True)
     with handed_over(render) as path:
         with ledger.writing() as tx:
             approval = _admit(plan, tx, trust)
@@ -97,13 +101,13 @@ def close_run(plan: Plan, ledger: Ledger, reason: str) -> Outcome:
 def accept(plan: Plan, project: Project, ledger: Ledger, reason: str) -> Outcome:
     states.check(ledger, plan.id, plan.environment, states.ACCEPTED)
     run, _ = _approved_run(plan, project, ledger)
-    report = _observe(plan, run, None, None)
-    facts = facts_of(report, plan, run.domain)
+    report, as_planned = _observe(plan, run, None, None)
+    facts = facts_of(as_planned, plan, run.domain)
     if report.verdict is not Verdict.CONVERGED:
         message = f"with its recorded deviations, {plan.environment} is still {report.verdict.value}"
         next_step = "See `verifier verify`. Fix each finding, or record a deviation with `verifier drift decide`."
         raise InputError(Problem(message, next_step, code="not-accepted"))
-    if not facts["deviations"]:
+    if not facts["deviations"] and as_planned.verdict is Verdict.CONVERGED:
         next_step = f"Record that with `verifier change verify {plan.id}`."
         raise InputError(Problem(f"{plan.environment} has converged with no deviation", next_step, code="not-accepted"))
     with ledger.writing() as tx:
@@ -151,11 +155,13 @@ def _check_prerequisites(plan: Plan, project: Project) -> None:
         raise InputError(Problem(message, "Meet it, and run the plan again.", code="prerequisite-unmet"))
 
 
-def _approved_run(plan: Plan, project: Project, ledger: Ledger) -> tuple[Run, bytes]:
+def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: bool = False) -> tuple[Run, bytes]:
     """Its declaration and policies are read now, so that the command cannot change what it is judged by."""
-    run, render = planning.approved_run(plan, project)
-    run.request = with_deviations(run.request, ledger)
-    if run.request.deviations:
+    run, render = planning.approved_run(plan, project, ledger if applying else None)
+    starts = [each.time for each in ledger.records(states.APPLY_STARTED, subject=plan.id)]
+    selection = change_selection(plan, run, min(starts, default=datetime.now(UTC)))
+    run.request = with_deviations(replace(run.request, selection=selection), ledger)
+    if run.request.deviations or selection:
         del run.library
         _ = run.library
     return run, render
@@ -175,24 +181,36 @@ def _start(plan: Plan, approval: Approval, command: DeployCommand, run: Run) -> 
     }
 
 
-def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | None) -> Report:
+def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | None) -> tuple[Report, Report]:
+    """The report on the environment, and the same with what the plan demands beyond that."""
+    latest: list[Report] = []
+
+    def judge(case: Case) -> Report:
+        report, sightings = sightings_in(case)
+        latest[:] = [report]
+        if report.verdict is Verdict.REFUSED:
+            return report
+        return with_shortfalls(report, plan, case.domain, sightings, leftovers(run, case, plan.dropped))
+
     run.reconnect()
     try:
-        report = settled(run, wait or timedelta(), waiting=waiting)
+        as_planned = settled(run, wait or timedelta(), waiting=waiting, judge=judge)
+        report = latest[0]
+        identity = run.domain.identity(report.observation.get("target") or {})
+        if identity != plan.identity and (identity or report.verdict is Verdict.CONVERGED):
+            message = f"what was read is not the target of {plan.id}"
+            raise InputError(Problem(message, "Check the target.", code="wrong-target"))
     except InputError as error:
-        return refusal(error, environment=plan.environment)
-    identity = run.domain.identity(report.observation.get("target") or {})
-    if identity != plan.identity and (identity or report.verdict is Verdict.CONVERGED):
-        problem = Problem(f"what was read is not the target of {plan.id}", "Check the target.", code="wrong-target")
-        return refusal(InputError(problem), environment=plan.environment)
-    return report
+        report = as_planned = refusal(error, environment=plan.environment)
+    return report, as_planned
 
 
 def _read_back(plan: Plan, run: Run, journal: Journal, wait: timedelta | None, waiting: Waiting | None) -> Report:
-    report = _observe(plan, run, wait, waiting)
+    of_environment, report = _observe(plan, run, wait, waiting)
     facts = facts_of(report, plan, run.domain)
     state = states.VERIFIED if report.verdict is Verdict.CONVERGED else states.VERIFICATION_FAILED
-    journal.enter(state, {"verdict": report.verdict.value, "readBack": facts}, *verification_drafts(report, plan.id))
+    body = {"verdict": report.verdict.value, "readBack": facts}
+    journal.enter(state, body, *verification_drafts(of_environment, plan.id))
     if plan.rollback and _has_arrived(report, facts):
         journal.mark_rolled_back(plan.rollback.undoes)
     return report

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from verifier.change.plan import Change, Plan, Revision
+from verifier.change.plan import Change, FieldChange, Plan, Revision
 from verifier.output.text import plain, shortened
 
-_VALUE_WIDTH = 100
+_VALUE_WIDTH, _CONTEXT = 100, 20
+_REMARKS = {"remove": "only if the deploy command prunes", "keep": "applying leaves what is not declared"}
 
 
 def plan_lines(plan: Plan) -> list[str]:
@@ -48,12 +49,26 @@ def _revision(revision: Revision) -> str:
 
 
 def _change(change: Change) -> Iterator[str]:
-    yield f"{change.action} {change.resource}" + (f" ({change.cost})" if change.cost else "")
+    remark = _REMARKS.get(change.action, change.cost)
+    yield f"{change.action} {change.resource}" + (f" ({remark})" if remark else "")
     for each in change.differences:
-        if each.path:
-            before, after = (shortened(json.dumps(side), _VALUE_WIDTH) for side in (each.before, each.after))
-            yield f"  {each.path}: {before} -> {after}"
+        excused = f" (although {each.excused_by} excuses it)" if each.excused_by else ""
+        if each.path and each.stays:
+            yield f"  {each.path}: {shortened(json.dumps(each.before), _VALUE_WIDTH)} is not declared, and stays"
+        elif each.path:
+            yield f"  {each.path}: {' -> '.join(_sides(each))}{excused}"
         elif change.action == "unknown":
             yield f"  {each.code}"
     if change.dependants:
         yield f"  used by {', '.join(change.dependants)}"
+
+
+def _sides(change: FieldChange) -> list[str]:
+    """Long values are shown from where they part."""
+    texts = [json.dumps(side) for side in (change.before, change.after)]
+    shared = next(
+        (at for at, (one, other) in enumerate(zip(*texts, strict=False)) if one != other), min(map(len, texts))
+    )
+    if shared > _VALUE_WIDTH // 2 and max(map(len, texts)) > _VALUE_WIDTH:
+        texts = ["..." + text[shared - _CONTEXT :] for text in texts]
+    return [shortened(text, _VALUE_WIDTH) for text in texts]

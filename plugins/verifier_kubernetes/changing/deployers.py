@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from verifier.plugin import Pair, Path
+from verifier_kubernetes.openapi import child
 from verifier_kubernetes.ownership import managers
 
 _DEPLOY_TOOLS = ("kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "helm")
@@ -18,8 +19,20 @@ def was_deployed(pair: Pair, path: Path) -> bool | None:
     owners = managers(pair.observed[0], path) if pair.observed else None
     if owners is None:
         return None
-    names = {each.name for each in owners}
+    # Both `kubectl apply --server-side` and `kubectl scale` call themselves kubectl.
+    names = {each.name for each in owners if each.name != "kubectl" or each.operation == "Apply"}
+    if _is_in_patched_list(pair, path):
+        return True
     return not names.isdisjoint(_DEPLOY_TOOLS) or _main_writer(pair) in names
+
+
+def _is_in_patched_list(pair: Pair, path: Path) -> bool:
+    """Without server-side apply, a custom resource gets a JSON merge patch, which replaces every declared list."""
+    fields = list(takewhile(lambda step: isinstance(step, str), path))
+    if pair.facts.get("builtin") or pair.desired is None or len(fields) == len(path):
+        return False
+    is_declared = fields[-1] in child(pair.desired.value, *map(str, fields[:-1]))
+    return is_declared and not any(each.operation == "Apply" for each in managers(pair.observed[0], ()) or ())
 
 
 def _main_writer(pair: Pair) -> str | None:

@@ -1,0 +1,85 @@
+"""Every difference between a declaration and the target, those that a rule excuses included."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from verifier.engine.evaluation import Case
+from verifier.engine.excusing import Ignorer, Ruling
+from verifier.engine.subject import Subject
+from verifier.model.finding import Finding
+from verifier.model.path import Item, Path
+from verifier.model.report import Report, full_name
+from verifier.model.schema import ABSENT, Schema
+from verifier.model.sides import Pair
+from verifier.project.run import judged
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """One difference, with what a report leaves out."""
+
+    finding: Finding
+    """For an excused one, the finding that it would have been."""
+    pair: Pair
+    path: Path
+    excused_by: Ignorer | None
+
+    @property
+    def resource(self) -> str:
+        return full_name(self.pair.id)
+
+    @property
+    def is_platforms(self) -> bool:
+        """A shipped rule shows it to be the work of the platform, such as an autoscaler."""
+        return self.excused_by is not None and self.excused_by.policy.shipped
+
+    @property
+    def written_by(self) -> str | None:
+        """Changes with each write, also where the value is hidden or is the same again."""
+        writes = (f"{each['name']} at {each['time']}" for each in self.finding.cited("manager"))
+        return ", ".join(sorted(writes)) or None
+
+    def is_in_replaced_list(self) -> bool:
+        """A declared list whose items have no identity is written whole, so what was added to it goes."""
+        schema = self.pair.schema
+        for depth, step in enumerate(self.path):
+            if isinstance(step, str):
+                schema = schema.fields.get(step) or schema.values or Schema()
+            elif schema.keys or schema.unordered:
+                schema = schema.items or Schema()
+            else:
+                return declared_at(self.pair.desired and self.pair.desired.value, self.path[:depth]) is not ABSENT
+        return False
+
+
+def sightings_in(case: Case) -> tuple[Report, list[Sighting]]:
+    seen: list[Sighting] = []
+
+    def watch(finding: Finding, ruling: Ruling, subject: Subject) -> None:
+        seen.append(Sighting(finding, subject.pair, ruling.difference.path, ruling.excused_by))
+
+    return judged(replace(case, watch=watch, watch_excused=watch)), seen
+
+
+def declared_at(value: Any, path: Path) -> Any:
+    """What a version of an object holds there, or ABSENT. Positions shift, so a list without keys is given whole."""
+    for step in path:
+        if isinstance(step, str):
+            value = value.get(step, ABSENT) if isinstance(value, dict) else ABSENT
+        elif not isinstance(value, list):
+            return ABSENT
+        elif step.keys or step.by_value:
+            value = next((item for item in value if _is_item(item, step)), ABSENT)
+        else:
+            break
+    return value
+
+
+def _is_item(item: Any, step: Item) -> bool:
+    if not step.keys:
+        return item in step.sides
+    # A key that an item leaves out has its default.
+    stated = [key for key in step.keys if isinstance(item, dict) and key in item]
+    return bool(stated) and all(item[key] == step.sides[0].get(key) for key in stated)
