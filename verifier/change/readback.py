@@ -72,5 +72,5 @@ def _effect(change: Change, resource: ResourceReport | None, report: Report) -> 
         return "as-planned" if any(each.newly_declared for each in change.differences) else "not-seen"
     excused = any(fingerprint_cited(each, report) for each in resource.excused)
     staying = {each.path for each in change.differences if each.stays}
-    differs = any(each.code in _DIFFERS and each.path not in staying for each in findings)
+    differs = any(each.code in _DIFFERS and each.path not in staying and not each.cited("check") for each in findings)
     return "differs" if excused or differs else "as-planned"

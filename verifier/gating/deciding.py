@@ -92,6 +92,8 @@ def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[U
         yield Unchecked("no-orphan-scope", "undeclared objects were not looked for; verify with a scope")
     if failed := len(report.coverage.get("unreadable", ())):
         yield Unchecked("failed-reads", f"{failed} of the reads failed; the report's coverage.unreadable lists them")
+    for each in report.coverage.get("unchecked", ()):
+        yield Unchecked("check-not-run", f"{each['check']}: {each['message']}")
     if not proof.replayed:
         yield Unchecked("not-replayed", "the verdicts were not recomputed; pass a bundle and --replay")
     yield from (Unchecked("not-repeated", each) for each in proof.not_repeated)

@@ -117,6 +117,9 @@ def _is_of(run: Json, target: Json | str | None) -> bool:
 
 
 def _was_hidden(known: Json, run: Json) -> bool:
+    policies = (each["policy"].partition("@")[0] for each in known["evidence"] if each.get("type") == "check")
+    if any(known["key"] in run.get("unchecked", {}).get(policy, ()) for policy in policies):
+        return True
     return any(key == known["key"] and (known["path"] or "").startswith(path) for key, path in run["hidden"])
 
 

@@ -80,7 +80,7 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         "standing": "ad-hoc" if ad_hoc else "conclusive" if _is_conclusive(report, now) else "inconclusive",
         "plan": plan_id,
         "counts": report.counts,
-        "coverage": report.coverage,
+        "coverage": {key: value for key, value in report.coverage.items() if key != "unchecked"},
         "target": target,
         "identity": identity_of(target),
         "domain": report.domain,
@@ -100,6 +100,7 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         "seen": sorted(map(resource_key, names)),
         "kinds": sorted({each.id[:3] for each in report.resources}),
         "hidden": hidden,
+        "unchecked": _unchecked(report),
     }
     return [Draft("verification", report.environment or "", plan_id or "", body)]
 
@@ -107,6 +108,14 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
 def resource_key(name: str) -> str:
     """Short, since every record lists each resource that it saw."""
     return digest(name)[-16:]
+
+
+def _unchecked(report: Report) -> dict[str, list[str]]:
+    """For each policy, the resources on which the evidence did not let it run whole."""
+    keys: dict[str, list[str]] = {}
+    for each in report.coverage.get("unchecked", ()):
+        keys.setdefault(each["check"].partition("@")[0], []).extend(map(resource_key, each["resources"]))
+    return keys
 
 
 def _finding(id: ResourceId | None, finding: Finding) -> dict[str, Any]:

@@ -96,6 +96,7 @@ def settled(
 
 def _is_settled(report: Report) -> bool:
     """A difference may be a deployment that has not arrived yet. Until it has, a failure may be the last version's."""
-    codes = {finding.code for finding in report.all_findings()}
-    failed = "failed" in codes and codes.isdisjoint((*FIELD_CODES, "missing-live"))
+    findings = report.all_findings()
+    differs = any(each.code in (*FIELD_CODES, "missing-live") and not each.cited("check") for each in findings)
+    failed = not differs and any(each.code == "failed" for each in findings)
     return failed or report.verdict in (Verdict.CONVERGED, Verdict.REFUSED)
