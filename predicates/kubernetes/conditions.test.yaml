@@ -119,3 +119,152 @@ tests:
     desired: *widget
     live: {status: {conditions: {a: b}}}
     expect: {verdict: unknown}
+  - name: Widget ready with a part failed
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: BackupFailed, status: 'True'}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget ready with a part unhealthy
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: NodesUnhealthy, status: 'True'}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget ready with a part not ready
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: WorkersReady, status: 'False'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready with a part that could not be applied
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: ConfigApplied, status: 'False',
+        reason: RenderError}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget ready with a condition of its own that failed
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Archiving, status: 'False',
+        reason: UploadFailing}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget ready with a condition of its own that waits
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Resized, status: 'False',
+        reason: WaitingForVolume}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready with an upgrade under way
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: UpgradeInProgress, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready but scaling up
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: ScalingUp, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready but due for a restart
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: RestartRequired, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready with a part missing
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: SecretMissing, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready with too few workers
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: WorkersAvailable, status: 'False',
+        reason: MinimumReplicasUnavailable}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready after an upgrade that failed
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Upgrading, status: 'False',
+        reason: UpgradeFailed}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget ready and rolling, under a prefixed name
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: shop.example/rolling, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready with a part switched off
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: MetricsReady, status: 'False',
+        reason: MetricsDisabled}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a note on a part
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: TracingReady, status: 'False', severity: Info}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a part never probed
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: TracingReady, status: Unknown}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a failure that is false
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: BackupFailed, status: 'False',
+        reason: BackupFailed}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a lack that is false
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: WorkersNotReady, status: 'False'}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with no errors
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Alerting, status: 'False', reason: NoErrors}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with no upgrade under way
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Upgrading, status: 'False', reason: Upgrading}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a negated activity
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: NoUpgradePending, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: Widget ready and not upgradeable
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Upgradeable, status: 'False',
+        reason: InvalidTarget}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with autoscaling on
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Autoscaling, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: Widget ready without failover
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Standby, status: 'False', reason: FailoverOff}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with progress that has ended
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Progressing, status: 'True', reason: Succeeded}]}}
+    expect: {verdict: converged}
+  - name: Widget ready with a failure left from an earlier generation
+    desired: *widget
+    live:
+      {metadata: {generation: 3}, status: {conditions: [{type: Ready, status: 'True', observedGeneration: 3},
+        {type: UpgradeFailed, status: 'True', observedGeneration: 2}]}}
+    expect: {verdict: converged}
+  - name: Widget ready for a reason of progress
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True', reason: Updating}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready for a reason of trouble
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'True', reason: RefreshFailed}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget available with no update on offer
+    desired: *widget
+    live: {status: {conditions: [{type: Available, status: 'True'}, {type: UpdateAvailable, status: 'False'}]}}
+    expect: {verdict: converged}
+  - name: Widget available with a lack that is false
+    desired: *widget
+    live: {status: {conditions: [{type: Available, status: 'True'}, {type: WorkersNotReady, status: 'False'}]}}
+    expect: {verdict: converged}
+  - name: Widget whose playbook ran well
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Running, status: 'True', reason: Successful}, {type: Successful, status: 'True',
+        reason: Successful}, {type: Failure, status: 'False', reason: Failed}]}}
+    expect: {verdict: converged}
+  - name: Widget whose reason is null
+    desired: *widget
+    live: {status: {conditions: [{type: Ready, status: 'False', reason: null}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}

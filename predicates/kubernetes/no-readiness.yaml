@@ -1,9 +1,8 @@
-# A CronJob is here because its status does not say how its runs ended.
 apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: kubernetes/no-readiness
-  version: 1.0.0
+  version: 1.1.0
   description: These built-in kinds take effect as soon as they are stored.
 match:
   - {group: '', kind: [ConfigMap, Endpoints, Event, LimitRange, PodTemplate, Secret, ServiceAccount]}
@@ -11,7 +10,6 @@ match:
     kind: [MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding, MutatingWebhookConfiguration,
       ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration]
   - {group: apps, kind: ControllerRevision}
-  - {group: batch, kind: CronJob}
   - {group: certificates.k8s.io, kind: ClusterTrustBundle}
   - {group: coordination.k8s.io, kind: [Lease, LeaseCandidate]}
   - {group: discovery.k8s.io, kind: EndpointSlice}

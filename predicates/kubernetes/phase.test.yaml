@@ -77,3 +77,45 @@ tests:
     desired: *widget
     live: {status: {phase: Completed, success: true, failed: false, paused: false}}
     expect: {verdict: converged}
+  - name: Widget Ready while it restores
+    desired: *widget
+    live: {status: {phase: RestoringData, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: settled}]}
+  - name: Widget Ready after its provisioning
+    desired: *widget
+    live: {status: {phase: ProvisioningComplete, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: Widget Ready in a degraded phase
+    desired: *widget
+    live: {status: {phase: PartiallyDegraded, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Widget Ready with a part under way
+    desired: *widget
+    live: {status: {lastOperation: {state: Processing}, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: settled}]}
+  - name: Widget Ready with a part failed
+    desired: *widget
+    live: {status: {backup: {phase: Failed}, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: unknown, findings: [{check: uncontested}]}
+  - name: Widget Ready with an error
+    desired: *widget
+    live: {status: {error: no route, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: unknown, findings: [{check: uncontested}]}
+  - name: Widget Ready with parts that agree
+    desired: *widget
+    live:
+      {status: {backup: {phase: Done}, syncState: Idle, previousPhase: Failed, conditions: [{type: Ready,
+        status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: Widget not Ready, with an error
+    desired: *widget
+    live: {status: {error: no route, conditions: [{type: Ready, status: 'False'}]}}
+    expect: {verdict: pending}
+  - name: Widget with a terminal failure
+    desired: *widget
+    live: {status: {ready: true, failureReason: CreateError}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: The state of a part does not explain readiness
+    desired: *widget
+    live: {status: {backup: {phase: Ready}}}
+    expect: {verdict: unknown}

@@ -17,3 +17,19 @@ tests:
     desired: *widget
     live: {status: {readyReplicas: 2}}
     expect: {verdict: unknown}
+  - name: Widget ready with fewer replicas ready than it has
+    desired: {apiVersion: shop.example/v1, kind: Widget, metadata: {name: sample}}
+    live: {status: {replicas: 3, readyReplicas: 2, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: replicas-are-ready}]}
+  - name: Widget ready with a replica unavailable
+    desired: {apiVersion: shop.example/v1, kind: Widget, metadata: {name: sample}}
+    live: {status: {unavailableReplicas: 1, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: replicas-are-ready}]}
+  - name: Widget ready on too few nodes
+    desired: {apiVersion: shop.example/v1, kind: Widget, metadata: {name: sample}}
+    live: {status: {desiredNumberScheduled: 3, numberReady: 1, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: replicas-are-ready}]}
+  - name: Widget ready with all that it has
+    desired: {apiVersion: shop.example/v1, kind: Widget, metadata: {name: sample}}
+    live: {status: {replicas: 3, readyReplicas: 3, unavailableReplicas: 0, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: converged}

@@ -22,7 +22,7 @@ tests:
   - name: Rollout paused
     desired: *rollout
     live: {status: {phase: Paused}}
-    expect: {verdict: pending, findings: [{check: ready}]}
+    expect: {verdict: pending, findings: [{check: ready}, {check: not-paused}]}
   - name: Rollout degraded
     desired: *rollout
     live: {status: {phase: Degraded}}
@@ -130,3 +130,25 @@ tests:
   - name: AppProject has no readiness
     desired: {apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: sample}}
     expect: {verdict: converged}
+  - name: Rollout due for a restart
+    desired:
+      {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: sample},
+        spec: {restartAt: '2030-01-02T00:00:00Z'}}
+    live: {status: {phase: Healthy, restartedAt: '2030-01-01T00:00:00Z'}}
+    expect: {verdict: pending, findings: [{check: restarted}]}
+  - name: Rollout restarted
+    desired:
+      {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: sample},
+        spec: {restartAt: '2030-01-02T00:00:00Z'}}
+    live: {status: {phase: Healthy, restartedAt: '2030-01-02T00:00:00Z'}}
+    expect: {verdict: converged}
+  - name: Rollout with no phase that keeps old pods behind its traffic routing
+    desired:
+      {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: sample}, spec: {replicas: 1,
+        strategy: {canary: {trafficRouting: {smi: {}}}}}}
+    live: {status: {currentPodHash: b, stableRS: b, replicas: 2, updatedReplicas: 1, availableReplicas: 2}}
+    expect: {verdict: converged}
+  - name: Application whose hooks still run
+    desired: {apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: sample}}
+    live: {status: {health: {status: Healthy}, sync: {status: Synced}, operationState: {phase: Running}}}
+    expect: {verdict: pending, findings: [{check: no-operation}]}

@@ -3,7 +3,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: argoproj.io/rollout
-  version: 1.0.0
+  version: 1.1.0
   description: A Rollout is ready when its newest revision is fully promoted and available.
 match: {group: argoproj.io, kind: Rollout}
 readiness: true
@@ -34,12 +34,14 @@ variables:
     has(variables.status.currentPodHash) && !has(variables.status.pauseConditions) &&
     !(has(observed.spec.paused) && observed.spec.paused) && variables.updated >= variables.wanted &&
     (has(variables.status.availableReplicas) ? variables.status.availableReplicas : 0) >= variables.updated &&
-    (has(observed.spec.strategy.blueGreen)
+    (has(observed.spec.strategy) && has(observed.spec.strategy.blueGreen)
     ? has(variables.status.blueGreen) && has(variables.status.blueGreen.activeSelector) &&
     variables.status.blueGreen.activeSelector == variables.status.currentPodHash &&
     variables.stable in ['', variables.status.currentPodHash]
     : variables.stable == variables.status.currentPodHash &&
-    (has(variables.status.replicas) ? variables.status.replicas : 0) <= variables.updated)
+    ((has(variables.status.replicas) ? variables.status.replicas : 0) <= variables.updated ||
+    (has(observed.spec.strategy) && has(observed.spec.strategy.canary) &&
+    has(observed.spec.strategy.canary.trafficRouting))))
 checks:
   - name: not-failed
     expect: "!variables.failed || variables.behind"
@@ -63,12 +65,19 @@ checks:
       has(variables.status.message) ? variables.status.message
       : string(variables.updated) + ' of ' + string(variables.wanted) + ' replicas updated'
     next: Follow it with `kubectl argo rollouts status`; if it is paused, promote it
+  - name: restarted
+    when: "!variables.failed && has(observed.spec) && has(observed.spec.restartAt) && observed.spec.restartAt != null"
+    expect: >-
+      has(variables.status.restartedAt) && timestamp(variables.status.restartedAt) == timestamp(observed.spec.restartAt)
+    otherwise: pending
+    message: Its pods have not all been restarted
+    next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
 ---
 apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: argoproj.io/application
-  version: 1.0.0
+  version: 1.1.0
   description: An Argo CD Application is ready when it is synced and healthy.
 match: {group: argoproj.io, kind: Application}
 readiness: true
@@ -79,6 +88,7 @@ variables:
   sync: "has(variables.status.sync) && has(variables.status.sync.status) ? variables.status.sync.status : 'Unknown'"
   errors: "has(variables.status.conditions) ? variables.status.conditions.filter(c, c.type.endsWith('Error')) : []"
   syncFailed: has(variables.status.operationState) && variables.status.operationState.phase in ['Failed', 'Error']
+  operating: has(variables.status.operationState) && variables.status.operationState.phase in ['Running', 'Terminating']
 checks:
   - name: not-failed
     expect: >-
@@ -95,6 +105,13 @@ checks:
     otherwise: pending
     message: The application is not synced and healthy
     detail: "'sync ' + variables.sync + ', health ' + variables.health"
+    next: See `argocd app get`
+  # An application can be synced and healthy while the hooks of its sync still run.
+  - name: no-operation
+    expect: "!variables.operating"
+    otherwise: pending
+    message: A sync is still running
+    detail: variables.status.operationState.message
     next: See `argocd app get`
 ---
 apiVersion: verifier/v1

@@ -59,3 +59,55 @@ tests:
   - name: MachineHealthCheck with no status
     desired: *machinehealthcheck
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Cluster ready with an upgrade pending
+    desired: *cluster
+    live:
+      {status: {phase: Provisioned, conditions: [{type: Ready, status: 'True'}, {type: TopologyReconciled,
+        status: 'False', reason: ControlPlaneUpgradePending}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Cluster ready with a topology that failed
+    desired: *cluster
+    live:
+      {status: {phase: Provisioned, conditions: [{type: Ready, status: 'True'}, {type: TopologyReconciled,
+        status: 'False', reason: ReconcileFailed}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Cluster ready but remediating, in the newer conditions
+    desired: *cluster
+    live:
+      {status: {phase: Provisioned, conditions: [{type: Ready, status: 'True'}],
+        v1beta2: {conditions: [{type: Remediating, status: 'True'}]}}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Cluster paused by its controller
+    desired: *cluster
+    live:
+      {status: {phase: Provisioned, conditions: [{type: Available, status: 'True'}, {type: Paused, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: not-paused}]}
+  - name: Machine running on an unhealthy node
+    desired: {apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, metadata: {name: sample}}
+    live: {status: {phase: Running, conditions: [{type: Ready, status: 'True'}, {type: NodeHealthy, status: 'False'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: MachineSet ready
+    desired:
+      &machineset {apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineSet, metadata: {name: sample},
+        spec: {replicas: 2}}
+    live: {status: {replicas: 2, readyReplicas: 2}}
+    expect: {verdict: converged}
+  - name: MachineSet short of a machine
+    desired: *machineset
+    live: {status: {replicas: 2, readyReplicas: 1}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: MachineSet failed
+    desired: *machineset
+    live: {status: {replicas: 2, readyReplicas: 2, failureReason: InvalidConfiguration}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: ClusterClass reconciled
+    desired: {apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {name: sample}}
+    live: {status: {conditions: [{type: VariablesReady, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: ClusterClass with broken variables
+    desired: {apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {name: sample}}
+    live: {status: {conditions: [{type: VariablesReady, status: 'False'}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: ClusterClass with no status
+    desired: {apiVersion: cluster.x-k8s.io/v1beta2, kind: ClusterClass, metadata: {name: sample}}
+    expect: {verdict: pending, findings: [{check: ready}]}

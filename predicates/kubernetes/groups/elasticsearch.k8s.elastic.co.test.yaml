@@ -36,3 +36,19 @@ tests:
     desired: *elasticsearch
     live: {status: {phase: Ready, health: green, availableNodes: 2}}
     expect: {verdict: pending, findings: [{check: all-nodes}]}
+  - name: Elasticsearch green on its old version
+    desired:
+      {apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, metadata: {name: sample},
+        spec: {nodeSets: [{name: main, count: 1}]}}
+    live:
+      {status: {phase: Ready, health: green, availableNodes: 1, conditions: [{type: RunningDesiredVersion,
+        status: 'False'}]}}
+    expect: {verdict: pending, findings: [{check: reconciled}]}
+  - name: Elasticsearch green with only a note on its resources
+    desired:
+      {apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, metadata: {name: sample},
+        spec: {nodeSets: [{name: main, count: 1}]}}
+    live:
+      {status: {phase: Ready, health: green, availableNodes: 1, conditions: [{type: RunningDesiredVersion,
+        status: 'True'}, {type: ResourcesAwareManagement, status: 'False'}]}}
+    expect: {verdict: converged}

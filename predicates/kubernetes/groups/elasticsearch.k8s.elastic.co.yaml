@@ -3,7 +3,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: elasticsearch.k8s.elastic.co/elasticsearch
-  version: 1.0.0
+  version: 1.1.0
   description: An Elasticsearch cluster is ready when it is at its spec, green, and has all its nodes.
 match: {group: elasticsearch.k8s.elastic.co, kind: Elasticsearch}
 readiness: true
@@ -20,6 +20,9 @@ variables:
     (has(observed.spec.nodeSets) ? observed.spec.nodeSets : []).map(s, has(s.count) ? s.count
     : 0) + [0, 0, 0, 0, 0, 0, 0, 0]
   wanted: "[variables.counts].map(n, n[0] + n[1] + n[2] + n[3] + n[4] + n[5] + n[6] + n[7])[0]"
+  unmet: >-
+    (has(variables.status.conditions) ? variables.status.conditions : []).filter(c, c.status == 'False' &&
+    c.type in ['ReconciliationComplete', 'RunningDesiredVersion', 'ElasticsearchIsReachable'])
 checks:
   - name: not-failed
     expect: "!(variables.state in params.failed)"
@@ -61,4 +64,13 @@ checks:
     otherwise: pending
     message: Not all nodes are available
     detail: string(variables.available) + ' of ' + string(variables.wanted)
+    next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
+  - name: reconciled
+    when: variables.state == 'Ready'
+    expect: size(variables.unmet) == 0
+    otherwise: pending
+    message: The operator has not finished
+    detail: >-
+      variables.unmet.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' +
+      c.message : ''))[0]
     next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`

@@ -35,3 +35,24 @@ tests:
   - name: ClusterExternalSecret with no status
     desired: *clusterexternalsecret
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: ExternalSecret synced at an earlier generation
+    desired: {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: sample}}
+    live:
+      {metadata: {generation: 2}, status: {syncedResourceVersion: 1-abc, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: synced-this-generation}]}
+  - name: ExternalSecret synced at this generation
+    desired: {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: sample}}
+    live:
+      {metadata: {generation: 2}, status: {syncedResourceVersion: 2-abc, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: ExternalSecret that is never refreshed
+    desired:
+      {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: sample},
+        spec: {refreshInterval: 0s}}
+    live:
+      {metadata: {generation: 2}, status: {syncedResourceVersion: 1-abc, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: ExternalSecret with nothing to merge into
+    desired: {apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: sample}}
+    live: {status: {conditions: [{type: Ready, status: 'True', reason: SecretMissing}]}}
+    expect: {verdict: pending, findings: [{check: target-exists}]}

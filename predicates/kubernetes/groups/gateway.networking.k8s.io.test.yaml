@@ -92,3 +92,15 @@ tests:
   - name: ReferenceGrant has no readiness
     desired: {apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: sample}}
     expect: {verdict: converged}
+  - name: Gateway accepted but programmed for an earlier generation
+    desired: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: sample}}
+    live:
+      {metadata: {generation: 2}, status: {conditions: [{type: Accepted, status: 'True', observedGeneration: 2},
+        {type: Programmed, status: 'True', observedGeneration: 1}]}}
+    expect: {verdict: pending, findings: [{check: current}]}
+  - name: Gateway programmed for this generation
+    desired: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: sample}}
+    live:
+      {metadata: {generation: 2}, status: {conditions: [{type: Accepted, status: 'True', observedGeneration: 2},
+        {type: Programmed, status: 'True', observedGeneration: 2}]}}
+    expect: {verdict: converged}

@@ -41,7 +41,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: gateway.networking.k8s.io/gateway
-  version: 1.0.0
+  version: 1.1.0
   description: A Gateway is ready when it and its listeners are accepted and programmed.
 match: {group: gateway.networking.k8s.io, kind: [Gateway, ListenerSet]}
 readiness: true
@@ -63,6 +63,10 @@ variables:
   unmet: >-
     variables.reports.map(report, report.filter(c,
     c.type in ['Accepted', 'Programmed', 'ResolvedRefs'] && c.status != 'True')).filter(found, size(found) > 0)
+  behind: >-
+    variables.reports.map(report, report.filter(c, c.type in ['Accepted', 'Programmed'] && has(c.observedGeneration) &&
+    has(observed.metadata.generation) && c.observedGeneration > 0 &&
+    c.observedGeneration < observed.metadata.generation)).filter(found, size(found) > 0)
 checks:
   - name: not-failed
     expect: size(variables.failures) == 0
@@ -81,6 +85,13 @@ checks:
     detail: >-
       variables.unmet[0].map(c, c.type + '=' + c.status +
       (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' + c.message : ''))[0]
+    next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
+  - name: current
+    when: size(variables.failures) == 0 && size(variables.unmet) == 0
+    expect: size(variables.behind) == 0
+    otherwise: pending
+    code: stale-status
+    message: It or one of its listeners was last programmed for an earlier generation
     next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
 ---
 # A former parent may leave its report behind, so only reports on this generation count.

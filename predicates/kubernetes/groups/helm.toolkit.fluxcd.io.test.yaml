@@ -32,3 +32,16 @@ tests:
   - name: HelmRelease with no status
     desired: *helmrelease
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: HelmRelease waiting for its source
+    desired: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: sample}}
+    live: {status: {conditions: [{type: Ready, status: 'False', reason: SourceNotReady}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: HelmRelease ready but drifted
+    desired: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: sample}}
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Drifted, status: 'True', reason: DriftDetected}]}}
+    expect: {verdict: drift, findings: [{check: not-drifted}]}
+  - name: HelmRelease with no drift
+    desired: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: sample}}
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Drifted, status: 'False'}]}}
+    expect: {verdict: converged}

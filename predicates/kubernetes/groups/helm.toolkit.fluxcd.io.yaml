@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: helm.toolkit.fluxcd.io/helmrelease
-  version: 1.0.0
+  version: 1.1.0
   description: A Flux resource is ready when Ready is true and no reconciliation is under way.
 match: {group: helm.toolkit.fluxcd.io, kind: HelmRelease}
 readiness: true
@@ -14,9 +14,10 @@ variables:
   failures: >-
     variables.conditions.filter(c, ((c.type == 'Stalled' && c.status == 'True') ||
     (c.type == 'Ready' && c.status == 'False' &&
-    !(has(c.reason) && c.reason in ['Progressing', 'DependencyNotReady']))) &&
+    !(has(c.reason) && c.reason in ['Progressing', 'DependencyNotReady', 'SourceNotReady']))) &&
     (!has(c.observedGeneration) || !has(observed.metadata.generation) ||
     c.observedGeneration >= observed.metadata.generation))
+  drifted: variables.conditions.filter(c, c.type == 'Drifted' && c.status == 'True')
 checks:
   - name: not-failed
     expect: size(variables.failures) == 0
@@ -38,3 +39,11 @@ checks:
       (variables.conditions.filter(c, c.status != 'True') + variables.conditions).map(c, c.type + '=' + c.status +
       (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' + c.message : ''))[0]
     next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
+  - name: not-drifted
+    expect: size(variables.drifted) == 0
+    otherwise: drift
+    message: Flux reports that the objects of the release have drifted
+    detail: >-
+      variables.drifted.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message)
+      ? ': ' + c.message : ''))[0]
+    next: See `flux events`, and force an upgrade with `flux reconcile helmrelease --force`

@@ -12,7 +12,7 @@ tests:
   - name: Kafka paused
     desired: *kafka
     live: {status: {conditions: [{type: ReconciliationPaused, status: 'True'}]}}
-    expect: {verdict: pending, findings: [{check: ready}]}
+    expect: {verdict: pending, findings: [{check: ready}, {check: not-paused}]}
   - name: Kafka failing
     desired: *kafka
     live: {status: {conditions: [{type: NotReady, status: 'True', reason: TimeoutException}]}}
@@ -26,4 +26,34 @@ tests:
     expect: {verdict: converged}
   - name: KafkaNodePool with no status
     desired: *kafkanodepool
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: KafkaConnector running
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaConnector, metadata: {name: sample}}
+    live:
+      {status: {connectorStatus: {connector: {state: RUNNING}, tasks: [{state: RUNNING}]}, conditions: [{type: Ready,
+        status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: KafkaConnector ready with a failed task
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaConnector, metadata: {name: sample}}
+    live:
+      {status: {connectorStatus: {connector: {state: RUNNING}, tasks: [{state: FAILED}]}, conditions: [{type: Ready,
+        status: 'True'}]}}
+    expect: {verdict: drift, findings: [{check: no-failed-task}]}
+  - name: KafkaConnector ready with a task unassigned
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaConnector, metadata: {name: sample}}
+    live:
+      {status: {connectorStatus: {connector: {state: RUNNING}, tasks: [{state: UNASSIGNED}]},
+        conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: settled}]}
+  - name: KafkaTopic changing its replicas
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {name: sample}}
+    live: {status: {replicasChange: {state: ongoing}, conditions: [{type: Ready, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: settled}]}
+  - name: KafkaTopic that is not managed
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {name: sample}}
+    live: {status: {conditions: [{type: Unmanaged, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: KafkaRebalance waiting for approval
+    desired: {apiVersion: kafka.strimzi.io/v1, kind: KafkaRebalance, metadata: {name: sample}}
+    live: {status: {conditions: [{type: ProposalReady, status: 'True'}]}}
     expect: {verdict: pending, findings: [{check: ready}]}

@@ -25,3 +25,15 @@ tests:
   - name: TriggerAuthentication has no readiness
     desired: {apiVersion: keda.sh/v1alpha1, kind: TriggerAuthentication, metadata: {name: sample}}
     expect: {verdict: converged}
+  - name: ScaledObject ready, whose autoscaler has no metrics
+    desired: *scaledobject
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: HPAActive, status: 'False',
+        reason: FailedGetExternalMetric}]}}
+    expect: {verdict: pending, findings: [{check: has-metrics}]}
+  - name: ScaledObject paused as declared from the start
+    desired:
+      {apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: sample,
+        annotations: {autoscaling.keda.sh/paused: 'true'}}}
+    live: {status: {conditions: [{type: Ready, status: Unknown}, {type: Paused, status: 'True'}]}}
+    expect: {verdict: converged}

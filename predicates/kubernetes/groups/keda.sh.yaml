@@ -2,8 +2,8 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: keda.sh/scalers
-  version: 1.0.0
-  description: A scaler is ready when all its triggers work and it is paused only if declared so.
+  version: 1.1.0
+  description: A scaler is ready when all its triggers work and its autoscaler has their metrics.
 match: {group: keda.sh, kind: [ScaledObject, ScaledJob]}
 readiness: true
 variables:
@@ -17,6 +17,7 @@ variables:
     (c.type == 'Fallback' && c.status == 'True')) &&
     (!has(c.observedGeneration) || !has(observed.metadata.generation) ||
     c.observedGeneration >= observed.metadata.generation))
+  blind: variables.conditions.filter(c, c.type == 'HPAActive' && c.status == 'False')
 checks:
   - name: not-failed
     expect: size(variables.failures) == 0
@@ -29,7 +30,7 @@ checks:
   - name: ready
     expect: >-
       size(variables.failures) > 0 ||
-      (variables.conditions.exists(c, c.type == 'Ready' && c.status == 'True'))
+      variables.conditions.exists(c, c.type in ['Ready', 'Paused'] && c.status == 'True')
     otherwise: pending
     message: It is not ready
     detail: >-
@@ -37,14 +38,15 @@ checks:
       (variables.conditions.filter(c, c.status != 'True') + variables.conditions).map(c, c.type + '=' + c.status +
       (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' + c.message : ''))[0]
     next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
-  - name: not-paused
-    expect: >-
-      !variables.conditions.exists(c, c.type == 'Paused' && c.status == 'True') ||
-      (has(desired.metadata.annotations) &&
-      desired.metadata.annotations.exists(key, key.startsWith('autoscaling.keda.sh/paused')))
+  - name: has-metrics
+    when: size(variables.failures) == 0 && !variables.conditions.exists(c, c.type == 'Paused' && c.status == 'True')
+    expect: size(variables.blind) == 0
     otherwise: pending
-    message: Scaling is paused, which was not declared
-    next: Remove its autoscaling.keda.sh/paused annotations, or declare them
+    message: Its autoscaler cannot compute a replica count
+    detail: >-
+      variables.blind.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' +
+      c.message : ''))[0]
+    next: Check KEDA's metrics server, and the source of each trigger
 ---
 apiVersion: verifier/v1
 kind: Predicate

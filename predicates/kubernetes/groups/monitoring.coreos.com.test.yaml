@@ -39,3 +39,23 @@ tests:
     desired: *servicemonitor
     live: {status: {bindings: [{conditions: [{type: Accepted, status: 'False', reason: InvalidConfiguration}]}]}}
     expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: Prometheus starting
+    desired: *prometheus
+    live:
+      {status: {conditions: [{type: Available, status: 'False', reason: NoPodReady,
+        lastTransitionTime: '2030-01-01T00:00:00Z'}, {type: Reconciled, status: 'True'}]}}
+    at: '2030-01-01T00:10:00Z'
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Prometheus down for an hour
+    desired: *prometheus
+    live:
+      {status: {conditions: [{type: Available, status: 'False', reason: NoPodReady,
+        lastTransitionTime: '2030-01-01T00:00:00Z'}, {type: Reconciled, status: 'True'}]}}
+    at: '2030-01-01T01:00:00Z'
+    expect: {verdict: drift, findings: [{check: ready}, {check: not-down}]}
+  - name: Prometheus reconciled, but available at an earlier generation
+    desired: *prometheus
+    live:
+      {metadata: {generation: 2}, status: {conditions: [{type: Available, status: 'True', observedGeneration: 1},
+        {type: Reconciled, status: 'True', observedGeneration: 2}]}}
+    expect: {verdict: pending, findings: [{check: current}]}

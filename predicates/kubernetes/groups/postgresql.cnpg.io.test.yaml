@@ -57,3 +57,39 @@ tests:
   - name: ScheduledBackup has no readiness
     desired: {apiVersion: postgresql.cnpg.io/v1, kind: ScheduledBackup, metadata: {name: sample}}
     expect: {verdict: converged}
+  - name: Cluster healthy, whose archiving fails
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: sample}, spec: {instances: 1}}
+    live:
+      {status: {phase: Cluster in healthy state, readyInstances: 1, conditions: [{type: Ready, status: 'True'},
+        {type: ContinuousArchiving, status: 'False', reason: ContinuousArchivingFailing}]}}
+    expect: {verdict: drift, findings: [{check: backed-up}]}
+  - name: Cluster healthy, with a backup under way
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: sample}, spec: {instances: 1}}
+    live:
+      {status: {phase: Cluster in healthy state, readyInstances: 1, conditions: [{type: Ready, status: 'True'},
+        {type: LastBackupSucceeded, status: 'False', reason: BackupStarted}]}}
+    expect: {verdict: converged}
+  - name: Cluster healthy but not Ready
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: sample}, spec: {instances: 1}}
+    live: {status: {phase: Cluster in healthy state, readyInstances: 1, conditions: [{type: Ready, status: 'False'}]}}
+    expect: {verdict: pending, findings: [{check: conditions-agree}]}
+  - name: Pooler active
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Pooler, metadata: {name: sample}}
+    live: {status: {phase: active, instances: 1}}
+    expect: {verdict: converged}
+  - name: Pooler without its cluster
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Pooler, metadata: {name: sample}}
+    live: {status: {phase: inactive}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Pooler failed
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: Pooler, metadata: {name: sample}}
+    live: {status: {phase: failed}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: ScheduledBackup with an error
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: ScheduledBackup, metadata: {name: sample}}
+    live: {status: {error: bad schedule}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: ScheduledBackup that was checked
+    desired: {apiVersion: postgresql.cnpg.io/v1, kind: ScheduledBackup, metadata: {name: sample}}
+    live: {status: {lastCheckTime: '2030-01-01T00:00:00Z'}}
+    expect: {verdict: converged}

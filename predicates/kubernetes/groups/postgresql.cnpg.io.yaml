@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: postgresql.cnpg.io/cluster
-  version: 1.0.0
+  version: 1.1.0
   description: A PostgreSQL cluster is ready when it is healthy and has all its instances.
 match: {group: postgresql.cnpg.io, kind: Cluster}
 readiness: true
@@ -41,6 +41,13 @@ variables:
   hibernates: >-
     has(desired.metadata.annotations) && 'cnpg.io/hibernation' in desired.metadata.annotations &&
     desired.metadata.annotations['cnpg.io/hibernation'] == 'on'
+  conditions: "has(variables.status.conditions) ? variables.status.conditions : []"
+  unprotected: >-
+    variables.conditions.filter(c, c.status == 'False' && has(c.reason) &&
+    c.reason in ['ContinuousArchivingFailing', 'LastBackupFailed'])
+  unmet: >-
+    variables.conditions.filter(c, c.status == 'False' && c.type == (variables.hibernates ? 'cnpg.io/hibernation'
+    : 'Ready'))
 checks:
   - name: not-failed
     expect: "!(variables.state in params.failed)"
@@ -69,6 +76,24 @@ checks:
     otherwise: pending
     message: Not all instances are ready
     detail: string(variables.instances) + ' of ' + string(observed.spec.instances)
+    next: See `kubectl cnpg status`
+  - name: backed-up
+    when: variables.state in params.ready && !variables.hibernates
+    expect: size(variables.unprotected) == 0
+    otherwise: drift
+    message: Its WAL archiving or its last backup has failed
+    detail: >-
+      variables.unprotected.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message)
+      ? ': ' + c.message : ''))[0]
+    next: See `kubectl cnpg status`
+  - name: conditions-agree
+    when: variables.state in params.ready
+    expect: size(variables.unmet) == 0
+    otherwise: pending
+    message: It is not ready
+    detail: >-
+      variables.unmet.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' +
+      c.message : ''))[0]
     next: See `kubectl cnpg status`
 ---
 apiVersion: verifier/v1
@@ -139,8 +164,58 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: postgresql.cnpg.io/no-readiness
-  version: 1.0.0
+  version: 1.1.0
   description: These kinds are configuration, and have no readiness.
-match: {group: postgresql.cnpg.io, kind: [ScheduledBackup, ImageCatalog, ClusterImageCatalog]}
+match: {group: postgresql.cnpg.io, kind: [ImageCatalog, ClusterImageCatalog]}
 readiness: true
 checks: []
+---
+# Early releases report no phase.
+apiVersion: verifier/v1
+kind: Predicate
+metadata:
+  name: postgresql.cnpg.io/pooler
+  version: 1.0.0
+  description: A Pooler is ready when it is active and has its instances.
+match: {group: postgresql.cnpg.io, kind: Pooler}
+readiness: true
+variables:
+  status: "has(observed.status) && type(observed.status) == map ? observed.status : {}"
+  phase: "has(variables.status.phase) ? variables.status.phase : ''"
+  instances: "has(variables.status.instances) ? variables.status.instances : 0"
+  wanted: "has(observed.spec) && has(observed.spec.instances) ? observed.spec.instances : 1"
+checks:
+  - name: not-failed
+    expect: variables.phase != 'failed'
+    otherwise: drift
+    message: Its controller reports a failure
+    detail: variables.status.phaseReason
+    next: Read its conditions and events with `kubectl describe`, and its controller's log
+  - name: ready
+    expect: >-
+      variables.phase == 'failed' || (variables.phase in ['', 'active', 'paused'] &&
+      variables.instances >= variables.wanted)
+    otherwise: pending
+    message: It is not ready
+    detail: >-
+      has(variables.status.phaseReason) ? variables.status.phaseReason : string(variables.instances) + ' of ' +
+      string(variables.wanted) + ' instances'
+    next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
+---
+apiVersion: verifier/v1
+kind: Predicate
+metadata:
+  name: postgresql.cnpg.io/scheduledbackup
+  version: 1.0.0
+  description: A ScheduledBackup has no readiness, but fails if the operator cannot act on it.
+match: {group: postgresql.cnpg.io, kind: ScheduledBackup}
+readiness: true
+variables:
+  status: "has(observed.status) && type(observed.status) == map ? observed.status : {}"
+checks:
+  - name: not-failed
+    expect: "!has(variables.status.error) || variables.status.error == ''"
+    otherwise: drift
+    message: Its controller reports a failure
+    detail: variables.status.error
+    next: Read its conditions and events with `kubectl describe`, and its controller's log

@@ -42,3 +42,15 @@ tests:
   - name: Queue with no status
     desired: *queue
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: RabbitmqCluster scaled to zero as declared
+    desired: {apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {name: sample}, spec: {replicas: 0}}
+    live:
+      {status: {conditions: [{type: AllReplicasReady, status: 'False', reason: ScaledToZero}, {type: ClusterAvailable,
+        status: 'False'}, {type: ReconcileSuccess, status: 'True'}]}}
+    expect: {verdict: converged}
+  - name: RabbitmqCluster not yet back from zero
+    desired: {apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {name: sample}, spec: {replicas: 3}}
+    live:
+      {status: {conditions: [{type: AllReplicasReady, status: 'False', reason: ScaledToZero}, {type: ClusterAvailable,
+        status: 'False'}, {type: ReconcileSuccess, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}

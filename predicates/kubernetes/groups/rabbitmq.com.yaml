@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: rabbitmq.com/cluster
-  version: 1.0.0
+  version: 1.1.0
   description: A RabbitMQ cluster is ready when it is reconciled, available, and all its replicas are ready.
 match: {group: rabbitmq.com, kind: RabbitmqCluster}
 readiness: true
@@ -15,6 +15,9 @@ variables:
     variables.conditions.filter(c, (c.type == 'ReconcileSuccess' && c.status == 'False') &&
     (!has(c.observedGeneration) || !has(observed.metadata.generation) ||
     c.observedGeneration >= observed.metadata.generation))
+  stopped: >-
+    has(observed.spec) && has(observed.spec.replicas) && observed.spec.replicas == 0 && variables.conditions.exists(c,
+    has(c.reason) && c.reason == 'ScaledToZero')
 checks:
   - name: not-failed
     expect: size(variables.failures) == 0
@@ -27,8 +30,8 @@ checks:
   - name: ready
     expect: >-
       size(variables.failures) > 0 ||
-      (['AllReplicasReady', 'ClusterAvailable'].all(name, variables.conditions.exists(c, c.type == name &&
-      c.status == 'True')) &&
+      ((variables.stopped || ['AllReplicasReady', 'ClusterAvailable'].all(name,
+      variables.conditions.exists(c, c.type == name && c.status == 'True'))) &&
       !variables.conditions.exists(c, c.type == 'ReconcileSuccess' && c.status == 'Unknown'))
     otherwise: pending
     message: It is not ready

@@ -42,3 +42,13 @@ tests:
   - name: HelmRepository with an index
     desired: {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: sample}}
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: GitRepository retrying a fetch that failed
+    desired: {apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: sample}}
+    live:
+      {status: {conditions: [{type: Ready, status: Unknown, reason: Progressing}, {type: FetchFailed,
+        status: 'True'}]}}
+    expect: {verdict: drift, findings: [{check: not-failed}]}
+  - name: GitRepository with an outdated artifact
+    desired: {apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: sample}}
+    live: {status: {conditions: [{type: Ready, status: 'True'}, {type: ArtifactOutdated, status: 'True'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: source.toolkit.fluxcd.io/sources
-  version: 1.0.0
+  version: 1.1.0
   description: A Flux resource is ready when Ready is true and no reconciliation is under way.
 match:
   group: source.toolkit.fluxcd.io
@@ -16,7 +16,9 @@ variables:
     has(variables.status.conditions) && type(variables.status.conditions) == list
     ? variables.status.conditions.filter(c, has(c.type) && has(c.status)) : []
   failures: >-
-    variables.conditions.filter(c, ((c.type == 'Stalled' && c.status == 'True') ||
+    variables.conditions.filter(c, ((c.status == 'True' &&
+    c.type in ['Stalled', 'FetchFailed', 'BuildFailed', 'StorageOperationFailed']) ||
+    (c.type == 'SourceVerified' && c.status == 'False') ||
     (c.type == 'Ready' && c.status == 'False' &&
     !(has(c.reason) && c.reason in ['Progressing', 'DependencyNotReady']))) &&
     (!has(c.observedGeneration) || !has(observed.metadata.generation) ||
@@ -34,7 +36,7 @@ checks:
     expect: >-
       size(variables.failures) > 0 ||
       (variables.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
-      !variables.conditions.exists(c, c.type == 'Reconciling' && c.status == 'True'))
+      !variables.conditions.exists(c, c.type in ['Reconciling', 'ArtifactOutdated'] && c.status == 'True'))
     otherwise: pending
     message: It is not ready
     detail: >-
