@@ -268,3 +268,34 @@ tests:
     desired: *widget
     live: {status: {conditions: [{type: Ready, status: 'False', reason: null}]}}
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget available, in the words of a template
+    desired: *widget
+    live: {status: {conditions: [{type: Available, status: 'True', reason: Reconciling}]}}
+    expect: {verdict: converged}
+  - name: Widget ready after a stage that stays true
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Creating, status: 'True', lastTransitionTime: '2030-01-01T00:00:00Z'},
+        {type: Ready, status: 'True', lastTransitionTime: '2030-01-02T00:00:00Z'}]}}
+    expect: {verdict: converged}
+  - name: Widget ready before a stage began
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True', lastTransitionTime: '2030-01-01T00:00:00Z'},
+        {type: Provisioning, status: 'True', lastTransitionTime: '2030-01-02T00:00:00Z'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready in the middle of an upgrade
+    desired: *widget
+    live:
+      {status: {conditions: [{type: UpgradeInProgress, status: 'True', lastTransitionTime: '2030-01-01T00:00:00Z'},
+        {type: Ready, status: 'True', lastTransitionTime: '2030-01-02T00:00:00Z'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget running with references unresolved
+    desired: *widget
+    live: {status: {phase: Running, conditions: [{type: ReferencesResolved, status: 'False'}]}}
+    expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Widget ready and not suspended
+    desired: *widget
+    live:
+      {status: {conditions: [{type: Ready, status: 'True'}, {type: Suspended, status: 'False', reason: Reconciling}]}}
+    expect: {verdict: converged}

@@ -18,16 +18,19 @@ params:
   failed: [Stalled, Failed, Failure, Degraded, Error, HasErrors, Invalid, ACK.Terminal]
   busy: [Reconciling, Pending, Updating, Upgrading, RollingUpdate, NotReady, ACK.Recoverable]
   requiredPart: "(Ready|Available|Healthy|Synced|Synchronized|Applied|Deployed|Succeeded|Successful|Reconciled|\
-    UpToDate|^Completed?|^Updated|-ready|-available)$"
-  failedPart: "^Failed|(Failed|Failing|Failures?|Errors?|Errored|ErrorOccurred|Degraded|Stalled|Stuck|Invalid|Unhealthy|\
-    Rejected|Denied|Aborted)$"
+    UpToDate|Provisioned|Initialized|Established|Validated|Valid|Accepted|Admitted|Programmed|Resolved|ResolvedRefs|\
+    Reachable|Success|^Completed?|^Updated|-ready|-available)$"
+  failedPart: "^Failed|(Failed|Failing|Failures?|Errors?|Errored|ErrorOccurred|Degraded|Stalled|Stuck|Invalid|\
+    Unhealthy|Rejected|Denied|Aborted)$"
   lackingPart: (Not(Ready|Available|Healthy|Synced|Found)|Un(ready|available|reachable|schedulable)|Missing|OutOfSync)$
-  busyPart: "(?i)(in.?progress|pending|waiting|(^|[^t])rolling(.?out|.?update)?|scaling(.?up|.?down|.?out)|\
+  busyPart: "(?i)(in.?progress|ongoing|pending|waiting|(^|[^t])rolling(.?out|.?update)?|scaling(.?up|.?down|.?out)|\
     re(start|boot)required|(progress|reconcil|creat|provision|initiali[sz]|install|deploy|start|updat|upgrad|resiz|\
     migrat|restor|recover|remediat|delet|terminat)ing|(^|[^o])scaling)$"
   failedReason: (?i)fail([^o]|$)|error|invalid|denied|forbidden|DeadlineExceeded|BackOff|CrashLoop|degraded
   doneReason: (Available|Completed?|Succeeded|Success|Successful|Finished|Done)$
-  unusedReason: (?i)disabled|skipped|unused|unmanaged|not.?(enabled|required|needed|requested|configured|applicable|used)
+  unusedReason: "(?i)disabled|skipped|unused|unmanaged|\
+    not.?(enabled|required|needed|requested|configured|applicable|used)"
+  neutralPart: (Paused|Suspended|Stopped|Hibernated|(Upgrade|Upgrad|Migrat)able|(Update|Upgrade|Version)s?Available)$
   negation: (^|[a-z])(No|Not|Without)[A-Z]
 variables:
   conditions: >-
@@ -39,11 +42,17 @@ variables:
   earlier: >-
     variables.conditions.filter(c, has(c.observedGeneration) && type(c.observedGeneration) == int &&
     has(observed.metadata.generation) && c.observedGeneration < observed.metadata.generation)
-  # Left out: parts that are not in use and, beside Ready, mere notes and what is left of an earlier generation.
+  # Some controllers append a condition for each stage of the first start, and leave it true.
+  passed: >-
+    variables.conditions.filter(c, c.type.matches('(?i)^(creat|provision|initiali[sz]|install|start)ing$') &&
+    has(c.lastTransitionTime) && type(c.lastTransitionTime) == string && variables.conditions.exists(r,
+    r.type == 'Ready' && has(r.lastTransitionTime) && type(r.lastTransitionTime) == string &&
+    r.lastTransitionTime > c.lastTransitionTime))
+  # Left out: parts that are not in use and, beside Ready, mere notes and what is past.
   heard: >-
     variables.conditions.filter(c, c.type in params.required || c.type in params.failed || c.type in params.busy ||
     !((c.status != 'True' && has(c.reason) && type(c.reason) == string && c.reason.matches(params.unusedReason)) ||
-    (variables.ready && ((has(c.severity) && c.severity == 'Info') ||
+    (variables.ready && ((has(c.severity) && c.severity == 'Info') || c in variables.passed ||
     (c in variables.earlier && c.observedGeneration > 0)))))
   explained: variables.heard.filter(c, has(c.reason) && type(c.reason) == string && !c.reason.matches(params.negation))
   alarms: >-
@@ -51,21 +60,22 @@ variables:
     (c.type.matches(params.failedPart) && !c.type.matches(params.negation)))) +
     variables.explained.filter(c, c.status == 'True' && (c.type in params.required ||
     c.type in ['Complete', 'Completed']) && c.reason.matches('(Failed|Failure|Error|Degraded)$'))
+  # Operators made from Kubebuilder's template give the reason Reconciling even when they have finished.
   underWay: >-
     variables.heard.filter(c, c.status == 'True' && (c.type in params.busy || c.type.matches(params.lackingPart) ||
     (c.type.matches(params.busyPart) && !c.type.matches(params.negation))) &&
     !(c in variables.explained && c.reason.matches(params.doneReason))) +
-    variables.explained.filter(c, c.status == 'True' && c.type in params.required && c.reason.matches(params.busyPart))
-  # Upgradeable and its like tell what could be done. Beside Ready, a part that is not Available may be one not in use.
+    variables.explained.filter(c, c.status == 'True' && c.type in params.required && c.reason != 'Reconciling' &&
+    c.reason.matches(params.busyPart))
+  # Beside Ready, a part that is not Available may be one not in use.
   missed: >-
     variables.heard.filter(c, c.status != 'True' && (c.type in params.required ||
     (c.type == 'Progressing' && c.status == 'Unknown') ||
     (!(c.type in params.failed) && !c.type.matches(params.failedPart) && !c.type.matches(params.lackingPart) &&
-    !c.type.matches(params.negation) && !c.type.matches('(Update|Upgrade|Version)s?Available$') &&
+    !c.type.matches(params.negation) && !c.type.matches(params.neutralPart) &&
     ((c.type.matches(params.requiredPart) &&
     (!variables.ready || (c.status == 'False' && !c.type.endsWith('Available')))) ||
-    (c in variables.explained && !c.type.matches('(Upgrade|Upgrad|Migrat|Consolidat)able$') &&
-    (c.reason.matches(params.failedReason) || (!c.type.matches(params.busyPart) &&
+    (c in variables.explained && (c.reason.matches(params.failedReason) || (!c.type.matches(params.busyPart) &&
     (c.reason.matches(params.busyPart) || c.reason.matches('^Waiting|Unavailable$')))))))))
   unmet: variables.alarms + variables.missed + variables.underWay
   failures: >-
