@@ -6,6 +6,7 @@ import pytest
 from support.cli import run
 
 CONTAINERS = ".spec.template.spec.containers"
+INIT = ".spec.template.spec.initContainers"
 WEB = {
     "apiVersion": "apps/v1",
     "kind": "Deployment",
@@ -72,7 +73,6 @@ def verified(source, desired, live):
     ("source", "excused"),
     [
         (app(**APPS, jsonPointers=REPLICAS), "replicas"),
-        (app(kind="Deployment", jsonPointers=REPLICAS), ""),
         (app(**APPS, name="w*", jsonPointers=REPLICAS), ""),
         (app(group="*", kind="*", jsonPointers=["/spec/template/spec/containers/1/image"]), "b"),
         (app(**APPS, jsonPointers=["/spec/template/spec/containers/0"] * 2), "a b"),
@@ -80,6 +80,14 @@ def verified(source, desired, live):
         (jq(f'{CONTAINERS}[] | select(.name == "a") | .image'), "a"),
         (jq(f'{CONTAINERS}[]? | select(.name == "a" or .name == "b").image'), "a b"),
         (jq(f'{CONTAINERS}[] | select(.image == "a:2")'), ""),
+        (jq(f"{INIT}[].image, {CONTAINERS}[].image"), ""),
+        (jq(f"{INIT}[]?.image, {CONTAINERS}[].image"), "a b"),
+        (jq(f"{CONTAINERS}[] | (.image, .env[].value)"), ""),
+        (jq(f"{CONTAINERS}[] | (.image, .env[]?.value, .resources.limits)"), "a b"),
+        (jq(f'{CONTAINERS}[] | (.image, (select(.name == "c") | .env[]))'), "a b"),
+        (app(group="*", kind="*", jqPathExpressions=[f".spec.replicas, {CONTAINERS}.name"]), ""),
+        (app(group="*", kind="*", jqPathExpressions=[f".spec.replicas, {CONTAINERS}[].image"]), "replicas a b"),
+        (app(group="*", kind="*", jqPathExpressions=[".spec.replicas, .spec.replicas[]"]), ""),
         (jq('select(.metadata.labels.team == "a").spec["replicas"]'), "replicas"),
         (jq('select(.metadata.labels.tier == "a").spec.replicas'), ""),
         (settings(".ignoreDifferences.all", {"managedFieldsManagers": ["scaler"]}), "replicas"),
@@ -133,6 +141,10 @@ def test_health_is_judged_in_the_order_of_flux(status, verdict):
     [
         jq(f'{CONTAINERS}[] | select(.name | test("a"))'),
         jq(".."),
+        jq(".spec.replicas."),
+        jq(f"{CONTAINERS}[].env[0]"),
+        jq("select(.spec.revisionHistoryLimit == 10).spec.replicas"),
+        app(kind="Deployment", jsonPointers=REPLICAS),
         jq("."),
         app(**APPS, jsonPointers="/spec"),
         app(**APPS, names=["a"], jsonPointers=REPLICAS),
@@ -168,17 +180,64 @@ def test_a_known_quantity_is_compared_by_value():
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (app(**APPS, jsonPointers=["/spec/template/spec/containers/1/image"]), "list position"),
-        (jq(f"{CONTAINERS}[0].image"), "list position"),
-        (release(["/spec/template/spec/tolerations/0"]), "list position"),
         (app(**APPS), "nothing to ignore"),
         (settings(".ignoreDifferences.all", {"jsonPointers": []}), "nothing to ignore"),
         (release([]), "nothing to ignore"),
     ],
 )
-def test_a_wider_rule_and_an_empty_entry_are_noted(source, words):
+def test_an_empty_entry_is_noted(source, words):
     assert sum(words in each["message"] for each in imported(source).json["notes"]) == 1
 
 
 def test_a_number_that_is_a_key_is_no_position():
-    assert "list position" not in imported(app(**APPS, jsonPointers=["/metadata/labels/0"])).out
+    assert "positions" not in imported(app(**APPS, jsonPointers=["/metadata/labels/0"])).out
+
+
+def with_containers(*containers):
+    value = deepcopy(WEB)
+    value["spec"]["template"]["spec"]["containers"] = [{"name": each[0], "image": each} for each in containers]
+    return value
+
+
+@pytest.mark.parametrize("peer", [lambda paths: app(**APPS, jsonPointers=paths), release])
+@pytest.mark.parametrize(
+    ("pointer", "live", "left"),
+    [
+        ("0/image", "a2 b1", 0),
+        ("0/image", "b2 a1", 1),
+        ("0", "b1", 1),
+        ("1", "a1", 0),
+        ("2", "a1 b1 c1", 0),
+        ("0", "c1 a1 b1", 1),
+    ],
+)
+def test_a_position_holds_only_for_an_item_that_has_not_moved(peer, pointer, live, left):
+    source = peer([f"/spec/template/spec/containers/{pointer}"])
+    findings = verified(source, with_containers("a1", "b1"), with_containers(*live.split()))["findings"]
+    assert sum("containers[" in (each["path"] or "") for each in findings) == left
+
+
+@pytest.mark.parametrize(("other", "excused"), [({"env": []}, False), ({"env": [{"name": "B"}]}, True)])
+def test_one_item_that_fails_stops_the_whole_path(other, excused):
+    desired, live = deepcopy(WEB), deepcopy(WEB)
+    for side, value in ((desired, "1"), (live, "2")):
+        first, second = side["spec"]["template"]["spec"]["containers"]
+        first["env"] = [{"name": "A", "value": value}]
+        second |= {key: inner for key, inner in other.items() if inner}
+    findings = verified(jq(f'{CONTAINERS}[].env[] | select(.name == "A")'), desired, live)["findings"]
+    assert ("changed" not in [each["code"] for each in findings]) == excused
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (f"{CONTAINERS}[0]", f"{CONTAINERS}[1].image"),
+        (f'{CONTAINERS}[] | select(.name | test("a"))', f"{CONTAINERS}[1].image"),
+        (f"{CONTAINERS}[].name", f'{CONTAINERS}[] | select(.name == "a").image'),
+        (INIT, f"{INIT}[].image, .spec.replicas"),
+    ],
+)
+def test_a_path_that_depends_on_an_earlier_entry_is_listed(first, second):
+    source = jq(second)
+    source["spec"]["ignoreDifferences"].insert(0, {**APPS, "name": "web", "jqPathExpressions": [first]})
+    assert second in imported(source).json["untranslated"][-1]["message"]

@@ -10,8 +10,9 @@ from typing import Any
 from verifier.plugin import Document, parse
 from verifier_kubernetes.builtin_table import builtin_table
 from verifier_kubernetes.importing import jq
+from verifier_kubernetes.importing.conditions import in_place, without_error
 from verifier_kubernetes.importing.draft import Draft, Untranslatable, cel, mapping, string
-from verifier_kubernetes.importing.paths import Deletions, jsonpath, pointer_steps
+from verifier_kubernetes.importing.paths import Deletions, Scope, jsonpath, pointer_steps, schema_of
 from verifier_kubernetes.openapi import child
 
 _LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
@@ -25,15 +26,15 @@ def application(draft: Draft) -> None:
     spec = ("spec", "template", "spec") if is_set else ("spec",)
     if is_set and "ignoreDifferences" in json.dumps(_without(child(draft.document.value, "spec"), "template")):
         draft.skip(draft.document, "`ignoreDifferences` in a generator or `templatePatch` is known only when rendered")
-    deleted: dict[str, Deletions] = {}
+    deleted = Deletions()
     for entry in draft.items(draft.document, *spec, "ignoreDifferences"):
         with draft.attempt(entry, "ignoreDifferences"):
             written = mapping(entry, ("group", "kind", "name", "namespace", *_LISTS))
             if is_set and "{{" in json.dumps(written):
                 raise Untranslatable("it holds a template, which is known only when rendered")
-            match = _kind_match(draft, entry, string(written, "group"), string(written, "kind"))
+            match = _kind_match(string(written, "group"), string(written, "kind"))
             match |= {key: glob.escape(value) for key in ("namespace", "name") if (value := string(written, key))}
-            _ignore(draft, entry, None, match, deleted.setdefault(str(match), Deletions()), "ignoreDifferences")
+            _ignore(draft, entry, None, match, deleted, "ignoreDifferences")
 
 
 def project(draft: Draft) -> None:
@@ -62,12 +63,13 @@ def settings(draft: Draft) -> None:
                 if not target or target.count("_") > 1:
                     raise Untranslatable("the key must end in `<group>_<Kind>`, `<Kind>` or `all`")
                 found["*/*" if target == "all" else target.replace("_", "/"), type] = at, value
+    deleted = Deletions()
     for (target, type), (at, value) in found.items():
         with draft.attempt(at, f"{type} for {target}"):
-            _customization(draft, at, target, type, value)
+            _customization(draft, at, target, type, value, deleted)
 
 
-def _customization(draft: Draft, at: Document, target: str, type: str, value: Any) -> None:
+def _customization(draft: Draft, at: Document, target: str, type: str, value: Any, deleted: Deletions) -> None:
     if type in _NO_DIFF_RULES:
         draft.note(at, f"{type} for {target} is no rule for differences or health", "Nothing needs to be done.")
         return
@@ -75,7 +77,7 @@ def _customization(draft: Draft, at: Document, target: str, type: str, value: An
         is_health = type in ("health", "health.lua")
         raise Untranslatable("a Lua script needs a Predicate in CEL" if is_health else "Argo CD has no such setting")
     group, slash, kind = target.rpartition("/")
-    match = _kind_match(draft, at, group, kind)
+    match = _kind_match(group, kind)
     if type == "knownTypeFields":
         _known_types(draft, at, match, _embedded(value).value if isinstance(value, str) else value)
         return
@@ -85,7 +87,7 @@ def _customization(draft: Draft, at: Document, target: str, type: str, value: An
         entry.value = _without(entry.value, "managedFieldsManagers")
         message = f"Argo CD does not apply managedFieldsManagers under the key {target}, so they are left out"
         draft.note(at, message, "It takes them only under an exact group and kind, or `all`.")
-    _ignore(draft, entry, at, match, Deletions(), _PREFIX)
+    _ignore(draft, entry, at, match, deleted, _PREFIX)
 
 
 def _ignore(
@@ -98,31 +100,46 @@ def _ignore(
     for key in _LISTS[:2]:
         for item in draft.items(entry, key, at=at):
             with draft.attempt(at or item, f"{key} `{item.value}`"):
-                if key == "jsonPointers":
-                    found = [jq.Target(steps) for steps in pointer_steps(item.value, match)]
-                else:
-                    found = jq.targets(item.value)
-                for each, steps in zip(found, deleted.originals([each.steps for each in found]), strict=True):
-                    path = jsonpath(steps)
-                    paths.setdefault(each.when, []).append(path)
-                draft.note_positions(at or item, item.value, (each.steps for each in found))
+                for when, path in _translated(item.value, match, deleted, is_jq=key != "jsonPointers"):
+                    paths.setdefault(when, []).append(path)
     for when, written in paths.items():
         draft.rule(source, match=match, paths=list(dict.fromkeys(written)), when=" && ".join(when))
     if managers := [item.value for item in draft.items(entry, "managedFieldsManagers", at=at)]:
         if not all(isinstance(name, str) for name in managers):
             raise Untranslatable("managedFieldsManagers must be strings")
-        # Argo CD drops only fields that both sides have.
-        draft.rule(source, match=match, codes=["changed"], when=f"difference.managers.exists(m, m in {cel(managers)})")
+        # Argo CD drops only fields that both sides have, and to own a part of a list is not to own its order.
+        owned = f"!difference.reordered && difference.managers.exists(m, m in {cel(managers)})"
+        draft.rule(source, match=match, codes=["changed"], when=owned)
 
 
-def _kind_match(draft: Draft, at: Document, group: str, kind: str) -> dict[str, Any]:
+def _translated(
+    written: Any, match: dict[str, Any], deleted: Deletions, *, is_jq: bool
+) -> list[tuple[tuple[str, ...], str]]:
+    """Each path, after the tests under which it holds."""
+    try:
+        found = jq.targets(written) if is_jq else [*map(jq.Target, pointer_steps(written, match))]
+    except Untranslatable:
+        deleted.add_unknown(Scope(match))
+        raise
+    together, selects = [each.steps for each in found], tuple(test for each in found for test in each.when)
+    scope = Scope(match, selects)
+    originals = deleted.originals(together, scope)
+    succeeds = without_error(together, schema_of(match)) if is_jq else []
+    return [
+        ((*each.when, *succeeds, *in_place(steps)), jsonpath(steps))
+        for each, steps in zip(found, originals, strict=True)
+    ]
+
+
+def _kind_match(group: str, kind: str) -> dict[str, Any]:
     if not kind:
         raise Untranslatable("`kind` is missing")
     if re.search(r"[{}\\/]", group + kind):
         raise Untranslatable("a group or kind with braces, a slash or a backslash has no equal in `match`")
     if not group and not glob.has_magic(kind) and ("", kind) not in builtin_table().kinds:
-        message = f"no group means the core group, which has no {kind}: this matches nothing, in Argo CD too"
-        draft.note(at, message, "Give it the kind's `group`.")
+        raise Untranslatable(
+            f"no group means the core group, which has no {kind}: this matches nothing, in Argo CD too"
+        )
     return {key: value for key, value in (("group", group), ("kind", kind)) if value != "*"}
 
 

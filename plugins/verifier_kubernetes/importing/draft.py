@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
@@ -62,15 +62,6 @@ class Draft:
 
     def note(self, at: Document, message: str, next_step: str) -> None:
         self._result.notes.append(Problem(message, next_step, at.file, at.line))
-
-    def note_positions(self, at: Document, written: str, readings: Iterable[Sequence[object]]) -> None:
-        """Any policy can make a list keyed or unordered, so no position is known to be safe."""
-        if any(isinstance(step, int) for steps in readings for step in steps):
-            message = (
-                f"`{written}` names a list position: in a keyed or unordered list the rule follows the item "
-                "that is there in the live list, so it can excuse more than the original does"
-            )
-            self.note(at, message, "Replace the position with a filter, such as [?(@.name=='web')].")
 
     def note_empty(self, at: Document, source: str) -> None:
         self.note(at, f"an entry of {source} names nothing to ignore, so it becomes no rule", "Complete or remove it.")

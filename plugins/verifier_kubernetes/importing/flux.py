@@ -8,8 +8,9 @@ from typing import Any
 import re2  # type: ignore[import-untyped]
 
 from verifier.plugin import CelSyntaxError, Document, rooted_at
+from verifier_kubernetes.importing.conditions import in_place
 from verifier_kubernetes.importing.draft import Draft, Untranslatable, cel, mapping, string
-from verifier_kubernetes.importing.paths import Deletions, jsonpath, pointer_steps
+from verifier_kubernetes.importing.paths import Deletions, Scope, jsonpath, pointer_steps
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.selectors import Selector
 
@@ -51,26 +52,27 @@ def kustomization(draft: Draft) -> None:
 
 
 def _ignore(draft: Draft, rules: list[Document], source: str) -> None:
-    deleted: dict[str, Deletions] = {}
+    deleted = Deletions()
     for rule in rules:
         with draft.attempt(rule, source):
             has_target = mapping(rule, ("paths", "target")).get("target") is not None
             match, tests = _target(rule.child(["target"])) if has_target else ({}, [])
-            earlier, when, paths = deleted.setdefault(str((match, tests)), Deletions()), " && ".join(tests), []
+            scope, when = Scope(match, tuple(tests)), " && ".join(tests)
+            paths: dict[str, list[str]] = {}
             if rule.value.get("paths") in (None, []):
                 draft.note_empty(rule, source)
             for item in draft.items(rule, "paths"):
                 with draft.attempt(item, f"path `{item.value}`"):
                     if item.value != "":
-                        readings = earlier.originals(pointer_steps(item.value, match))
-                        paths += [*map(jsonpath, readings)]
-                        draft.note_positions(item, item.value, readings)
+                        for steps in deleted.originals(pointer_steps(item.value, match), scope):
+                            path = jsonpath(steps)
+                            paths.setdefault(" && ".join([*tests, *in_place(steps)]), []).append(path)
                     elif match or when:
                         draft.rule(source, match=match, codes=_WHOLE_OBJECT, when=when)
                     else:
                         raise Untranslatable("with no target it would excuse everything")
-            if paths:
-                draft.rule(source, match=match, paths=paths, when=when)
+            for condition, written in paths.items():
+                draft.rule(source, match=match, paths=written, when=condition)
 
 
 def _target(target: Document) -> tuple[dict[str, Any], list[str]]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from verifier.plugin import Item
-from verifier_kubernetes.importing.draft import Untranslatable, cel
+from verifier_kubernetes.importing.conditions import holds
+from verifier_kubernetes.importing.draft import Untranslatable
 from verifier_kubernetes.importing.paths import Items, Steps, field
 
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\.?[A-Za-z_]\w*|[0-9]+|==|!=|\.\.|\S', re.ASCII)
@@ -79,9 +80,12 @@ class _Parser:
             elif self._accept("."):
                 if self._next.startswith('"'):
                     steps.append(self._literal())
+                elif steps and self._next != "[":
+                    raise self._unsupported()
             elif self._accept("["):
-                steps.append(Items() if self._next == "]" else self._literal())
+                step = None if self._next == "]" else self._literal()
                 self._expect("]")
+                steps.append(Items(optional=self._next == "?") if step is None else step)
             elif not self._accept("?"):
                 return tuple(steps)
 
@@ -143,8 +147,10 @@ def _bounded(choices: list[Any]) -> list[Any]:
 
 def _selected(target: Target, equalities: list[Equality]) -> Target:
     if not target.steps:
+        if any(names[:1] not in (("apiVersion",), ("kind",), ("metadata",)) for names, _ in equalities):
+            raise Untranslatable("it selects by a field whose default would count, which it does not in Argo CD")
         # Argo CD deletes from each side on its own, so only a hit on both hides a difference.
-        tests = (_holds(side, *each) for each in equalities for side in ("desired", "observed"))
+        tests = (holds(side, *each) for each in equalities for side in ("desired", "observed"))
         return Target((), (*target.when, *tests))
     if not isinstance(last := target.steps[-1], Items):
         raise Untranslatable("a `select` is translated only on the whole object or after `[]`")
@@ -154,12 +160,6 @@ def _selected(target: Target, equalities: list[Equality]) -> Target:
         if not by_value.startswith("[?(@=="):
             raise Untranslatable("a path cannot hold the value that it selects by")
         terms.append("@" + "".join(map(field, names)) + by_value.removeprefix("[?(@").removesuffix(")]"))
-    return Target((*target.steps[:-1], Items(" && ".join(terms))), target.when)
-
-
-def _holds(side: str, names: tuple[str, ...], value: Any) -> str:
-    terms = []
-    for name in names:
-        terms.append(f"{cel(name)} in {side}")
-        side += f"[{cel(name)}]"
-    return " && ".join([*terms, f"{side} == {cel(value)}"])
+    return Target(
+        (*target.steps[:-1], Items(" && ".join(terms), (*last.equalities, *equalities), last.optional)), target.when
+    )

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from glob import has_magic
 from typing import Any
 
 from verifier.plugin import Schema, format_path
@@ -19,6 +21,10 @@ class Items:
     """The items that pass a JSONPath filter, or all of them."""
 
     test: str = ""
+    equalities: tuple[tuple[tuple[str, ...], Any], ...] = ()
+    """What the filter says: the fields below the item, and their values."""
+    optional: bool = False
+    """It is no error if there is no list."""
 
 
 Steps = tuple[str | int | Items, ...]
@@ -43,7 +49,7 @@ def pointer_steps(pointer: Any, match: dict[str, Any]) -> list[Steps]:
     """A number is a position in a list but a key in a map. Where no schema tells, both readings are given."""
     if not isinstance(pointer, str) or not pointer.startswith("/") or re.search(r"~(?![01])", pointer):
         raise Untranslatable("it is no JSON pointer to a field")
-    schema = _schema_of(match)
+    schema = schema_of(match)
     readings: list[Steps] = [()]
     for token in (each.replace("~1", "/").replace("~0", "~") for each in pointer[1:].split("/")):
         choices: list[str | int] = [token]
@@ -59,37 +65,82 @@ def pointer_steps(pointer: Any, match: dict[str, Any]) -> list[Steps]:
     return readings
 
 
-def _schema_of(match: dict[str, Any]) -> Schema:
+def schema_of(match: dict[str, Any]) -> Schema:
     group, kind = match.get("group"), match.get("kind")
     known = [key for key in builtin_table().kinds if key == (group, kind)]
     return Catalog().schema(known[0][0], "v1", known[0][1]) if known else Catalog().schema("", "", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The objects that a deletion is for."""
+
+    match: dict[str, Any]
+    tests: tuple[str, ...] = ()
+
+    def may_overlap(self, other: Scope) -> bool:
+        stated = ((value, other.match[key]) for key, value in self.match.items() if key in other.match)
+        return all(
+            a == b or not all(isinstance(each, str) and not has_magic(each) for each in (a, b)) for a, b in stated
+        )
 
 
 class Deletions:
     """The peers delete one path after another, so deleting an item moves those behind it."""
 
     def __init__(self) -> None:
-        self._gone: list[Steps] = []
+        self._gone: list[tuple[Steps, Scope]] = []
 
-    def originals(self, together: list[Steps]) -> list[Steps]:
+    def originals(self, together: list[Steps], scope: Scope) -> list[Steps]:
         """What paths that are deleted at once mean in the object as it was."""
-        found = [*map(self._original, together)]
-        self._gone += dict.fromkeys(found)
+        try:
+            self._require_intact(together, scope)
+            found = [self._original(steps, scope) for steps in together]
+        except Untranslatable:
+            self.add_unknown(scope)
+            raise
+        self._gone += ((steps, scope) for steps in dict.fromkeys(found))
         return found
 
-    def _original(self, steps: Steps) -> Steps:
+    def add_unknown(self, scope: Scope) -> None:
+        """A deletion that is not understood may move any item."""
+        self._gone.append(((), scope))
+
+    def _require_intact(self, together: list[Steps], scope: Scope) -> None:
+        """Raises Untranslatable if what a jq expression selects by, or needs in order to succeed, may be gone."""
+        for gone, where in self._gone:
+            if not gone or not isinstance(gone[-1], str) or not where.may_overlap(scope):
+                continue
+            is_moot = all(_lies_below(steps, gone) for steps in together)
+            if not is_moot and any(_lies_below(read, gone) for steps in together for read in _needs(steps)):
+                raise Untranslatable("it reads what an earlier path deletes")
+
+    def _original(self, steps: Steps, scope: Scope) -> Steps:
+        earlier = [(gone, where == scope) for gone, where in self._gone if where.may_overlap(scope)]
         for depth, step in enumerate(steps):
             if not isinstance(step, int):
                 continue
-            before = [gone for gone in self._gone if len(gone) == depth + 1 and _may_meet(gone[:-1], steps[:depth])]
-            positions = [gone[-1] for gone in before if isinstance(gone[-1], int) and gone[:-1] == steps[:depth]]
-            if len(positions) < sum(not isinstance(gone[-1], str) for gone in before):
-                raise Untranslatable("its position depends on the items that an earlier path deletes")
+            positions = []
+            for gone, is_certain in earlier:
+                if gone and (len(gone) != depth + 1 or isinstance(gone[-1], str) or not _lies_below(steps, gone[:-1])):
+                    continue
+                if not (gone and is_certain and isinstance(gone[-1], int) and gone[:-1] == steps[:depth]):
+                    raise Untranslatable("its position depends on the items that an earlier path deletes")
+                positions.append(gone[-1])
             for position in sorted(positions):
                 step += position <= step
             steps = (*steps[:depth], step, *steps[depth + 1 :])
         return steps
 
 
-def _may_meet(left: Steps, right: Steps) -> bool:
-    return all(a == b or isinstance(a, Items) or isinstance(b, Items) for a, b in zip(left, right, strict=True))
+def _needs(steps: Steps) -> Iterator[Steps]:
+    for depth, step in enumerate(steps):
+        if isinstance(step, Items):
+            yield from [] if step.optional else [steps[:depth]]
+            yield from ((*steps[: depth + 1], *names) for names, _ in step.equalities)
+
+
+def _lies_below(steps: Steps, above: Steps) -> bool:
+    """Whether it may, for some object."""
+    pairs = zip(steps, above, strict=False)
+    return len(above) <= len(steps) and all(a == b or Items in (type(a), type(b)) for a, b in pairs)
