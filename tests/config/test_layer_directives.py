@@ -54,3 +54,18 @@ def test_a_withheld_number_in_a_saved_render_is_no_wrong_type(shown, tmp_path):
     seen = BASE | {"metadata": {"name": "web", "namespace": "default", "uid": "u", "resourceVersion": "1"}}
     (tmp_path / "seen").write_text(json.dumps(seen))
     assert run("verify", "--desired", tmp_path / "render.json", "--observed", tmp_path / "seen").code != 2
+
+
+def test_a_bound_package_is_shown(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder, value in (("1.0.0", BASE), ("overlay", NAME | {"spec": {"nodeSelector": {"a": "c"}}})):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "pod.json").write_text(json.dumps(value))
+    folders = ("--old", "1.0.0", "--new", "1.0.0", "--overlay", "overlay")
+    assert run("config", "upgrade", *folders, "--binding", "binding.json", "--bind").code == 0
+    environments = {"shop": {"desired": {"package": {"binding": "binding.json"}}}}
+    project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": environments}
+    (tmp_path / "verifier.yaml").write_text(json.dumps(project))
+    assert run("config", "show", "shop", "--format=json").json["documents"][0]["value"]["spec"]["nodeSelector"] == {
+        "a": "c"
+    }

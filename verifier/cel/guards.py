@@ -14,7 +14,8 @@ from typing import Any
 from verifier.cel.api import CelError, Function
 from verifier.cel.handover import Failure, Handover
 from verifier.cel.syntax import Node, splice
-from verifier.model.opaque import Opaque, Sealed, Unknowable
+from verifier.model.opaque import MASK, Opaque, Sealed, Unknowable
+from verifier.secrets.masking import may_equal
 
 current_handover: ContextVar[Handover] = ContextVar("current_handover")
 
@@ -25,6 +26,8 @@ _SHALLOW = frozenset({"+", "size", "type", "slice", "reverse", "first", "last"})
 _NEVER_TOKENS = frozenset({"size", "type", "all", "exists", "exists_one"})
 _LOGIC = frozenset({"&&", "||", "!"})
 _COMPARISONS = {"==": "_equal", "!=": "_differ", "in": "_member"}
+
+_TEXT_TESTS = {"contains": "_contains", "startsWith": "_starts"}
 
 _IS_CLEAR = "type(_v) != type(b'')"
 _CHECK_DEEP = "_plain(_v) ? _v : _v"
@@ -76,6 +79,8 @@ class GuardedSource:
             return f"has({path})"
         if node.kind == "operator" and node.value in _COMPARISONS and any(map(self._may_hold_token, children)):
             return f"{_COMPARISONS[node.value]}({self._value(children[0])}, {self._value(children[1])})"
+        if node.kind == "method" and node.value in _TEXT_TESTS and len(children) == 2:
+            return f"{_TEXT_TESTS[node.value]}({self._value(children[0])}, {self._checked(children[1], _CHECK_DEEP)})"
         if node.kind == "method" and node.value == "hasValue" and len(children) == 1:
             return f"{self._text(children[0])}.optMap(_v, {_IS_CLEAR} || _present(_v)).hasValue()"
         return splice(self._source, node, lambda child: self._operand(node, child))
@@ -105,6 +110,8 @@ def _is_path_part(node: Node) -> bool:
 def _refusal(value: Opaque | Failure) -> CelError:
     if isinstance(value, Failure):
         return CelError(value.message)
+    if isinstance(value, Sealed) and value.outline:
+        return CelError("the answer depends on what looks like a credential; if it is none, call it `readable`")
     if isinstance(value, Unknowable):
         return CelError(f"a value is not known: {value.reason}")
     return CelError("a secret can only be tested for presence, or compared with another secret or with null")
@@ -147,6 +154,8 @@ def _equal(left: Any, right: Any) -> bool:
         return same
     for kind in (Failure, Unknowable, Opaque):
         for one, other in ((left, right), (right, left)):
+            if isinstance(one, Sealed) and not isinstance(other, Opaque | Failure) and not may_equal(one, other):
+                return False
             if isinstance(one, kind) and (other is not None or kind is Failure):
                 raise _refusal(one)
     if isinstance(left, list) and isinstance(right, list):
@@ -184,7 +193,34 @@ def _member(item: Any, container: Any) -> bool:
     raise CelError("'in' needs a list or a map on its right")
 
 
+def _readable(value: Any, wanted: Any) -> tuple[list[str], Sealed | None]:
+    """A text as its one part, or the parts of one between its credentials, with the sealed whole."""
+    withheld = current_handover.get().behind(value)
+    if isinstance(withheld, Sealed) and withheld.outline and isinstance(wanted, str):
+        return withheld.outline.split(MASK), withheld
+    require_plain(value)
+    if not isinstance(value, str) or not isinstance(wanted, str):
+        raise CelError("'contains' and 'startsWith' need two strings")
+    return [value], None
+
+
+def _contains(value: Any, wanted: Any) -> bool:
+    parts, sealed = _readable(value, wanted)
+    if not (found := any(wanted in part for part in parts)) and sealed:
+        raise _refusal(sealed)
+    return found
+
+
+def _starts(value: Any, wanted: Any) -> bool:
+    (start, *_), sealed = _readable(value, wanted)
+    if sealed and len(wanted) > len(start) and wanted.startswith(start):
+        raise _refusal(sealed)
+    return start.startswith(wanted)
+
+
 GUARDS = (
+    Function("_contains", (2,), _contains),
+    Function("_starts", (2,), _starts),
     Function("_plain", (1,), require_plain),
     Function("_present", (1,), _present),
     Function("_time", (1,), _time),

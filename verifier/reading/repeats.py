@@ -28,8 +28,8 @@ def _losses(place: Place, file: str, objects_only: bool, *, is_item: bool) -> It
         return
     for key, line, earlier in () if objects_only else place.repeats:
         # An item that lacks its dash repeats the first key of the one above it.
-        if key in lost and (earlier.children or (is_item and key == next(iter(children)))):
-            message = f"a key of line {earlier.line} is repeated, so what it holds there would be lost"
+        if (key in lost and earlier.children) or (lost and is_item and key == next(iter(children))):
+            message = f"a key of line {earlier.line} is repeated, so what stands there would be lost"
             yield Problem(message, "Merge the two, or add the missing dash or `---`.", file, line)
     for step, child in children.items():
         yield from _losses(child, file, objects_only, is_item=isinstance(step, int))
