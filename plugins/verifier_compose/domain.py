@@ -36,6 +36,9 @@ class Compose(Domain):
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
         return declaring.declare(documents, question)
 
+    def declare_paths(self, paths: Sequence[pathlib.Path], question: Question, tools: Tools) -> Declaration | None:
+        return declaring.declare_folders(paths, question)
+
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
         return inspecting.read_dump(documents, complete)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import http.client
 import json
 import socket
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
@@ -23,7 +23,9 @@ from verifier.plugin import (
     Read,
 )
 from verifier_compose.inspecting import entry_of
+from verifier_compose.proxies import client_proxies
 from verifier_compose.services import MALFORMED
+from verifier_compose.sharing import named_containers
 from verifier_compose.target import check_target, pins_the_engine
 from verifier_compose.vocabulary import CONTAINER, IMAGE, PROJECT_LABEL
 
@@ -40,6 +42,7 @@ class Engine:
             next_step = "Pass --target engine=unix:///PATH, or a dump with --observed."
             raise InputError(Problem(message, next_step, code="bad-usage"))
         self.path = (question.base / address.removeprefix("unix://")).absolute()
+        self._limits_swap: bool | None = None
 
     def get(self, path: str) -> Any:
         """None if there is no such thing. An error's text is not repeated, since it may quote a secret."""
@@ -66,6 +69,7 @@ class Engine:
         found = {"server": f"unix://{self.path}"}
         try:
             info, parts = self.get("/info"), self.get("/version").get("Components") or ()
+            self._limits_swap = info.get("SwapLimit")
             # Podman draws a new ID for every answer.
             stable = not any("podman" in part["Name"].lower() for part in parts)
             told = {"id": stable and info.get("ID"), "name": info.get("Name"), "dataRoot": info.get("DockerRootDir")}
@@ -78,7 +82,8 @@ class Engine:
             found["proof"] = "id" if "id" in found else "name-root"
         return found
 
-    def containers(self, project: str) -> list[Entry]:
+    def containers(self, project: str, named: Iterable[str]) -> list[Entry]:
+        """Those of the project, and those that it names."""
         selector = quote(json.dumps({"label": [f"{PROJECT_LABEL}={project}"]}))
         listed = self.get(f"/containers/json?all=1&filters={selector}")
         if not isinstance(listed, list):
@@ -86,7 +91,14 @@ class Engine:
         found = [self.get(f"/containers/{quote(each['Id'], safe='')}/json") for each in listed]
         if None in found:
             raise EvidenceError("a container was removed while the project was read")
-        return [entry_of(each) for each in found]
+        others = (self.get(f"/containers/{quote(name, safe='')}/json") for name in named if name.strip("."))
+        proxies = client_proxies()
+        entries = [
+            entry_of(each, proxies) for each in {each["Id"]: each for each in (*found, *filter(None, others))}.values()
+        ]
+        for entry in entries if isinstance(self._limits_swap, bool) else ():
+            entry.value["status"]["limits_swap"] = self._limits_swap
+        return entries
 
     def image(self, reference: str) -> Entry | None:
         if ".." in reference.split("/"):
@@ -106,7 +118,8 @@ def observe(question: Question, declaration: Declaration) -> Observation:
     failure = target.get("problem") or ("the engine is not shown to be the pinned one" if objections else None)
     if not failure and project != ANY:
         try:
-            containers = engine.containers(project)
+            named = sorted({name for each in declaration.entries for name in named_containers(each.value)})
+            containers = engine.containers(project, named)
             names = [each.value["image"]["name"] for each in declaration.entries]
             used = [each.value["image"]["id"] for each in containers]
             entries = containers + list(_images(engine, [*names, *used], warnings).values())

@@ -8,6 +8,7 @@ from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, InputError, Observation, Problem, ResourceId
 from verifier_compose import vocabulary as words
+from verifier_compose.proxies import Proxies, client_proxies, proxy_status
 from verifier_compose.services import MALFORMED, describe
 from verifier_compose.vocabulary import CONTAINER, IMAGE, Map, without_blanks
 
@@ -19,12 +20,12 @@ _PRESENCE = {"devices": "Devices", "sysctls": "Sysctls", "volumes_from": "Volume
 
 def read_dump(documents: Sequence[Document], complete: bool) -> Observation:
     entries: dict[ResourceId, Entry] = {}
-    problems = []
+    problems, proxies = [], client_proxies()
     for document in documents:
         is_list = isinstance(document.value, list)
         for item in [document.child([at]) for at in range(len(document.value))] if is_list else [document]:
             try:
-                found = _served(item.value[SERVED]) if SERVED in item.value else [entry_of(item.value)]
+                found = _served(item.value[SERVED]) if SERVED in item.value else [entry_of(item.value, proxies)]
             except MALFORMED:
                 message = "this is not an inspected container or image"
                 next_step = "Pass the output of `docker inspect`."
@@ -39,9 +40,9 @@ def read_dump(documents: Sequence[Document], complete: bool) -> Observation:
     return Observation(list(entries.values()), Coverage((), "complete" if complete else "unstated"))
 
 
-def entry_of(inspected: Map) -> Entry:
+def entry_of(inspected: Map, proxies: Proxies = ()) -> Entry:
     """Raises one of MALFORMED."""
-    return _image(inspected) if "RootFS" in inspected and "State" not in inspected else _container(inspected)
+    return _image(inspected) if "RootFS" in inspected and "State" not in inspected else _container(inspected, proxies)
 
 
 def _image_id(text: str) -> str:
@@ -65,26 +66,25 @@ def _inheritable(config: Map) -> Map:
         "expose": words.exposed(config.get("ExposedPorts") or ()),
         "healthcheck": {"test": ["NONE"]} if check.get("test") == ["NONE"] else check,
         "user": config.get("User"),
-        "working_dir": config.get("WorkingDir"),
+        "working_dir": words.clean_path(config.get("WorkingDir") or ""),
     }
 
 
 def _image(image: Map) -> Entry:
     config = image.get("Config") or {}
     value = _inheritable(config | without_blanks({"Healthcheck": image.get("Healthcheck")}))
-    value["volumes"] = {words.mount_point(path): words.mount("volume") for path in config.get("Volumes") or ()}
+    value["volumes"] = {words.clean_path(path): words.mount("volume") for path in config.get("Volumes") or ()}
     names = [words.image_name(name) for key in ("RepoTags", "RepoDigests") for name in image.get(key) or ()]
     return Entry(ResourceId("", IMAGE, "", _image_id(image["Id"])), without_blanks(value), notes={"names": names})
 
 
-def _container(container: Map) -> Entry:
+def _container(container: Map, proxies: Proxies) -> Entry:
     config, host, state = container["Config"], container["HostConfig"], container["State"]
     labels, name, full_id = config.get("Labels") or {}, container["Name"].lstrip("/"), container["Id"]
     service, podman = labels.get(words.SERVICE_LABEL, name), host.get("Runtime") == "oci"
     restart = host.get("RestartPolicy") or {}
-    policy, retries = restart.get("Name"), restart.get("MaximumRetryCount")
     bindings = host.get("PortBindings") or {}
-    value = _inheritable(config) | {key: config.get(field) for key, field in words.IN_CONFIG.items()}
+    value = {key: config.get(field) for key, field in words.IN_CONFIG.items()} | _inheritable(config)
     value |= {key: host.get(field) for key, field in (words.IN_HOST_CONFIG | words.LIMITS | _PRESENCE).items()}
     value["expose"] |= words.exposed(bindings)
     value |= {
@@ -102,12 +102,14 @@ def _container(container: Map) -> Entry:
         "extra_hosts": sorted(host.get("ExtraHosts") or ()),
         "pids_limit": max(host.get("PidsLimit") or 0, 0),
         "cpus": words.cpus((host.get("NanoCpus") or 0) / 1e9, host.get("CpuQuota"), host.get("CpuPeriod")),
-        "restart": None if policy == "no" else f"{policy}:{retries}" if policy == "on-failure" and retries else policy,
+        "restart": words.restart(restart.get("Name"), restart.get("MaximumRetryCount")),
+        "dns": [words.address(each) for each in value["dns"] or ()],
+        "security_opt": words.security_options(value["security_opt"]),
         **_networks(container, {name, service, full_id[:12]}, podman),
     }
     if not podman and host.get("MaskedPaths") == []:
         # Docker's clients send this option as an empty list of paths.
-        value["security_opt"] = [*(value["security_opt"] or ()), "systempaths=unconfined"]
+        value["security_opt"] = [*value["security_opt"], words.UNMASKED]
     usual = {"PATH": _PATH}
     if podman:
         usual |= {"TERM": "xterm", "container": "podman", "HOSTNAME": config.get("Hostname"), "HOME": "/root"}
@@ -119,6 +121,7 @@ def _container(container: Map) -> Entry:
         "podman": podman,
         # The values will be sealed, so a policy could not tell this for itself.
         "engine_environment": [key for key, text in usual.items() if value["environment"].get(key) == text],
+        **without_blanks(proxy_status(value["environment"], proxies)),
     }
     notes = {"service": service, "oneOff": labels.get("com.docker.compose.oneoff") == "True"}
     identity = ResourceId("", CONTAINER, str(labels.get(words.PROJECT_LABEL, "")), name)
@@ -132,7 +135,7 @@ def _mounts(mounts: Sequence[Map], host: Map) -> Map:
         anonymous = each["Type"] == "tmpfs" or re.fullmatch(r"[0-9a-f]{64}", source or "")
         found[each["Destination"]] = words.mount(each["Type"], None if anonymous else source, not each["RW"])
     found |= {path: words.tmpfs(options) for path, options in (host.get("Tmpfs") or {}).items()}
-    return {words.mount_point(path): mount for path, mount in found.items()}
+    return {words.clean_path(path): mount for path, mount in found.items()}
 
 
 def _networks(container: Map, own_names: set[str], podman: bool) -> Map:
@@ -145,9 +148,10 @@ def _networks(container: Map, own_names: set[str], podman: bool) -> Map:
             "attached": True,
             "aliases": sorted(set(given.get("Aliases") or ()) - own_names),
             "ipv4_address": fixed.get("IPv4Address"),
-            "ipv6_address": fixed.get("IPv6Address"),
+            "ipv6_address": words.address(fixed.get("IPv6Address") or ""),
         }
-        if name != shared:
+        # Podman lists the networks of the container whose own it shares.
+        if name != shared and not mode.startswith("container:"):
             found["bridge" if podman and name == "podman" else name] = without_blanks(settings)
     return {"network_mode": shared, "networks": found}
 
@@ -159,6 +163,10 @@ def _served(project: Map) -> list[Entry]:
         status |= {"engine_environment": [], **given.get("status", {})}
         value = describe(service, project)
         value.pop("not_compared", None)
+        if sources := value.get("volumes_from"):
+            value["volumes_from"] = [
+                re.sub("^service:(.*)", rf"{project['name']}-\1-1", each).removeprefix("container:") for each in sources
+            ]
         name = value["image"]["id"] = value["image"]["name"]
         entries.append(Entry(ResourceId("", IMAGE, "", name), {}, notes={"names": [name]}))
         for number in range(1, value.pop("replicas") + 1):

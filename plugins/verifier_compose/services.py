@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Unknowable
@@ -44,10 +46,11 @@ def unescaped(value: Any) -> Any:
     return value
 
 
-def describe(name: str, project: Map) -> Map:
+def describe(name: str, project: Map, folder: Path | None = None) -> Map:
     """Raises one of MALFORMED unless the project is in the form that `compose config` prints.
 
     Each setting is taken out of a copy as it is understood, so whatever is left is known to be not compared.
+    A seccomp profile is looked for from `folder`.
     """
     project = unescaped({**project, "services": {name: project["services"][name]}})
     (rest,) = project["services"].values()
@@ -69,14 +72,14 @@ def describe(name: str, project: Map) -> Map:
         "cap_add": words.capabilities(rest.pop("cap_add", None)),
         "cap_drop": words.capabilities(rest.pop("cap_drop", None)),
         "extra_hosts": sorted(_list(rest.pop("extra_hosts", []), lambda host: host.replace("=", ":", 1))),
-        "restart": {"no": None}.get(restart := rest.pop("restart", None), restart),
+        "restart": _restart(rest.pop("restart", None) or "", deploy),
+        "working_dir": words.clean_path(value["working_dir"] or ""),
+        "dns": _list(value["dns"] or [], words.address),
+        "security_opt": _security_options(value["security_opt"], rest, folder),
+        "volumes_from": sorted(_list(rest.pop("volumes_from", []), _source_of_volumes)),
         "healthcheck": _healthcheck(rest.get("healthcheck") or {}),
         **_networks(name, rest, project),
     }
-    options = value["security_opt"] or ()
-    if profiles := [each for each in options if words.is_seccomp_profile(each)]:
-        value["security_opt"] = [each for each in options if each not in profiles]
-        rest["security_opt"] = {"seccomp": profiles}
     value = without_blanks(value)
     for key in ("command", "entrypoint"):
         if (given := rest.pop(key, None)) is not None:
@@ -113,6 +116,35 @@ def _left_over(key: str, value: Any) -> list[str]:
     return [key]
 
 
+def _restart(written: str, deploy: Map) -> str:
+    if (policy := deploy.pop("restart_policy", None)) is None:
+        condition, _, attempts = written.partition(":")
+        return words.restart(condition, attempts)
+    # It wins over `restart`. Its delay and its window reach no engine outside a swarm.
+    return words.restart(policy.get("condition"), policy.get("max_attempts"))
+
+
+def _security_options(written: list[str] | None, rest: Map, folder: Path | None) -> list[str]:
+    """Compose sends what a profile's file holds. One that cannot be read is left in `rest`."""
+    found = []
+    for option in words.security_options(written):
+        if not words.is_seccomp_profile(option):
+            found.append(option)
+            continue
+        with suppress(OSError, ValueError, RecursionError):
+            if folder and (file := folder / option.removeprefix("seccomp=")).is_file():
+                found.append(words.seccomp_option(file.read_bytes()))
+                continue
+        rest["security_opt"] = {"seccomp": option}
+    return found
+
+
+def _source_of_volumes(written: str) -> str:
+    """Compose does not pass a mode such as `:ro` on to the engine."""
+    first, *others = written.split(":")
+    return f"container:{others[0]}" if first == "container" else f"service:{first}"
+
+
 def _limits(rest: Map, resources: Map) -> Map:
     limits, reserved = resources.get("limits") or {}, resources.get("reservations") or {}
     found: Map = {key: int(rest.pop(key, 0)) for key in words.LIMITS}
@@ -138,7 +170,7 @@ def _mounts(rest: Map, project: Map) -> Map:
     found = {}
     for entry in _list(rest.pop("tmpfs", []), str):
         target, _, options = entry.partition(":")
-        found[words.mount_point(target)] = words.tmpfs(options)
+        found[words.clean_path(target)] = words.tmpfs(options)
     for each in rest.get("volumes", ()):
         kind, source = each.pop("type"), each.pop("source", None)
         if kind == "volume" and source:
@@ -146,13 +178,14 @@ def _mounts(rest: Map, project: Map) -> Map:
         elif kind == "bind":
             _require_absolute(source)
             (each.get("bind") or {}).pop("create_host_path", None)
-        found[words.mount_point(each.pop("target"))] = words.mount(kind, source, each.pop("read_only", False))
+        found[words.clean_path(each.pop("target"))] = words.mount(kind, source, each.pop("read_only", False))
     for section, folder in (("secrets", "/run/secrets/"), ("configs", "/")):
         for each in rest.get(section, ()):
             if file := project[section][each["source"]].get("file"):
                 _require_absolute(file)
                 target = each.pop("target", each.pop("source"))
-                found[target if target.startswith("/") else folder + target] = words.mount("bind", file, True)
+                path = words.clean_path(target if target.startswith("/") else folder + target)
+                found.setdefault(path, words.mount("bind", file, True))
     return found
 
 
@@ -171,12 +204,14 @@ def _defined(rest: Map, project: Map, section: str, key: str) -> str:
 
 def _networks(name: str, rest: Map, project: Map) -> Map:
     if mode := rest.pop("network_mode", None):
-        return {"networks": {"bridge": {"attached": True}}} if mode == "bridge" else {"network_mode": mode}
+        if mode in ("host", "none") or ":" in mode:
+            return {"network_mode": mode}
+        return {"networks": {"bridge" if mode == "default" else mode: {"attached": True}}}
     found = {}
     for key, given in rest["networks"].items():
         given = given or {}
         aliases = sorted(set(given.pop("aliases", ())) - {name})
-        addresses = {each: given.pop(each, None) for each in ("ipv4_address", "ipv6_address")}
+        addresses = {each: words.address(given.pop(each, "")) for each in ("ipv4_address", "ipv6_address")}
         found[_defined(rest, project, "networks", key)] = without_blanks(
             {"attached": True, "aliases": aliases, **addresses}
         )

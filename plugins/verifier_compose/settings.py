@@ -9,7 +9,7 @@ class _Settings(BaseModel):
 
 
 class Render(_Settings):
-    files: list[str] = Field(default_factory=lambda: ["compose.yaml"])
+    files: list[str] | None = None
     project: str | None = None
     profiles: list[str] = Field(default_factory=list)
     env_files: list[str] = Field(default_factory=list)

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import ipaddress
+import json
+import posixpath
 import re
 from collections.abc import Iterable
 from typing import Any
+
+from verifier.plugin import Unknowable, digest
 
 Map = dict[str, Any]
 SERVICE, CONTAINER, IMAGE = "Service", "Container", "Image"
@@ -47,7 +52,15 @@ HEALTH_TIMES = {
     "start_period": "StartPeriod",
     "start_interval": "StartInterval",
 }
-_USUAL_TMPFS_OPTIONS = {"", "rw", "rprivate", "nosuid", "nodev", "tmpcopyup"}
+_USUAL_TMPFS_OPTIONS = {"", "rw", "rprivate", "nosuid", "nodev", "tmpcopyup", "mode=0"}
+UNMASKED = "systempaths=unconfined"
+_SAME_OPTION = {"no-new-privileges=true": "no-new-privileges", "no-new-privileges=false": "", "unmask=all": UNMASKED}
+_RESTARTS = {"no": "", "none": "", "any": "always"}
+
+
+def not_known(reason: str, next_step: str) -> Unknowable:
+    """For pairing. Secrets are sealed by then, so what stands opposite it can be shown."""
+    return Unknowable(reason, next_step, may_be_secret=False)
 
 
 def without_blanks(value: Map) -> Map:
@@ -66,6 +79,37 @@ def capabilities(names: Iterable[str] | None) -> list[str]:
     return sorted({name.upper().removeprefix("CAP_") for name in names or ()})
 
 
+def address(text: str) -> str:
+    """An engine stores an IP address in its shortest form."""
+    try:
+        return str(ipaddress.ip_address(text))
+    except ValueError:
+        return text
+
+
+def restart(condition: str | None, attempts: Any) -> str:
+    name = _RESTARTS.get(condition or "", condition or "")
+    return f"{name}:{int(attempts)}" if name == "on-failure" and int(attempts or 0) else name
+
+
+def security_options(options: Iterable[str] | None) -> list[str]:
+    """`:` is the older spelling of `=`, and Podman joins its labels."""
+    each_alone = (part for option in options or () for part in re.split(",(?=label=)", option))
+    spelt = (re.sub(r"^([a-z-]+):", r"\1=", option) for option in each_alone)
+    return [same for option in spelt if (same := _SAME_OPTION.get(option, _with_profile_digest(option)))]
+
+
+def _with_profile_digest(option: str) -> str:
+    try:
+        return seccomp_option(option.removeprefix("seccomp=")) if option.startswith("seccomp={") else option
+    except (ValueError, RecursionError):
+        return option
+
+
+def seccomp_option(profile: str | bytes) -> str:
+    return f"seccomp={digest(json.loads(profile))}"
+
+
 def is_seccomp_profile(option: str) -> bool:
     """Compose names a file, and the engine reports what was in it."""
     return bool(re.match(r"seccomp[=:](?!(unconfined|builtin)$)", option))
@@ -73,7 +117,7 @@ def is_seccomp_profile(option: str) -> bool:
 
 def port(target: Any, protocol: str | None, host_ip: str | None, published: Any) -> Map:
     fixed = {} if published in (None, "", 0, "0") else {"published": str(published)}
-    return {"target": int(target), "protocol": protocol or "tcp", "host_ip": host_ip or "0.0.0.0", **fixed}
+    return {"target": int(target), "protocol": protocol or "tcp", "host_ip": address(host_ip or "0.0.0.0"), **fixed}
 
 
 def exposed(entries: Iterable[Any]) -> Map:
@@ -86,11 +130,12 @@ def exposed(entries: Iterable[Any]) -> Map:
 
 
 def mount(kind: str, source: str | None = None, read_only: bool = False) -> Map:
-    return without_blanks({"type": kind, "source": source and mount_point(source), "read_only": read_only})
+    return without_blanks({"type": kind, "source": source and clean_path(source), "read_only": read_only})
 
 
-def mount_point(path: str) -> str:
-    return path.rstrip("/") or "/"
+def clean_path(path: str) -> str:
+    """As an engine records it."""
+    return posixpath.normpath(re.sub("^/+", "/", path)) if path.startswith("/") else path
 
 
 def tmpfs(options: str) -> Map:

@@ -8,7 +8,7 @@ import pathlib
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -29,6 +29,7 @@ from verifier.plugin import (
     parse,
     run_program,
 )
+from verifier_opentofu.configuration import MODULE_FILES, digests
 from verifier_opentofu.sides import observation_of
 
 # These could add -refresh=false or -target unseen, or log the secrets to a file.
@@ -51,9 +52,13 @@ class Target(BaseModel):
     lineage: str | None = Field(default=None, min_length=1)
     timeout_seconds: float = Field(default=900, gt=0, le=86400)
 
+    def variable_files(self, base: pathlib.Path) -> list[pathlib.Path]:
+        files = [self.var_files] if isinstance(self.var_files, str) else self.var_files
+        return [(base / each).absolute() for each in files]
+
 
 def observe(folder: pathlib.Path, target: Target, base: pathlib.Path, sealer: Sealer) -> Observation:
-    if not any(any(folder.glob(pattern)) for pattern in ("*.tf", "*.tf.json", "*.tofu", "*.tofu.json")):
+    if not any(any(folder.glob(pattern)) for pattern in MODULE_FILES):
         next_step = "Name the folder of the root module, or pass a plan as --plan FILE."
         raise InputError(Problem("this is not a folder with OpenTofu files", next_step, str(folder)))
     program = target.program or next(filter(shutil.which, ("tofu", "terraform")), "tofu")
@@ -65,20 +70,25 @@ def observe(folder: pathlib.Path, target: Target, base: pathlib.Path, sealer: Se
     def run(*arguments: str) -> Finished:
         return run_program([program, *arguments], cwd=folder, timeout=target.timeout_seconds, env=env)
 
-    started = datetime.now(UTC)
-    files = [target.var_files] if isinstance(target.var_files, str) else target.var_files
-    variables = [f"-var-file={(base / each).absolute()}" for each in files]
+    def read(command: Sequence[str], *files: str) -> Finished:
+        # OpenTofu needs variables to find or decrypt the state. Terraform refuses them here.
+        done = run(*command, *variables, *files)
+        return run(*command, *files) if done.code and variables else done
+
+    started, configuration = datetime.now(UTC), digests(folder, target.variable_files(base))
+    variables = [f"-var-file={each}" for each in target.variable_files(base)]
     with tempfile.TemporaryDirectory(prefix="verifier-plan-") as private:
         file = os.path.join(private, "plan")
         planning = run("plan", "-input=false", "-lock=false", "-refresh=true", f"-out={file}", *variables)
-        shown = run("show", "-json", file) if os.path.exists(file) else None
+        shown = read(["show", "-json"], file) if os.path.exists(file) else None
     documents = parse(_json_in(shown), str(folder)) if shown and not shown.code else []
     observation = observation_of(documents[0], sealer, untargeted=True) if documents else Observation([], Coverage())
     for entry in observation.entries:
         entry.origin = Place(str(folder))  # The lines are those of a plan that is gone.
+    observation.details["configuration"] = configuration
     if planning.code or not documents:
         observation.details["errored"] = True
-    if lineage := _lineage(run("state", "pull")):
+    if lineage := _lineage(read(["state", "pull"])):
         pinned = "yes" if target.lineage == lineage else "no"
         observation.target = {"lineage": lineage, "proof": "state lineage", "pinned": pinned}
     observation.source, observation.started, observation.ended = "live", started, datetime.now(UTC)

@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from verifier.plugin import Declaration, Finding, Gap, Observation, Pair, Pairing, Path, Schema, Verdict, format_path
+from verifier.plugin import (
+    Declaration,
+    Finding,
+    Gap,
+    Observation,
+    Pair,
+    Pairing,
+    Path,
+    Schema,
+    Unknowable,
+    Verdict,
+    format_path,
+)
 from verifier_opentofu.sides import PLANNED
 
 _SCHEMA = Schema()
@@ -53,10 +66,27 @@ def pairing_of(declaration: Declaration, observation: Observation) -> Pairing:
             },
         }
         gap = _GAPS.get(notes.get("gap", "")) or (None if found else observation.coverage.gap(*id))
-        pairs.append(
-            Pair(id, wanted, (found,) if found else (), _SCHEMA, facts=facts, gap=gap, why_orphan="in the state")
-        )
-    return Pairing(pairs, "the state", list(_of_the_plan(observation.details)))
+        wanted = wanted and replace(wanted, value=_with_harmless_unknowns(wanted.value))
+        pair = Pair(id, wanted, (found,) if found else (), _SCHEMA, facts=facts, gap=gap, why_orphan="in the state")
+        pair.always_judged = True
+        pairs.append(pair)
+    return Pairing(pairs, "the state", [*_of_the_plan(observation.details), *_outdated(declaration, observation)])
+
+
+def _with_harmless_unknowns(value: Any) -> Any:
+    """A secret is sealed in every version of an object, so a present value that is not sealed can be shown."""
+    if isinstance(value, dict):
+        return {key: _with_harmless_unknowns(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_harmless_unknowns(item) for item in value]
+    return replace(value, may_be_secret=False) if isinstance(value, Unknowable) else value
+
+
+def _outdated(declaration: Declaration, observation: Observation) -> Iterator[Finding]:
+    now, then = (side.details.get("configuration", {}) for side in (declaration, observation))
+    if then and any(then.get(part) != digest for part, digest in now.items()):
+        message = "the configuration or its variables have changed since this plan was made"
+        yield Finding("plan-outdated", Verdict.UNKNOWN, message, "Observe again.")
 
 
 def _of_the_plan(details: Mapping[str, Any]) -> Iterator[Finding]:

@@ -52,7 +52,7 @@ class _Reader:
         for index, each in enumerate(plan.resource_changes):
             # A check block reads its own data source again in every apply.
             waits = each.change.actions == ["read"] and each.action_reason != "read_because_check_nested"
-            if each.mode == "managed" or waits:
+            if each.mode not in ("data", "ephemeral") or waits:
                 drift = drifts.pop((each.address, each.deposed), None)
                 self._add_change(each, drift.change if drift else None, self._place("resource_changes", index))
         left_out = self._add_left_out(drifts)

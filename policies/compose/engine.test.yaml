@@ -45,3 +45,27 @@ tests:
     desired: {name: shop, services: {web: {image: app, network_mode: none, healthcheck: {test: [CMD, ok]}}}}
     live: {services: {web: {healthcheck: {retries: 9}}}}
     expect: {differences: [{code: added}]}
+  - name: a host that cannot limit swap
+    desired: {name: shop, services: {web: {image: app, network_mode: none, mem_limit: 100}}}
+    live: {services: {web: {memswap_limit: -1, status: {limits_swap: false}}}}
+    expect: {verdict: converged}
+  - name: unlimited swap on a host that can limit it
+    desired: {name: shop, services: {web: {image: app, network_mode: none, mem_limit: 100}}}
+    live: {services: {web: {memswap_limit: -1, status: {limits_swap: true}}}}
+    expect: {differences: [{code: added}]}
+  - name: the domain name of a shared network
+    desired: {name: shop, services: {web: {image: app, network_mode: "container:other"}}}
+    live: {services: {web: {domainname: shop.example}}}
+    expect: {verdict: converged}
+  - name: a domain name on the host's network
+    desired: {name: shop, services: {web: {image: app, network_mode: host}}}
+    live: {services: {web: {domainname: shop.example}}}
+    expect: {differences: [{code: added}]}
+  - name: the client's proxy
+    desired: {name: shop, services: {web: {image: app, network_mode: none}}}
+    live: {services: {web: {environment: {http_proxy: usual}, status: {client_environment: [http_proxy]}}}}
+    expect: {verdict: converged}
+  - name: a proxy that the client does not have
+    desired: {name: shop, services: {web: {image: app, network_mode: none}}}
+    live: {services: {web: {environment: {HTTPS_PROXY: other}, status: {client_environment: [http_proxy]}}}}
+    expect: {differences: [{code: added}]}

@@ -8,18 +8,20 @@ from support.cli import run
 
 IMAGE = {"Id": "sha256:1", "RootFS": {}, "RepoTags": ["app:latest"], "Config": {"Cmd": ["serve"]}}
 PLAIN = {"image": "app", "network_mode": "none"}
+ALWAYS = {"RestartPolicy": {"Name": "always"}}
+PROXY = "http://proxy.example:3128"
 
 
-def container(service, host):
+def container(service, host, config=(), mounts=()):
     labels = {"com.docker.compose.project": "shop", "com.docker.compose.service": service}
     return {
         "Id": service * 32,
         "Name": f"/shop-{service}-1",
         "Image": "sha256:1",
         "State": {"Status": "running"},
-        "Config": {"Image": "app", "Cmd": ["serve"], "Labels": labels},
+        "Config": {"Image": "app", "Cmd": ["serve"], "Labels": labels, **dict(config)},
         "HostConfig": {"Runtime": "runc", "NetworkMode": "none", "MaskedPaths": ["/proc/kcore"], **host},
-        "Mounts": [],
+        "Mounts": list(mounts),
         "NetworkSettings": {"Networks": {"none": {}}},
     }
 
@@ -44,11 +46,66 @@ def container(service, host):
         ({"ipc": "service:db"}, {"IpcMode": "container:" + "ee" * 32}, "drift"),
         ({"entrypoint": []}, {}, "converged"),
         ({"command": []}, {}, "converged"),
+        ({"security_opt": ["seccomp:own.json"]}, {"SecurityOpt": ['seccomp={"a":1,"b":2}']}, "converged"),
+        ({"security_opt": ["seccomp=own.json"]}, {"SecurityOpt": ['seccomp={"a":1}']}, "drift"),
+        ({"security_opt": ["seccomp=own.json"]}, {}, "drift"),
+        ({"ipc": "service:db"}, {"IpcMode": "container:" + "db" * 32, "SecurityOpt": ["label=level:s0"]}, "converged"),
+        ({}, {"SecurityOpt": ["label=level:s0"]}, "drift"),
+        ({"restart": "no", "deploy": {"restart_policy": {"condition": "any"}}}, ALWAYS, "converged"),
+        ({"deploy": {"restart_policy": {"condition": "none"}}}, ALWAYS, "drift"),
+        ({"dns": ["2001:DB8::0001"]}, {"Dns": ["2001:db8::1"]}, "converged"),
+        ({"mem_limit": 100}, {"Memory": 100, "MemorySwap": -1}, "unknown"),
+        ({"mem_limit": 100, "memswap_limit": 100}, {"Memory": 100, "MemorySwap": -1}, "drift"),
+        ({}, {"CapDrop": ["NET_RAW"]}, "drift"),
+        ({"cap_drop": ["KILL"]}, {"Runtime": "oci", "CapDrop": ["CAP_KILL", "CAP_MKNOD", "CAP_NET_RAW"]}, "converged"),
+        ({"cap_add": ["MKNOD"]}, {"Runtime": "oci", "CapDrop": ["CAP_MKNOD"]}, "drift"),
     ],
 )
 def test_it_reads_what_docker_makes_of_a_setting(tmp_path, declared, host, verdict):
-    project = {"name": "shop", "services": {"ab": PLAIN | declared, "db": PLAIN}}
-    (tmp_path / "config.json").write_text(json.dumps(project))
-    (tmp_path / "inspect.json").write_text(json.dumps([container("ab", host), container("db", {}), IMAGE]))
-    sides = ("--desired", tmp_path / "config.json", "--observed", tmp_path / "inspect.json")
-    assert run("verify", "--domain", "compose", *sides, "--complete", "--format", "json").json["verdict"] == verdict
+    (tmp_path / "own.json").write_text('{"b": 2, "a": 1}')
+    assert verify(tmp_path, declared, container("ab", host), container("db", {}))["verdict"] == verdict
+
+
+def verify(folder, declared, *containers, db=(), flags=("--complete",)):
+    project = {"name": "shop", "services": {"ab": PLAIN | declared, "db": PLAIN | dict(db)}}
+    (folder / "config.json").write_text(json.dumps(project))
+    (folder / "inspect.json").write_text(json.dumps([*containers, IMAGE]))
+    sides = ("--desired", folder / "config.json", "--observed", folder / "inspect.json")
+    return run("verify", "--domain", "compose", *sides, *flags, "--format", "json").json
+
+
+def test_an_entry_point_of_one_empty_word_is_none(tmp_path):
+    report = verify(tmp_path, {"entrypoint": [""], "command": ["serve"]}, container("ab", {}), container("db", {}))
+    assert report["verdict"] == "converged"
+
+
+@pytest.mark.parametrize(("more", "verdict"), [([], "converged"), (["/etc"], "drift")])
+def test_only_the_mounts_of_the_named_service_are_inherited(tmp_path, more, verdict):
+    mounts = [{"Type": "bind", "Source": path, "Destination": path, "RW": True} for path in ("/data", *more)]
+    both = container("ab", {"VolumesFrom": ["db" * 32]}, mounts=mounts), container("db", {}, mounts=mounts[:1])
+    db = {"volumes": [{"type": "bind", "source": "/data/", "target": "/data/."}]}
+    assert verify(tmp_path, {"volumes_from": ["db:ro"]}, *both, db=db)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("configured", "names", "verdict"),
+    [
+        (PROXY, ["HTTP_PROXY", "http_proxy"], "converged"),
+        ("http://other.example", ["HTTP_PROXY", "http_proxy"], "drift"),
+        (PROXY, ["HTTPS_PROXY", "https_proxy"], "drift"),
+        (None, ["HTTP_PROXY", "http_proxy"], "unknown"),
+        (None, ["HTTP_PROXY"], "drift"),
+    ],
+)
+def test_the_clients_proxy_variables(tmp_path, docker_config, configured, names, verdict):
+    if configured:
+        (docker_config / "config.json").write_text(json.dumps({"proxies": {"default": {"httpProxy": configured}}}))
+    web = container("ab", {}, {"Env": [f"{name}={PROXY}" for name in names]})
+    assert verify(tmp_path, {}, web, container("db", {}))["verdict"] == verdict
+
+
+def test_what_copies_share_is_found_once_and_cites_each(tmp_path):
+    copies = [container("ab", {}) | {"Id": str(number) * 64, "Name": f"/shop-ab-{number}"} for number in (1, 2)]
+    [finding] = verify(tmp_path, {"scale": 3}, *copies, container("db", {}), flags=())["resources"][0]["findings"]
+    assert (finding["path"], finding["desired"], finding["observed"]) == ("$.replicas", 3, "(not known)")
+    assert [each["container"] for each in finding["evidence"] if "container" in each] == ["shop-ab-1", "shop-ab-2"]

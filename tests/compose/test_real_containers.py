@@ -69,7 +69,17 @@ def found(report):
     return {(each["code"], each.get("path")) for each in findings if each["code"] != "not-ready"}
 
 
-@pytest.mark.parametrize("settings", [{}, RICH, {"network_mode": "none", "privileged": True}], ids=["a", "b", "c"])
+RESPELT = {
+    "working_dir": "/srv//app/",
+    "tmpfs": ["/a//b/"],
+    "security_opt": ["no-new-privileges:true", "label:disable"],
+    "deploy": {"restart_policy": {"condition": "on-failure", "max_attempts": 2, "delay": "1s"}},
+}
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, RICH, {"network_mode": "none", "privileged": True}, RESPELT], ids=list("abcd")
+)
 def test_untouched_containers_are_only_pending(engine, tmp_path, settings):
     project = Project(engine, tmp_path, **settings)
     for report in (project.verify(), project.verify(*project.dump(IMAGE), "--complete")):
@@ -98,6 +108,13 @@ def test_a_network_connected_and_a_copy_removed(engine, tmp_path):
     engine.podman("network", "connect", "other", project.web)
     engine.podman("rm", f"{project.name}-web-2")
     assert found(project.verify()) == {("added", "$.networks.other"), ("changed", "$.replicas")}
+
+
+def test_what_is_shared_with_a_container_outside_the_project(engine, tmp_path):
+    engine.podman("create", "--name=outside", "--volume=kept:/kept", IMAGE)
+    project = Project(engine, tmp_path, network_mode="container:outside", volumes_from=["container:outside"])
+    assert found(project.verify()) == set()
+    assert project.verify(*project.dump(IMAGE), "--complete")["verdict"] == "unknown"
 
 
 def test_a_moved_tag(engine, tmp_path):

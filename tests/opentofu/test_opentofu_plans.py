@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+import verifier
 from support.cli import run
 from verifier.testing.contract import DomainContract
 
@@ -97,3 +98,22 @@ def test_drift_that_the_plan_keeps_is_excused_by_name(tmp_path):
 def test_the_shipped_policy_passes_its_tests(request):
     result = run("policy", "test", "--domain", "opentofu", request.config.rootpath / "policies" / "opentofu")
     assert result.code == 0, result.out + result.err
+
+
+@pytest.mark.parametrize(("action", "before", "after"), [("delete", SAME, None), ("create", None, SAME)])
+def test_a_predicate_sees_a_resource_that_has_one_side(tmp_path, action, before, after):
+    checks = [
+        {"name": "frozen", "expect": "resource.action == 'no-op'", "otherwise": "refused", "message": "Frozen"},
+        {"name": "both", "expect": "desired.size == observed.size", "otherwise": "drift", "message": "Other"},
+    ]
+    header = {"apiVersion": "verifier/v1", "kind": "Predicate", "metadata": {"name": "t/p", "version": "1.0.0"}}
+    (tmp_path / "plan.json").write_text(json.dumps(plan(QUIET, resource("a", [action], before, after))))
+    report = verifier.verify(domain="opentofu", plan=tmp_path / "plan.json", policies=[header | {"checks": checks}])
+    assert [one.verdict for each in report.resources for one in each.findings] == ["drift", "refused"]
+
+
+def test_a_value_opposite_an_unknown_one_is_a_secret_only_if_it_is_marked(tmp_path):
+    marks = {"after_unknown": {"size": True, "pin": True}, "after_sensitive": {"pin": True}}
+    result = verify(tmp_path, plan(resource("a", ["update"], {"size": 1, "pin": "4711"}, {}, marks)))
+    shown = {each["path"]: each["observed"] for each in result.json["resources"][0]["findings"]}
+    assert shown == {"$.size": 1, "$.pin": "(secret)"}

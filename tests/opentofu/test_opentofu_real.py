@@ -149,3 +149,37 @@ check "probe" {{
 }}
 """)
     assert verify(folder).code == code
+
+
+def test_variable_files_reach_the_commands_that_decrypt(folder, tmp_path):
+    sealed, variables = tmp_path / "sealed", tmp_path / "prod.tfvars"
+    sealed.mkdir()
+    variables.write_text(f'phrase = "{SECRET}"\n')
+    (sealed / "main.tf").write_text("""
+variable "phrase" { sensitive = true }
+terraform {
+  encryption {
+    key_provider "pbkdf2" "own" {
+      passphrase = var.phrase
+      iterations = 200000
+    }
+    method "aes_gcm" "own" { keys = key_provider.pbkdf2.own }
+    state { method = method.aes_gcm.own }
+    plan { method = method.aes_gcm.own }
+  }
+}
+resource "terraform_data" "one" {}
+""")
+    tofu(sealed, "apply", "-auto-approve", f"-var-file={variables}")
+    result = verify(sealed, "--target", f"varFiles={variables}")
+    assert (result.code, "lineage" in result.json["observation"]["target"]) == (0, True)
+
+
+def test_a_snapshot_does_not_vouch_for_an_edited_configuration(folder, tmp_path):
+    snapshot = tmp_path / "snapshot.json"
+    assert run("observe", "--domain", "opentofu", "--desired", folder, "-o", snapshot).code == 0
+    before = verify(folder, "--observed", snapshot).json
+    (folder / "more.tf").write_text('resource "terraform_data" "more" {}')
+    after = verify(folder, "--observed", snapshot).json
+    assert [[each["code"] for each in report["findings"]] for report in (before, after)] == [[], ["plan-outdated"]]
+    assert before["desired"]["digest"] != after["desired"]["digest"]
