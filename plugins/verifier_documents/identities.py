@@ -60,6 +60,7 @@ class Identities:
         """With `kind`, every object is of that kind."""
         found = Found()
         for document in documents:
+            found.problems += document.losses()
             if kind:
                 self._add(_each(document), [kind], found, given=True)
             elif not self._add_lists(document, found):

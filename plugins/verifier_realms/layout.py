@@ -116,4 +116,6 @@ def _only_document(file: str) -> Document:
         raise InputError(Problem("there is nothing in it", CORRECT_IT, file))
     if len(documents) > 1:
         raise fault("a file holds one object, and this is a second", documents[1])
+    if problems := documents[0].losses():
+        raise InputError(problems)
     return documents[0]

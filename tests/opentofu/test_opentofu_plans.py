@@ -113,7 +113,7 @@ def test_a_predicate_sees_a_resource_that_has_one_side(tmp_path, action, before,
 
 
 def test_a_value_opposite_an_unknown_one_is_a_secret_only_if_it_is_marked(tmp_path):
-    marks = {"after_unknown": {"size": True, "pin": True}, "after_sensitive": {"pin": True}}
-    result = verify(tmp_path, plan(resource("a", ["update"], {"size": 1, "pin": "4711"}, {}, marks)))
-    shown = {each["path"]: each["observed"] for each in result.json["resources"][0]["findings"]}
-    assert shown == {"$.size": 1, "$.pin": "(secret)"}
+    unknown = {"after_unknown": {"size": True}}
+    marked = resource("b", ["update"], {"size": 4711}, {}, unknown | {"after_sensitive": {"size": True}})
+    result = verify(tmp_path, plan(resource("a", ["update"], SAME, {}, unknown), marked))
+    assert [one["observed"] for each in result.json["resources"] for one in each["findings"]] == [1, "(secret)"]

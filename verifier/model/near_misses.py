@@ -1,0 +1,14 @@
+"""A name that is almost another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def near_miss(word: str, names: Iterable[str]) -> str | None:
+    """The one among `names` that was most likely meant, if any is close."""
+    by_form, word = {name.lower(): name for name in sorted(names)}, word.lower()
+    # Two swapped letters are a large share of a short word.
+    close = [each for each in by_form if sorted(each) == sorted(word)] or get_close_matches(word, by_form, cutoff=0.75)
+    return by_form[close[0]] if close else None
