@@ -58,3 +58,9 @@ tests:
         creationTimestamp: '2030-01-01T12:00:00Z', ownerReferences: [{apiVersion: batch/v1, kind: CronJob,
         name: sample, uid: other}]}, status: {conditions: [{type: Failed, status: 'True'}]}}]
     expect: {verdict: converged}
+  - name: CronJob that is running, in a partial dump with its active Job
+    desired: *cronjob
+    live: {status: {lastScheduleTime: '2030-01-02T00:00:00Z', active: [{name: sample-3}]}}
+    complete: false
+    related: [{apiVersion: batch/v1, kind: Job, metadata: {name: sample-3, namespace: default}}]
+    expect: {verdict: converged}
