@@ -13,6 +13,7 @@ from verifier.engine.showing import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
 from verifier.model.excerpt import excerpt
+from verifier.model.opaque import Opaque
 from verifier.model.path import Item, format_path, last_field
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
@@ -103,6 +104,7 @@ def _names_for(rule: Ignorer, difference: Difference, subject: Subject) -> dict[
         "key": last_field(path),
         "desired": None if difference.desired is ABSENT else difference.desired,
         "observed": None if difference.observed is ABSENT else difference.observed,
+        "sealed": isinstance(difference.desired, Opaque) or isinstance(difference.observed, Opaque),
     }
     later = {
         "path": lambda: format_path(path),
