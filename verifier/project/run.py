@@ -181,9 +181,6 @@ class Run:
             if observation is not None:
                 return observation
         documents = documents_of(sources, "observed")
-        if not documents and (paths := paths_among(sources)):
-            message, next_step = "there is nothing in it", "Check the command that wrote it, and capture again."
-            raise InputError(Problem(message, next_step, paths[0], code="not-an-observation"))
         snapshot = next(filter(is_snapshot, documents), None)
         if snapshot is None:
             return self.domain.read_dump(documents, self.request.complete, self.tools)
