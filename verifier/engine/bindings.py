@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from verifier.cel.allowance import Allowance
 from verifier.model.schema import ABSENT
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
@@ -40,7 +41,7 @@ class Lazy(Mapping[str, Any]):
 class Bindings(Mapping[str, Any]):
     """The names of one policy's expressions: the resource's own, a few more, and its `params` and `variables`."""
 
-    __slots__ = ("_names", "_policy", "_resource", "_rulebook", "_variables")
+    __slots__ = ("_allowance", "_names", "_policy", "_resource", "_rulebook", "_variables")
 
     def __init__(self, rulebook: Rulebook, policy: Policy, resource: Lazy, names: Mapping[str, Any]) -> None:
         self._rulebook = rulebook
@@ -48,6 +49,7 @@ class Bindings(Mapping[str, Any]):
         self._resource = resource
         self._names = {**names, "params": policy.params}
         self._variables: dict[str, Any] = {}
+        self._allowance = Allowance()
 
     def __getitem__(self, key: str) -> Any:
         if key in self._names:
@@ -81,7 +83,7 @@ class Bindings(Mapping[str, Any]):
         }
 
     def _deferred(self, source: str) -> Callable[[], Any]:
-        return lambda: self.evaluate(source)
+        return lambda: self._allowance.value_of(source, self.evaluate)
 
 
 def _plain(value: Any) -> Any:

@@ -15,6 +15,10 @@ class Verdict(StrEnum):
     DRIFT = "drift"
     REFUSED = "refused"
 
+    def __bool__(self) -> bool:
+        """So that `assert report.verdict` cannot pass on drift."""
+        return self is Verdict.CONVERGED
+
     @property
     def exit_code(self) -> int:
         return _EXIT_CODES[self]
