@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from verifier.model.finding import Finding
     from verifier.model.identity import check_pins
     from verifier.model.lookup import Lookup
+    from verifier.model.near_misses import near_miss
     from verifier.model.opaque import Opaque, Sealed, Sealer, Unknowable, Withheld
     from verifier.model.path import Item, Path, format_path
     from verifier.model.schema import ABSENT, Schema
@@ -75,6 +76,7 @@ __all__ = [
     "format_path",
     "git_revision",
     "hookimpl",
+    "near_miss",
     "parse",
     "read_all",
     "rooted_at",
@@ -95,6 +97,7 @@ _NAMES_BY_HOME = {
     "verifier.model.identity": "check_pins",
     "verifier.model.lookup": "Lookup",
     "verifier.secrets.masking": "shown_value",
+    "verifier.model.near_misses": "near_miss",
     "verifier.model.opaque": "Opaque Sealed Sealer Unknowable Withheld",
     "verifier.model.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",
