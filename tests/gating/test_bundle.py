@@ -145,7 +145,8 @@ def test_changing_signed_content_never_allows(cluster, tmp_path):
     cluster.request("/api/v1/namespaces", {"metadata": {"name": "bundled"}})
     cluster.request("/api/v1/namespaces/bundled/secrets", desired)
     context = cluster.kubectl("config", "current-context").strip()
-    bundle = bundled(tmp_path, desired=[desired], kubeconfig=cluster.kubeconfig, context=context)
+    pin = {"uid": cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]}
+    bundle = bundled(tmp_path, desired=[desired], kubeconfig=cluster.kubeconfig, context=context, target=pin)
     key, trust = Ed25519PrivateKey.generate(), tmp_path / "trust.yaml"
     public = key.public_key().public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
     signer = {"identity": "ci", "key": public.decode(), "roles": ["attester"], "environments": ["*"]}
