@@ -40,7 +40,8 @@ _SETTING = re.compile(
     r"|second|minute|hour|day|ms|ttl|timeout|interval|period|duration|lifetime|lifespan|age|expiry|expiration|at|time"
     r"|enabled?|disabled?|required|type|kind|mode|method|policy|policie|strategy|provider|backend|driver|store|source"
     r"|format|algorithm|encoding|encoder|encryption|version|class|length|size|count|limit|review|command|cmd|script"
-    r"|sh|py|lua|js|html|group|label|annotation|mount|volume|manager|engine|pattern|regex|domain|region|level)s?"
+    r"|sh|py|lua|js|html|group|label|annotation|mount|volume|manager|engine|pattern|regex|domain|region|level"
+    r"|reload)s?"
 )
 _REFERENCE_WORDS = frozenset({"existing", "from", "pull", "public", "pub"})
 _PROXY_DIRECTIVE = re.compile(r"(?:proxy|fastcgi|uwsgi|grpc|scgi|memcached)_pass")
