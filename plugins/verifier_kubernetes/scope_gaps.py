@@ -74,8 +74,9 @@ def _unknown_kinds(scope: Scope, search: Mapping[str, Any]) -> Iterator[Finding]
 
 
 def _unseen_records(scope: Scope, observation: Observation, search: Mapping[str, Any]) -> Iterator[Finding]:
+    group, kind = search.get("recordKind", RECORD_KIND)
     for release in sorted(scope.switched_off):
-        gap = observation.coverage.gap(*search.get("recordKind", RECORD_KIND), release.namespace)
+        gap = observation.coverage.gap(group, kind, release.namespace)
         if gap and str(release) not in search["records"]:
             message = f"the Helm release {release} is switched off, but nothing shows that it was uninstalled"
             yield _finding(message, gap.next_step if gap.code == "unreadable" else _OBSERVE_AGAIN)

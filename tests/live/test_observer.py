@@ -14,7 +14,10 @@ from support.control_plane import PROGRAMS, ControlPlane
 from support.programs import require
 from verifier.model.domain import Question
 from verifier.model.errors import InputError
+from verifier.model.opaque import Sealer
 from verifier.project.run import Request, Run, judged
+from verifier_kubernetes.account_tokens import replaced_keys
+from verifier_kubernetes.dumps import observed_entry
 from verifier_kubernetes.live import discovery
 from verifier_kubernetes.live.client import ApiError, Client
 
@@ -414,6 +417,25 @@ def test_what_the_server_drops_or_adds_is_no_drift_but_an_edit_is(lab):
     edit = json.dumps({"template": {"spec": {"hostUsers": None}}})
     lab.plane.kubectl("patch", "podtemplate", "pattern", "-n", lab.name, "-p", edit)
     assert faults(lab.verify())["pattern"] == ["removed"]
+
+
+def test_an_accounts_token_is_told_from_another_with_or_without_its_writers(lab):
+    def filled(name):
+        return eventually(lambda: (found := lab.plane.request(f"{path}/{name}")).get("data") and found)
+
+    def replaced(secret):
+        unrecorded = secret | {"metadata": secret["metadata"] | {"managedFields": None}}
+        return [replaced_keys(observed_entry(each, Sealer())) for each in (secret, unrecorded)]
+
+    path = f"/api/v1/namespaces/{lab.name}/secrets"
+    lab.make("ServiceAccount", "robot")
+    for name in ("own", "other"):
+        account = {"kubernetes.io/service-account.name": "robot"}
+        lab.make("Secret", name, annotations=account, type="kubernetes.io/service-account-token")
+    assert replaced(filled("own")) == [[], []]
+    edit = json.dumps({"data": {"token": filled("other")["data"]["token"]}})
+    lab.plane.kubectl("patch", "secret", "own", "-n", lab.name, "-p", edit)
+    assert replaced(filled("own")) == [["token"], ["token"]]
 
 
 def test_what_a_rule_for_orphans_looks_up_is_read(lab):
