@@ -21,12 +21,14 @@ _HELM_SOURCE = re.compile(r"^# Source: (.+)$", re.MULTILINE)
 
 
 def declared_entries(
-    documents: Iterable[Document], namespace: str | None, sealer: Sealer, remarks: Remarks
+    documents: Iterable[Document], namespace: str | None, sealer: Sealer, remarks: Remarks, *, written: bool = False
 ) -> list[Entry]:
     """Every entry gets a namespace; `in_their_scope` takes it from those that are cluster-scoped."""
     entries, captured = [], []
     for document in objects_in(documents, remarks):
         entry = _entry(document, sealer, remarks)
+        if written or sealer.keeps_written:
+            entry.written = document.value
         if not entry.id.namespace:
             entry.notes = {} if namespace else {NAMESPACE_ASSUMED: True}
             entry = moved(entry, namespace or "default")
@@ -95,8 +97,6 @@ def _entry(document: Document, sealer: Sealer, remarks: Remarks) -> Entry:
 
     entry = Entry(identity(document.value), sealed(document.value, sealer, refuse), document)
     entry.value["metadata"].pop("managedFields", None)
-    if sealer.keeps_written:
-        entry.written = document.value
     if is_secret(entry.value):
         entry.origin = SecretOrigin(document, frozenset(child(document.value, "stringData")))
     if template := _HELM_SOURCE.search(document.comment):
@@ -105,6 +105,7 @@ def _entry(document: Document, sealer: Sealer, remarks: Remarks) -> Entry:
 
 
 def _duplicate(first: Entry, second: Entry) -> Problem:
-    where = f" in {first.origin.file}:{first.origin.line}" if first.origin else ""
+    where = f" in {first.origin.file}" if first.origin else ""
+    where += f":{first.origin.line}" if first.origin and first.origin.line else ""
     file, line = (second.origin.file, second.origin.line) if second.origin else (None, None)
     return Problem(f"{second.id} is also declared{where}", "Keep one of them.", file, line, "duplicate-object")

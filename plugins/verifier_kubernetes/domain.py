@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,8 @@ from verifier_kubernetes.kinds import real_kinds
 from verifier_kubernetes.manifests import Remarks, identity, labels_of, objects_in
 from verifier_kubernetes.openapi import child, sequence, text
 from verifier_kubernetes.pairing import Pairer
+from verifier_kubernetes.records.outcome import add_releases, completed, with_live_versions
+from verifier_kubernetes.releases import declared_releases
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.signs import signs_in
 from verifier_kubernetes.spellings import SPELLINGS
@@ -47,6 +50,7 @@ from verifier_kubernetes.structure import misshapen
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from verifier_kubernetes.live.client import Client
     from verifier_kubernetes.live.cluster import Cluster
 
 
@@ -79,7 +83,7 @@ class Kubernetes(Domain):
             remarks.problems += error.problems
         if remarks.problems:
             raise InputError(remarks.problems)
-        return Declaration(entries, rendered.sources, rendered.details, remarks.warnings + rendered.warnings)
+        return replace(rendered, entries=entries, warnings=remarks.warnings + rendered.warnings)
 
     def _render(self, question: Question, tools: Tools, remarks: Remarks) -> Declaration:
         if not question.desired.keys() - {"paths"}:
@@ -93,7 +97,10 @@ class Kubernetes(Domain):
             recorded = child(tools.recorded(), "capabilities")
             return (text(recorded.get("version")), [*map(text, sequence(recorded.get("apis")))]) if recorded else None
 
-        return render(question, tools, remarks, capabilities)
+        def connect() -> Client | None:
+            return self._cluster(question).identified_client() if tools.live and question.target else None
+
+        return render(question, tools, remarks, capabilities, connect)
 
     def values(self, question: Question, tools: Tools) -> Sequence[Values]:
         from verifier_kubernetes.sources.values import values_of
@@ -115,7 +122,15 @@ class Kubernetes(Domain):
         if not question.target:
             next_step = "Pass --observed FILE, or --context NAME to read a cluster."
             raise InputError(Problem("the observed state is not given", next_step, code="bad-usage"))
-        return self._cluster(question).observe(question, declaration, related, tools)
+        cluster = self._cluster(question)
+        if not (declared_releases(declaration) and (client := cluster.identified_client())):
+            return cluster.observe(question, declaration, related, tools)
+        from verifier_kubernetes.records.evidence import read_records
+
+        # The records come first, since they say which objects to ask for.
+        details, deployed = read_records(client, declaration, tools)
+        observation = cluster.observe(question, completed(declaration, details, deployed), related, tools)
+        return replace(observation, details=observation.details | details, deployed=deployed)
 
     def check_target(self, declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
         from verifier_kubernetes.target import check_target
@@ -129,7 +144,10 @@ class Kubernetes(Domain):
         return self._cluster(question).least_access(question, declaration, related)
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
-        return Pairer(declaration, observation, Scope(question.scope, declaration)).pairing()
+        declaration = with_live_versions(completed(declaration, observation.details, observation.deployed), observation)
+        pairing = Pairer(declaration, observation, Scope(question.scope, declaration)).pairing()
+        add_releases(pairing, declaration, observation)
+        return pairing
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         return labels_of(entry.value)

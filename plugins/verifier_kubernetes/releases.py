@@ -12,8 +12,10 @@ from verifier_kubernetes.openapi import child, text
 
 RECORD_KIND = ("", "Secret")
 RECORD_SELECTOR = "owner=helm"
+RECORD_PREFIX = "sh.helm.release.v1."
 FROM_RECORD = "fromRecord"
-"""In an entry's notes: the `release` whose record states what no render can, and the `recipe` of the object."""
+"""In an entry's notes: the `release` whose record bears on it, its `label` there, and whether it `needs` the record."""
+_LONGEST_REVISION = 19
 
 
 class Release(NamedTuple):
@@ -39,7 +41,8 @@ def declared_releases(declaration: Declaration) -> list[Release]:
 def needing_records(declaration: Declaration) -> set[Release]:
     """The releases with objects that cannot be judged without the record."""
     stored = {source.get("release") for source in declaration.sources if source.get("type") == "helm-installed"}
-    noted = {Release(*note["release"]) for entry in declaration.entries if (note := entry.notes.get(FROM_RECORD))}
+    notes = (entry.notes[FROM_RECORD] for entry in declaration.entries if FROM_RECORD in entry.notes)
+    noted = {Release(*note["release"]) for note in notes if note["needs"]}
     return noted | {release for release in declared_releases(declaration) if release.name in stored}
 
 
@@ -47,7 +50,7 @@ def is_record(value: Mapping[str, Any]) -> bool:
     """A record holds a revision's values and its whole manifest, Secrets included."""
     if value["apiVersion"] != "v1" or value["kind"] not in ("Secret", "ConfigMap"):
         return False
-    named = text(value["metadata"].get("name")).startswith("sh.helm.release.v1.")
+    named = text(value["metadata"].get("name")).startswith(RECORD_PREFIX)
     return value.get("type") == "helm.sh/release.v1" or (named and labels_of(value).get("owner") == "helm")
 
 
@@ -61,13 +64,13 @@ def release_of(value: Mapping[str, Any]) -> Release:
 
 def installed_records(entries: Iterable[Entry]) -> dict[ResourceId, Release]:
     """The newest record of each release, unless it says that the release was uninstalled."""
-    records = sorted((entry for entry in entries if is_record(entry.value)), key=_revision)
+    records = sorted((entry for entry in entries if is_record(entry.value)), key=lambda entry: revision_of(entry.value))
     newest = {release_of(entry.value): entry for entry in records}
     return {
         entry.id: release for release, entry in newest.items() if labels_of(entry.value).get("status") != "uninstalled"
     }
 
 
-def _revision(record: Entry) -> tuple[int, str]:
-    number = text(labels_of(record.value).get("version"))
-    return len(number), number
+def revision_of(record: Mapping[str, Any]) -> int:
+    number = text(labels_of(record).get("version"))
+    return int(number) if number.isdecimal() and len(number) < _LONGEST_REVISION else 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from verifier.plugin import Declaration, Question, Tools
@@ -9,19 +10,29 @@ from verifier_kubernetes.manifests import Remarks
 from verifier_kubernetes.sources.settings import Desired
 
 if TYPE_CHECKING:
-    from verifier_kubernetes.sources.rendering import Capabilities
+    from verifier_kubernetes.records.completion import Completion
+    from verifier_kubernetes.releases import Release
+    from verifier_kubernetes.sources.rendering import Capabilities, Connect
 
-__all__ = ["Desired", "render"]
+__all__ = ["Desired", "Rendered", "render"]
 
 
-def render(question: Question, tools: Tools, remarks: Remarks, capabilities: Capabilities) -> Declaration:
+@dataclass(slots=True)
+class Rendered(Declaration):
+    completions: dict[Release, Completion] = field(default_factory=dict, repr=False, compare=False)
+    """For a live read in the same run. They are never stored."""
+
+
+def render(
+    question: Question, tools: Tools, remarks: Remarks, capabilities: Capabilities, connect: Connect = lambda: None
+) -> Rendered:
     """What cannot be rendered becomes a problem in `remarks`."""
     settings = {key: value for key, value in question.desired.items() if key != "paths"}
     if not settings:
-        return Declaration([])
+        return Rendered([])
 
     from verifier_kubernetes.sources.gathering import gather
     from verifier_kubernetes.sources.rendering import Renderer
 
     desired = Desired.model_validate(settings)
-    return gather(desired, Renderer(question, tools, capabilities, desired.timeout_seconds), remarks)
+    return gather(desired, Renderer(question, tools, capabilities, desired.timeout_seconds, connect), remarks)

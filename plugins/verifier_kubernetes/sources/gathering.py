@@ -7,20 +7,24 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from verifier.plugin import Declaration, Entry, InputError, digest, git_revision, shown_value
+from verifier.plugin import Entry, InputError, digest, git_revision, shown_value
+from verifier_kubernetes.declaring import CRD, moved
+from verifier_kubernetes.hooks import is_from_crds
 from verifier_kubernetes.manifests import Remarks
-from verifier_kubernetes.sources import helm, helmfile
+from verifier_kubernetes.records.outcome import RECIPES
+from verifier_kubernetes.sources import Rendered, helm, helmfile, kustomize
 from verifier_kubernetes.sources.rendering import Render, Renderer
 from verifier_kubernetes.sources.settings import Desired
-from verifier_kubernetes.sources.variation import RANDOM, blur
+from verifier_kubernetes.sources.source_files import source_file
+from verifier_kubernetes.sources.variation import UNSTABLE, blur
 
 _CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
 _COMMAND_REPEATS = 2
 _HASH = re.compile(r"[0-9a-fA-F]{32,128}")
 
 
-def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Declaration:
-    declaration = Declaration([])
+def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
+    declaration = Rendered([])
     jobs = list(_jobs(desired, renderer))
     for done, job in enumerate(jobs):
         renderer.tools.progress("Rendering", done, len(jobs))
@@ -31,15 +35,21 @@ def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Declaratio
             continue
         source = {key: value for key, value in render.source.items() if value} | {"digest": _digest(render.entries)}
         cited = {key: source[key] for key in _CITED if key in source}
+        if file := source_file(source, renderer.question.base):
+            cited["sourceFile"] = file
         for entry in render.entries:
             entry.cited |= cited
         if not render.entries:
             renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
         declaration.entries += render.entries
+        for completion in filter(None, render.completions):
+            declaration.completions[completion.release] = completion
+            declaration.details.setdefault(RECIPES, {}).update(completion.recipes(renderer.tools.sealer))
         declaration.sources.append(source)
         if render.releases:
             declaration.details.setdefault("releases", []).extend(render.releases)
     renderer.tools.progress("Rendering", len(jobs), len(jobs))
+    declaration.entries = _without_repeated_crds(declaration.entries)
     remarks.warnings += dict.fromkeys(renderer.warnings)
     return declaration
 
@@ -50,19 +60,20 @@ def _jobs(desired: Desired, renderer: Renderer) -> Iterator[Callable[[], Render]
     for state in desired.helmfile:
         yield partial(helmfile.render, state, renderer)
     for folder in desired.kustomize:
-        yield partial(_kustomize, folder, renderer)
+        yield partial(kustomize.render, folder, renderer)
     if desired.command:
         yield partial(_command, desired.command, renderer)
 
 
-def _kustomize(written: str, renderer: Renderer) -> Render:
-    folder = renderer.existing(written)
-    folder = folder if folder.is_dir() else folder.parent
-    output = renderer.run(["kustomize", "build", str(folder)], ["kustomize", "build", written])
-    # An overlay reads bases outside its own folder.
-    revision = git_revision(folder, renderer.question.base)
-    source = {"type": "kustomize", "path": written, "tool": renderer.tool("kustomize"), "revision": revision}
-    return Render(renderer.entries(output, f"kustomize {written}", renderer.namespace), source)
+def _without_repeated_crds(entries: list[Entry]) -> list[Entry]:
+    """Helm skips a file under `crds/` whose object exists. Copies that disagree stay, and are refused."""
+    first = {entry.id._replace(namespace=""): entry for entry in sorted(entries, key=is_from_crds)[::-1]}
+
+    def repeats(entry: Entry) -> bool:
+        other = first[entry.id._replace(namespace="")]
+        return other is not entry and entry.id[:2] == CRD and moved(other, "").value == moved(entry, "").value
+
+    return [entry for entry in entries if not (is_from_crds(entry) and repeats(entry))]
 
 
 def _command(argv: list[str], renderer: Renderer) -> Render:
@@ -73,7 +84,7 @@ def _command(argv: list[str], renderer: Renderer) -> Render:
 
     entries = once()
     for _ in range(_COMMAND_REPEATS):
-        blur(entries, once(), RANDOM)
+        blur(entries, once(), UNSTABLE)
     return Render(entries, {"type": "command", "path": argv[0], "revision": git_revision(renderer.question.base)})
 
 

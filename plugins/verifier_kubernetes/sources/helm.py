@@ -1,43 +1,57 @@
-"""A chart as an upgrade would render it, or the manifest that Helm stored for a release."""
+"""A chart as Helm would render it for the target, or the manifest that Helm stored for a release."""
 
 from __future__ import annotations
 
 import json
-import os
 import pathlib
 import re
 import tempfile
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import Entry, InputError, Problem, git_revision
-from verifier_kubernetes.sources.charts import Chart, cite_templates
-from verifier_kubernetes.sources.rendering import Render, Renderer, without_redirection
+from verifier_kubernetes.hooks import is_hook, must_exist
+from verifier_kubernetes.openapi import child
+from verifier_kubernetes.records.completion import Completion, Remake
+from verifier_kubernetes.releases import Release
+from verifier_kubernetes.sources.charts import Chart, Copy, as_json, cite_templates
+from verifier_kubernetes.sources.rendering import Render, Renderer, values_in
 from verifier_kubernetes.sources.settings import Helm
-from verifier_kubernetes.sources.variation import RANDOM, blur
+from verifier_kubernetes.sources.templates import Rewrite
+from verifier_kubernetes.sources.trials import Trials
 
-# Hooks and tests are no part of a release: Helm may delete them once they have run.
-TEMPLATE_FLAGS = ("--include-crds", "--no-hooks", "--skip-tests")
+if TYPE_CHECKING:
+    from verifier_kubernetes.records.history import Record
+
 _URL_USER = re.compile(r"(?<=://)[^/]*@|\?.*")
+_KEY_STEP = re.compile(r"((?:\\.|[^.\\\[])+)|\[(\d{1,4})\]")
+_SPECIAL, _ESCAPED = re.compile(r"[\\,{]"), r"\\\g<0>"
 
 
 def render(settings: Helm, renderer: Renderer) -> Render:
     written = settings.chart or ""
     shown = without_user(written)
-    namespace, label = namespace_of(settings.release, settings.namespace, renderer), f"helm {settings.release}"
+    release = Release(namespace_of(settings.release, settings.namespace, renderer), settings.release)
     values = [renderer.existing(each) for each in settings.values]
     source = {"type": "helm", "path": shown, "release": settings.release, "tool": renderer.tool("helm")}
     hint = ["helm", "template", settings.release, shown, "--is-upgrade", *(f"--values={v}" for v in settings.values)]
     hint += [f"--repo={_URL_USER.sub('', settings.repo)}"] if settings.repo else []
     hint += [f"--version={settings.version}"] if settings.version else []
     hint += [f"--set={key}=VALUE" for key in settings.set]
-    flags = [f"--namespace={namespace}", *TEMPLATE_FLAGS, *renderer.upgrade_flags()]
-    flags += [set_flag(key, value) for key, value in settings.set.items()]
+    after = [f"--post-renderer={settings.post_renderer}"] if settings.post_renderer else []
+    after += [f"--post-renderer-args={each}" for each in settings.post_renderer_args]
+    template = Template(release, f"helm {settings.release}", renderer, after)
 
-    def once(chart: pathlib.Path, files: Sequence[pathlib.Path]) -> list[Entry]:
-        given = values_flags(files)
-        output = renderer.run(["helm", "template", *flags, *given, "--", settings.release, str(chart)], hint)
-        return renderer.entries(output, label, namespace)
+    def inputs() -> list[Any]:
+        return [*values_in([*values, path / "values.yaml"]), *(nested(*each) for each in settings.set.items())]
+
+    def once(copy: Copy | None, install: bool) -> list[Entry]:
+        given = copy.rewrite(settings.set) if copy else settings.set
+        flags = [*values_flags(copy.values if copy else values), *(set_flag(*each) for each in given.items())]
+        flags += [] if settings.skip_crds or (copy and not copy.is_real) else ["--include-crds"]
+        return template.entries(copy.path if copy else path, flags, install, hint, inputs)
 
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
         if is_local(settings, renderer):
@@ -46,42 +60,102 @@ def render(settings: Helm, renderer: Renderer) -> Render:
         else:
             path = pull(settings, shown, pathlib.Path(folder), renderer)
             source |= {"chart": path.stem, "revision": (git_revision(*values) if values else None) or ""}
-        chart = Chart(path, values)
-        try:
-            entries = once(path, values)
-        except InputError:
-            if (found := chart.render_as_if_found(once)) is None:
-                raise
-            entries = found
-        else:
-            blur(entries, once(path, values), RANDOM)
-        chart.vary(entries, once)
-        cite_templates(entries, path, label)
-    return Render(entries, source, [{"name": settings.release, "namespace": namespace, "installed": True}])
+        trials = Trials(Chart.read(path, values, settings.set), once, renderer.served_apis())
+        entries, completion = template.declared(trials, path, template.remake(trials, settings.set))
+    return Render(entries, source, [_listed(release)], [completion])
+
+
+class Template:
+    """`helm template` for one release. `after` are the flags of its post-renderer."""
+
+    def __init__(self, release: Release, label: str, renderer: Renderer, after: Sequence[str] = ()) -> None:
+        self._release, self._label, self._renderer, self._after = release, label, renderer, after
+        self.read = partial(renderer.entries, label=label, namespace=release.namespace, written=True)
+
+    def entries(
+        self,
+        chart: pathlib.Path,
+        flags: Sequence[str],
+        install: bool,
+        hint: Sequence[str] = (),
+        inputs: Callable[[], list[Any]] = list,
+    ) -> list[Entry]:
+        renderer = self._renderer
+        argv = ["helm", "template", f"--namespace={self._release.namespace}", "--skip-tests", *self._after, *flags]
+        argv += [*renderer.version_flags(), *renderer.api_flags(), *([] if install else ["--is-upgrade"])]
+        return self.read(renderer.run([*argv, "--", self._release.name, str(chart)], hint, inputs=inputs))
+
+    def declared(self, trials: Trials, chart: pathlib.Path, remake: Remake) -> tuple[list[Entry], Completion]:
+        entries = trials.declared()
+        cite_templates(entries, chart, self._label)
+        completion = Completion(self._release, trials, entries, remake, self.read)
+        trials.with_real_values(entries)
+        if not self._renderer.tools.sealer.keeps_written:
+            for entry in entries:
+                entry.written = None
+        return entries, completion
+
+    def remake(
+        self, trials: Trials, given: Mapping[str, Any], *, own_values: bool = True, patched: bool = False
+    ) -> Remake:
+        """`given` is what the files `set`. Trials rewrite only `own_values`. Helm records a `patched` chart as text."""
+
+        def remade(record: Record, rewrite: Rewrite, install: bool) -> list[Entry]:
+            chart = trials.chart if patched else trials.chart.as_recorded(child(record.content, "chart"))
+            config = child(record.content, "config")
+            # Only `--set` gives a template an integer, and the record does not say which numbers came that way.
+            flags = [set_flag(*each) for each in given.items() if type(each[1]) is int and _has(config, nested(*each))]
+            with replace(chart, values=()).copy(rewrite, trials.apis, trials.words) as copy:
+                file = copy.path.with_name("recorded.json")
+                file.write_bytes(as_json(copy.rewrite(config) if own_values else config))
+                return self.entries(copy.path, [*values_flags([file]), *flags], install)
+
+        return remade
 
 
 def stored(settings: Helm, renderer: Renderer) -> Render:
-    target, release = renderer.question.target, settings.release
-    # The capabilities are known only once the target has proved its identity.
-    reachable = renderer.tools.live and (target.get("context") or target.get("inCluster"))
-    if not reachable or renderer.capabilities() is None:
-        message = f"the stored manifest of `{release}` can only be read live, from the declared target"
+    from verifier_kubernetes.records.contents import Contents
+    from verifier_kubernetes.records.history import UnreadableRecord, read_history
+
+    if not (client := renderer.connect()):
+        message = f"the stored manifest of `{settings.release}` can only be read live, from the declared target"
         raise InputError(Problem(message, "Check `target` and that it is reachable, or give a `chart` instead."))
-    namespace = namespace_of(release, settings.namespace, renderer)
-    argv = ["helm", "get", "manifest", f"--namespace={namespace}"]
-    env = without_redirection()
-    if target.get("context"):
-        argv.append(f"--kube-context={target['context']}")
-    else:
-        env["KUBECONFIG"] = os.devnull  # Helm then uses the Pod's service account.
-    if target.get("kubeconfig"):
-        argv.append(f"--kubeconfig={renderer.path(target['kubeconfig'])}")
-    argv += ["--", release]
-    entries = renderer.entries(renderer.run(argv, argv, env), f"helm release {release}", namespace)
-    renderer.warnings.append(f"`{release}` is compared with the manifest that Helm stored, not with your files")
-    source = {"type": "helm-installed", "release": release, "stored": f"in Helm release {namespace}/{release}"}
-    releases = [{"name": release, "namespace": namespace, "installed": True}]
-    return Render(entries, source | {"tool": renderer.tool("helm")}, releases)
+    release = Release(namespace_of(settings.release, settings.namespace, renderer), settings.release)
+    label = f"helm release {release.name}"
+    try:
+        if not (history := read_history(client, release, contents=True)):
+            next_step = "Check its name and namespace with `helm list --all-namespaces`."
+            raise InputError(Problem(f"the Helm release {release} is not installed", next_step))
+        contents = Contents(history, partial(renderer.entries, label=label, namespace=release.namespace))
+        entries = [entry for entry in contents.objects(contents.latest) if not is_hook(entry)]
+        known = {entry.id for entry in entries}
+        for id, record in contents.last_runs.items():
+            if id not in known and any(entry.id == id for entry in contents.objects(contents.latest)):
+                entries += [must_exist(entry) for entry in contents.objects(record) if entry.id == id]
+    except UnreadableRecord as error:
+        raise InputError(Problem(error.message, error.next_step)) from None
+    renderer.warnings.append(f"`{release.name}` is compared with the manifest that Helm stored, not with your files")
+    source = {"type": "helm-installed", "release": release.name, "stored": f"in Helm release {release}"}
+    return Render(entries, source, [_listed(release)])
+
+
+def nested(key: str, value: Any) -> dict[str, Any]:
+    """The values that `--set` makes of one key."""
+    for name, index in reversed(_KEY_STEP.findall(key)):
+        value = [*[None] * int(index), value] if index else {re.sub(r"\\(.)", r"\1", name): value}
+    return value if isinstance(value, dict) else {}
+
+
+def _has(values: Any, part: Any) -> bool:
+    if isinstance(part, dict):
+        return isinstance(values, dict) and all(_has(values.get(key), inner) for key, inner in part.items())
+    if isinstance(part, list):
+        return isinstance(values, list) and len(values) >= len(part) and _has(values[len(part) - 1], part[-1])
+    return bool(values == part)
+
+
+def _listed(release: Release) -> dict[str, Any]:
+    return {"name": release.name, "namespace": release.namespace, "installed": True}
 
 
 def namespace_of(release: str, namespace: str | None, renderer: Renderer) -> str:
@@ -117,6 +191,7 @@ def pull(settings: Helm, shown: str, folder: pathlib.Path, renderer: Renderer) -
 
 def set_flag(key: str, value: Any) -> str:
     if isinstance(value, str):
-        return f"--set-literal={key}={value}"
+        # `--set-literal` would also take the key literally, with the backslash of an escaped dot.
+        return f"--set-string={key}={_SPECIAL.sub(_ESCAPED, value)}"
     # JSON would turn an integer into a float.
     return f"--set{'' if isinstance(value, int) else '-json'}={key}={json.dumps(value)}"

@@ -6,44 +6,30 @@ import os
 import pathlib
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import Entry, InputError, Problem, Question, Tools, parse, run_program
 from verifier_kubernetes.declaring import declared_entries
 from verifier_kubernetes.manifests import Remarks
+from verifier_kubernetes.sources.complaints import complaint
+
+if TYPE_CHECKING:
+    from verifier_kubernetes.live.client import Client
+    from verifier_kubernetes.records.completion import Completion
 
 Capabilities = Callable[[], tuple[str, Sequence[str]] | None]
+Connect = Callable[[], "Client | None"]
+"""Gives the client of a live run, once the target has proved its identity."""
 
 _REDIRECTING = ("HELM_KUBE", "HELM_NAMESPACE", "HELMFILE_KUBE", "HELMFILE_NAMESPACE", "HELMFILE_ENVIRONMENT")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+")
-_PLACE = re.compile(r"(?:Error: |template: |error at \(|error on |\n)([\w./-]+/templates/[\w./-]+(?::\d+)?)")
-# A tool's own words may quote a value, so only these are ever shown.
-_CAUSES = {
-    r"missing in charts/": "the chart's dependencies are missing (`helm dependency build`)",
-    r"release: not found": "the release is not installed",
-    r"forbidden": "access is forbidden",
-    r"specifications of the schema": "the values do not meet the chart's schema",
-    r"requires kubeVersion": "the chart does not support this Kubernetes version",
-    r"error calling include:\s+template: no template": "an included template is not defined",
-    r"execution error": "a `required` or `fail` stopped it",
-    r"nil pointer|no entry for key": "a value is not set",
-    r"invalid value; expected|wrong type for value|can't evaluate field": "a value is not set or has the wrong type",
-    r"unexpected EOF.*\s+Use --debug": "a template lacks an `end`",
-    r"no releases found": "no release matches the environment and selector",
-    r"YAML parse error|error converting YAML|yaml: ": "some YAML is not valid",
-    r"parse error": "a template is not valid",
-    r"unreachable|dial tcp": "a server cannot be reached",
-    r"no such file|not found|does not exist|unable to find": "a file, chart or program was not found",
-}
-# Names that a chart's own files spell out. Text that `tpl` evaluates comes from the values, so it is never quoted.
-_NAMES = (
-    r"""parse error at \([^)\s]+\): (function "\w+" not defined|undefined variable "\$\w+")""",
-    r"""executing "[^"\n]+" (at <(?:[$.\w]+|include "[\w.-]+" [$.\w]+)>):""",
-    r"missing in charts/ directory: ([\w.-]+(?:, [\w.-]+)*)",
-)
+_VERSION_ARGUMENTS = {"helmfile": ["--version"], "kubectl": ["version", "--client"]}
+# Linux takes no argument of more than 128 KiB.
+_LONGEST_ARGUMENT = 100_000
 
 
 @dataclass
@@ -51,10 +37,19 @@ class Render:
     entries: list[Entry]
     source: dict[str, Any]
     releases: list[dict[str, Any]] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
 
 
 class Renderer:
-    def __init__(self, question: Question, tools: Tools, capabilities: Capabilities, timeout: int) -> None:
+    def __init__(
+        self,
+        question: Question,
+        tools: Tools,
+        capabilities: Capabilities,
+        timeout: int,
+        connect: Connect = lambda: None,
+    ) -> None:
+        self.connect = cache(connect)
         self.question = question
         self.tools = tools
         self.capabilities = cache(capabilities)
@@ -71,48 +66,66 @@ class Renderer:
             raise InputError(Problem("does not exist", "Paths start from the folder of verifier.yaml.", written))
         return self.path(written)
 
-    def run(self, argv: Sequence[str], hint: Sequence[str] = (), env: Mapping[str, str | None] | None = None) -> bytes:
-        """`hint` is a command, free of secrets, that shows the user the failure. By default no cluster is in reach."""
-        if env is None:
-            env = without_redirection() | {"KUBECONFIG": os.devnull}
+    def run(
+        self,
+        argv: Sequence[str],
+        hint: Sequence[str] = (),
+        env: Mapping[str, str | None] | None = None,
+        inputs: Callable[[], Iterable[Any]] = tuple,
+        advice: str = "",
+    ) -> bytes:
+        """`hint` is a command, free of secrets, that repeats a failure. The secrets among `inputs` are masked in it.
+
+        By default no cluster is in reach.
+        """
+        env = without_cluster() if env is None else env
         done = run_program(argv, cwd=self.question.base, timeout=self._timeout, env=env)
         if not done.code:
             return done.out
-        said = done.err.decode(errors="replace")
-        cause = next((f": {words}" for sign, words in _CAUSES.items() if re.search(sign, said)), "")
-        if "error calling tpl" not in said:
-            cause += next((f" ({names[-1]})" for sign in _NAMES if (names := re.findall(sign, said))), "")
-        place = f" in {places[-1]}" if (places := _PLACE.findall(said)) else ""
+        said = complaint(done.err, [list(argv), *inputs()])
+        message = f"`{argv[0]}` failed with exit code {done.code}" + (f": {said}" if said else "")
         again = f"`{shlex.join(hint)}`" if hint else "it yourself"
-        next_step = f"Run {again} for its own message, which is not shown because it may quote a secret."
-        raise InputError(Problem(f"`{argv[0]}` failed with exit code {done.code}{place}{cause}", next_step))
+        raise InputError(Problem(message, f"Correct that, or run {again} for the whole message. {advice}".strip()))
 
     def tool(self, program: str) -> str:
         """Its name and version."""
         if program not in self._versions:
-            said = self.run([program, "--version" if program == "helmfile" else "version"]).decode(errors="replace")
+            said = self.run([program, *_VERSION_ARGUMENTS.get(program, ["version"])]).decode(errors="replace")
             self._versions[program] = f"{program} {found[0]}" if (found := _VERSION.search(said)) else program
         return self._versions[program]
 
-    def entries(self, output: bytes, label: str, namespace: str | None) -> list[Entry]:
+    def entries(self, output: bytes, label: str, namespace: str | None, *, written: bool = False) -> list[Entry]:
         remarks = Remarks()
-        entries = declared_entries(parse(output, f"<{label}>"), namespace, self.tools.sealer, remarks)
+        entries = declared_entries(parse(output, f"<{label}>"), namespace, self.tools.sealer, remarks, written=written)
         if remarks.problems:
             raise InputError(remarks.problems)
         self.warnings += remarks.warnings
         return entries
 
-    def upgrade_flags(self) -> list[str]:
-        """What makes `helm template` render as an upgrade on the target would."""
-        if (known := self.capabilities()) is None:
-            warning = "the target's API versions are not known, so charts are rendered for Helm's built-in ones"
-            if warning not in self.warnings:
-                self.warnings.append(warning)
-            return ["--is-upgrade"]
-        version, api_versions = known
-        return ["--is-upgrade", f"--kube-version={version}", f"--api-versions={','.join(api_versions)}"]
+    def served_apis(self) -> Sequence[str] | None:
+        if known := self.capabilities():
+            return known[1]
+        self.warnings.append("the target's API versions are not known, so charts are rendered for Helm's built-in ones")
+        return None
+
+    def version_flags(self, prefix: str = "--") -> list[str]:
+        return [f"{prefix}kube-version={known[0]}"] if (known := self.capabilities()) else []
+
+    def api_flags(self, prefix: str = "--") -> list[str]:
+        """Only for the templates that no copy of a chart holds, since a copy is told of every kind."""
+        known = self.capabilities()
+        listed = ",".join(sorted(known[1] if known else (), key=lambda api: api.count("/"))) + ","
+        listed = listed[:_LONGEST_ARGUMENT].rpartition(",")[0]
+        return [f"{prefix}api-versions={listed}"] if listed else []
 
 
-def without_redirection() -> dict[str, str | None]:
-    """Unsets the variables that would point Helm at another cluster or namespace."""
-    return {name: None for name in os.environ if name.startswith(_REDIRECTING)}
+def without_cluster() -> dict[str, str | None]:
+    """Unsets the variables that would point a tool at a cluster or a namespace."""
+    return {name: None for name in os.environ if name.startswith(_REDIRECTING)} | {"KUBECONFIG": os.devnull}
+
+
+def values_in(files: Iterable[pathlib.Path]) -> Iterator[Any]:
+    """The content of those that can be read."""
+    for file in files:
+        with suppress(OSError, InputError):
+            yield from (document.value for document in parse(file.read_bytes(), str(file)))

@@ -28,10 +28,16 @@ class Helm(Settings):
     version: Text | None = None
     repo: Text | None = None
     installed: bool = False
+    skip_crds: bool = Field(default=False, alias="skipCRDs")
+    post_renderer: Text | None = None
+    post_renderer_args: list[str] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_origin(self) -> Helm:
-        if self.installed and (self.chart or self.values or self.set or self.version or self.repo):
+        if self.post_renderer_args and not self.post_renderer:
+            raise ValueError("`postRendererArgs` needs a `postRenderer`")
+        rendering = (self.chart, self.values, self.set, self.version, self.repo, self.skip_crds, self.post_renderer)
+        if self.installed and any(rendering):
             raise ValueError("`installed: true` reads the stored manifest, so it takes only `release` and `namespace`")
         if not self.installed and not self.chart:
             raise ValueError("give a `chart`, or `installed: true` for the release's stored manifest")
@@ -43,11 +49,28 @@ class Helmfile(Settings):
     environment: Text | None = None
     selector: OneOrMore[Text] = Field(default_factory=list)
     state_values: OneOrMore[Text] = Field(default_factory=list)
+    kube_context: Text | None = None
+    skip_crds: bool = Field(default=False, alias="skipCRDs")
+
+
+def _as_words(value: Any) -> Any:
+    return value.split() if isinstance(value, str) else value
+
+
+class Kustomize(Settings):
+    path: Text
+    build_options: Annotated[list[Text], BeforeValidator(_as_words)] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _prints(self) -> Kustomize:
+        if any(each.startswith(("-o", "--output")) for each in self.build_options):
+            raise ValueError("`buildOptions` cannot name an output, since verifier reads what the build prints")
+        return self
 
 
 class Desired(Settings):
     helm: OneOrMore[Helm] = Field(default_factory=list)
     helmfile: OneOrMore[Helmfile] = Field(default_factory=list)
-    kustomize: OneOrMore[Text] = Field(default_factory=list)
+    kustomize: OneOrMore[Text | Kustomize] = Field(default_factory=list)
     command: Annotated[list[str], Field(min_length=1)] | None = None
     timeout_seconds: Annotated[int, Field(gt=0, le=86_400)] = 300

@@ -1,7 +1,8 @@
 """Rewrite Go templates so that what a render cannot reproduce takes a value of our choosing.
 
 Rendering twice is not enough: a short random value may repeat, the date stays, the revision is always 1, and
-`lookup` always finds nothing.
+`lookup` always finds nothing. A stand-in depends on the arguments of the call that it replaces, so two renders with
+stand-ins are equal only if they would generate the same things.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verifier.plugin import Unknowable
 from verifier_kubernetes.sources.variation import LOOKUP, RANDOM, REVISION, TIME
@@ -17,32 +18,48 @@ from verifier_kubernetes.sources.variation import LOOKUP, RANDOM, REVISION, TIME
 _STRING = r'"(?:[^"\\\n]|\\.)*"|`[^`]*`'
 _ACTION = re.compile(rf"(\{{\{{-?)(\s*/\*.*?\*/\s*|(?>{_STRING}|.)*?)(-?\}}\}})", re.DOTALL)
 _TOKEN = re.compile(rf"{_STRING}|[\w$.]+|\s+|:=|.", re.DOTALL)
+_FIELD = re.compile(r"(?![\w$]*\.Values\.)[\w$.]*(\.Has|\.APIVersions)|(?:[\w$.]*\.Release|\$\w+)?(\.Revision)")
 _COMPARING = {"eq", "ne", "lt", "le", "gt", "ge", "contains", "has", "hasPrefix", "hasSuffix", "semverCompare"}
-_STAND_IN = "verifier.found"
 # Base64 of base64, so that it can be decoded as often as charts do.
 _FOUND = ("ZG1WeWFXWnBaWEl4", "ZG1WeWFXWnBaWEl5")
+_HELPERS = {
+    "certificate": "{{ dict `Cert` . `Key` (sha256sum .) | toJson }}",
+    "given": "{{ dict `Cert` (first . | b64dec) `Key` (last . | b64dec) | toJson }}",
+    "login": "{{ first . }}:{{ toJson . | sha256sum }}",
+    "values": "{{ $all := list }}{{ range first . }}{{ $all = append $all . }}{{ end }}{{ toJson $all }}",
+}
 
 Call = tuple[str, str]
 """What replaces a function's name, and what follows its arguments."""
 
+_APIS = "include `verifier.apis` 0 | fromJson"
+SERVED: Mapping[str, Call] = {".Has": (f"hasKey ({_APIS})", ""), ".APIVersions": (f"({_APIS} | keys | sortAlpha)", "")}
+"""`helm template` adds every version that Helm has ever known to those that it is given."""
+_LENIENT: Mapping[str, Call] = {"fail": ("and ``", ""), "required": ("default", "")}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Rewrite:
     cause: Unknowable
     calls: Mapping[str, Call] = field(default_factory=dict)
+    varies: frozenset[str] = frozenset()
+    """The calls for which a chart is rendered in this way."""
     negates: bool = False
     """Turns each comparison with what `lookup` found into its opposite."""
     found: str = _FOUND[0]
 
-    def applies_to(self, text: str) -> bool:
-        if not any(name in text for name in self.calls):
-            return False
-        return any(_name(token) in self.calls for action in _ACTION.finditer(text) for token in _tokens(action[2]))
+    @property
+    def is_real(self) -> bool:
+        return self.calls.keys() <= _LOOKUP.keys()
 
-    def applied(self, text: str, *, lenient: bool) -> str:
-        """With `lenient`, the chart's own checks do not stop the render at our made-up values."""
-        calls = {**self.calls, **({"fail": ("and ``", ""), "required": ("default", "")} if lenient else {})}
-        negates = self.negates and self.applies_to(text)
+    def finding_something(self) -> Rewrite:
+        return replace(self, calls={**self.calls, **_LOOKUP})
+
+    def applied(self, text: str, more: Mapping[str, Call]) -> str:
+        calls = {**self.calls, **more}
+        if "{{" not in text or not any(name in text for name in calls):
+            return text
+        negates = self.negates and "lookup" in names_in(text)
         tainted = {"lookup"}
 
         def rewritten(action: re.Match[str]) -> str:
@@ -59,12 +76,20 @@ class Rewrite:
 
         return _ACTION.sub(rewritten, text)
 
-    def stand_in(self, words: Iterable[str]) -> str:
-        """A template that defines what `lookup` finds: an object that has every key for which it may be asked."""
-        anything = dict.fromkeys(words, self.found)
+    def helpers(self, words: Iterable[str], apis: Iterable[str]) -> str:
+        """The templates that the stand-ins include. What `lookup` finds has every key for which it may be asked."""
+        anything = dict.fromkeys(words if "lookup" in self.calls else (), self.found)
         metadata = anything | {"labels": anything, "annotations": anything}
         found = anything | {"metadata": metadata, "data": anything, "spec": anything, "status": anything}
-        return f'{{{{ define "{_STAND_IN}" }}}}{json.dumps(found | {"items": [found]})}{{{{ end }}}}'
+        data = {"found": found | {"items": [found]}, "apis": dict.fromkeys(apis, True)}
+        bodies = _HELPERS | {name: json.dumps(value) for name, value in data.items()}
+        return "".join(f'{{{{ define "verifier.{name}" }}}}{body}{{{{ end }}}}' for name, body in bodies.items())
+
+
+def names_in(text: str) -> set[str]:
+    """The functions that a template calls and the fields that it reads, by the names that `calls` has for them."""
+    tokens = {token for action in _ACTION.finditer(text) for token in _tokens(action[2])}
+    return set(map(_name, tokens))
 
 
 def words_in(text: str) -> set[str]:
@@ -80,47 +105,77 @@ def _tokens(body: str) -> list[str]:
 
 
 def _name(token: str) -> str:
-    return "Revision" if re.fullmatch(r"[\w$.]*(\.Release|\$\w+)\.Revision|\.Revision", token) else token
+    return found[1] or found[2] if "." in token and (found := _FIELD.fullmatch(token)) else token
 
 
 def _replaced(tokens: list[str], calls: Mapping[str, Call]) -> str:
     parts: list[str] = []
-    endings = [""]
+    endings, openings, last_opening = [""], [], 0
     for token in tokens:
         if token == "(":
             endings.append("")
+            openings.append(len(parts))
         elif token in ("|", ")"):
             parts.append(endings.pop())
             if token == "|" or not endings:
                 endings.append("")
+            if token == ")" and openings:
+                last_opening = openings.pop()
         elif call := calls.get(_name(token)):
+            if token.startswith(".") and parts and parts[-1].endswith(")"):
+                del parts[last_opening:]  # It is a field of what stands in the brackets.
             token = call[0]
             endings[-1] += call[1]
         parts.append(token)
     return "".join(parts) + "".join(endings)
 
 
-def _random(letter: str, digit: str, integer: Call) -> Rewrite:
-    def text(character: str) -> Call:
-        return f"printf `%.[2]*[1]s` (repeat 8192 `{character}`)", ""
+def _random(letters: str, digit: str, integer: Call, order: str) -> dict[str, Call]:
+    def text(characters: str) -> Call:
+        return f"printf `%.[2]*[1]s` (repeat 8192 `{characters}`)", ""
 
-    calls = dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), text(letter))
-    return Rewrite(RANDOM, calls | {"randNumeric": text(digit), "randInt": integer})
+    salted, hashed = f"list `{digit}`", " | toJson | sha256sum "
+    certificates = (f"gen{what}{key}" for what in ("CA", "SelfSignedCert", "SignedCert") for key in ("", "WithKey"))
+    return {
+        **dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), text(letters)),
+        **dict.fromkeys(("randBytes", "genPrivateKey", "bcrypt", "encryptAES", "shuffle"), (salted, hashed)),
+        **dict.fromkeys(certificates, (salted, f"{hashed}| include `verifier.certificate` | fromJson ")),
+        "htpasswd": ("list", f" | include `verifier.login` | replace `:` `:{digit}` "),
+        "randNumeric": text(digit),
+        "randInt": integer,
+        "uuidv4": ("`xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx`".replace("x", digit), ""),
+        "keys": ("keys", f" | sortAlpha {order}"),
+        "values": ("list", f" | include `verifier.values` | fromJsonArray {order}"),
+    }
 
 
-def _time(moment: str) -> Rewrite:
-    return Rewrite(TIME, {"now": (f"(toDate `2006-01-02T15:04:05` `{moment}`)", "")})
+def _time(moment: str) -> dict[str, Call]:
+    return {"now": (f"(toDate `2006-01-02T15:04:05` `{moment}`)", "")}
 
 
-_LOOKUP = {"lookup": ("list", f" | include `{_STAND_IN}` | fromJson ")}
-FOUND_SOMETHING = Rewrite(LOOKUP, _LOOKUP, found=_FOUND[1])
-REWRITES = (
-    _random("a", "1", ("min", " | int ")),
-    _random("Z", "8", ("max", " | add -1 | int ")),
-    _time("2001-02-03T04:05:06"),
-    _time("2092-11-25T19:48:57"),
-    Rewrite(REVISION, {"Revision": ("(int 2)", "")}),
-    Rewrite(REVISION, {"Revision": ("(int 7919)", "")}),
-    Rewrite(LOOKUP, _LOOKUP),
-    Rewrite(LOOKUP, _LOOKUP, negates=True),
+def _varied(cause: Unknowable, calls: Mapping[str, Call], *, negates: bool = False) -> Rewrite:
+    return Rewrite(cause, {**PINNED.calls, **calls}, frozenset(calls), negates)
+
+
+_LOOKUP = {"lookup": ("list", " | include `verifier.found` | fromJson ")}
+AS_WRITTEN = Rewrite(RANDOM)
+FOUND_SOMETHING = Rewrite(LOOKUP, _LOOKUP, frozenset(_LOOKUP), found=_FOUND[1])
+PINNED = Rewrite(
+    RANDOM,
+    {
+        **_random("Xgenerated", "1", ("min", " | int "), ""),
+        **_time("2001-02-03T04:05:06"),
+        ".Revision": ("(int 2)", ""),
+        "buildCustomCert": ("list", " | include `verifier.given` | fromJson "),
+        **_LENIENT,
+    },
+)
+"""The same each time. The chart's own checks do not stop it at our made-up values."""
+VARIATIONS = (
+    _varied(RANDOM, _random("Z", "8", ("max", " | add -1 | int "), "| reverse ")),
+    _varied(TIME, _time("2092-11-25T19:48:57")),
+    _varied(REVISION, {".Revision": ("(int 1)", "")}),
+    _varied(REVISION, {".Revision": ("(int 7919)", "")}),
+    _varied(LOOKUP, _LOOKUP),
+    _varied(LOOKUP, _LOOKUP, negates=True),
 )

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Place, Problem, Question, Tools, Values, ValueSource, parse, read_all
+from verifier.plugin import Entry, InputError, Place, Problem, Question, Tools, Values, ValueSource, read_all
 from verifier_kubernetes.openapi import sequence
-from verifier_kubernetes.sources import helm, helmfile
+from verifier_kubernetes.sources import helm
+from verifier_kubernetes.sources.helmfile_state import Release, State
 from verifier_kubernetes.sources.probe import skeleton_of
 from verifier_kubernetes.sources.rendering import Renderer
 from verifier_kubernetes.sources.settings import Desired, Helm, Helmfile
 
-_KEY_STEP = re.compile(r"((?:\\.|[^.\\\[])+)|\[(\d{1,4})\]")
 _FETCHES_A_SECRET = re.compile(rb"ref\+\w+://|fetchSecretValue|expandSecretRefs|requiredEnv|\b(?:env|exec|readFile) ")
 
 
@@ -32,9 +32,9 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
     files = [renderer.existing(each) for each in settings.values]
     given = [source for file in files for source in _in_file(file)]
     place = Place(f"<set of {settings.release}>")
-    # Helm applies --set-json, then --set, then --set-literal.
+    # Helm applies --set-json, then --set, then --set-string.
     by_flag = sorted(settings.set.items(), key=lambda each: (isinstance(each[1], str), isinstance(each[1], int)))
-    given += [ValueSource("set", _nested(key, value), place) for key, value in by_flag]
+    given += [ValueSource("set", helm.nested(key, value), place) for key, value in by_flag]
     with tempfile.TemporaryDirectory(prefix="verifier-") as name:
         folder, written = pathlib.Path(name), settings.chart or ""
         if helm.is_local(settings, renderer):
@@ -44,30 +44,33 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
             chart = skeleton_of(path, path.name)
         flags = [*helm.values_flags(files), *(helm.set_flag(key, value) for key, value in settings.set.items())]
         argv = ["helm", "template", *flags, "--", settings.release, str(chart.write_probe(folder / "probe"))]
-        output = renderer.run(argv, ["helm", "template", settings.release, helm.without_user(written)])
+        output = renderer.run(
+            argv,
+            ["helm", "template", settings.release, helm.without_user(written)],
+            inputs=lambda: (each.value for each in given),
+        )
     return Values(settings.release, _printed(renderer.entries(output, "helm values", "default")), chart.sources(given))
 
 
 def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
-    state = helmfile.State(settings, renderer)
-    for release in (each for each in state.releases() if each.installed):
+    state = State(settings, renderer)
+    for release in (each for each in state.releases if each.installed):
         with tempfile.TemporaryDirectory(prefix="verifier-") as name:
-            folder, local = pathlib.Path(name), state.local_chart(release)
+            folder, local = pathlib.Path(name), release.local_chart
             label = os.path.relpath(local) if local else helm.without_user(release.chart)
             chart = skeleton_of(local or state.fetch(release, folder), label)
-            flags = f"--chart={chart.write_probe(folder / 'probe')}", "--skip-deps"
-            entries = state.template([release], [release.selector], *flags)[release]
+            entries = state.template_one(release, chart.write_probe(folder / "probe"))
         given = list(_given_to(release, state))
         yield Values(f"{release.namespace}/{release.name}", _printed(entries), chart.sources(given))
 
 
-def _given_to(release: helmfile.Release, state: helmfile.State) -> Iterator[ValueSource]:
-    file, written = _built(release, state)
+def _given_to(release: Release, state: State) -> Iterator[ValueSource]:
+    file, written = release.file, release.written
     place, listed = Place(os.path.relpath(file)), sequence(written.get("values"))
     paths = [file.parent / each if isinstance(each, str) else None for each in listed]
     rendered: list[Any] = []
     if any(path and path.suffix == ".gotmpl" for path in paths):
-        rendered = list(sequence(_built(release, state, "--embed-values")[1].get("values")))
+        rendered = list(sequence(state.with_values(release).get("values")))
     # Helmfile has evaluated these, so what they took from outside cannot be told from the rest.
     inline_secret = _fetches(file)
     for entry, path in zip(listed, paths, strict=True):
@@ -84,15 +87,7 @@ def _given_to(release: helmfile.Release, state: helmfile.State) -> Iterator[Valu
         for each in sequence(written.get(key)):
             value = each.get("values") or each.get("value", "")
             source = ValueSource("set", {}, place, secret=inline_secret)
-            yield replace(source, value=_nested(each["name"], _typed(value) if key == "set" else value))
-
-
-def _built(release: helmfile.Release, state: helmfile.State, *flags: str) -> tuple[pathlib.Path, dict[str, Any]]:
-    for document in parse(state.run([release.selector], "build", *flags), "<helmfile build>"):
-        for each in sequence(document.value.get("releases")):
-            if each.get("name") == release.name and each.get("namespace", "") in ("", release.written_namespace):
-                return state.file_named(document.comment), each
-    return state.folder, {}
+            yield replace(source, value=helm.nested(each["name"], _typed(value) if key == "set" else value))
 
 
 def _fetches(file: pathlib.Path) -> bool:
@@ -109,12 +104,6 @@ def _printed(entries: list[Entry]) -> dict[str, Any]:
         if isinstance(values := entry.value.get("values"), dict):
             return values
     raise InputError(Problem("Helm did not print the release's values", "Check the chart with `helm template`."))
-
-
-def _nested(key: str, value: Any) -> dict[str, Any]:
-    for name, index in reversed(_KEY_STEP.findall(key)):
-        value = [*[None] * int(index), value] if index else {re.sub(r"\\(.)", r"\1", name): value}
-    return value if isinstance(value, dict) else {}
 
 
 def _typed(value: Any) -> Any:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry, Unknowable
 from verifier_kubernetes.declaring import UNREPRODUCIBLE
 
-_OR = ", excuse it with `codes: [not-comparable]`, or verify Helm's stored manifest with `installed: true`."
+_OR = ", verify the live target, where Helm's record states it, or excuse it with `codes: [not-comparable]`."
 RANDOM = Unknowable("each render makes it anew", "Pin it in the values" + _OR)
 TIME = Unknowable("it depends on the time of the render", "Pin it in the values" + _OR)
 REVISION = Unknowable("it depends on the release's revision", "Take `.Release.Revision` out of the chart" + _OR)
 LOOKUP = Unknowable("it depends on what `lookup` finds in the cluster", "Set it in the values" + _OR)
+OPERATION = Unknowable("an install and an upgrade render it differently", "Set it in the values" + _OR)
+UNSTABLE = Unknowable(RANDOM.reason, "Pin it in the source, or excuse it with `codes: [not-comparable]`.")
+"""For a source that Helm does not deploy."""
 
 
 def blur(entries: list[Entry], variation: list[Entry], cause: Unknowable) -> None:
@@ -20,15 +24,16 @@ def blur(entries: list[Entry], variation: list[Entry], cause: Unknowable) -> Non
     known = {entry.id for entry in entries}
     unmatched = [entry for entry in variation if entry.id not in known]
     for entry in entries:
-        if entry.notes.get(UNREPRODUCIBLE, {}).get("renamed"):
+        if is_renamed(entry):
             _take_sibling(entry, unmatched)
         elif other := others.get(entry.id):
+            entry.notes = other.notes | entry.notes
             _blur_fields(entry, other, cause)
         elif _take_sibling(entry, unmatched):
             _rename(entry, cause, entries)
         else:
             doubt(entry, cause, "may or may not be rendered")
-    for entry in unmatched:
+    for entry in map(replace, unmatched):
         doubt(entry, cause, "may or may not be rendered")
         _forget_content(entry, cause)
         entry.written = None
@@ -36,9 +41,23 @@ def blur(entries: list[Entry], variation: list[Entry], cause: Unknowable) -> Non
 
 
 def doubt(entry: Entry, cause: Unknowable, what: str, **more: bool) -> None:
-    """Nothing about this object is drift, and it is not converged either."""
+    """Nothing about this object is drift, and it is not converged either. An earlier doubt stands."""
     note = {"message": f"{what}: {cause.reason}", "nextStep": cause.next_step, **more}
-    entry.notes = entry.notes | {UNREPRODUCIBLE: note}
+    entry.notes = entry.notes | {UNREPRODUCIBLE: note} if more else {UNREPRODUCIBLE: note} | entry.notes
+
+
+def is_renamed(entry: Entry) -> bool:
+    return bool(entry.notes.get(UNREPRODUCIBLE, {}).get("renamed"))
+
+
+def is_in_doubt(entry: Entry) -> bool:
+    return UNREPRODUCIBLE in entry.notes or _holds_unknowable(entry.value)
+
+
+def _holds_unknowable(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_unknowable, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Unknowable)
 
 
 def _take_sibling(entry: Entry, unmatched: list[Entry]) -> bool:
@@ -74,13 +93,13 @@ def _blur_fields(entry: Entry, other: Entry, cause: Unknowable) -> None:
 
 def _blurred(value: Any, other: Any, cause: Unknowable) -> Any:
     """Where keys or items come and go, the whole map or list is unknown: a field's absence would count as drift."""
-    if isinstance(value, Unknowable):
-        return value
+    if isinstance(value, Unknowable) or isinstance(other, Unknowable):
+        return value if isinstance(value, Unknowable) else other
     if isinstance(value, dict) and isinstance(other, dict) and value.keys() == other.keys():
         return {key: _blurred(inner, other[key], cause) for key, inner in value.items()}
     if isinstance(value, list) and isinstance(other, list) and len(value) == len(other):
         pairs = list(zip(value, other, strict=True))
-        if all(_key_of(one) == _key_of(two) or isinstance(one, Unknowable) for one, two in pairs):
+        if all(_key_of(one) == _key_of(two) or Unknowable in (type(one), type(two)) for one, two in pairs):
             return [_blurred(one, two, cause) for one, two in pairs]
     return value if type(value) is type(other) and value == other else cause
 

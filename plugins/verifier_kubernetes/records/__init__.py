@@ -1,0 +1,1 @@
+"""Helm's records of a release, as evidence of its status and of what no render can reproduce."""

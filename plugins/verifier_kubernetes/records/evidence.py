@@ -1,0 +1,44 @@
+"""Read the records of the declared releases, and keep of them only what a verdict needs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from verifier.plugin import Declaration, Entry, Tools
+from verifier_kubernetes.live.client import Client
+from verifier_kubernetes.live.fetching import in_parallel
+from verifier_kubernetes.records.contents import Contents
+from verifier_kubernetes.records.history import Record, UnreadableRecord, read_history
+from verifier_kubernetes.records.outcome import RECIPES, RELEASES
+from verifier_kubernetes.releases import Release, declared_releases
+from verifier_kubernetes.sources import Rendered
+
+
+def read_records(client: Client, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:
+    """For an observation's `details` and `deployed`."""
+    completions = declaration.completions if isinstance(declaration, Rendered) else {}
+
+    def history_of(release: Release) -> list[Record] | UnreadableRecord:
+        try:
+            return read_history(client, release, contents=release in completions)
+        except UnreadableRecord as error:
+            return error
+
+    releases, states, deployed = declared_releases(declaration), {}, []
+    for release, history in zip(releases, in_parallel(history_of, releases, "Reading releases", tools), strict=True):
+        state: dict[str, Any] = {}
+        states[str(release)] = state
+        try:
+            if isinstance(history, UnreadableRecord):
+                raise history
+            if history:
+                state |= {"revision": history[0].revision, "status": history[0].status}
+            if history and (completion := completions.get(release)):
+                completed = completion.completed(Contents(history, completion.read))
+                state |= {"absent": completed.absent, "hooks": completed.hooks, "aged": completed.aged}
+                deployed += [replace(entry) for entry in completed.entries]
+        except UnreadableRecord as error:
+            state |= {"failure": error.message, "nextStep": error.next_step}
+    recipes = {RECIPES: dict(declaration.details[RECIPES])} if completions else {}
+    return {RELEASES: states} | recipes, deployed

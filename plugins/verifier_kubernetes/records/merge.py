@@ -1,0 +1,110 @@
+"""One object as the files declare it, with Helm's stored copy in the places that the files leave open.
+
+The stored copy counts only where the chart and values of its record render what the files render, with the same
+stand-ins. So a password that was given by hand, or a certificate for another name, is not taken from it.
+"""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from verifier.plugin import ABSENT
+
+_WORD = re.compile(r"\w+")
+_LETTERS = re.compile(r"\b[^\W\d]+\b")
+UNTRIED = object()
+"""A trial has no counterpart from the record."""
+
+
+class Row(NamedTuple):
+    """One place in one trial."""
+
+    files: Any
+    remade: Any
+    """What the record's chart and values give in the same trial."""
+    repeats: bool = False
+
+
+class Undecided(Exception):
+    """Nothing shows that the stored value follows from the files."""
+
+
+def merged(rows: Sequence[Row], stored: Any, *, blind: bool = False, keys_vary: bool = False) -> Any:
+    """With `blind`, a trial failed, so a place may vary although all rows agree. Raises Undecided."""
+    first = rows[0].files
+    if all(row.files == first for row in rows) and (first == stored or not (blind or (keys_vary and first is ABSENT))):
+        return first
+    holding = [row for row in rows if row.files is not ABSENT]
+    if stored is ABSENT and len(holding) == len(rows) and not blind:
+        return first
+    chosen = [row for row in rows if row.remade is not ABSENT and row.remade is not UNTRIED]
+    if holding and (not chosen or any(row.files is not ABSENT for row in chosen)):
+        values = [stored, *(row.files for row in holding)]
+        if all(isinstance(each, dict) for each in values):
+            return _parts(holding, stored, lambda value: value if isinstance(value, dict) else {}, blind)
+        if all(isinstance(each, list) for each in values) and (by := _alignment(values)):
+            return list(_parts(holding, stored, by, blind).values())
+    return _whole(rows, stored)
+
+
+def _parts(rows: Sequence[Row], stored: Any, by: Callable[[Any], dict[Any, Any]], blind: bool) -> dict[Any, Any]:
+    kept = by(stored)
+    tables = [(row, by(row.files), by(row.remade)) for row in rows]
+    keys_vary = any(files.keys() != tables[0][1].keys() for _, files, _ in tables)
+    found = {}
+    for key in dict.fromkeys([*kept, *(key for _, files, _ in tables for key in files)]):
+        inner = [
+            Row(files.get(key, ABSENT), UNTRIED if row.remade is UNTRIED else remade.get(key, ABSENT), row.repeats)
+            for row, files, remade in tables
+        ]
+        if (value := merged(inner, kept.get(key, ABSENT), blind=blind, keys_vary=keys_vary)) is not ABSENT:
+            found[key] = value
+    # The order of a list is the files' too, unless it varies.
+    orders = {tuple(files) for _, files, _ in tables if files.keys() == found.keys()}
+    return {key: found[key] for key in orders.pop()} if len(orders) == 1 else found
+
+
+def _alignment(lists: Sequence[list[Any]]) -> Callable[[Any], dict[Any, Any]] | None:
+    def by_name(items: Any) -> dict[Hashable, Any]:
+        named = (item for item in items if isinstance(item, dict)) if isinstance(items, list) else ()
+        return {item["name"]: item for item in named if isinstance(item.get("name"), str)}
+
+    def by_position(items: Any) -> dict[Hashable, Any]:
+        return dict(enumerate(items)) if isinstance(items, list) else {}
+
+    names = [by_name(each).keys() for each in lists]
+    same_length = len({len(each) for each in lists}) == 1
+    if all(len(keys) == len(each) for keys, each in zip(names, lists, strict=True)):
+        # Items whose names are generated keep their positions.
+        return by_position if same_length and any(keys != names[1] for keys in names[2:]) else by_name
+    return by_position if same_length else None
+
+
+def _whole(rows: Sequence[Row], stored: Any) -> Any:
+    first = rows[0].files
+    if any(row.repeats and row.files != first for row in rows):
+        # The cause lies outside the chart, and may be a date, whose numbers stay from one render to the next.
+        return stored if _has_fixed_words(rows, stored, _LETTERS) else first
+    compared = [row for row in rows if row.remade is not UNTRIED]
+    if chosen := [row.files for row in compared if row.remade == stored]:
+        return next((each for each in chosen if each != stored), stored)
+    if stored is not ABSENT and any(row.files == stored for row in rows):
+        return stored
+    if not compared:
+        raise Undecided
+    differing = (row.files for row in compared if row.files != row.remade)
+    return next(differing, stored if _has_fixed_words(rows, stored, _WORD) else first)
+
+
+def _has_fixed_words(rows: Sequence[Row], stored: Any, word: re.Pattern[str]) -> bool:
+    """A record holds no subchart, so only the text itself can show that a subchart's template has changed."""
+    texts = [row.files for row in rows]
+    if not all(isinstance(each, str) for each in (stored, *texts)):
+        return True
+    with suppress(ValueError):
+        stored, *texts = [base64.b64decode(each, validate=True).decode() for each in (stored, *texts)]
+    return set.intersection(*(set(word.findall(each)) for each in texts)) <= set(word.findall(stored))

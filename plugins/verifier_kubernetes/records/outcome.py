@@ -1,0 +1,125 @@
+"""What the evidence from Helm's records means for a pairing. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verifier.plugin import Declaration, Entry, Finding, Observation, Pairing, Sealed, Unknowable, Verdict, format_path
+from verifier_kubernetes.declaring import UNREPRODUCIBLE
+from verifier_kubernetes.hooks import MUST_EXIST
+from verifier_kubernetes.manifests import labels_of
+from verifier_kubernetes.openapi import child, text
+from verifier_kubernetes.releases import FROM_RECORD, Release, declared_releases, installed_records, revision_of
+
+RELEASES = "releaseRecords"
+"""In an observation's details, by release: `revision`, `status` and lists of labels, or `failure` and `nextStep`."""
+RECIPES = "recipes"
+"""In the details of both sides, by label: a sealed hash of what the files say about that object."""
+
+_UNDER_WAY = ("pending-install", "pending-upgrade", "pending-rollback", "uninstalling")
+_VERSION_LABELS = ("helm.sh/chart", "chart", "app.kubernetes.io/version")
+_OR_EXCUSE = "Or excuse it with `codes: [not-comparable]`."
+
+
+def completed(declaration: Declaration, details: Mapping[str, Any], deployed: Sequence[Entry]) -> Declaration:
+    """With what the records state in the places that the files leave open."""
+    if not (states := child(details, RELEASES)):
+        return declaration
+    by_label = {entry.notes["label"]: entry for entry in deployed}
+    entries = []
+    for entry in declaration.entries:
+        note = entry.notes.get(FROM_RECORD)
+        if not note or (state := states.get(str(Release(*note["release"])))) is None:
+            entries.append(entry)
+            continue
+        label = note["label"]
+        ours, theirs = (child(each, RECIPES).get(label) for each in (declaration.details, details))
+        holds = isinstance(ours, Sealed) and isinstance(theirs, Sealed) and bool(ours.same_as(theirs))
+        if holds and label in state.get("absent", ()):
+            continue
+        notes = entry.notes | {MUST_EXIST: label in state.get("hooks", ())}
+        if holds and (found := by_label.get(label)):
+            notes.pop(UNREPRODUCIBLE, None)
+            entries.append(Entry(found.id, found.value, entry.origin, entry.cited | found.cited, notes))
+        else:
+            entries.append(_explained(replace(entry, notes=notes), *_why_open(state, holds=holds)))
+    return replace(declaration, entries=entries)
+
+
+def with_live_versions(declaration: Declaration, observation: Observation) -> Declaration:
+    """A hook that ran at the install keeps the versions of that time, and no record is left to say what they were."""
+    if not (
+        aged := {label for state in child(observation.details, RELEASES).values() for label in state.get("aged", ())}
+    ):
+        return declaration
+    live = {entry.id: labels_of(entry.value) for entry in observation.entries}
+
+    def updated(entry: Entry) -> Entry:
+        labels, found = labels_of(entry.value), live.get(entry.id, {})
+        if child(entry.notes, FROM_RECORD).get("label") not in aged or not labels:
+            return entry
+        labels = labels | {key: found[key] for key in _VERSION_LABELS if key in labels and key in found}
+        return replace(entry, value=entry.value | {"metadata": entry.value["metadata"] | {"labels": labels}})
+
+    return replace(declaration, entries=list(map(updated, declaration.entries)))
+
+
+def add_releases(pairing: Pairing, declaration: Declaration, observation: Observation) -> None:
+    for pair in pairing.pairs:
+        if pair.desired and pair.desired.notes.get(MUST_EXIST):
+            pair.facts = {**pair.facts, "keptHook": True}
+    if not (releases := declared_releases(declaration)):
+        return
+    states = dict(_states_among(observation.entries)) | child(observation.details, RELEASES)
+    for release in releases:
+        state = states.get(str(release))
+        if state and "status" in state:
+            pairing.findings += _unfinished(release, state["revision"], state["status"])
+        elif state:
+            pairing.warnings.append(f"the status of a release was not checked. {state['failure']}. {state['nextStep']}")
+
+
+def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A dump may hold the records too."""
+    newest = installed_records(entries)
+    for entry in (entry for entry in entries if entry.id in newest):
+        status = text(labels_of(entry.value).get("status"))
+        yield str(newest[entry.id]), {"revision": revision_of(entry.value), "status": status}
+
+
+def _unfinished(release: Release, revision: int, status: str) -> Iterator[Finding]:
+    subject, path = f"revision {revision} of the Helm release {release}", format_path(("releases", str(release)))
+    look = f"See `helm history {release.name} --namespace {release.namespace}`"
+    if status == "failed":
+        yield Finding("failed", Verdict.DRIFT, f"{subject} failed", f"{look}, then deploy again or roll back.", path)
+    elif status != "deployed":
+        verdict = Verdict.PENDING if status in _UNDER_WAY else Verdict.UNKNOWN
+        next_step = f"{look}. If Helm is no longer running, roll back or uninstall."
+        yield Finding("release-unfinished", verdict, f"{subject} has the status `{status}`", next_step, path)
+
+
+def _why_open(state: Mapping[str, Any], *, holds: bool) -> tuple[str, str]:
+    if "failure" in state:
+        return state["failure"], state["nextStep"]
+    if "status" not in state:
+        return "Helm has no record of the release", "Deploy it with Helm, or set it in the values."
+    if not holds:
+        return "the record was read for other files or with another secret key", "Observe again with these files."
+    return "Helm's records do not show what these files made of it", "Deploy these files, or set it in the values."
+
+
+def _explained(entry: Entry, why: str, next_step: str) -> Entry:
+    next_step = f"{next_step} {_OR_EXCUSE}"
+
+    def reworded(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: reworded(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(reworded, value))
+        return Unknowable(f"{value.reason}, and {why}", next_step) if isinstance(value, Unknowable) else value
+
+    if doubt := entry.notes.get(UNREPRODUCIBLE):
+        entry.notes[UNREPRODUCIBLE] = doubt | {"message": f"{doubt['message']}, and {why}", "nextStep": next_step}
+    return replace(entry, value=reworded(entry.value))

@@ -1,0 +1,241 @@
+"""What Helmfile says of its releases, and how it is run."""
+
+from __future__ import annotations
+
+import json
+import pathlib
+import re
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from verifier.plugin import Document, Entry, InputError, Problem, parse
+from verifier_kubernetes.openapi import Node, child, sequence, text
+from verifier_kubernetes.sources.helm import namespace_of, nested
+from verifier_kubernetes.sources.rendering import Renderer, values_in, without_cluster
+from verifier_kubernetes.sources.settings import Helmfile
+
+_RELEASE_FOLDER = (
+    "--output-dir-template={{ .OutputDir }}/"
+    '{{ .Release.Name }}@{{ .Release.Namespace }}@{{ printf "%.80x" .Release.KubeContext }}'
+)
+_STATE_FILE = re.compile(r"^#\s+Source: (.+)$", re.MULTILINE)
+_PATCHES = ("strategicMergePatches", "jsonPatches", "transformers", "dependencies", "forceNamespace")
+_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
+_ONLY_ONE = """#!/bin/sh
+case " $* " in *" template "*) case " $* " in *{name}*) ;; *) exit 0 ;; esac ;; esac
+exec {helm} "$@"
+"""
+
+
+@dataclass(frozen=True, order=True, repr=False)
+class Release:
+    name: str
+    namespace: str
+    installed: bool
+    context: str
+    written: Node = field(compare=False)
+    """As `helmfile build` gives it."""
+    state: Node = field(compare=False)
+    file: pathlib.Path = field(compare=False)
+
+    @property
+    def label(self) -> str:
+        return f"helmfile release {self.name}"
+
+    @property
+    def chart(self) -> str:
+        return text(self.written.get("chart"))
+
+    @property
+    def selector(self) -> str:
+        namespace = text(self.written.get("namespace")) if not self.state.get("namespace") else ""
+        return f"name={self.name}" + (f",namespace={namespace}" if namespace else "")
+
+    @property
+    def folder(self) -> str:
+        namespace, context = (_overridden(self.state, self.written, key) for key in ("namespace", "kubeContext"))
+        return f"{self.name}@{namespace}@{context.encode()[:80].hex()}"
+
+    @property
+    def local_chart(self) -> pathlib.Path | None:
+        """A chart's path starts from the file that names it, which may be a nested one."""
+        path = self.file.parent / self.chart
+        return path if path.exists() else None
+
+    @property
+    def is_patched(self) -> bool:
+        return any(map(self.written.get, _PATCHES))
+
+    @property
+    def skips_crds(self) -> bool:
+        defaults = child(self.state, "helmDefaults")
+        return defaults.get("skipCRDs") is True or "--skip-crds" in " ".join(map(text, sequence(defaults.get("args"))))
+
+    @property
+    def set_values(self) -> dict[str, Any]:
+        given = {text(each.get("name")): each.get("value") for each in map(child, sequence(self.written.get("set")))}
+        return {key: int(text(value)) if _INTEGER.fullmatch(text(value)) else value for key, value in given.items()}
+
+
+class State:
+    def __init__(self, settings: Helmfile, renderer: Renderer) -> None:
+        self._settings, self._renderer = settings, renderer
+        file = renderer.existing(settings.file)
+        self.folder = file if file.is_dir() else file.parent
+        environment = f"--environment={settings.environment or 'default'}"
+        self._hint = ["helmfile", f"--file={settings.file}", environment]
+        self._argv = ["helmfile", f"--file={file}", environment, "--no-color", "--quiet"]
+        self._state_values = [renderer.existing(each) for each in settings.state_values]
+        self._argv += [f"--state-values-file={each}" for each in self._state_values]
+        self._built: list[Document] = []
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        """Those that are meant for the target."""
+        found = sorted(self._every_release())
+        named = {each.context for each in found} - {""}
+        if named or self._settings.kube_context:
+            from verifier_kubernetes.sources.contexts import foreign_contexts
+
+            foreign = foreign_contexts(named, self._settings.kube_context, self._renderer.question, self._settings.file)
+            self._renderer.warnings += [
+                f"release `{each.name}` is not judged here, since its context `{each.context}` is another cluster"
+                for each in found
+                if each.context in foreign
+            ]
+            found = [each for each in found if each.context not in foreign]
+        # One release may be written twice, with opposite conditions.
+        return list({(each.name, each.namespace): each for each in found}.values())
+
+    def template_all(self, *flags: str) -> dict[Release, list[Entry]]:
+        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+            self._template(self._settings.selector, name, flags, install=False)
+            return {each: self._read(pathlib.Path(name), each) for each in self.releases if each.installed}
+
+    def template_one(
+        self, release: Release, chart: pathlib.Path | None, *, install: bool = False, prepared: bool = True
+    ) -> list[Entry]:
+        flags = [*([f"--chart={chart}"] if chart else []), *(["--skip-deps"] if prepared else [])]
+        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+            if any(child(each).get("selectors") for state in self._built for each in _nested_files(state)):
+                flags.append(f"--helm-binary={_helm_for_one(release, pathlib.Path(name))}")
+            self._template([release.selector], name, flags, install=install)
+            return self._read(pathlib.Path(name), release)
+
+    def fetch(self, release: Release, folder: pathlib.Path) -> pathlib.Path:
+        self._run([release.selector], "fetch", f"--output-dir={folder}", _RELEASE_FOLDER, "--skip-deps")
+        own = folder / release.folder
+        if found := sorted((own if own.exists() else folder).rglob("Chart.yaml"), key=lambda file: len(file.parts)):
+            return found[0].parent
+        warning = f"the chart of `{release.name}` was not searched for `lookup`, the time and the revision"
+        self._renderer.warnings.append(warning)
+        return folder
+
+    def with_values(self, release: Release) -> Node:
+        """The release with the content of its values files."""
+        for state in self._build([release.selector], "--embed-values"):
+            for each in map(child, sequence(child(state.value).get("releases"))):
+                if all(each.get(key) == release.written.get(key) for key in ("name", "namespace", "kubeContext")):
+                    return each
+        return {}
+
+    def _every_release(self) -> Iterator[Release]:
+        """Only `list` says whether a condition holds, and only `build` says the rest."""
+        output = self._run(self._settings.selector, "list", "--output=json", "--skip-charts")
+        try:
+            listed = json.loads(output) or ()
+            on = {(each["name"], each["namespace"], each["chart"]) for each in listed if each["enabled"]}
+        except (ValueError, KeyError, TypeError):
+            problem = Problem("`helmfile list` gave no list of releases", "Use Helmfile 1.0 or later.")
+            raise InputError(problem) from None
+        self._built = self._build(self._settings.selector)
+        for document in self._built:
+            state = child(document.value)
+            defaults = (
+                child(state, "environments", self._settings.environment or "default"),
+                child(state, "helmDefaults"),
+            )
+            for each in map(child, sequence(state.get("releases"))):
+                name, namespace = text(each.get("name")), _overridden(state, each, "namespace")
+                enabled = any(
+                    (name, where, each.get("chart")) in on for where in (namespace, text(each.get("namespace")))
+                )
+                contexts = (
+                    _overridden(state, each, "kubeContext"),
+                    *(text(one.get("kubeContext")) for one in defaults),
+                )
+                yield Release(
+                    name,
+                    namespace_of(name, namespace, self._renderer),
+                    enabled and each.get("installed") is not False and _may_hold(each, state),
+                    next(filter(None, contexts), ""),
+                    each,
+                    state,
+                    self._file_of(document),
+                )
+
+    def _build(self, selectors: Sequence[str], *flags: str) -> list[Document]:
+        return parse(self._run(selectors, "build", *flags), "<helmfile build>")
+
+    def _file_of(self, state: Document) -> pathlib.Path:
+        starts = (self.folder, self._renderer.question.base.absolute())
+        paths = [start / file for file in _STATE_FILE.findall(state.comment) for start in starts]
+        return next(filter(pathlib.Path.is_file, paths), self.folder / pathlib.Path(self._settings.file).name)
+
+    def _template(self, selectors: Sequence[str], folder: str, flags: Sequence[str], *, install: bool) -> None:
+        """Standard output would not say to which release, and so to which namespace, an object belongs."""
+        passed = [*self._renderer.api_flags(), *([] if install else ["--is-upgrade"])]
+        # Helmfile hands its own flag, but not `--args`, to the render that it patches.
+        given = [*self._renderer.version_flags(), *([f"--args={' '.join(passed)}"] if passed else []), *flags]
+        self._run(
+            selectors, "template", "--include-crds", "--skip-tests", f"--output-dir={folder}", _RELEASE_FOLDER, *given
+        )
+
+    def _read(self, folder: pathlib.Path, release: Release) -> list[Entry]:
+        if not (folder := folder / release.folder).is_dir():
+            raise InputError(Problem(f"Helmfile did not render `{release.name}`", "Use Helmfile 1.0 or later."))
+        output = b"\n".join(file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file())
+        return self._renderer.entries(output, release.label, release.namespace, written=True)
+
+    def _run(self, selectors: Sequence[str], verb: str, *flags: str) -> bytes:
+        chosen = [f"--selector={each}" for each in selectors]
+        # Helmfile's `--namespace` would also move the releases that name one.
+        env = without_cluster() | {"HELM_NAMESPACE": self._renderer.namespace}
+        return self._renderer.run([*self._argv, *chosen, verb, *flags], [*self._hint, *chosen, verb], env, self._inputs)
+
+    def _inputs(self) -> Iterator[Any]:
+        yield from values_in(self._state_values)
+        for state in self._built:
+            yield state.value
+            for each in map(child, sequence(child(state.value).get("releases"))):
+                files = (name for name in sequence(each.get("values")) if isinstance(name, str))
+                yield from values_in(self._file_of(state).parent / name for name in files)
+                settings = map(child, [*sequence(each.get("set")), *sequence(each.get("setString"))])
+                yield from (nested(text(one.get("name")), one.get("value")) for one in settings)
+
+
+def _overridden(state: Node, release: Node, key: str) -> str:
+    return text(state.get(key)) or text(release.get(key))
+
+
+def _may_hold(release: Node, state: Node) -> bool:
+    """Tells namesakes apart, which `list` does not."""
+    *steps, last = text(release.get("condition")).split(".")
+    return child(state, "renderedvalues", *steps).get(last) is not False
+
+
+def _nested_files(state: Document) -> list[Any]:
+    return sequence(child(state.value).get("helmfiles"))
+
+
+def _helm_for_one(release: Release, folder: pathlib.Path) -> pathlib.Path:
+    """A nested file with selectors of its own ignores ours, and its releases must not be given this release's chart."""
+    helm = shlex.quote(text(release.state.get("helmBinary")) or "helm")
+    script = folder / "helm"
+    script.write_text(_ONLY_ONE.format(name=shlex.quote(f" {release.name} "), helm=helm))
+    script.chmod(0o700)
+    return script
