@@ -411,9 +411,9 @@ def test_a_setting_that_is_read_at_start_needs_a_restart(shop):
     declare(shop, shop.object("ConfigMap", "settings", data={"mode": "one", "other": "2"}), pod)
     assert deploy(shop, "c1") == 0
     declare(shop, shop.object("ConfigMap", "settings", data={"mode": "two", "other": "2"}), pod)
-    assert deploy(shop, "c2") == 4
+    assert (deploy(shop, "c2"), deploy(shop, "c3")) == (4, 4)
     start(f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
-    assert run("change", "verify", "c2").code == 0
+    assert run("change", "verify", "c3").code == 0
 
 
 def test_a_prerequisite_is_read_now_and_must_be_pinned(shop):

@@ -10,6 +10,7 @@ from typing import Any
 
 from verifier.change.differences import Sighting
 from verifier.change.plan import FieldChange, Plan
+from verifier.change.predecessors import Earlier, redeclared
 from verifier.model.digest import digest
 from verifier.model.domain import Domain
 from verifier.model.finding import Finding
@@ -81,20 +82,25 @@ def _left_over(pair: Pair) -> tuple[ResourceId, Finding]:
     return pair.id, Finding("orphan-live", Verdict.DRIFT, message, f"Delete it. {_OR_ACCEPT}")
 
 
-def change_selection(plan: Plan, run: Run, started: datetime) -> Selection | None:
+def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) -> Selection | None:
     """The domain's policies for a read-back, told what the plan changes. What the user chose for one of them stands."""
     chosen = run.library.selection
     settled = {*chosen.enable, *chosen.disable, *(each.name for each in run.library.own)}
     names = [name for name in run.domain.change_policies if name not in settled]
-    ids = {full_name(entry.id): entry.id for entry in run.declaration.entries}
-    changes = [
-        ids[one.resource]._asdict()
-        | {"fields": _fields(each.path)}
-        | ({"removedAt": format_time(started)} if each.code == "added" else {})
+    used = {id for id, users in run.domain.dependants(run.declaration.entries).items() if users}
+    ids = {full_name(id): id for id in used}
+    places = [
+        (ids[one.resource], _fields(each.path), each.code == "added")
         for one in plan.changes
-        if one.dependants and one.resource in ids
+        if one.resource in ids
         for each in one.differences
         if not each.stays
+    ]
+    # What was declared since the last verified plan may be live already, and still not loaded.
+    places += [(id, fields, False) for id, fields in redeclared(earlier, plan.version) if id in used]
+    changes = [
+        id._asdict() | {"fields": fields} | ({"removedAt": format_time(started)} if removed else {})
+        for id, fields, removed in places
     ]
     return Selection(enable=names, params={name: {"changes": changes} for name in names}) if changes and names else None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,6 +38,15 @@ def dropped_objects(earlier: Earlier, version: Version) -> list[RedactedObject]:
     declared = {tuple(each.id) for each in version.objects}
     latest = {tuple(each.id): each for before in reversed(earlier.versions) for each in before.objects}
     return [each for id, each in sorted(latest.items()) if id not in declared]
+
+
+def redeclared(earlier: Earlier, version: Version) -> Iterator[tuple[ResourceId, list[str]]]:
+    """Each entry of a top-level map that an earlier version declared otherwise."""
+    now = {tuple(each.id): each.value for each in version.objects}
+    for old in (each for before in earlier.versions for each in before.objects):
+        for field, new in now.get(tuple(old.id), {}).items():
+            if isinstance(new, dict) and isinstance(was := old.value.get(field, {}), dict):
+                yield from ((ResourceId(*old.id), [field, key]) for key in new | was if new.get(key) != was.get(key))
 
 
 def leftovers(run: Run, case: Case, dropped: Sequence[RedactedObject]) -> list[Pair]:

@@ -16,7 +16,7 @@ from verifier.change.deploying import DeployCommand, context_of, handed_over
 from verifier.change.differences import sightings_in
 from verifier.change.journal import Journal
 from verifier.change.plan import PLAN_AGAIN, Plan
-from verifier.change.predecessors import leftovers
+from verifier.change.predecessors import earlier_versions, leftovers
 from verifier.change.readback import facts_of
 from verifier.change.timeline import change_of, records_of
 from verifier.engine.evaluation import Case
@@ -159,7 +159,8 @@ def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: boo
     """Its declaration and policies are read now, so that the command cannot change what it is judged by."""
     run, render = planning.approved_run(plan, project, ledger if applying else None)
     starts = [each.time for each in ledger.records(states.APPLY_STARTED, subject=plan.id)]
-    selection = change_selection(plan, run, min(starts, default=datetime.now(UTC)))
+    earlier = earlier_versions(ledger, plan.environment, plan.identity)
+    selection = change_selection(plan, run, earlier, min(starts, default=datetime.now(UTC)))
     run.request = with_deviations(replace(run.request, selection=selection), ledger)
     if run.request.deviations or selection:
         del run.library

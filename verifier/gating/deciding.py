@@ -93,7 +93,8 @@ def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[U
     if failed := len(report.coverage.get("unreadable", ())):
         yield Unchecked("failed-reads", f"{failed} of the reads failed; the report's coverage.unreadable lists them")
     for each in report.coverage.get("unchecked", ()):
-        yield Unchecked("check-not-run", f"{each['check']}: {each['message']}")
+        described = f"{each.get('check')}: {each.get('message')}" if isinstance(each, dict) else str(each)
+        yield Unchecked("check-not-run", described)
     if not proof.replayed:
         yield Unchecked("not-replayed", "the verdicts were not recomputed; pass a bundle and --replay")
     yield from (Unchecked("not-repeated", each) for each in proof.not_repeated)

@@ -53,7 +53,7 @@ def check_pins(
 
 def identity_of(observed: Mapping[str, str]) -> dict[str, str]:
     """What tells this target from others: the key that proved it, or else all that it said of itself."""
-    if (proof := observed.get("proof")) in observed:
+    if (proof := observed.get("proof", "")) in observed:
         return {proof: observed[proof]}
     return {key: value for key, value in observed.items() if key not in _ABOUT_THE_READ}
 

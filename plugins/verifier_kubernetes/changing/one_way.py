@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from verifier.plugin import Pair
@@ -37,7 +38,7 @@ def _grown(old: Object, new: Object) -> Iterator[tuple[str, str]]:
         yield "grown-volume", f"a volume cannot shrink from {after} to {before}"
 
 
-def _size(quantity: Any) -> float:
+def _size(quantity: Any) -> Fraction | int:
     try:
         return quantity_value(quantity)
     except ValueError:
