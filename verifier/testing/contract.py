@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import base64
 import json
+import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from typing import Any, ClassVar
 import pytest
 
 from verifier.engine.evaluation import Case
-from verifier.model.report import Report
+from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.project import plugins
 from verifier.project.asking import ask
@@ -23,12 +24,33 @@ from verifier.project.inputs import as_sources, paths_among
 from verifier.project.options import Options, request_for
 from verifier.project.run import Run, answer
 from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
+from verifier.testing.mistakes import Mistake, Slip, in_arguments, in_file
 
 SECRET = "marker-7c1e9b40d2a6f358"
 BOTH = {"alpha": "one", "beta": "two"}
 CHANGED = {"alpha": "other", "beta": "two"}
 ONE = {"alpha": "one"}
 SITUATIONS = {"equal": (BOTH, BOTH), "changed": (BOTH, CHANGED), "missing": (BOTH, ONE), "orphan": (ONE, BOTH)}
+_CHECK = """apiVersion: verifier/v1
+kind: Predicate
+metadata: {{name: contract/check, version: 1.0.0}}
+match:
+  kind: {kind}
+checks:
+  - name: always-fails
+    expect: "false"
+    otherwise: drift
+    message: It fails
+"""
+_EXCUSES = """apiVersion: verifier/v1
+kind: IgnorePolicy
+metadata: {{name: contract/excuses, version: 1.0.0}}
+rules:
+  - {{name: object, reason: Another object, match: {{name: {name}}}}}
+  - {{name: path, reason: Another field, paths: [$.unrelated]}}
+  - {{name: code, reason: Another finding, codes: [missing-live]}}
+  - {{name: condition, reason: Another time, when: "false"}}
+"""
 
 each_situation = pytest.mark.parametrize("situation", SITUATIONS)
 
@@ -89,6 +111,50 @@ class DomainContract:
             report = self._report(arguments)
             assert report.verdict not in (Verdict.CONVERGED, Verdict.PENDING), f"{arguments}: {_told(report)}"
 
+    @pytest.mark.parametrize(("situation", "name"), [("changed", "alpha"), ("missing", "beta"), ("orphan", "beta")])
+    def test_a_mistake_never_helps(self, tmp_path: Path, situation: str, name: str) -> None:
+        arguments = self._written(tmp_path, *SITUATIONS[situation])
+        assert self._report(arguments).verdict is Verdict.DRIFT, "the example does not drift"
+        files = list(_files(tmp_path))
+
+        def questions() -> Iterator[tuple[Mistake, dict[str, Any]]]:
+            yield from in_arguments(arguments)
+            for file in files:
+                # Evidence with other content may truly put an undeclared object out of scope.
+                inside = situation != "orphan" or not _mentions([file], *BOTH)
+                yield from ((mistake, arguments) for mistake in in_file(file, inside=inside))
+
+        def removes_the_drift(mistake: Mistake, report: Report) -> bool:
+            is_unasked = situation == "orphan" and not report.coverage.get("orphans")
+            is_gone = _mentions(files, name) is not was_in_files
+            return mistake.slip is not Slip.MISSPELT and (is_unasked or is_gone)
+
+        was_in_files = _mentions(files, name)
+        self._assert_none_helps(questions(), removes_the_drift)
+
+    def test_a_mistake_never_switches_a_check_off(self, tmp_path: Path) -> None:
+        arguments, file = self._written(tmp_path / "in", BOTH, BOTH), tmp_path / "check.yaml"
+        file.write_text(_CHECK.format(kind=json.dumps(self._resource(arguments, "alpha").kind)))
+        arguments = _with_policy(arguments, file)
+        assert self._report(arguments).verdict is Verdict.DRIFT, "the check does not fail"
+
+        def removes_the_drift(mistake: Mistake, report: Report) -> bool:
+            return mistake.slip is Slip.DELETED and not mistake.whole_file and not _mentions([file], "always-fails")
+
+        self._assert_none_helps(((mistake, arguments) for mistake in in_file(file, inside=True)), removes_the_drift)
+
+    def test_a_mistake_never_widens_an_excuse(self, tmp_path: Path) -> None:
+        arguments, file = self._written(tmp_path / "in", BOTH, CHANGED), tmp_path / "excuses.yaml"
+        file.write_text(_EXCUSES.format(name=json.dumps(self._resource(arguments, "beta").name)))
+        arguments = _with_policy(arguments, file)
+        assert self._report(arguments).verdict is Verdict.DRIFT, "the example does not drift"
+
+        def removes_the_drift(mistake: Mistake, report: Report) -> bool:
+            """A rule without its condition is a valid, wider rule, and the report names it."""
+            return mistake.slip in (Slip.DELETED, Slip.CUT) and any(each.excused for each in report.resources)
+
+        self._assert_none_helps(((mistake, arguments) for mistake in in_file(file, inside=True)), removes_the_drift)
+
     @each_situation
     def test_pairing_is_pure(self, tmp_path: Path, situation: str) -> None:
         """A replay pairs with a new instance, and without the files or `question.desired`."""
@@ -140,7 +206,7 @@ class DomainContract:
             "metadata": {"name": "contract/pasted", "version": "1.0.0"},
             "rules": [{"name": "pasted", "paths": paths, "reason": "Pasted from the report"}],
         }
-        report = self._report(arguments | {"policies": [*as_sources(arguments.get("policies")), policy]})
+        report = self._report(_with_policy(arguments, policy))
         assert report.verdict is Verdict.CONVERGED, _told(report)
 
     @each_situation
@@ -166,6 +232,23 @@ class DomainContract:
         direct, replayed = (json.loads(plugins.output("json")(each)) for each in (ask(options), saved))
         assert _judgement(direct) == _judgement(replayed), _told(saved)
 
+    def _assert_none_helps(
+        self, questions: Iterable[tuple[Mistake, dict[str, Any]]], removes_the_drift: Callable[[Mistake, Report], bool]
+    ) -> None:
+        helped = []
+        for mistake, arguments in questions:
+            try:
+                report = self._report(arguments)
+            except Exception as error:  # It is no pass, so it does not break this promise.
+                warnings.warn(f"{mistake}: {type(error).__name__} in place of a refusal", stacklevel=2)
+                continue
+            if report.verdict is Verdict.CONVERGED and not removes_the_drift(mistake, report):
+                helped.append(str(mistake))
+        assert not helped, "the drift is still there, but the verdict is converged with\n" + "\n".join(helped)
+
+    def _resource(self, arguments: dict[str, Any], name: str) -> ResourceReport:
+        return next(each for each in self._report(arguments).resources if name in each.name)
+
     def _written(self, folder: Path, desired: dict[str, str], observed: dict[str, str]) -> dict[str, Any]:
         folder.mkdir(parents=True, exist_ok=True)
         return self.arguments(folder, dict(desired), dict(observed), SECRET)
@@ -180,6 +263,14 @@ class DomainContract:
 def _files(sources: Any) -> Iterator[Path]:
     for path in map(Path, paths_among(as_sources(sources))):
         yield from (each for each in (path, *sorted(path.rglob("*"))) if each.is_file())
+
+
+def _with_policy(arguments: dict[str, Any], policy: Any) -> dict[str, Any]:
+    return arguments | {"policies": [*as_sources(arguments.get("policies")), policy]}
+
+
+def _mentions(files: Iterable[Path], *names: str) -> bool:
+    return any(name.encode() in file.read_bytes() for file in files if file.is_file() for name in names)
 
 
 def _tells(text: str) -> bool:
