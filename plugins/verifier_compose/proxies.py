@@ -25,7 +25,7 @@ def client_proxies() -> Proxies:
 
 def proxy_status(environment: Mapping[str, str], proxies: Proxies) -> Map:
     """Names only, as the values will be sealed. A client sets each variable in both cases."""
-    given, doubtful = [], []
+    given, doubtful = list[str](), list[str]()
     for name, setting in _SETTINGS.items():
         both, values = (name, name.lower()), [each[setting] for each in proxies if each.get(setting)]
         given += [key for key in both if environment.get(key) in values]

@@ -33,6 +33,9 @@ class Neighbours:
             for key in NAMESPACES
             if container.get(key, "").startswith("container:")
         }
+        if owner := self._by_key.get(container.get("network_mode", "").partition("container:")[2]):
+            names = [owner.value.get(key, "") for key in ("hostname", "domainname")]
+            found["status"] = container["status"] | {"shared_names": names}
         if sources := container.get("volumes_from"):
             names = [self._named(each.partition(":")[0], desired.get("volumes_from", ())) for each in sources]
             found["volumes_from"] = _UNSEEN if _UNSEEN in names else sorted(names)

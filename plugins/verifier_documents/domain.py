@@ -22,7 +22,7 @@ from verifier.plugin import (
     shipped_folders,
 )
 from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
-from verifier_documents.pairing import pairing, partial_reads
+from verifier_documents.pairing import details_of, pairing, partial_reads
 from verifier_documents.references import resolved
 from verifier_documents.target import check_target
 
@@ -62,7 +62,8 @@ class Documents(Domain):
             raise InputError(found.problems)
         gaps = partial_reads(found, sign_in_lists(documents, identities), "the dump")
         coverage = Coverage(gaps, "complete" if complete else "unstated")
-        return Observation(entries, coverage, warnings=[str(problem) for problem in found.unclaimed])
+        warnings = [str(problem) for problem in found.unclaimed]
+        return Observation(entries, coverage, details=details_of([found]), warnings=warnings)
 
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verifier.plugin import ABSENT, Document, Entry, NormalizationRule, Place, Problem, ResourceId
-from verifier_documents.near_misses import near_miss
 from verifier_documents.page_signs import Page, page_of, sign_among
 
 _DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/documents.md)."
@@ -41,7 +40,9 @@ class Found:
     unclaimed: list[Problem] = field(default_factory=list)
     """Fields beside the lists, of which no identity speaks."""
     unread: dict[str, str] = field(default_factory=dict)
-    """Each kind that such a field seems to hold, and why it was not read."""
+    """Each kind whose list is misshapen, and how."""
+    unnamed_lists: set[str] = field(default_factory=set)
+    """Those of the unclaimed fields that hold objects."""
 
 
 class Identities:
@@ -94,10 +95,12 @@ class Identities:
                 next_step = "Make it a list that an `identity` names, or name it in `beside`."
                 message = f"`{key}` {why}, so it is not compared"
                 found.unclaimed.append(Problem(message, next_step, document.file, document.line_of([key])))
-                # Its objects may be the very ones whose list is not there.
-                absent = self._lists.keys() - lists.keys()
-                if name := key if misshapen else isinstance(value[key], list | dict) and near_miss(str(key), absent):
-                    found.unread |= dict.fromkeys(self._lists[name], message)
+                if misshapen:
+                    found.unread |= dict.fromkeys(self._lists[key], message)
+                elif isinstance(value[key], list) and any(
+                    isinstance(each, dict) and "rel" not in each for each in value[key]
+                ):
+                    found.unnamed_lists.add(str(key))
         return True
 
     def _is_an_object(self, value: dict[str, Any]) -> bool:

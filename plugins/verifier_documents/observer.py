@@ -24,8 +24,8 @@ from verifier.plugin import (
     Verdict,
 )
 from verifier_documents.command import documents_in, output_of
-from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
-from verifier_documents.pairing import partial_reads
+from verifier_documents.identities import Found, Identities, field_of, sign_in_lists, without_repeats
+from verifier_documents.pairing import details_of, partial_reads
 from verifier_documents.settings import Target
 from verifier_documents.target import check_target, proof
 
@@ -43,6 +43,7 @@ class Observer:
         self._identities = Identities(tools.normalization())
         self._entries: dict[ResourceId, Entry] = {}
         self._reads: list[Read] = []
+        self._finds: list[Found] = []
         self._warnings: list[str] = []
 
     def observe(self) -> Observation:
@@ -71,7 +72,9 @@ class Observer:
             self._read("the command", None, partial(self._printed, argv))
         coverage = Coverage(self._reads, "complete" if target.complete else "unread")
         entries, ended = list(self._entries.values()), datetime.now(UTC)
-        return Observation(entries, coverage, "live", seen, started=started, ended=ended, warnings=self._warnings)
+        observation = Observation(entries, coverage, "live", seen, started=started, ended=ended)
+        observation.details, observation.warnings = details_of(self._finds), self._warnings
+        return observation
 
     def _get_all(self, client: Client) -> None:
         from verifier_documents.paging import label_of, pages_of
@@ -119,6 +122,7 @@ class Observer:
         except EvidenceError as error:
             self._reads.append(Read("", kind or ANY, failure=f"{label}: {error}", next_step=_NEXT_STEP))
             return
+        self._finds.append(found)
         for entry in found.entries:
             entry.origin = Place(label)
             self._entries[entry.id] = entry

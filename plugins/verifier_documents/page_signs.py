@@ -83,11 +83,11 @@ def sign_of_more(pages: Sequence[Page], *, followed: bool = False) -> str | None
             return f"`{name}` shows more pages than the {len(pages)} read"
     counted = last.stated_total == count
     settled = counted or last.is_last or last.has_no_next or len(pages) in last.page_counts.values()
-    name = last.goes_on
+    sign = last.goes_on
     if not followed:
-        name = name or (None if last.is_last else last.next) or (None if settled else last.hint)
-        name = name or (None if counted else pages[0].earlier)
-    return name and f"`{name}` shows that there are more pages"
+        sign = sign or (None if last.is_last else last.next) or (None if settled else last.hint)
+        sign = sign or (None if counted else pages[0].earlier)
+    return sign and f"`{sign}` shows that there are more pages"
 
 
 def sign_among(pages: Sequence[Page]) -> str | None:

@@ -9,11 +9,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote_plus
 
-from verifier.plugin import ABSENT, Document, EvidenceError
+from verifier.plugin import ABSENT, Document, EvidenceError, near_miss
 from verifier_documents.client import MAX_BYTES, Answer, Client, joined
 from verifier_documents.command import documents_in
 from verifier_documents.identities import Identities, field_of, items_of, sign_in_lists
-from verifier_documents.near_misses import near_miss
 from verifier_documents.page_signs import Page, page_of, sign_of_more
 from verifier_documents.settings import Get, Paging
 

@@ -22,7 +22,7 @@ from verifier.plugin import (
     Verdict,
 )
 from verifier_documents.identities import Found
-from verifier_documents.near_misses import scope_slips
+from verifier_documents.scope_slips import scope_slips
 
 _SCHEMA = Schema()
 _READ_ALL = "Read every page: set `paging` for the request, or have the command or the dump hold the whole list."
@@ -36,6 +36,16 @@ def partial_reads(found: Found, sign: str | None, label: str, kind: str | None =
     return reads + [
         Read("", each, failure=f"{label}: {why}", next_step=next_step) for each, why in found.unread.items()
     ]
+
+
+def details_of(finds: Sequence[Found]) -> dict[str, Any]:
+    """What pairing must know of the lists that no identity names."""
+    unnamed = sorted({name for found in finds for name in found.unnamed_lists})
+    return (
+        {"unnamedLists": unnamed, "listed": sorted({kind for found in finds for kind in found.listed})}
+        if unnamed
+        else {}
+    )
 
 
 def pairs_by_id(
@@ -78,6 +88,12 @@ def pairing(
     declared = {entry.id for entry in declaration.entries}
     others = {entry.id for entry in observation.entries} - declared
     findings = _unlisted(kinds, {id.kind for id in declared | others}, observation.coverage)
+    if unnamed := observation.details.get("unnamedLists"):
+        seen = {*observation.details["listed"], *(entry.id.kind for entry in observation.entries)}
+        if unseen := [glob for glob in kinds if glob not in seen]:
+            message = f"orphans of the kind {unseen[0]} may be in `{unnamed[0]}`, a list that no identity names"
+            next_step = "Name it in an identity's `listedIn`, or in `beside` if it holds nothing to verify."
+            findings.append(Finding("scope-not-listed", Verdict.UNKNOWN, message, next_step))
     for part, globs in (("kind", kinds), ("namespace", namespaces)):
         known, undeclared = ({getattr(id, part) for id in ids} for ids in (declared | others, others))
         if part == "kind":  # A list that was read shows that its kind is real, even if it is empty.

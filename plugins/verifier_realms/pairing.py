@@ -18,7 +18,7 @@ from verifier.plugin import (
     Schema,
     Verdict,
 )
-from verifier_documents.near_misses import scope_slips
+from verifier_documents.scope_slips import scope_slips
 from verifier_realms.concealing import for_comparison
 from verifier_realms.settings import KINDS_POLICY, Kinds, Managed, Scope, fits
 

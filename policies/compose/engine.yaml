@@ -14,8 +14,12 @@ rules:
     defaults: {working_dir: /, pid: private, uts: private}
     allocated:
       container_name: "true"
-      hostname: observed.status.id.startsWith(value) || (has(self.network_mode) && self.network_mode != 'none')
-      domainname: has(self.network_mode) && self.network_mode.contains(':')
+      hostname: >-
+        observed.status.id.startsWith(value) || (has(observed.status.shared_names)
+        ? value == observed.status.shared_names[0] : has(self.network_mode) && self.network_mode != 'none')
+      domainname: >-
+        has(observed.status.shared_names)
+        ? value == observed.status.shared_names[1] : has(self.network_mode) && self.network_mode.contains(':')
       ipc: value in ['private', 'shareable']
       memswap_limit: >-
         has(self.mem_limit) && value == self.mem_limit * 2

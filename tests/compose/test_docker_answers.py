@@ -109,3 +109,13 @@ def test_what_copies_share_is_found_once_and_cites_each(tmp_path):
     [finding] = verify(tmp_path, {"scale": 3}, *copies, container("db", {}), flags=())["resources"][0]["findings"]
     assert (finding["path"], finding["desired"], finding["observed"]) == ("$.replicas", 3, "(not known)")
     assert [each["container"] for each in finding["evidence"] if "container" in each] == ["shop-ab-1", "shop-ab-2"]
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"), [({}, "converged"), ({"Hostname": "other"}, "drift"), ({"Domainname": "other"}, "drift")]
+)
+def test_a_shared_network_brings_only_its_owners_names(tmp_path, other, verdict):
+    names = {"Hostname": "db", "Domainname": "shop.example"}
+    both = container("ab", {"NetworkMode": "container:" + "db" * 32}, names | other), container("db", {}, names)
+    db = {key.lower(): name for key, name in names.items()}
+    assert verify(tmp_path, {"network_mode": "service:db"}, *both, db=db)["verdict"] == verdict

@@ -49,11 +49,24 @@ def test_the_contract_fails_a_plugin_that_leaks_and_sees_no_orphans(python, tmp_
     ):
         file = tmp_path / "site/verifier_flags" / file
         file.write_text(file.read_text().replace(old, new))
-    failed = [line for line in python("pytest", "-q", "test_contract.py").stdout.splitlines() if "FAILED" in line]
+    contract = tmp_path / "test_contract.py"
+    contract.write_text(
+        contract.read_text().replace('"token"', '"bucket"')
+    )  # The core would seal a `token` by its name.
+    result = python("pytest", "-q", "test_contract.py", "-k", "not mistake")
+    failed = [line for line in result.stdout.splitlines() if "FAILED" in line]
     assert {line.split("::")[2].partition("[")[0] for line in failed} == {
         "test_a_secret_reaches_no_output",
         "test_a_difference_is_drift_of_that_object",
     }
+
+
+def test_the_contract_fails_a_plugin_that_skips_what_it_cannot_name(python, tmp_path):
+    file = tmp_path / "site/verifier_flags/__init__.py"
+    file.write_text(file.read_text().replace("        else:\n", "        elif name:\n"))
+    result = python("pytest", "-q", "test_contract.py", "-k", "never_helps and missing")
+    assert result.returncode == 1
+    assert "the key $.name in" in result.stdout
 
 
 def test_a_suggested_rule_passes_its_tests_and_excuses_the_drift(python):

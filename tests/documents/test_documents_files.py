@@ -47,6 +47,23 @@ class TestContract(DomainContract):
         }
 
 
+class TestListsContract(DomainContract):
+    """The declared objects are of one kind and the undeclared one of another, so that only its list shows it."""
+
+    domain = "documents"
+
+    def arguments(self, folder, desired, observed, secret):
+        arguments = TestContract().arguments(folder, {}, {}, secret)
+        for name, side in (("desired", desired), ("observed", observed)):
+            lists = {"queues": [], "topics": []} if name == "observed" else {}
+            for key, text in side.items():
+                listed = lists.setdefault("queues" if key == "alpha" else "topics", [])
+                listed.append({"name": key, "text": text, "key": secret})
+            (folder / f"{name}.json").write_text(json.dumps(lists or []))
+        identities = [{"kind": kind, "listedIn": f"{kind.lower()}s", "name": "name"} for kind in ("Queue", "Topic")]
+        return arguments | {"policies": [policy({"secret": ["key"]}, *({"identity": each} for each in identities))]}
+
+
 @pytest.mark.parametrize("named", [{"name": "a"}, {"metadata": {"name": "a"}}])
 def test_kind_and_name_need_no_policy(named):
     report = verify({"kind": "K", "size": 1} | named, {"kind": "K", "size": 2} | named)

@@ -3,6 +3,9 @@
 import base64
 import json
 
+import pytest
+
+from support.cli import run
 from verifier.testing.contract import DomainContract
 
 
@@ -20,3 +23,21 @@ class TestContract(DomainContract):
             (folder / f"{side}.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
         files = {side: folder / f"{side}.json" for side in ("desired", "observed")}
         return files | {"complete": True, "namespace": "shop", "selector": "team=shop"}
+
+
+@pytest.mark.parametrize(
+    ("scope", "code"),
+    [
+        ({"selector": "taem=shop"}, 3),
+        ({"selector": "legacy=true"}, 0),
+        ({"wholeNamespaces": ["shpo"]}, 3),
+        ({"selector": "team=shop", "kinds": ["Secrte"]}, 3),
+        ({"selector": "team=shop", "kinds": ["Service"]}, 0),
+    ],
+)
+def test_a_slip_in_the_scope_hides_no_orphan(tmp_path, scope, code):
+    TestContract().arguments(tmp_path, {"alpha": "one"}, {"alpha": "one", "beta": "two"}, "key")
+    sides = {"desired": {"paths": ["desired.json"]}, "observed": {"file": "observed.json", "complete": True}}
+    project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": {"test": sides | {"scope": scope}}}
+    (tmp_path / "verifier.yaml").write_text(json.dumps(project))
+    assert run("verify", "test", "--project", tmp_path / "verifier.yaml").code == code

@@ -114,7 +114,8 @@ class DomainContract:
     @pytest.mark.parametrize(("situation", "name"), [("changed", "alpha"), ("missing", "beta"), ("orphan", "beta")])
     def test_a_mistake_never_helps(self, tmp_path: Path, situation: str, name: str) -> None:
         arguments = self._written(tmp_path, *SITUATIONS[situation])
-        assert self._report(arguments).verdict is Verdict.DRIFT, "the example does not drift"
+        if self._report(arguments).verdict is not Verdict.DRIFT:
+            pytest.skip("the example does not drift, as test_a_difference_is_drift_of_that_object reports")
         files = list(_files(tmp_path))
 
         def questions() -> Iterator[tuple[Mistake, dict[str, Any]]]:

@@ -1,18 +1,10 @@
-"""Settings that name nothing, but nearly name something."""
+"""Parts of a scope that name nothing, but nearly name something."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from difflib import get_close_matches
 
-from verifier.plugin import Finding, Verdict
-
-
-def near_miss(word: str, names: Iterable[str]) -> str | None:
-    by_form, word = {name.lower(): name for name in sorted(names)}, word.lower()
-    # Two swapped letters are a large share of a short word.
-    close = [each for each in by_form if sorted(each) == sorted(word)] or get_close_matches(word, by_form, cutoff=0.75)
-    return by_form[close[0]] if close else None
+from verifier.plugin import Finding, Verdict, near_miss
 
 
 def scope_slips(
