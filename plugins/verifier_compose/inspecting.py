@@ -103,6 +103,7 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         "pids_limit": max(host.get("PidsLimit") or 0, 0),
         "cpus": words.cpus((host.get("NanoCpus") or 0) / 1e9, host.get("CpuQuota"), host.get("CpuPeriod")),
         "restart": words.restart(restart.get("Name"), restart.get("MaximumRetryCount")),
+        "volumes_from": [f"container:{each.partition(':')[0]}" for each in value["volumes_from"] or ()],
         "dns": [words.address(each) for each in value["dns"] or ()],
         "security_opt": words.security_options(value["security_opt"]),
         **_networks(container, {name, service, full_id[:12]}, podman),
@@ -165,7 +166,7 @@ def _served(project: Map) -> list[Entry]:
         value.pop("not_compared", None)
         if sources := value.get("volumes_from"):
             value["volumes_from"] = [
-                re.sub("^service:(.*)", rf"{project['name']}-\1-1", each).removeprefix("container:") for each in sources
+                re.sub("^service:(.*)", rf"container:{project['name']}-\1-1", each) for each in sources
             ]
         name = value["image"]["id"] = value["image"]["name"]
         entries.append(Entry(ResourceId("", IMAGE, "", name), {}, notes={"names": [name]}))

@@ -19,6 +19,10 @@ def named_containers(declared: Map) -> list[str]:
     return [each.removeprefix("container:") for each in named if each.startswith("container:")]
 
 
+def _key(reference: object) -> str:
+    return str(reference).removeprefix("container:")
+
+
 class Neighbours:
     """An engine records another container by its id, where Compose has a service or a container's name."""
 
@@ -29,7 +33,7 @@ class Neighbours:
     def as_declared(self, container: Map, desired: Map) -> Map:
         """The fields that name other containers, in the declaration's words."""
         found: Map = {
-            key: self._named(container[key].removeprefix("container:"), [desired.get(key, "")])
+            key: self._named(_key(container[key]), [desired.get(key, "")])
             for key in NAMESPACES
             if container.get(key, "").startswith("container:")
         }
@@ -37,14 +41,14 @@ class Neighbours:
             names = [owner.value.get(key, "") for key in ("hostname", "domainname")]
             found["status"] = container["status"] | {"shared_names": names}
         if sources := container.get("volumes_from"):
-            names = [self._named(each.partition(":")[0], desired.get("volumes_from", ())) for each in sources]
+            names = [self._named(_key(each), desired.get("volumes_from", ())) for each in sources]
             found["volumes_from"] = _UNSEEN if _UNSEEN in names else sorted(names)
         return found
 
     def inherited_mounts(self, copy: Entry) -> Map:
         own, found = copy.value.get("volumes", {}), {}
         for reference in copy.value.get("volumes_from", ()):
-            source = self._by_key.get(reference.partition(":")[0])
+            source = self._by_key.get(_key(reference))
             if source is None:
                 return dict.fromkeys(own, _UNSEEN)
             for target, mount in source.value.get("volumes", {}).items():

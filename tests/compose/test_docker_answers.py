@@ -119,3 +119,11 @@ def test_a_shared_network_brings_only_its_owners_names(tmp_path, other, verdict)
     both = container("ab", {"NetworkMode": "container:" + "db" * 32}, names | other), container("db", {}, names)
     db = {key.lower(): name for key, name in names.items()}
     assert verify(tmp_path, {"network_mode": "service:db"}, *both, db=db)["verdict"] == verdict
+
+
+def test_a_variable_may_repeat_another_setting(tmp_path):
+    """A secret's value is sealed wherever else it stands, and pairing must still be able to read those places."""
+    values = {"DB_PASSWORD": "app:latest", "API_TOKEN": "service:db", "SECRET": "container:" + "db" * 32}
+    host, config = {"PidMode": values["SECRET"]}, {"Env": [f"{key}={text}" for key, text in values.items()]}
+    declared = {"pid": "service:db", "environment": values}
+    assert verify(tmp_path, declared, container("ab", host, config), container("db", {}))["verdict"] == "converged"
