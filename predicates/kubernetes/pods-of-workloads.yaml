@@ -12,6 +12,7 @@ match:
 variables:
   status: "has(observed.status) ? observed.status : {}"
   pods: podsOf(resource.group, resource.kind, resource.namespace, resource.name)
+  anyWriterInDoubt: variables.pods.containers.exists(c, c.imageWriter != 'creator')
   reported: >-
     has(variables.status.replicas) ? variables.status.replicas
     : has(variables.status.currentNumberScheduled) ? variables.status.currentNumberScheduled
@@ -71,7 +72,7 @@ checks:
     message: the images and crash loops of Pods that the evidence does not hold
     next: Add the Pods to the dump, or grant list on pods
   - name: images-kept
-    when: variables.pods.count > 0
+    when: variables.anyWriterInDoubt
     expect: size(variables.swapped) == 0
     otherwise: drift
     code: changed
@@ -85,16 +86,16 @@ checks:
         'observed': each.container.image})
     next: Delete the Pod, so that it is made again from the template. Deploying again does not undo the change
   - name: image-writers-known
-    when: variables.pods.count > 0 && variables.allUpdated
+    when: variables.anyWriterInDoubt
     expect: >-
-      size(variables.swapped) > 0 || !variables.differing.exists(each, size(each.due) > 0
+      !variables.allUpdated || size(variables.swapped) > 0 || !variables.differing.exists(each, size(each.due) > 0
         && each.container.imageWriter == 'unknown' && each.container.specEdited != false)
     otherwise: unchecked
     message: who gave a Pod another image than the template's, since no record of its fields' managers tells
     next: Capture the Pods with --show-managed-fields
   - name: no-crash-loop
-    when: variables.pods.count > 0 && variables.hasNoDeadline && variables.isCurrent
-    expect: size(variables.looping) == 0
+    when: variables.pods.containers.exists(c, c.crashLoop)
+    expect: "!variables.hasNoDeadline || !variables.isCurrent || size(variables.looping) == 0"
     otherwise: drift
     code: failed
     message: A container crashes in a loop, and no deadline will end that
