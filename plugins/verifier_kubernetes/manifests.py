@@ -77,7 +77,7 @@ def _unpacked(document: Document, remarks: Remarks) -> Iterator[Document]:
         for index in range(len(value)):
             yield from _unpacked(document.child([index]), remarks)
     elif _is_list(value):
-        if child(value, "metadata").get("continue"):
+        if any(map(child(value, "metadata").get, ("continue", "remainingItemCount"))):
             remarks.partial_lists.append(document)
         # The API server states the kind of its items only once, on the list.
         kind = value["kind"].removesuffix("List")

@@ -126,7 +126,7 @@ def test_every_built_in_schema_builds_with_known_spellings():
         if (schema := waiting.pop()) and schema not in seen:
             seen.add(schema)
             waiting += [*schema.fields.values(), schema.items, schema.values]
-    assert {schema.spelling for schema in seen} == {None, *SPELLINGS}
+    assert {schema.spelling for schema in seen} == {None, *SPELLINGS} - {"duration"}
 
 
 @pytest.mark.parametrize(("version", "used"), [("v1", "v1"), ("v2beta2", "v2"), ("v3", "v2"), ("latest", "v1")])

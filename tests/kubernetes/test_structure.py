@@ -1,6 +1,7 @@
 """A value is refused for its type exactly when the API server would reject it."""
 
 from copy import deepcopy
+from urllib.error import HTTPError
 
 import pytest
 
@@ -67,6 +68,17 @@ def refusals(desired, observed):
 @pytest.mark.parametrize(("declared", "is_valid"), PODS)
 def test_a_built_in_kind(declared, is_valid):
     assert len(refusals([declared], [pod()])) == (not is_valid)
+
+
+@pytest.mark.parametrize(("declared", "is_valid"), PODS)
+def test_the_server_agrees(cluster, declared, is_valid):
+    template = {"metadata": {"name": "a"}, "template": {"spec": declared["spec"]}}
+    try:
+        cluster.request("/api/v1/namespaces/default/podtemplates?dryRun=All", template)
+    except HTTPError as error:
+        assert (error.code, is_valid) == (400, False)
+    else:
+        assert is_valid
 
 
 def test_a_crd_may_hold_unions_but_no_wrong_scalar():

@@ -41,7 +41,7 @@ def dumped(desired="desired.yaml", complete=True, **more):
 def shop(pytester):
     write(pytester, "desired.yaml", config_map("good"), config_map("bad"), config_map("unseen"), deployment())
     write(pytester, "good.yaml", config_map("good"))
-    write(pytester, "empty.yaml")
+    write(pytester, "empty.yaml", [])
     rolling = served(deployment())
     rolling["status"]["availableReplicas"] = 0
     write(pytester, "dump.yaml", served(config_map("good")), served(config_map("bad", mode="slow")), rolling)

@@ -138,6 +138,9 @@ class _Search:
             else:  # Opening a pipe that nobody writes to would wait for ever.
                 next_step = "Move it out of the folder, or name it directly."
                 self.problems.append(_unreadable("this is a pipe, a socket or a device", next_step, path))
+        elif sorted(suffix := os.path.splitext(path)[1].lower()) in map(sorted, _SUFFIXES):
+            message = f"`{suffix}` looks like a misspelt suffix, and the file would not be read"
+            self.problems.append(_unreadable(message, "Rename it, or move it out of the folder.", path))
         return []
 
 
