@@ -67,7 +67,7 @@ class _Scoped(Strict):
     @field_validator(*_NARROWING_KEYS, mode="before", check_fields=False)
     @classmethod
     def _has_a_value(cls, value: Any) -> Any:
-        if value is None:
+        if value is None or {} in listed(value):
             raise ValueError("is empty; give it a value or remove the key")
         return value
 
@@ -78,6 +78,13 @@ class Match(_Scoped):
     namespace: Globs | None = None
     name: Globs | None = None
     labels: dict[str, Globs] | None = None
+
+    @field_validator("kind")
+    @classmethod
+    def _names_a_kind(cls, kinds: list[str]) -> list[str]:
+        if not all(map(str.strip, kinds)):
+            raise ValueError("is empty, and would match nothing")
+        return kinds
 
 
 Matches = Annotated[list[Match], BeforeValidator(listed), Field(min_length=1)]
