@@ -123,7 +123,7 @@ def _tests(
 
     # Without the resource's schema, a test may name a list item by its position.
     resource = outcome_of(counter | {"expect": {"differences": []}}).resource
-    left = list(filter(is_difference, resource.findings)) if resource else []
+    left = list(filter(is_difference, resource.findings)) if resource is not None else []
     if not left or not outcome_of(excused).passed:
         message = (
             f"{finding.code} {finding.path or ''} of {full_name(id)} does not show without the rest of the evidence"
