@@ -85,7 +85,7 @@ def _tolerated(rule: NormalizationRule) -> set[str]:
 
 
 def _marked(rule: NormalizationRule) -> set[str]:
-    return {*rule.ordered, *rule.not_compared, *rule.secret, *rule.write_only, *rule.cost}
+    return {*rule.ordered, *rule.not_compared, *rule.secret, *rule.readable, *rule.write_only, *rule.cost}
 
 
 def _selecting_within(value: Any, shape: Shape) -> Iterator[Normalizer]:

@@ -175,6 +175,7 @@ class NormalizationRule(_Scoped):
     empty_is_absent: list[str] = Field(default_factory=list)
     not_compared: list[str] = Field(default_factory=list)
     secret: list[str] = Field(default_factory=list)
+    readable: list[str] = Field(default_factory=list)
     write_only: list[str] = Field(default_factory=list)
     merged: list[str] = Field(default_factory=list)
     cost: dict[str, Literal["in-place", "restart", "replace"]] = Field(default_factory=dict)
@@ -183,11 +184,19 @@ class NormalizationRule(_Scoped):
     def _settings_fit(self) -> Self:
         if self.identity and (self.paths or self.types or self.when):
             raise ValueError("`identity` is for whole objects, so it takes no `paths`, `types` or `when`")
-        if self.secret and self.types:
-            raise ValueError("`secret` needs `paths`, not `types`: secrets are sealed before any schema is known")
+        if (self.secret or self.readable) and self.types:
+            raise ValueError("`secret` and `readable` need `paths`, not `types`: sealing comes before any schema")
         unconditional = (self.keyed, self.unordered, self.ordered, self.ordered_when, self.spellings, self.cost)
         if self.when and any(
-            (*unconditional, self.empty_is_absent, self.not_compared, self.secret, self.write_only, self.merged)
+            (
+                *unconditional,
+                self.empty_is_absent,
+                self.not_compared,
+                self.secret,
+                self.readable,
+                self.write_only,
+                self.merged,
+            )
         ):
             raise ValueError("`when` holds only for `defaults`, `computed` and `allocated`; move the other settings")
         return self
