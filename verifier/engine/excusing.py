@@ -102,6 +102,7 @@ def _names_for(rule: Ignorer, difference: Difference, subject: Subject) -> dict[
     known = {
         "code": "added" if difference.code == "unknown-field" and "added" in rule.body.excuses else difference.code,
         "key": last_field(path),
+        "reordered": difference.reordered,
         "desired": None if difference.desired is ABSENT else difference.desired,
         "observed": None if difference.observed is ABSENT else difference.observed,
         "sealed": isinstance(difference.desired, Opaque) or isinstance(difference.observed, Opaque),
@@ -109,6 +110,9 @@ def _names_for(rule: Ignorer, difference: Difference, subject: Subject) -> dict[
     later = {
         "path": lambda: format_path(path),
         "items": lambda: [step.sides[-1] for step in path if isinstance(step, Item)],
+        "positions": lambda: [
+            {"desired": step.desired_index, "observed": step.observed_index} for step in path if isinstance(step, Item)
+        ],
         "managers": lambda: [manager.name for manager in subject.managers(path) or ()],
         "ownershipKnown": lambda: subject.managers(path) is not None,
     }

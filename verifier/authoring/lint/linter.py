@@ -29,7 +29,19 @@ from verifier.policy.policy import Policy, Written, read_policy
 from verifier.reading import Document, find_files, read_file
 
 EXPIRY_NOTICE = timedelta(days=30)
-_DIFFERENCE = ("code", "path", "key", "desired", "observed", "sealed", "items", "positions", "reordered", "managers", "ownershipKnown")
+_DIFFERENCE = (
+    "code",
+    "path",
+    "key",
+    "desired",
+    "observed",
+    "sealed",
+    "items",
+    "positions",
+    "reordered",
+    "managers",
+    "ownershipKnown",
+)
 _GATE_RECORDS = {
     "report": (*report_to_json(Report("")), "predicates", "excusedCount"),
     "finding": tuple(finding_to_json(Finding("", Verdict.DRIFT, "", ""))),
