@@ -5,7 +5,10 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 import uuid
+from argparse import ArgumentParser
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,7 @@ import pytest
 from support.cli import run
 from support.programs import require
 from verifier.cli.commands import COMMANDS
+from verifier.gating.evidence import open_evidence
 from verifier.project import plugins
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -50,13 +54,15 @@ class Watch:
 
     def __call__(self, line, formats=("text", "json"), codes=(0, 1, 3, 4), tail=()):
         for format in formats:
+            assert 2 not in codes, "a command that refuses has had no chance to leak"
             result = run(*line.split(), "--format", format, *tail) if format else run(*line.split())
             assert result.code in codes, f"{line}\n{result.out}{result.err}"
             self.search(line, (result.out + result.err).encode())
         for file in Path().rglob("*"):
             if file.is_file() and file not in self.planted:
                 self.search(f"{file} after {line}", file.read_bytes())
-        self.covered |= {each.name for each in COMMANDS if f"{line} ".startswith(f"{each.name} ")}
+        names = [each.name for each in COMMANDS if f"{line} ".startswith(f"{each.name} ")]
+        self.covered |= {(name, format) for name in names for format in formats}
         return result
 
     def search(self, place, content):
@@ -65,12 +71,19 @@ class Watch:
     def evidence(self, question):
         for key in ("", "--secret-key-file secret.key"):
             report = self(f"verify {question} {key} --bundle bundle.json --output json=report.json", ["json"], [1, 3])
-            self("gate bundle.json --replay", codes=(0, 1, 2, 3))
+            assert open_evidence("bundle.json").replay().differences == []
         self(f"verify {question}", FORMATS)
         self("report report.json", FORMATS)
         resource = next(each for each in report.json["resources"] if each["findings"])
         self(f"explain {resource['kind']}/{resource['name']} {question}")
-        self(f"policy suggest {question} --resource {resource['name']} --reason test", codes=(0, 1, 2))
+        self(f"policy suggest {question} --resource {resource['kind']}/{resource['name']} --reason test", codes=[0])
+
+
+def formats_of(command):
+    parser = ArgumentParser()
+    import_module(command.module).configure(parser)
+    flag = next((each for each in parser._actions if "--format" in each.option_strings), None)
+    return [None] if flag is None else flag.choices or sorted(plugins.outputs())
 
 
 @pytest.fixture
@@ -89,7 +102,9 @@ def made(kind, name, **fields):
 
 
 def objects(secret, mode="a"):
-    data = {"word": secret, "mode": mode}
+    """A Secret, a field that a policy calls secret, and a credential by its name, its form and as a copy."""
+    plain = {"password": f"1{secret}", "url": f"amqp://a:2{secret}@queue/", "conf": f"mode {mode}\njoin {secret}\n"}
+    data = {"word": secret, "mode": mode, "checksum": hashlib.sha256(secret.encode()).hexdigest(), **plain}
     return [made("Secret", "login", stringData={"word": secret}), made("ConfigMap", "settings", data=data)]
 
 
@@ -153,7 +168,8 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch.plant("app.json", objects(OURS))
     watch.plant("other.json", objects(THEIRS))
     target = f"--context {cluster.context} --kubeconfig {cluster.kubeconfig} --namespace {namespace}"
-    watch(f"init first --project first.yaml --desired app.json {target}", ["text"])
+    for format in ("text", "json"):
+        watch(f"init {format} --project first.yaml --desired app.json {target}", [format])
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
     signer = {"identity": "desk", "roles": ["lead"], "environments": ["*"], "key": Path("key.pub").read_text().strip()}
     watch.plant("trust.yaml", HEADING | {"kind": "Trust", "signers": [signer]})
@@ -164,26 +180,35 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch.plant("verifier.yaml", project | {"environments": {"shop": shop}})
 
     watch.evidence("shop")
+    watch("gate bundle.json --replay --project first.yaml", codes=[1])
     watch("observe shop -o snapshot.json")
     watch("attest report.json --key key --output signed.json", [None])
-    watch("fleet", ["json"])
-    watch("fleet --from-ledger", ["text", "html"])
-    findings = watch("drift list").json["findings"]
-    for each in findings:
-        watch(f"drift decide {each['fingerprint']} accept --reason test", ["json"], (0, 2))
+    watch("fleet", ["text", "json", "html"])
+    watch("fleet --from-ledger", ["text", "json", "html"])
+    for each in watch("drift list").json["findings"]:
+        watch(f"drift decide {each['fingerprint']} accept --reason test", codes=[0])
 
-    apply = "kubectl --context {context} apply -f {render}"
-    for id, secret in (("one", OURS), ("two", THEIRS)):
-        watch.plant("app.json", objects(secret))
-        watch(f"change plan shop --id {id} -o {id}.json", ["json" if id == "one" else "text"])
-        watch(f"change approve {id}.json --key key --role lead --expires 1h --yes", ["text"])
-        command = ["--", "sh", "-c", f'shift 2; "$@" # {OURS}', "sh", OURS, f"-p{THEIRS}", *apply.split()]
-        watch(f"change run {id}.json", ["json" if id == "one" else "text"], [0], command)
-    watch("change verify two", codes=(0, 2))
-    watch("change accept two --reason test", codes=(0, 2))
-    watch("change close two --reason test", codes=(0, 2))
-    watch("change rollback shop -o back.json", codes=(0, 2))
-    watch("change show one")
+    apply = ["kubectl", "--context", "{context}", "apply", "-f", "{render}"]
+    for format, secret in (("text", OURS), ("json", THEIRS)):
+        for id in (f"{format}-first", f"{format}-second"):
+            watch.plant("app.json", [*objects(secret), made("ConfigMap", "plain", data={"id": id})])
+            watch(f"change plan shop --id {id} -o {id}.json", [format])
+            watch(f"change approve {id}.json --key key --role lead --expires 1h --yes", [format])
+            if id.endswith("first"):
+                command = ["--", "sh", "-c", f'shift 2; "$@" # {OURS}', "sh", OURS, f"-p{THEIRS}", *apply]
+                watch(f"change run {id}.json", [format], [0], command)
+        killer = ["sh", "-c", '"$@"; kill -9 $PPID', "sh", *apply]
+        killed = subprocess.run([sys.executable, "-m", "verifier", "change", "run", f"{id}.json", "--", *killer])
+        assert killed.returncode == -9
+        watch(f"change close {id} --reason test", [format], [0])
+        cluster.kubectl("label", "-n", namespace, "configmap/plain", f"{format}=by-hand")
+        watch(f"change verify {id} --wait 1s", [format], [1])
+        for each in watch("drift list --state open").json["findings"]:
+            watch(f"drift decide {each['fingerprint']} deviate --expires 1d --reason test", [format], [0])
+        watch(f"change accept {id} --reason test", [format], [0])
+        watch(f"change rollback shop -o {format}-back.json", [format], [0])
+        cluster.kubectl("label", "-n", namespace, "configmap/plain", f"{format}-")
+        watch(f"change show {id}")
     watch("audit")
 
     for folder, secret in (("v1", OURS), ("v2", THEIRS), ("overlay", OURS + THEIRS)):
@@ -201,8 +226,17 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch("config preview --stored stored.json --update update.json")
 
     watch("policy preview shop --before policy.yaml --observed snapshot.json", ["text", "json", "markdown"])
-    watch("policy import app.json", codes=(0, 1, 2))
-    watch("policy test policy.yaml", codes=(0, 1, 2, 3))
+    ignored = {"ignoreDifferences": [{"kind": "Secret", "jsonPointers": ["/data"]}], "source": {"password": OURS}}
+    watch.plant("argo.json", made("Application", "shop", spec=ignored) | {"apiVersion": "argoproj.io/v1alpha1"})
+    watch("policy import argo.json", codes=[0])
+    failing = {
+        "name": "it",
+        "desired": objects(OURS)[1],
+        "live": objects(THEIRS)[1],
+        "expect": {"verdict": "converged"},
+    }
+    watch.plant("policy.test.yaml", HEADING | {"kind": "PolicyTest", "tests": [failing]})
+    watch("policy test policy.yaml policy.test.yaml", codes=[1])
     for line in ("list", "show own/word", "lint", "lock"):
         watch(f"policy {line}")
 
@@ -210,7 +244,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch.plant("app.json", objects(OURS))
     watch("verify shop", ["text"], range(1, 70))
     assert any(each.is_file() for each in Path("verifier_spool").rglob("*"))
-    assert watch.covered == {each.name for each in COMMANDS}
+    assert watch.covered == {(each.name, format) for each in COMMANDS for format in formats_of(each)}
 
 
 @pytest.mark.parametrize("field", ["word", "password"])
@@ -228,14 +262,6 @@ def test_an_upgrade_without_a_key_tests_no_guess(watch, field):
     assert all(ours != theirs for ours, theirs in zip(*keyed, strict=True))
 
 
-def test_a_credential_that_nothing_seals_is_named_when_it_is_stored(watch):
-    watch.plant("a.json", made("ConfigMap", "settings", data={"db": f"postgres://me:{OURS}@db/x", "mode": "a"}))
-    source = ["--domain", "documents", "--desired", "a.json", "--target", "command=[cat, a.json]"]
-    for result in (run("verify", *source, "--bundle", "b.json"), run("observe", *source, "-o", "s.json")):
-        assert "in the clear: ConfigMap settings $.data.db\n" in result.err
-        assert OURS not in result.out + result.err
-
-
 def test_comparing_other_documents_names_their_domain(watch):
     watch.plant("a/a.json", {"kind": "Queue", "metadata": {"name": "orders"}})
-    assert "--domain documents" in watch("config compare a a", codes=[2]).out
+    assert "--domain documents" in run("config", "compare", "a", "a").out

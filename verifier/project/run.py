@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier import __version__
 from verifier.engine.evaluation import Case, compiler_for, evaluate, rulebook_for
-from verifier.engine.sealing import digests_renewed, seal_secret_fields
+from verifier.engine.sealing import digests_renewed, readable_fields_spared, seal_secret_fields
 from verifier.engine.stable import stable_form
 from verifier.model.coverage import Coverage
 from verifier.model.domain import Tools
@@ -125,7 +125,8 @@ class Run:
         with digests_renewed(declaration):
             self._seal(declaration.entries)
             self._credentials = Credentials(tools.sealer, self._defaults(declaration.entries))
-            self._credentials.seal_declared(declaration.entries)
+            with self._readable_spared(declaration.entries):
+                self._credentials.seal_declared(declaration.entries)
         return declaration
 
     def observe(self) -> Observation:
@@ -224,7 +225,8 @@ class Run:
 
             refuse_misspelt_kinds(self.domain, library, declaration, observation)
         declaration, observation = self.domain.conceal(declaration, observation, self.tools)
-        with digests_renewed(declaration):
+        entries = [*declaration.entries, *observation.entries, *observation.deployed]
+        with digests_renewed(declaration), self._readable_spared(entries):
             self._credentials.seal_observed(observation, declaration.entries)
         if observation.source == "live":  # Only such evidence can pass a gate, and asking git takes time.
             cite_revisions(declaration.sources)
@@ -237,6 +239,9 @@ class Run:
     def _normalization(self, groups: Iterable[str] = ()) -> list[NormalizationRule]:
         rulebook = rulebook_for(self.domain, self.engine, _NOTHING, self.library.in_force({"", *groups}))
         return [rule.body for rule in rulebook.normalization_rules]
+
+    def _readable_spared(self, entries: Sequence[Entry]) -> AbstractContextManager[None]:
+        return readable_fields_spared(entries, self._rulebook(entries).normalization_rules)
 
     def _defaults(self, entries: Sequence[Entry]) -> list[str]:
         rules = self._normalization({entry.id.group for entry in entries})

@@ -45,7 +45,7 @@ class Credentials:
         self._named: set[str] = set()
         """The values that were sealed for the name of their field alone."""
         self._holders: set[ResourceId] = set()
-        self._met_outline = False
+        self._met_sealed = False
 
     def seal_declared(self, entries: Sequence[Entry]) -> None:
         self._names |= {part for entry in entries for part in entry.id}
@@ -61,13 +61,15 @@ class Credentials:
         self._seal_opposites(entries, [entry for entry in declared if entry.id in self._holders])
 
     def _seal_by_name_and_form(self, entries: Sequence[Entry], details: dict[str, Any]) -> list[Entry]:
-        """Gives the entries that came with sealed credentials, as those of a snapshot do."""
+        """Gives the entries that came with sealed values: Secrets, and what a snapshot holds."""
         self._map(details, "")  # It may hold schemas.
         values, already = [], []
         for entry in entries:
-            self._met_outline = False
+            self._met_sealed = False
             values.append(self._map(entry.value, ""))
-            already += [entry] if self._met_outline else []
+            if self._met_sealed:
+                already.append(entry)
+                self._holders.add(entry.id)
         if not self._named.isdisjoint(self._defaults):
             # A schema's default is public, and an undeclared field must be comparable with it.
             self._named.clear()
@@ -112,9 +114,9 @@ class Credentials:
             return value if all(new is old for new, old in zip(items, value, strict=True)) else items
         if kind is str:
             return value if value in self._plain[name] else self._text(value, name, is_field=False)
-        if kind is Sealed and value.outline:
-            self._outlines.add(value.outline)
-            self._met_outline = True
+        if kind is Sealed and (outline := _readable(value)):
+            self._outlines.add(outline)
+            self._met_sealed = True
         elif kind is int and hint_of(name) >= Hint.TOKEN and credentials_in(str(value), name):
             return self._sealer.seal_scalar(value, MASK)
         return value
@@ -176,7 +178,8 @@ class Credentials:
             if all(old is new for _, old, new in parts):
                 return value
             return {step: new for step, _, new in parts} if isinstance(value, dict) else [new for *_, new in parts]
-        if not (text := _readable(value)) or (outline := hidden(text, field)) == text:
+        is_whole_secret = isinstance(value, Sealed) and not value.outline
+        if is_whole_secret or not (text := _readable(value)) or (outline := hidden(text, field)) == text:
             return value
         self._outlines.add(outline)
         return (
@@ -204,4 +207,6 @@ def _steps(holder: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _readable(value: Any) -> str | None:
-    return value if isinstance(value, str) else value.outline if isinstance(value, Sealed) else None
+    if isinstance(value, Sealed):
+        return value.outline or (MASK if value.mac else None)
+    return value if isinstance(value, str) else None

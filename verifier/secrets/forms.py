@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import binascii
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from verifier.secrets.names import STEMS, Hint, hint_of, is_credential, is_ordinary, looks_random, takes_password
 
@@ -91,11 +92,20 @@ def _named_values(text: str, lower: str) -> Iterator[Span]:
         if start < done or not _STEM.search(lower, start, end) or not hint_of(found[0]):
             continue
         name = found[0]
-        for syntax in _SYNTAXES:
+        for syntax in _SYNTAXES if hint_of(name) >= Hint.TOKEN else (_one_word,):
             if (span := syntax(text, start, end)) and is_credential(name, text[slice(*span)].strip(" \t\r,;\"'\\")):
                 done = span[1]
                 yield span
                 break
+
+
+def _one_word(text: str, start: int, end: int) -> Span | None:
+    """For a key or a checksum, which is told by its looks."""
+    named = r"""["']?[\s,]{1,128}+["']?value"""
+    found = _compiled(rf"""(?:{named})?[\\"']{{0,2}}[ \t]*+[:=>][ \t]*+[\\"']{{0,2}}([^\s"',;<]{{1,1024}}+)""").match(
+        text, end
+    )
+    return found.span(1) if found else None
 
 
 def _element(text: str, start: int, end: int) -> Span | None:
@@ -186,7 +196,14 @@ def _directive(text: str, start: int, end: int) -> Span | None:
 
 
 def _end_of_line(text: str, at: int) -> int:
-    return found if (found := text.find("\n", at)) >= 0 else len(text)
+    ends = _line_ends(text)
+    return ends[bisect_left(ends, at)]
+
+
+@lru_cache(maxsize=1)
+def _line_ends(text: str) -> list[int]:
+    """A search from each name would take quadratic time on one long line."""
+    return [*(found.start() for found in re.finditer("\n", text)), len(text)]
 
 
 _SYNTAXES: tuple[Callable[[str, int, int], Span | None], ...] = (_element, _name_and_value, _assignment, _directive)

@@ -47,7 +47,8 @@ _REFERENCE_WORDS = frozenset({"existing", "from", "pull", "public", "pub"})
 _PROXY_DIRECTIVE = re.compile(r"(?:proxy|fastcgi|uwsgi|grpc|scgi|memcached)_pass")
 _HASH = re.compile(r"checksum|hash|digest|(?:sha\d*|md5)(?:sum)?(?![a-z])", re.IGNORECASE)
 _IDENTIFIER = re.compile(
-    r"commit|revision|template-hash|podhash|(?<![a-z])git|^sha$|(?:version|tag|name|id|image)$", re.IGNORECASE
+    r"commit|revision|template-?hash|podhash|^controller\.|(?<![a-z])git|^sha$|(?:version|tag|name|id|image)$",
+    re.IGNORECASE,
 )
 _HEX = re.compile(r"(?:sha\d+[:-])?[0-9a-fA-F]{6,128}")
 _ENCODED = re.compile(r"[\w+/-]{16,200}={0,2}")

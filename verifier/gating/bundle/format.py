@@ -51,6 +51,8 @@ class Inputs(Strict):
     snapshot: dict[str, Any]
     policies: StoredPolicies
     secret_marks: list[Mark] | None
+    secret_marks_within: Literal["field", "bundle"] = "field"
+    """Where equal marks mean equal secrets."""
 
 
 class BundleFile(Strict):

@@ -102,7 +102,7 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
         with_opaque(declared.details, declared.opaque, key_id),
         declared.warnings,
     )
-    not_repeated = [] if key_id else put_stand_ins(declaration, observation, inputs.secret_marks or [])
+    not_repeated = [] if key_id else put_stand_ins(declaration, observation, inputs)
     max_age = None if asked.max_age_seconds is None else timedelta(seconds=asked.max_age_seconds)
     question = Question({}, asked.target, asked.scope, asked.environment, max_age)
     library = _library(inputs.policies, document.child(["policies"]), domain, engine)

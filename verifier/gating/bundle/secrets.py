@@ -1,8 +1,7 @@
 """Secrets that no key binds.
 
-Their digests cannot be stored. A bundle instead numbers the different values of each field, and a replay puts stand-ins
-there. So the outcome of each such comparison is taken on the bundle's word, and all else is still compared exactly.
-Numbers start again for each field, so they do not tell that two fields or objects share a secret.
+Their digests cannot be stored. A bundle instead numbers the different values, and a replay puts stand-ins there. So
+which secrets are equal is taken on the bundle's word, and all else is still compared exactly.
 """
 
 from __future__ import annotations
@@ -11,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from verifier.gating.bundle.format import Inputs
 from verifier.model.opaque import Sealed
 from verifier.model.path import format_path
 from verifier.model.report import full_name
@@ -24,23 +24,26 @@ Spot = tuple[Field, Any, str | int]
 def marks_of(declaration: Declaration, observation: Observation) -> list[list[int] | None]:
     """For each secret, a number for the key that sealed it and one for its value. Null if it has no digest."""
     keys: dict[str | None, int] = {}
-    values: dict[Field, dict[bytes, int]] = {}
+    values: dict[bytes, int] = {}
     marks: list[list[int] | None] = []
-    for field, holder, step in _spots(declaration, observation):
-        secret, seen = holder[step], values.setdefault(field, {})
+    for _, holder, step in _spots(declaration, observation):
+        secret = holder[step]
         if secret.mac is None:
             marks.append(None)
         else:
-            marks.append([keys.setdefault(secret.key_id, len(keys)), seen.setdefault(secret.mac, len(seen))])
+            marks.append([keys.setdefault(secret.key_id, len(keys)), values.setdefault(secret.mac, len(values))])
     return marks
 
 
-def put_stand_ins(declaration: Declaration, observation: Observation, marks: Sequence[list[int] | None]) -> list[str]:
+def put_stand_ins(declaration: Declaration, observation: Observation, inputs: Inputs) -> list[str]:
     """In place. Gives the fields where two of them can meet. Raises ValueError."""
     found: dict[Field, int] = {}
-    for (field, holder, step), mark in zip(list(_spots(declaration, observation)), marks, strict=True):
+    for (field, holder, step), mark in zip(
+        list(_spots(declaration, observation)), inputs.secret_marks or [], strict=True
+    ):
         if mark is not None:
-            holder[step] = replace(holder[step], key_id=ascii((field, mark[0])), mac=b"%d" % mark[1])
+            key = mark[0] if inputs.secret_marks_within == "bundle" else (field, mark[0])
+            holder[step] = replace(holder[step], key_id=ascii(key), mac=b"%d" % mark[1])
             found[field] = found.get(field, 0) + 1
     return [f"{full_name(id) if id else 'details'} {format_path(keys)}" for (id, keys), n in found.items() if n > 1]
 

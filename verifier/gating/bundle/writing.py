@@ -48,6 +48,7 @@ def _inputs(case: Case, report: Report) -> dict[str, Any]:
         "snapshot": snapshot_to_json(Snapshot(case.domain.name, case.observation, key_id)),
         "policies": _policies(case.library, report),
         "secretMarks": None if key_id else marks_of(declaration, case.observation),
+        "secretMarksWithin": "bundle",
     }
 
 

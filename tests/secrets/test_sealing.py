@@ -1,0 +1,208 @@
+"""A credential is sealed at load: compared as before, and absent from all that is shown or stored."""
+
+import base64
+import hashlib
+import json
+import stat
+from pathlib import Path
+
+import pytest
+
+import verifier
+from support.cli import run
+from support.objects import manifest
+from verifier.gating.evidence import open_evidence
+
+WORD, OTHER = "amber-falcon-7713", "cobalt-otter-2209"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def settings(name="web", **data):
+    return manifest("ConfigMap", name, data=data)
+
+
+def secret(**data):
+    return manifest("Secret", data={key: base64.b64encode(value.encode()).decode() for key, value in data.items()})
+
+
+def served(objects):
+    return [each | {"metadata": each["metadata"] | {"uid": "1", "resourceVersion": "1"}} for each in objects]
+
+
+def verify(desired, observed, *policies, **options):
+    return verifier.verify(desired=desired, observed=served(observed), complete=True, policies=policies, **options)
+
+
+def files(desired, observed):
+    Path("desired.json").write_text(json.dumps(desired))
+    Path("observed.json").write_text(json.dumps(served(observed)))
+    return "--desired", "desired.json", "--observed", "observed.json", "--complete"
+
+
+def sides(report):
+    return [(each.desired, each.observed) for each in report.all_findings()]
+
+
+def policy(kind, **body):
+    return {
+        "apiVersion": "verifier/v1",
+        "kind": kind,
+        "metadata": {"name": f"own/{kind.lower()}", "version": "1.0.0"},
+    } | body
+
+
+def check(expect):
+    return policy("Predicate", checks=[{"name": "it", "expect": expect, "otherwise": "drift", "message": "No"}])
+
+
+@pytest.mark.parametrize("form", [lambda word: {"password": word}, lambda word: {"url": f"amqp://a:{word}@queue/"}])
+def test_it_is_compared_replayed_and_kept_out_of_digests(form):
+    reports = [verify([settings(**form(word))], [settings(**form(word))]) for word in (WORD, OTHER)]
+    assert [each.verdict.value for each in reports] == ["converged", "converged"]
+    assert (reports[0].desired, reports[0].observation) == (reports[1].desired, reports[1].observation)
+
+    result = run("verify", *files([settings(**form(WORD))], [settings(**form(OTHER))]), "--bundle", "bundle.json")
+    written = result.out + result.err + Path("bundle.json").read_text()
+    assert result.code == 1 and WORD not in written and OTHER not in written
+    assert open_evidence("bundle.json").replay().differences == []
+
+
+def test_the_readable_part_of_a_text_is_in_the_digest():
+    texts = (f"workers {count}\npassword {WORD}\n" for count in (1, 2))
+    assert len({verify([settings(conf=text)], [settings()]).desired["digest"] for text in texts}) == 2
+
+
+@pytest.mark.parametrize("copy", [WORD, f"x{WORD}y", base64.b64encode(WORD.encode()).decode()])
+@pytest.mark.parametrize("held", [WORD, WORD + "\n", f"redis://:{WORD}@cache"])
+def test_a_copy_of_a_secret_is_sealed(held, copy):
+    report = verify([settings(note="a")], [settings(note=f"join {copy}"), secret(any=held)])
+    assert report.verdict.value == "drift" and copy[1:-2] not in str(sides(report))
+
+
+def test_a_copy_of_a_credential_is_sealed():
+    word = "Rk2pLm9Qx4"
+    report = verify([settings(note="a")], [settings(note=word), settings("other", password=word)])
+    assert sides(report) == [("(masked)", "(masked)")]
+
+
+def test_what_a_secret_shares_with_the_open_parts_stays_readable():
+    held = secret(user="postgres", on="true", port="5432", name="web", host="shop-db")
+    data = {"image": "postgres:16", "on": "true", "port": "5432", "host": "shop-db"}
+    others = [held, settings("shop-db")]
+    report = verify([settings(**dict.fromkeys(data, "")), *others], [settings(**data), *others])
+    assert [observed for _, observed in sides(report)] == list(data.values())
+
+
+def test_what_replaced_a_credential_is_not_stored():
+    desired, observed = [settings(conf=f"a\njoin {WORD}\n"), secret(any=WORD)], [settings(conf=f"a\njoin {OTHER}\n")]
+    assert run("verify", *files(desired, observed), "--bundle", "bundle.json").code == 1
+    assert OTHER not in Path("bundle.json").read_text()
+
+
+def test_the_checksum_of_a_secret_is_not_stored():
+    checksum = hashlib.sha256(WORD.encode()).hexdigest()
+    objects = [manifest("ConfigMap", metadata={"annotations": {"checksum/login": checksum, "rollme": checksum}})]
+    assert run("verify", *files(objects, objects), "--bundle", "bundle.json").code == 0
+    assert checksum[:16] not in Path("bundle.json").read_text()
+
+
+@pytest.mark.parametrize("slip", [{"apiVersion": "core/v1"}, {"kind": "secret"}, {"kind": "Secrte"}])
+def test_a_misspelt_secret_is_sealed(slip):
+    run("verify", *files([manifest("Secret", stringData={"a": WORD}) | slip], [settings()]), "--bundle", "bundle.json")
+    assert WORD not in Path("bundle.json").read_text()
+
+
+def test_a_default_that_is_named_like_a_credential_is_no_drift():
+    fields = {"secretKey": {"type": "string", "default": "login"}, "size": {"type": "integer"}}
+    schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": fields}}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    spec = {
+        "group": "a.example",
+        "scope": "Namespaced",
+        "names": {"kind": "Box", "plural": "boxes"},
+        "versions": [version],
+    }
+    crd = manifest("CustomResourceDefinition", "boxes.a.example", "apiextensions.k8s.io/v1", spec=spec)
+
+    def verdict(declared, live):
+        boxes = [manifest("Box", api_version="a.example/v1", spec={"size": 1} | each) for each in (declared, live)]
+        return verify(boxes[:1], [boxes[1], crd]).verdict.value
+
+    assert verdict({}, {"secretKey": "login"}) == verdict({"secretKey": "login"}, {"secretKey": "login"}) == "converged"
+    assert verdict({}, {"secretKey": WORD}) == verdict({"secretKey": WORD}, {"secretKey": "login"}) == "drift"
+
+
+def test_a_wrapped_file_that_holds_a_credential_is_no_drift():
+    content = f"{'a' * 80}\npassword={WORD}".encode()
+    wrapped, whole = (
+        manifest("ConfigMap", binaryData={"a": f(content).decode()}) for f in (base64.encodebytes, base64.b64encode)
+    )
+    assert verify([wrapped], [whole]).verdict.value == "converged"
+
+
+@pytest.mark.parametrize(
+    ("desired", "observed", "shown"),
+    [
+        ("a\nb\nc\nd\n", "a\nb\nX\nd\n", ("(lines 1 to 2 are as declared)\n{}\n(line 4 is as declared)\n", "c", "X")),
+        ("a\nb\nc\n", "X\na\nb\nc\n", ("{}(lines 1 to 3 are as declared)\n", "", "X\n")),
+        ("a\n}\nb\n}\n", "a\n}\n", ("(lines 1 to 2 are as declared)\n{}", "b\n}\n", "")),
+        ("a\nb\n", "a\nb", ("(lines 1 to 2 are as declared){}", "\n", "")),
+        (f"a\ntoken={WORD}\n", f"a\ntoken={OTHER}\n", ("(line 1 is as declared)\ntoken=(masked)\n", "", "")),
+    ],
+)
+def test_a_finding_on_a_text_has_only_the_changed_lines(desired, observed, shown):
+    form, *parts = shown
+    assert sides(verify([settings(conf=desired)], [settings(conf=observed)])) == [tuple(map(form.format, parts))]
+
+
+@pytest.mark.parametrize("cel", ["cel-expr-python", "cel-python"])
+@pytest.mark.parametrize(
+    ("expect", "verdict"),
+    [
+        ("observed.data.url.contains('sslmode=require') && observed.data.url.startsWith('postgres:')", "converged"),
+        ("observed.data.url != '' && observed.data.url != 'none'", "converged"),
+        ("observed.data.url.startsWith('mysql:')", "drift"),
+        (f"observed.data.url.contains('{WORD}')", "unknown"),
+        ("!observed.data.url.contains('admin')", "unknown"),
+        (f"observed.data.url.startsWith('postgres://a:{WORD[0]}')", "unknown"),
+        (f"observed.data.url == 'postgres://a:{WORD}@db?sslmode=require'", "unknown"),
+    ],
+)
+def test_an_expression_learns_only_what_is_readable(expect, verdict, cel):
+    objects = [settings(url=f"postgres://a:{WORD}@db?sslmode=require")]
+    assert verify(objects, objects, check(expect), cel=cel).verdict.value == verdict
+
+
+def test_a_field_can_be_called_readable():
+    objects = [settings(cookie="session", password=WORD)]
+    readable = policy("Normalization", rules=[{"name": "it", "paths": ["$.data"], "readable": ["cookie"]}])
+    expects = check("observed.data.cookie == 'session'")
+    assert verify(objects, objects, expects).verdict.value == "unknown"
+    assert verify(objects, objects, expects, readable).verdict.value == "converged"
+    assert verify(objects, objects, check("size(observed.data.password) > 1"), readable).verdict.value == "unknown"
+
+
+def test_a_snapshot_is_verified_where_it_was_taken(monkeypatch, tmp_path):
+    def write(file, word, host="a"):
+        Path(file).write_text(json.dumps({"kind": "Queue", "name": "a", "url": f"amqp://{host}:{word}@queue/"}))
+
+    def verdict(*declared):
+        write("desired.json", *declared)
+        return run("verify", *question, "--observed", "snapshot.json", "--output", "json=report.json").code
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "here"))
+    question = ("--domain", "documents", "--desired", "desired.json")
+    write("desired.json", WORD)
+    write("live.json", WORD)
+    assert run("observe", *question, "--target", "command=[cat, live.json]", "-o", "snapshot.json").code == 0
+    assert WORD not in Path("snapshot.json").read_text()
+    assert (verdict(WORD), verdict(OTHER)) == (0, 1)
+    for file in ("snapshot.json", "report.json", "here/verifier/secret-key"):
+        assert stat.S_IMODE(Path(file).stat().st_mode) == 0o600
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "elsewhere"))
+    assert (verdict(WORD), verdict(OTHER), verdict(WORD, "b")) == (3, 3, 1)
