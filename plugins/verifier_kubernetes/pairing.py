@@ -23,6 +23,7 @@ from verifier_kubernetes.openapi import child, text
 from verifier_kubernetes.releases import installed_records
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.scope_gaps import scope_gaps
+from verifier_kubernetes.scope_slips import scope_slips
 from verifier_kubernetes.structure import refuse_misshapen_custom
 
 _UNNAMED = Gap(
@@ -75,7 +76,10 @@ class Pairer:
         pairs = [self._declared_pair(entry) for entry in self._desired]
         pairs += [self._orphan_pair(self._observed[id], why) for id, why in self._orphans.items()]
         searched = self._scope.describe(self._reach if self._live else None)
-        return Pairing(pairs, searched, scope_gaps(self._scope, self._reach, self._observation), self._warnings())
+        findings = scope_gaps(self._scope, self._reach, self._observation)
+        kinds = None if self._live else lambda: (each.kind for each in self._catalog.kinds())
+        findings += scope_slips(self._scope, [*self._desired, *self._observed.values()], kinds)
+        return Pairing(pairs, searched, findings, self._warnings())
 
     def _declared_pair(self, desired: Entry) -> Pair:
         observed = self._observed.get(desired.id)
