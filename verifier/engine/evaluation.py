@@ -140,8 +140,8 @@ def _assess(
     )
     if assumed:
         report.coverage["assumed"] = sorted(assumed)
-    if setting.unchecked:
-        report.coverage["unchecked"] = [
+    if setting.unchecked or pairing.unchecked:
+        report.coverage["unchecked"] = pairing.unchecked + [
             {"check": check.label, "message": check.body.message.strip(), "nextStep": check.body.next}
             | {"resources": [*map(full_name, ids)]}
             for check, ids in setting.unchecked.items()

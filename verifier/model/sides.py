@@ -125,6 +125,8 @@ class Pairing:
     findings: list[Finding] = field(default_factory=list)
     """What belongs to no resource."""
     warnings: list[str] = field(default_factory=list)
+    unchecked: list[dict[str, Any]] = field(default_factory=list)
+    """What the evidence left no way to check, each with `check`, `message`, `nextStep` and `resources`."""
 
 
 class Manager(NamedTuple):
