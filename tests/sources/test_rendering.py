@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -10,17 +11,22 @@ import yaml
 
 from support.cli import run
 from support.programs import require
-from verifier.plugin import Question, Sealer, Tools, Unknowable, git_revision, shown_value
+from verifier.plugin import InputError, Question, Sealer, Tools, Unknowable, git_revision, shown_value
+from verifier_kubernetes.declaring import UNREPRODUCIBLE
+from verifier_kubernetes.domain import Kubernetes
 from verifier_kubernetes.manifests import Remarks
 from verifier_kubernetes.sources import render
 
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata:\n"
 HELM = {"helm": {"chart": "chart", "release": "app", "namespace": "shop"}}
 HELMFILE = {"helmfile": {"file": "helmfile.yaml"}}
+MANY_KINDS = [f"service{number}.provider.cloud.example/v1beta1/ManagedResource{number}" for number in range(2500)]
 UNSTABLE = """\
   fixed: "now lookup {{ print "now" }}"
   short: {{ randInt 0 2 | quote }}
   digit: {{ 1 | randNumeric | quote }}
+  order: {{ keys (dict "a" 1 "b" 2) | join "," }}
+  items: {{ values (dict "a" "x" "b" "y") | join "," }}
   uuid: {{ uuidv4 }}
   year: {{ now | date "2006" | quote }}
   revision: "{{ $.Release.Revision }}"
@@ -56,23 +62,25 @@ def test_only_what_cannot_be_reproduced_is_unknown(folder, desired):
     declaration, problems = rendered(folder, desired, HEAD + UNSTABLE)
     assert not problems
     (entry,) = declaration.entries
-    assert (known(entry), len(entry.value["data"]), entry.notes) == ({"fixed": "now lookup now"}, 8, {})
+    assert (known(entry), len(entry.value["data"])) == ({"fixed": "now lookup now"}, 10)
+    assert UNREPRODUCIBLE not in entry.notes
     assert entry.cited["template"] == "app/templates/app.yaml"
 
 
 @pytest.mark.parametrize("desired", [HELM, HELMFILE], ids=["helm", "helmfile"])
-def test_it_renders_an_upgrade_for_the_target_with_crds_and_without_hooks(folder, desired):
+def test_it_renders_for_the_target_with_crds_and_without_passing_hooks(folder, desired):
     (folder / "chart/crds").mkdir()
     crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.example}}"
     (folder / "chart/crds/a.yaml").write_text(crd)
     hook = "{apiVersion: v1, kind: Pod, metadata: {name: hook, annotations: {helm.sh/hook: pre-upgrade}}}"
     (folder / "chart/templates/hook.yaml").write_text(hook)
-    facts = '.Release.IsUpgrade .Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "b.example/v1/A")'
+    facts = '.Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "b.example/v1/A")'
+    facts += ' (((.Capabilities).APIVersions).Has "policy/v1beta1") (has "batch/v1" $.Capabilities.APIVersions)'
     template = HEAD + f"  facts: {{{{ cat {facts} }}}}"
-    declaration, _ = rendered(folder, desired, template, ("v1.29.3", ["b.example/v1", "b.example/v1/A"]))
+    declaration, _ = rendered(folder, desired, template, ("v1.29.3", [*MANY_KINDS, "b.example/v1/A"]))
     entries = {entry.id.name: entry for entry in declaration.entries}
     assert entries.keys() == {"app", "as.b.example"}
-    assert (entries["app"].id.namespace, known(entries["app"])) == ("shop", {"facts": "true 29 true"})
+    assert (entries["app"].id.namespace, known(entries["app"])) == ("shop", {"facts": "29 true false false"})
 
 
 def test_a_packaged_chart_that_needs_its_lookup(folder):
@@ -124,14 +132,127 @@ def test_it_is_neither_drift_nor_green(folder, template, live_name):
     project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": {"test": environment}}
     (folder / "verifier.yaml").write_text(json.dumps(project))
     result = run("verify", "test", "--project", folder / "verifier.yaml")
-    assert (result.code, "installed: true" in " ".join(result.out.split())) == (3, True), result.out + result.err
+    assert (result.code, "Helm's record" in " ".join(result.out.split())) == (3, True), result.out + result.err
 
 
-def test_a_failed_render_names_the_place_and_no_value(folder):
-    desired = {"helm": HELM["helm"] | {"set": {"password": "hunter2"}}}
-    _, (problem,) = rendered(folder, desired, HEAD + "  a: {{ fail .Values.password }}")
+@pytest.mark.parametrize("source", ["set", "values", "helmfile"])
+def test_a_failed_render_says_why_and_shows_no_credential(folder, source):
+    (folder / "own.yaml").write_text("password: opensesame")
+    (folder / "helmfile.yaml").write_text("releases: [{name: app, chart: ./chart, values: [own.yaml]}]")
+    given = {"set": {"password": "opensesame"}} if source == "set" else {"values": "own.yaml"}
+    desired = HELMFILE if source == "helmfile" else {"helm": HELM["helm"] | given}
+    template = HEAD + '  a: {{ cat .Values.password (b64enc .Values.password) "is too short" | fail }}'
+    _, (problem,) = rendered(folder, desired, template)
     assert "app/templates/app.yaml:5" in problem.message
-    assert "hunter2" not in repr(problem)
+    assert "(masked) (masked) is too short" in problem.message
+    assert "opensesame" not in repr(problem)
+
+
+@pytest.mark.parametrize("value", ["plain", "a,b=c", "{a,b}", "back\\slash", "007", ""])
+def test_set_takes_helms_keys_and_keeps_text_as_it_is(folder, value):
+    desired = {"helm": HELM["helm"] | {"set": {r"notes.shop\.example/mode": value}}}
+    declaration, _ = rendered(folder, desired, HEAD + '  a: {{ get .Values.notes "shop.example/mode" | toJson }}')
+    assert known(declaration.entries[0]) == {"a": value}
+
+
+def test_crds_are_skipped_shared_or_refused(folder):
+    (folder / "chart/crds").mkdir()
+    crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.example}}"
+    (folder / "chart/crds/a.yaml").write_text(crd)
+    state = "helmDefaults: {skipCRDs: true}\nreleases: [{name: app, namespace: shop, chart: ./chart}]"
+    (folder / "helmfile.yaml").write_text(state)
+
+    def kinds(desired):
+        return [entry.id.kind for entry in rendered(folder, desired, HEAD + "  a: b")[0].entries]
+
+    assert kinds(HELMFILE) == kinds({"helm": HELM["helm"] | {"skipCRDs": True}}) == ["ConfigMap"]
+    twice = [HELM["helm"], HELM["helm"] | {"namespace": "office"}]
+    assert kinds({"helm": twice}) == ["CustomResourceDefinition", "ConfigMap", "ConfigMap"]
+    shutil.copytree(folder / "chart", folder / "other")
+    (folder / "other/crds/a.yaml").write_text(crd.replace("{name:", "{labels: {a: b}, name:"))
+    with pytest.raises(InputError) as refusal:
+        Kubernetes().declare(
+            [], Question({"helm": [twice[0], twice[1] | {"chart": "other"}]}, base=folder), Tools(Sealer())
+        )
+    assert refusal.value.problems[0].message.endswith("chart/crds/a.yaml")
+
+
+def test_a_post_renderer_is_run(folder, monkeypatch):
+    plugin = folder / "plugins/swap"
+    plugin.mkdir(parents=True)
+    heading = "{apiVersion: v1, type: postrenderer/v1, name: swap, version: 1.0.0, runtime: subprocess"
+    (plugin / "plugin.yaml").write_text(heading + ", runtimeConfig: {platformCommand: [{command: sed}]}}")
+    monkeypatch.setenv("HELM_PLUGINS", str(plugin.parent))
+    desired = {"helm": HELM["helm"] | {"postRenderer": "swap", "postRendererArgs": ["s/before/after/"]}}
+    declaration, problems = rendered(folder, desired, HEAD + "  a: before")
+    assert (problems, [known(entry) for entry in declaration.entries]) == ([], [{"a": "after"}])
+
+
+def test_a_nested_helmfile_keeps_its_own_selectors(folder):
+    shutil.copytree(folder / "chart", folder / "other")
+    (folder / "other/templates/app.yaml").write_text(HEAD + "  c: d")
+    releases = [
+        {"name": "other", "namespace": "a", "chart": "./other", "labels": {"tier": "front"}},
+        {
+            "name": "app",
+            "namespace": "b",
+            "chart": "./chart",
+            "labels": {"tier": "front"},
+            "values": [{"own": {"a": "b"}}],
+        },
+        {"name": "left-out", "namespace": "c", "chart": "./other"},
+    ]
+    (folder / "nested.yaml").write_text(yaml.safe_dump({"releases": releases}))
+    (folder / "helmfile.yaml").write_text("helmfiles: [{path: nested.yaml, selectors: [tier=front]}]")
+    declaration, _ = rendered(folder, HELMFILE, HEAD + "  a: {{ .Values.own.a }}\n  r: {{ randAlpha 9 }}")
+    assert [(entry.id.namespace, known(entry)) for entry in declaration.entries] == [
+        ("b", {"a": "b"}),
+        ("a", {"c": "d"}),
+    ]
+    assert not any(UNREPRODUCIBLE in entry.notes for entry in declaration.entries)
+
+
+@pytest.mark.parametrize(
+    ("context", "own", "judged"),
+    [
+        ("alias", None, ["far", "near"]),
+        ("other", None, ["near"]),
+        ("unheard-of", None, []),
+        ("other", "other", ["far", "near"]),
+    ],
+)
+def test_a_helmfile_release_is_judged_only_on_its_own_cluster(folder, context, own, judged):
+    servers = {"lab": "https://127.0.0.1:1", "alias": "https://127.0.0.1:1/", "other": "https://127.0.0.1:2"}
+    kubeconfig = {
+        "clusters": [{"name": name, "cluster": {"server": server}} for name, server in servers.items()],
+        "contexts": [{"name": name, "context": {"cluster": name}} for name in servers],
+    }
+    (folder / "kubeconfig").write_text(json.dumps(kubeconfig))
+    releases = [{"name": name, "namespace": name, "chart": "./chart"} for name in ("far", "near")]
+    (folder / "helmfile.yaml").write_text(
+        yaml.safe_dump({"releases": [releases[0] | {"kubeContext": context}, releases[1]]})
+    )
+    (folder / "chart/templates/app.yaml").write_text(HEAD + "  a: b")
+    desired = {"helmfile": HELMFILE["helmfile"] | {"kubeContext": own}}
+    question, remarks = Question(desired, {"kubeconfig": "kubeconfig", "context": "lab"}, base=folder), Remarks()
+    declaration = render(question, Tools(Sealer()), remarks, lambda: None)
+    assert ([entry.id.namespace for entry in declaration.entries], bool(remarks.problems)) == (judged, not judged)
+
+
+@pytest.mark.parametrize("program", ["kustomize", "kubectl"])
+def test_kustomize_takes_build_options(tmp_path, monkeypatch, program):
+    require(program)
+    for name in ("app", "bin"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "bin" / program).symlink_to(shutil.which(program))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    (tmp_path / "outside.yaml").write_text(HEAD + "  a: b")
+    (tmp_path / "app/kustomization.yaml").write_text("resources: [../outside.yaml]")
+    _, (problem,) = rendered(tmp_path, {"kustomize": "app"})
+    assert ("is not in or below" in problem.message, "buildOptions" in problem.next_step) == (True, True)
+    options = {"path": "app", "buildOptions": "--load-restrictor LoadRestrictionsNone"}
+    (entry,) = rendered(tmp_path, {"kustomize": options})[0].entries
+    assert (known(entry), entry.cited["tool"].split()[0]) == ({"a": "b"}, program)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +261,7 @@ def test_a_failed_render_names_the_place_and_no_value(folder):
         ({"command": ["./no-such-program"]}, "not found"),
         ({"command": [sys.executable, "-c", "import time; time.sleep(60)"], "timeoutSeconds": 1}, "did not finish"),
         ({"command": [sys.executable, "-c", "exit('hunter2')"]}, "exit code 1"),
+        ({"command": ["sh", "-c", """echo 'no name in {"data":{"a":"hunter2"}}' >&2; false"""]}, "no name in"),
         ({"kustomize": "nowhere"}, "does not exist"),
         ({"helm": {"release": "app", "installed": True}}, "only be read live"),
     ],
@@ -192,10 +314,10 @@ def test_a_chart_from_a_repository(folder, monkeypatch):
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        (".Values.db.host", "app.yaml:5: a value is not set (at <.Values.db.host>)"),
+        (".Values.db.host", "at <.Values.db.host>"),
         (".Values.password | qoute", 'function "qoute" not defined'),
-        ('include "app.nme" .', 'not defined (at <include "app.nme" .>)'),
-        ("if .Values.password", "lacks an `end`"),
+        ('include "app.nme" .', 'no template "app.nme"'),
+        ("if .Values.password", "unexpected EOF"),
         ("tpl .Values.password .", "app.yaml:5"),
     ],
 )

@@ -17,6 +17,8 @@ _SHORTEST_SECRET = 4
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _ERROR = re.compile(r"^[ \t]*(?:Error|error):[ \t]*", re.MULTILINE)
 _ADVICE = re.compile(r"^\s*Use --debug flag.*", re.MULTILINE)
+# Kustomize and Go quote whole objects, and a Secret's keys may have any names.
+_QUOTED_DATA = re.compile(r"""(\b(?:stringData|data|literals)\\?["']?:)\s*(?:map)?[\[{\n].*""", re.DOTALL)
 _WORD = re.compile(r"[^\s\"'`<>()\[\]{},;:=/\\]{7,}")
 _MIXED = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
 _TECHNICAL = re.compile(
@@ -30,11 +32,11 @@ def complaint(said: bytes, inputs: Iterable[Any]) -> str:
     It may also quote a secret that it fetched itself, so a word that mixes letters and digits is masked too.
     """
     text = _COLOUR.sub("", said[-_LONGEST_READ:].decode(errors="replace"))
-    secrets = {form for value in (dict(os.environ), *inputs) for each in _secrets(value) for form in _forms(each)}
+    secrets = {form for value in (dict(os.environ), *inputs) for form in _secrets(value)}
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, _MASK)
     # Masked before it is cut, since a cut may drop the name that tells of a credential.
-    text = _WORD.sub(_masked_if_random, str(shown_value(text)))
+    text = _WORD.sub(_masked_if_random, _QUOTED_DATA.sub(rf"\1 {_MASK}", str(shown_value(text))))
     errors = list(_ERROR.finditer(text))
     words = " ".join(_ADVICE.sub("", text[errors[-1].end() :] if errors else text).split())
     words = "".join(each if each.isprintable() else " " for each in words)
@@ -55,7 +57,7 @@ def _secrets(value: Any) -> Iterator[str]:
         elif isinstance(plain, list) and isinstance(shown, list):
             pending += zip(plain, shown, strict=True)
         elif plain != shown:
-            yield str(plain)
+            yield from (form for form in _forms(str(plain)) if form not in str(shown))
 
 
 def _forms(secret: str) -> set[str]:
