@@ -60,3 +60,66 @@ tests:
     desired: *service
     live: {metadata: {annotations: {cloud.google.com/neg: '{"exposed_ports":{"80":{}}}'}}}
     expect: *added
+  - name: backups and scraping are steered by annotations
+    desired: *workload
+    live: {spec: {template: {metadata: {annotations: {backup.velero.io/backup-volumes: data, prometheus.io/port: "80", vault.example/noBackup: "1"}}}}}
+    expect: &three {differences: [{code: added}, {code: added}, {code: added}]}
+  - name: an unknown operator's switches are known by their words and values
+    desired: *service
+    live: {metadata: {annotations: {till.example/skipReconcile: "true", till.example/managed: "false", till.example/mode: Paused}}}
+    expect: *three
+  - name: switches that were set back are excused
+    desired: *service
+    live: {metadata: {annotations: {till.example/hibernation: "off", kustomize.toolkit.fluxcd.io/reconcile: enabled, prometheus.io/scrape: "false"}}}
+    expect: {differences: [], excused: [switched-off]}
+  - name: a switch that is on whatever its value is drift, and so is a backup that was turned off
+    desired: *service
+    live: {metadata: {annotations: {cluster.x-k8s.io/paused: "false", k8up.io/backup: "false", autoscaling.keda.sh/paused-replicas: "0"}}}
+    expect: *three
+  - name: the settings of scraping that is off are excused
+    desired: *service
+    live: {metadata: {annotations: {prometheus.io/scrape: "false", prometheus.io/port: "80"}}}
+    expect: {differences: [], excused: [idle-scrape-settings]}
+  - name: notes with a switch's words are excused
+    desired: *service
+    live:
+      metadata:
+        annotations:
+          team.example/paused-by: ada
+          team.example/backupOwner: ada
+          team.example/last-backup: monday
+          team.example/maintenance: ask the team first
+          team.example/snapshot: "2030-01-01"
+          backup: weekly
+    expect: {differences: [], excused: [record]}
+  - name: a pause until a date is drift
+    desired: *service
+    live: {metadata: {annotations: {till.example/paused-until: "2030-01-01"}}}
+    expect: *added
+  - name: what somebody tells a resource's own operator is drift
+    desired: &till {apiVersion: tills.shop.example/v1, kind: Till, metadata: {name: web}}
+    live:
+      metadata:
+        annotations: {shop.example/drawer: open, shop.example/openedAt: noon}
+        managedFields:
+          - {manager: kubectl-annotate, fieldsV1: &drawer {"f:metadata": {"f:annotations": {"f:shop.example/drawer": {}, "f:shop.example/openedAt": {}}}}}
+    expect: {differences: [{code: added, path: "$.metadata.annotations['shop.example/drawer']"}]}
+  - name: a pause addressed to that operator is drift, whatever reason it gives
+    desired: *till
+    live: {metadata: {annotations: {shop.example/paused: for the move}}}
+    expect: *added
+  - name: a note under a neighbouring domain is excused
+    desired: *till
+    live: {metadata: {annotations: {team.shop.example/audited: "true"}}}
+    expect: *excused
+  - name: what that operator notes for itself is excused
+    desired: *till
+    live:
+      metadata:
+        annotations: {shop.example/drawer: "true"}
+        managedFields: [{manager: tills, fieldsV1: *drawer}, {manager: tills, subresource: status, fieldsV1: {"f:status": {"f:ready": {}}}}]
+    expect: {differences: [], excused: [controller-bookkeeping]}
+  - name: a sealed value is judged by its key
+    desired: *service
+    live: {metadata: {annotations: {till.example/last-applied: '{"data":{"a":"b"}}', checksum/secret: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08}}}
+    expect: {differences: []}

@@ -132,12 +132,29 @@ tests:
   - name: a token Secret is filled
     desired: &token {apiVersion: v1, kind: Secret, metadata: {name: robot}, type: kubernetes.io/service-account-token}
     live:
-      metadata: {labels: {kubernetes.io/legacy-token-last-used: "2030-01-01"}}
+      metadata:
+        labels: {kubernetes.io/legacy-token-last-used: "2030-01-01"}
+        managedFields:
+          - manager: controllers
+            fieldsV1: {"f:data": {"f:token": {}}, "f:metadata": &noted {"f:annotations": {"f:kubernetes.io/service-account.uid": {}}}}
       data: {token: YQ==, namespace: Yg==, ca.crt: Yw==}
     expect: {differences: [], excused: [account-token]}
+  - name: a token that somebody else wrote is drift
+    desired: *token
+    live:
+      metadata:
+        managedFields:
+          - {manager: controllers, fieldsV1: {"f:metadata": *noted}}
+          - {manager: kubectl-patch, fieldsV1: {"f:data": {"f:token": {}}}}
+      data: {token: YQ==, namespace: Yg==}
+    expect: &replaced {differences: [{code: added, path: $.data.token}]}
+  - name: where no writers are recorded, a token that was not issued for the Secret is drift
+    desired: *token
+    live: {data: {token: YQ==, namespace: Yg==}}
+    expect: *replaced
   - name: another key in a token Secret is drift
     desired: *token
-    live: {data: {token: YQ==, extra: Yg==}}
+    live: {data: {namespace: YQ==, extra: Yg==}}
     expect: {differences: [{code: added, path: $.data.extra}]}
   - name: a token in another Secret is drift
     desired: {<<: *token, type: Opaque}

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: IgnorePolicy
 metadata:
   name: kubernetes/controllers
-  version: 1.0.0
+  version: 1.1.0
   description: Fields that a controller is meant to fill, where the cause is there.
 rules:
   - name: finalizers
@@ -78,7 +78,9 @@ rules:
       - "$.metadata.labels['kubernetes.io/legacy-token-last-used']"
       - "$.metadata.labels['kubernetes.io/legacy-token-invalid-since']"
     codes: [added]
-    when: has(desired.type) && desired.type == 'kubernetes.io/service-account-token'
+    when: >-
+      has(desired.type) && desired.type == 'kubernetes.io/service-account-token'
+      && !(difference.key in resource.replacedKeys)
     reason: Kubernetes fills a service account's token Secret and tracks its use
   - name: generated-token-reference
     match: {group: "", kind: ServiceAccount}

@@ -17,3 +17,22 @@ tests:
     desired: *settings
     observed: null
     expect: {findings: [{code: missing-live}]}
+  - name: a finished hook with a generated name is no orphan
+    observed: &ran
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: migrate-1, labels: {app: web}, annotations: &presync {argocd.argoproj.io/hook: PreSync}}
+      status: {conditions: [{type: Complete, status: "True"}]}
+    alsoDeclared: &generated [{apiVersion: batch/v1, kind: Job, metadata: {generateName: migrate-, annotations: *presync}}]
+    scope: {selector: app=web}
+    expect: {verdict: converged, excused: [finished-hook]}
+  - name: it is one while it runs
+    observed: {<<: *ran, status: {active: 1}}
+    alsoDeclared: *generated
+    scope: {selector: app=web}
+    expect: {findings: [{code: orphan-live}]}
+  - name: it is one if no declared hook has that name
+    observed: {<<: *ran, metadata: {name: other-1, labels: {app: web}, annotations: *presync}}
+    alsoDeclared: *generated
+    scope: {selector: app=web}
+    expect: {findings: [{code: orphan-live}]}

@@ -34,3 +34,35 @@ tests:
     desired: *scaler
     live: {metadata: {labels: {scaledobject.keda.sh/name: other}}}
     expect: {differences: [{code: added}]}
+  - name: a declared pause explains its count
+    desired: *web
+    live: *zero
+    alsoDeclared: [&paused {<<: *scaler, metadata: {name: queue, annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}]
+    expect: *scaled
+  - name: a pause that is not declared explains nothing
+    desired: *web
+    live: *zero
+    related: [*paused]
+    expect: *changed
+  - name: a scaler that was made by hand explains nothing
+    desired: *web
+    live: *zero
+    related: [{<<: *scaler, metadata: {name: queue, managedFields: [{manager: kubectl-create, fieldsV1: {"f:spec": {"f:triggers": {}}}}]}}]
+    expect: *changed
+  - name: zero is drift while there is work
+    desired: *web
+    live: *zero
+    related: [{<<: *scaler, status: {conditions: [{type: Active, status: "True"}]}}]
+    expect: *changed
+  - name: the empty blocks that KEDA writes back are excused
+    desired: &jobs
+      apiVersion: keda.sh/v1alpha1
+      kind: ScaledJob
+      metadata: {name: queue}
+      spec: {jobTargetRef: {template: {spec: {containers: [{name: work}]}}}}
+    live: {spec: {rollout: {}, jobTargetRef: {template: {metadata: {}, spec: {containers: [{name: work, resources: {}}]}}}}}
+    expect: {differences: [], excused: [empty-settings]}
+  - name: a block with a setting is drift
+    desired: *jobs
+    live: {spec: {rollout: {strategy: gradual}}}
+    expect: {differences: [{code: added}]}
