@@ -430,3 +430,16 @@ def test_a_prerequisite_is_read_now_and_must_be_pinned(shop):
     shop.cluster.kubectl("apply", "-f", "base.json")
     configure(shop, "base", target={"context": shop.cluster.context, "kubeconfig": str(shop.cluster.kubeconfig)})
     assert plan() == 1
+
+
+def test_a_plan_shows_the_changed_end_of_a_long_value_and_every_changed_line(shop):
+    def settings(word):
+        text = "".join(f"line {each} {word if each % 10 == 0 else 'stays'}\n" for each in range(40))
+        return shop.object("ConfigMap", "settings", data={"long": "a b " * 100 + f"{word}-end", "text": text})
+
+    declare(shop, settings("old"))
+    shop.cluster.kubectl("apply", "-f", "shop.json")
+    declare(shop, settings("new"))
+    shown = run("change", "plan", "shop", "-o", "plan.json").out
+    assert all(each in shown for each in ("old-end", "new-end", "line 0 new", "line 30 old", "line 30 new")), shown
+    assert (shop.folder / "plan.json").stat().st_mode & 0o777 == 0o600

@@ -8,7 +8,9 @@ import pytest
 
 import verifier
 from support.cli import run
-from verifier.ledger.store import Ledger, LedgerError
+from support.objects import predicate
+from verifier.ledger.deciding import record_decision
+from verifier.ledger.store import Ledger, LedgerError, open_ledger
 
 
 def configure(server="one", *, pinned=True, **more):
@@ -121,3 +123,32 @@ def test_the_gate_needs_a_pin_which_may_come_after_the_read():
     assert [each.code for each in verifier.gate("report.json").reasons] == ["unpinned-target"]
     configure()
     assert verifier.gate("report.json")
+
+
+@pytest.mark.parametrize("recorded_whole", [False, True])
+def test_a_changed_text_can_deviate_but_gives_no_value_to_paste(recorded_whole):
+    live, declared = ("".join(f"row {each}\n" for each in (1, 2, middle, 4)) for middle in ("b", "a"))
+    verify(live, declared)
+    [found] = findings()
+    accepted = run("drift", "decide", found["fingerprint"], "accept", "--reason", "fine", "--format", "json")
+    assert "value" not in accepted.json["patch"]
+    with open_ledger("ledger.db", Path()) as ledger:
+        whole = {"desired": declared, "observed": live} if recorded_whole else {}
+        record_decision(ledger, found | whole, "deviate", "fine", expires="2999-01-01")
+    assert (verify(live, declared), verify(live.replace("4", "5"), declared)) == (0, 1)
+
+
+def test_a_check_that_could_not_run_closes_nothing():
+    rule = predicate("observed.size != 'big'", when="observed.size != 'hidden'")
+    rule["checks"].append(
+        {"name": "seen", "expect": "observed.size != 'hidden'", "otherwise": "unchecked", "message": "No"}
+    )
+    Path("rule.json").write_text(json.dumps(rule), encoding="utf-8")
+    configure(policies=["rule.json"])
+    assert (verify("big", "big"), verify("hidden", "hidden", "--output", "json=report.json"), len(findings())) == (
+        1,
+        0,
+        1,
+    )
+    assert "check-not-run" in [each.code for each in verifier.gate("report.json").not_checked]
+    assert (verify(), findings()) == (0, [])

@@ -72,8 +72,10 @@ def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Jso
         return patch | {"note": "The ledger holds no objects. Export it from the target."}
     if hides_something(finding["observed"]):
         return patch | {"note": "The value is secret or masked. Take it from the target."}
-    if is_excerpt(finding["observed"]):
-        return patch | {"note": "The ledger holds no large values. Take it from the target."}
+    # Of a text, a finding has only the lines that differ.
+    texts = [side for side in (finding["desired"], finding["observed"]) if isinstance(side, str)]
+    if is_excerpt(finding["observed"]) or (len(texts) == 2 and "\n" in "".join(texts)):
+        return patch | {"note": "The ledger holds only a part of the value. Take it from the target."}
     if "another order" in finding["message"]:
         return patch | {"op": "reorder", "order": finding["observed"]}
     return patch | {"value": finding["observed"]}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from verifier.change.plan import Change, FieldChange, Plan, Revision
 from verifier.output.text import plain, shortened
+from verifier.output.values import Values
 
 _VALUE_WIDTH, _CONTEXT = 100, 20
 _REMARKS = {"remove": "only if the deploy command prunes", "keep": "applying leaves what is not declared"}
@@ -55,6 +56,9 @@ def _change(change: Change) -> Iterator[str]:
         excused = f" (although {each.excused_by} excuses it)" if each.excused_by else ""
         if each.path and each.stays:
             yield f"  {each.path}: {shortened(json.dumps(each.before), _VALUE_WIDTH)} is not declared, and stays"
+        elif lines := Values(full=True).diff(each.before, each.after):
+            yield f"  {each.path}:{excused}"
+            yield from (f"    {line}" for line in lines)
         elif each.path:
             yield f"  {each.path}: {' -> '.join(_sides(each))}{excused}"
         elif change.action == "unknown":

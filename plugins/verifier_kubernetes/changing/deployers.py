@@ -11,7 +11,7 @@ from verifier.plugin import Pair, Path
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.ownership import managers
 
-_DEPLOY_TOOLS = ("kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "helm")
+_DEPLOY_TOOLS = ("kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "helm", "Helm")
 _FIELDS_ASKED = 50
 
 
