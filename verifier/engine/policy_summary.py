@@ -22,7 +22,11 @@ def describe_policies(library: Library, setting: Setting) -> dict[str, Any]:
     written = (rule for rule in rulebook.ignore_rules if not rule.policy.shipped and not rule.policy.is_deviation)
     unused = [rule.label for rule in written if rule.label not in used_rules]
     deviations = [{"name": each.name, "version": each.version, "digest": each.digest} for each in library.deviations]
-    described = {"digest": digest([in_force, selection, *deviations]), "selection": selection, "unused": unused}
+    described: dict[str, Any] = {
+        "digest": digest([in_force, selection, *deviations]),
+        "selection": selection,
+        "unused": unused,
+    }
     described |= {"unapplied": _unapplied(setting), "inForce": in_force}
     return described | ({"deviations": deviations} if deviations else {})
 

@@ -71,7 +71,7 @@ def basis(report: Report) -> list[str]:
 
 
 def _not_checked(entry: Mapping[str, Any]) -> str:
-    resources = entry.get("resources") or ()
+    resources = entry.get("resources") or []
     subject = resources[0] if len(resources) == 1 else counted(len(resources), "resource")
     return f"Not checked in {subject}: {entry.get('message')}"
 
