@@ -84,13 +84,16 @@ def _try(rule: Ignorer, ruling: Ruling, subject: Subject) -> None:
 
 
 def _is_the_recorded_one(difference: Difference, rule: Ignorer) -> bool:
-    desired, observed = shown_sides(difference)
-    if hides_something(observed):
-        return False
     path = format_path(difference.path) if difference.path else None
-    found = {"path": path, "desired": desired, "observed": observed}
-    # By digest, since to Python true equals 1. The ledger keeps only an excerpt of a large value.
-    return all(digest(excerpt(found[key])) == digest(excerpt(rule.policy.params.get(key))) for key in found)
+
+    def is_recorded(desired: Any, observed: Any) -> bool:
+        found = {"path": path, "desired": desired, "observed": observed}
+        # By digest, since to Python true equals 1. The ledger keeps only an excerpt of a large value.
+        same = all(digest(excerpt(found[key])) == digest(excerpt(rule.policy.params.get(key))) for key in found)
+        return same and not hides_something(observed)
+
+    # A record of release 0.1 holds a text whole.
+    return any(is_recorded(*shown_sides(difference, whole=whole)) for whole in (False, True))
 
 
 def bindings_for(rule: Ignorer, difference: Difference, subject: Subject) -> Bindings:
