@@ -68,7 +68,7 @@ class Watch:
     def search(self, place, content):
         assert not [form for form in FORMS if form in content], place
 
-    def evidence(self, question):
+    def evidence(self, question, suggests=True):
         for key in ("", "--secret-key-file secret.key"):
             report = self(f"verify {question} {key} --bundle bundle.json --output json=report.json", ["json"], [1, 3])
             assert open_evidence("bundle.json").replay().differences == []
@@ -76,7 +76,9 @@ class Watch:
         self("report report.json", FORMATS)
         resource = next(each for each in report.json["resources"] if each["findings"])
         self(f"explain {resource['kind']}/{resource['name']} {question}")
-        self(f"policy suggest {question} --resource {resource['kind']}/{resource['name']} --reason test", codes=[0])
+        for format in ("text", "json") if suggests else ():
+            picked = f"--resource {resource['kind']}/{resource['name']}"
+            self(f"policy suggest {question} {picked} --reason test -o suggested/{format}.yaml", [format], [0])
 
 
 def formats_of(command):
@@ -152,7 +154,8 @@ PLANTERS = {each.__name__: each for each in (compose, documents, kubernetes, ope
 
 @pytest.mark.parametrize("domain", sorted(plugins.domains()))
 def test_no_domain_lets_a_secret_out(watch, domain):
-    watch.evidence(f"--domain {domain} {PLANTERS[domain](watch)}")
+    # In the other domains a test needs more than the two objects, so `policy suggest` writes none.
+    watch.evidence(f"--domain {domain} {PLANTERS[domain](watch)}", suggests=domain in ("documents", "kubernetes"))
 
 
 def test_no_command_lets_a_secret_out(watch, cluster):
