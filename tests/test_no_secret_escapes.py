@@ -223,6 +223,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch(f"{upgrade} {choices} --reason test --binding binding.json --bind", codes=[0])
     watch("config compare v1 v2")
     watch("config show shop")
+    watch("config show --layer v1 --layer overlay")
     assert "(secret)" not in watch("config self", ["json", "text"]).out
     watch.plant("stored.json", {"password": OURS, "token": THEIRS})
     watch.plant("update.json", {"password": THEIRS})

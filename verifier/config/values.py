@@ -83,7 +83,7 @@ def without(value: Any, secrets: set[str], path: Steps = ()) -> Any:
         return {key: without(inner, secrets, (*path, key)) for key, inner in value.items()}
     if isinstance(value, list):
         return [without(item, secrets, path) for item in value]
-    tells = isinstance(value, str) and path not in IDENTITY and any(each in value for each in secrets)
+    tells = isinstance(value, str | Sealed) and path not in IDENTITY and any(each in str(value) for each in secrets)
     return Sealed() if tells else value
 
 

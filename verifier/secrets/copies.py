@@ -8,10 +8,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from verifier.secrets.forms import Span, spans_in
+from verifier.secrets.forms import Span, decoded, parts_of, spans_in
+from verifier.secrets.masking import without
 from verifier.secrets.names import is_ordinary, looks_random
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ _PART_OF_A_NAME = re.compile(r"[\w./-]")
 class Copies:
     """Secrets also hold user names, hosts and ports. Those in `public` stand in any report anyway."""
 
-    def __init__(self, secrets: Iterable[str], public: Collection[str]) -> None:
-        values = {each for secret in secrets for each in _telling_parts(_unquoted(secret).strip())}
+    def __init__(self, secrets: Iterable[bytes], public: Collection[str]) -> None:
+        values = {each for secret in secrets for each in _telling_parts(_text_of(secret).strip())}
         self._wanted = sorted({form for each in values if each not in public for form in _forms(each)})
 
     def may_be_in(self, texts: Iterable[str]) -> bool:
@@ -48,6 +49,14 @@ class Copies:
             elif len(secret) >= _SHORTEST_INSIDE_A_WORD or looks_random(secret) or not any(map(str.isalnum, around)):
                 yield start, end
 
+    def masked(self, shown: Any) -> Any:
+        """For a value that is shown without having been loaded as an entry."""
+        if isinstance(shown, dict):
+            return {key: self.masked(inner) for key, inner in shown.items()}
+        if isinstance(shown, list):
+            return [self.masked(item) for item in shown]
+        return without(shown, self.spans_in(shown, words=False)) if isinstance(shown, str) and self._wanted else shown
+
     @cached_property
     def _matcher(self) -> BytesAhoCorasick:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -55,17 +64,18 @@ class Copies:
         return BytesAhoCorasick(map(_ascii, self._wanted), implementation=Implementation.NoncontiguousNFA)
 
 
-def _unquoted(secret: str) -> str:
+def _text_of(secret: bytes) -> str:
     """A field's value is sealed as JSON."""
     with suppress(ValueError):
-        return str(json.loads(secret)) if secret.startswith('"') else secret
-    return secret
+        if secret.startswith(b'"'):
+            return str(json.loads(secret))
+    return secret.decode(errors="replace")
 
 
 def _telling_parts(secret: str) -> Iterator[str]:
-    """The secret, and the credentials inside it where it is a URL or a whole file."""
-    inside = (secret[start:end].strip(" \t\r\n,;\"'") for start, end in spans_in(secret))
-    for part in (secret, *inside):
+    """The secret, what it encodes, and the credentials inside it where it is a URL or a whole file."""
+    plain = decoded(secret) or secret
+    for part in {secret, plain.strip(), *parts_of(plain, spans_in(plain))}:
         is_public = _PUBLIC_PEM.match(part) and "PRIVATE" not in part
         if _SHORTEST <= len(part) <= _LONGEST and not is_ordinary(part) and not is_public:
             yield part

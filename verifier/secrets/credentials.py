@@ -10,6 +10,7 @@ from typing import Any
 from verifier.model.opaque import Sealed, Sealer
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
+from verifier.secrets.forms import parts_of
 from verifier.secrets.masking import MASK, credentials_in, without
 from verifier.secrets.names import Hint, field_name, hint_of, holds_credentials, item_name, looks_random
 from verifier.secrets.notes import put_sealed
@@ -132,14 +133,15 @@ class Credentials:
         if is_field and not is_default:
             self._named.add(text)
         if hint_of(name) is not Hint.HASH:
-            parts = (text[start:end].strip(" \t\r\n,;\"'") for start, end in spans)
+            parts = parts_of(text, spans)
             self._found.update(part for part in parts if len(part) >= _SHORTEST_FOLLOWED and looks_random(part))
         self._outlines.add(outline := without(text, spans))
         return self._sealer.seal_scalar(text, outline)
 
     def _seal_copies(self, entries: Sequence[Entry]) -> None:
-        secrets = {each.decode(errors="replace") for each in self._sealer.secrets}
-        copies = Copies(secrets | self._found, self._names | self._defaults)
+        copies = Copies(
+            self._sealer.secrets | {each.encode(errors="replace") for each in self._found}, self._names | self._defaults
+        )
         texts = self._outlines.union(*(each for name, each in self._plain.items() if name not in _STRUCTURE))
         if not copies.may_be_in(texts):
             return

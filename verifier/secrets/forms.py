@@ -5,7 +5,8 @@ from __future__ import annotations
 import binascii
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from verifier.secrets.names import STEMS, Hint, hint_of, is_credential, is_ordinary, looks_random, takes_password
@@ -16,7 +17,7 @@ _SHORTEST = 5
 _NAME = r"(?<![\w.-])[\w.-]{1,128}+"
 _VALUE = r"""(?:"(?:\\.|[^"\\\n]){1,4096}+"|'[^'\n]{1,4096}+'|[^\s]++)"""
 _STEM = re.compile(f"{STEMS}|checksum")
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{16,}+={0,2}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}+={0,2}")
 
 _TOKENS = (
     r"gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}|xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
@@ -62,20 +63,25 @@ def spans_in(text: str) -> list[Span]:
         spans += _short_flags(text)
     if _STEM.search(lower):
         spans += _named_values(text, lower)
-    return spans or _encoded(text)
+    return spans or ([(0, len(text))] if spans_in(decoded(text)) else [])
+
+
+def parts_of(text: str, spans: Iterable[Span]) -> Iterator[str]:
+    """The credentials themselves, without their quotes."""
+    return (text[start:end].strip(" \t\r\n,;\"'\\") for start, end in spans)
+
+
+def decoded(text: str) -> str:
+    """The text that it encodes, if it is base64. Otherwise empty."""
+    with suppress(ValueError):
+        return binascii.a2b_base64(text).decode() if len(text) % 4 == 0 and _BASE64.fullmatch(text) else ""
+    return ""
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     """Most runs meet few of the forms, and compiling them all would slow the start."""
     return re.compile(pattern)
-
-
-def _encoded(text: str) -> list[Span]:
-    if len(text) % 4 or not _BASE64.fullmatch(text):
-        return []
-    plain = binascii.a2b_base64(text).decode(errors="replace")
-    return [(0, len(text))] if "\ufffd" not in plain and spans_in(plain) else []
 
 
 def _short_flags(text: str) -> Iterator[Span]:
@@ -93,7 +99,7 @@ def _named_values(text: str, lower: str) -> Iterator[Span]:
             continue
         name = found[0]
         for syntax in _SYNTAXES if hint_of(name) >= Hint.TOKEN else (_one_word,):
-            if (span := syntax(text, start, end)) and is_credential(name, text[slice(*span)].strip(" \t\r,;\"'\\")):
+            if (span := syntax(text, start, end)) and is_credential(name, *parts_of(text, [span])):
                 done = span[1]
                 yield span
                 break

@@ -38,10 +38,6 @@ def names_a_credential(name: str) -> bool:
     return hint_of(name) >= Hint.TOKEN
 
 
-def masked_paths(value: Any) -> list[bool]:
-    return [hides_something(shown_value(value))]
-
-
 def masked_text(text: str, name: str = "") -> str:
     return without(text, credentials_in(text, name))
 

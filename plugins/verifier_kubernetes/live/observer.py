@@ -20,6 +20,7 @@ from verifier_kubernetes.openapi import Node
 from verifier_kubernetes.pods import WORKLOADS, workloads_of
 from verifier_kubernetes.releases import is_record
 from verifier_kubernetes.scope_gaps import marks_of
+from verifier_kubernetes.secrets import is_secret, sealed
 
 _OWNER_STEP = "Grant get on the owner's kind, or add the kinds that it owns to scope.exclude."
 _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi/*, and observe again."
@@ -46,6 +47,9 @@ class Observer:
         self._keep_owners(results)
         details = {"openapi": self._learn_schemas(), "search": self._search(results), "unscoped": self._unscoped()}
         self._reads += [Read(*id) for id in sorted(self._kept) if id not in self._plan.declared and id.name != ANY]
+        for id, value in self._seen.items():
+            if id not in self._kept and is_secret(value) and not is_record(value):
+                sealed(value, self._tools.sealer)  # So that copies of its data in the kept objects are sealed too.
         entries = [observed_entry(_storable(self._kept[id]), self._tools.sealer) for id in sorted(self._kept)]
         return Observation(entries, Coverage(dict.fromkeys(self._reads)), "live", details=details)
 

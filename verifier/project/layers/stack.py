@@ -26,6 +26,7 @@ from verifier.project.layers.merging import Merge, Merged
 from verifier.project.run import Run, gathered
 from verifier.project.shipped import shipped_precedence
 from verifier.reading import Document
+from verifier.secrets.credentials import Credentials
 from verifier.secrets.masking import names_a_credential
 
 VALUES = ResourceId("", "Values", "", "")
@@ -83,21 +84,34 @@ class Stacker:
     def stack(self, layers: Sequence[Layer]) -> Stack:
         stack, wording = Stack(), Wording(self.body)
         groups: dict[ResourceId, list[Claim]] = {}
+        places: list[tuple[str, str, list[tuple[ResourceId, int]]]] = []
         for rank, level, path, documents in self._read(layers):
-            shown = []
+            places.append((level, path, []))
             for document in documents:
                 id = _patched(identity_of(document.value), groups, document)
                 claims = groups.setdefault(id, [])
                 claims.append(Claim(document.value, self._sealed(id, document, claims), document, level, rank))
-                shown.append(wording.shown(claims[-1], ()))
+                places[-1][2].append((id, len(claims) - 1))
                 stack.warnings += [
                     f"{document.file}:{line}: the key `{key}` is repeated; the last one wins"
                     for key, line in document.duplicate_keys
                 ]
+        groups = self._with_credentials_sealed(groups)
+        for level, path, held in places:
+            shown = [wording.shown(groups[id][position], ()) for id, position in held]
             stack.inputs.append({"level": level, "path": path, "digest": digest(shown)})
         for each in (self.object(id, claims) for id, claims in groups.items()):
             (stack.deleted if each.merged.value is ABSENT else stack.objects).append(each)
         return stack
+
+    def _with_credentials_sealed(self, groups: dict[ResourceId, list[Claim]]) -> dict[ResourceId, list[Claim]]:
+        """Over all layers at once, since one may hold a copy of another's secret."""
+        entries = {id: [Entry(id, claim.sealed) for claim in claims] for id, claims in groups.items()}
+        Credentials(self._run.tools.sealer).seal_declared([entry for each in entries.values() for entry in each])
+        return {
+            id: [replace(claim, sealed=entry.value) for claim, entry in zip(claims, entries[id], strict=True)]
+            for id, claims in groups.items()
+        }
 
     def object(self, id: ResourceId, claims: Sequence[Claim]) -> Object:
         merge = Merge("values" if id == VALUES else str(id), self.body, identified=id != VALUES)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from verifier.engine.sealing import sealed_part
@@ -18,10 +18,11 @@ from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 from verifier.project import plugins
-from verifier.project.upgrade.folders import NO_GROUP, Folder, is_secret, keyed_digest, sealed
+from verifier.project.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, sealed
 from verifier.project.upgrade.merging import Clash, Merge, NotComparableError, same
 from verifier.project.upgrade.records import Decision, Spot
 from verifier.reading import Document
+from verifier.secrets.copies import Copies
 from verifier.secrets.masking import hides_something, shown_value
 
 CLASSES = ("unchanged", "clean", "customer-only", "conflict", "unknown")
@@ -87,7 +88,7 @@ class Assessment:
         return Verdict.UNKNOWN.exit_code if self.unknown or not self.objects else 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Upgrade:
     old: Folder
     new: Folder
@@ -100,6 +101,10 @@ class Upgrade:
     @property
     def folders(self) -> tuple[Folder, Folder, Folder]:
         return self.old, self.new, self.overlay
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return copies_in(self.folders)
 
     def policy_secrets(self) -> list[str]:
         """The objects that hold a value which only a policy keeps out of a digest."""
@@ -174,7 +179,9 @@ class Upgrade:
         values = {side: sealed(id, value, self.sealer, clash.path) for side, value in sides if value is not ABSENT}
         path = format_path(clash.path)
         shown = {
-            side: shown_value(self._sealed_by_policy(id, value, clash.path), value_name(clash.path))
+            side: self._copies.masked(
+                shown_value(self._sealed_by_policy(id, value, clash.path), value_name(clash.path))
+            )
             for side, value in values.items()
         }
         keyed = self.sealer.durable

@@ -14,7 +14,8 @@ from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealer
 from verifier.model.sides import ResourceId
 from verifier.reading import Document, find_files, read_file
-from verifier.secrets.masking import masked_paths, shown_value
+from verifier.secrets.copies import Copies
+from verifier.secrets.masking import hides_something, shown_value
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _INDIRECT_NAME = re.compile(r"""\bname["']?\s*:[^\n]*(\{\{|\$\{|\\)""")
@@ -58,11 +59,21 @@ class Folder:
         """Of the objects, so comments and the layout of files do not count."""
         ordered = sorted(self.objects, key=lambda each: each[0])
         values = (sealed(id, each.value, sealer) for id, each in ordered)
-        return keyed_digest(values, sealer) if sealer.durable else digest_of_each(map(shown_value, values))
+        if sealer.durable:
+            return keyed_digest(values, sealer)
+        return digest_of_each(map(copies_in([self]).masked, map(shown_value, values)))
 
     def hides_values(self) -> bool:
         """Whether its digest leaves something out when there is no key."""
-        return any(is_secret(id) or any(masked_paths(each.value)) for id, each in self.objects)
+        return any(is_secret(id) or hides_something(shown_value(each.value)) for id, each in self.objects)
+
+
+def copies_in(folders: Sequence[Folder]) -> Copies:
+    """Finds the data of these folders' Secrets in other fields."""
+    sealer, objects = Sealer(), [each for folder in folders for each in folder.objects]
+    for id, document in objects:
+        sealed(id, document.value, sealer)
+    return Copies(sealer.secrets, {part for id, _ in objects for part in id})
 
 
 def keyed_digest(values: Iterable[Any], sealer: Sealer) -> str:
