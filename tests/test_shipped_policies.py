@@ -1,11 +1,13 @@
 """Every shipped policy passes the tests beside it, and they cover all of it, on both CEL engines."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from support.cli import run
-from verifier.project.shipped import SIGNS, TEST_SUFFIX
+from verifier.project import plugins
+from verifier.project.shipped import SIGNS, TEST_SUFFIX, ShippedPolicies
 from verifier.reading import read_file
 
 ROOT = Path(__file__).parent.parent
@@ -22,6 +24,13 @@ def test_every_policy_has_tests_beside_it():
     assert TEST_FILES
     policies = set(FILES) - {*TEST_FILES, *INDEXES, PRECEDENCE}
     assert {file.removesuffix(".yaml") + TEST_SUFFIX for file in policies} == set(TEST_FILES)
+
+
+@pytest.mark.parametrize("domain", sorted(plugins.domains()))
+def test_no_two_policies_share_a_name(domain):
+    """Bundles, `disable` and replacing all go by the name."""
+    names = Counter(each.name for each in ShippedPolicies(plugins.new_domain(domain).policy_folders()).everything())
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_every_platform_has_signs():
