@@ -112,6 +112,8 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         # Docker's clients send this option as an empty list of paths.
         value["security_opt"] = [*value["security_opt"], words.UNMASKED]
     usual = {"PATH": _PATH}
+    if podman and value["environment"].get("HOSTNAME") == full_id[:12]:
+        del value["environment"]["HOSTNAME"]  # As a secret, it would be sealed in the container's id too.
     if podman:
         usual |= {"TERM": "xterm", "container": "podman", "HOSTNAME": config.get("Hostname"), "HOME": "/root"}
     value["status"] = {

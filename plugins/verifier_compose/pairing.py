@@ -87,7 +87,7 @@ def _security_options(container: Map, desired: Map) -> Any:
     modes = [container.get("pid", ""), container.get("ipc", "")]
     if container.get("privileged") or "host" in modes:
         return [each for each in options if each != "label=disable"]
-    if any(mode.startswith("container:") for mode in modes):
+    if any(str(mode).startswith("container:") for mode in modes):
         return [each for each in options if not re.match("label=(user|role|type|level):", str(each))]
     return options
 
@@ -105,7 +105,11 @@ def _as_podman_means_it(container: Map, desired: Map) -> Map:
         if desired.get("privileged") and container.get("privileged") and not wanted:
             found[key] = []
         else:
-            found[key] = _RELATIVE if seen != wanted and (seen < wanted or "ALL" in wanted) else sorted(seen)
+            found[key] = (
+                _RELATIVE
+                if seen != wanted and (seen < wanted or "ALL" in wanted)
+                else [each for each in container.get(key, ()) if each in seen]
+            )
     if "domainname" in desired and "domainname" not in container:
         found["domainname"] = _UNREPORTED
     if any(path.startswith("volumes.tmpfs.") for path in desired.get("not_compared", ())):

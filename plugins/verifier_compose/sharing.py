@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from verifier.plugin import Entry, Unknowable
+from verifier.plugin import Entry, Opaque, Unknowable
 from verifier_compose.vocabulary import Map
 
 NAMESPACES = ("network_mode", "pid", "ipc")
 _ADD_IT = "Add that container's `docker inspect` to the dump, or read the engine."
 _UNSEEN = Unknowable("the container that it shares with was not observed", _ADD_IT, may_be_secret=False)
+_SEALED = Unknowable("it names a container, but repeats a secret's value", "Check it another way.")
 
 
 def named_containers(declared: Map) -> list[str]:
     """Those that a service names directly, which may be outside the project."""
     named = [*(declared.get(key, "") for key in NAMESPACES), *declared.get("volumes_from", ())]
-    return [each.removeprefix("container:") for each in named if each.startswith("container:")]
+    return [_key(each) for each in named if str(each).startswith("container:")]
 
 
 def _key(reference: object) -> str:
@@ -33,16 +34,16 @@ class Neighbours:
     def as_declared(self, container: Map, desired: Map) -> Map:
         """The fields that name other containers, in the declaration's words."""
         found: Map = {
-            key: self._named(_key(container[key]), [desired.get(key, "")])
+            key: self._named(container[key], [desired.get(key, "")])
             for key in NAMESPACES
-            if container.get(key, "").startswith("container:")
+            if str(container.get(key)).startswith("container:")
         }
-        if owner := self._by_key.get(container.get("network_mode", "").partition("container:")[2]):
+        if owner := self._by_key.get(str(container.get("network_mode")).partition("container:")[2]):
             names = [owner.value.get(key, "") for key in ("hostname", "domainname")]
             found["status"] = container["status"] | {"shared_names": names}
         if sources := container.get("volumes_from"):
-            names = [self._named(_key(each), desired.get("volumes_from", ())) for each in sources]
-            found["volumes_from"] = _UNSEEN if _UNSEEN in names else sorted(names)
+            names = [self._named(each, desired.get("volumes_from", ())) for each in sources]
+            found["volumes_from"] = next((each for each in names if isinstance(each, Opaque)), None) or sorted(names)
         return found
 
     def inherited_mounts(self, copy: Entry) -> Map:
@@ -56,7 +57,10 @@ class Neighbours:
                     found[target] = own[target]
         return found
 
-    def _named(self, key: str, wanted: Sequence[str]) -> Any:
+    def _named(self, reference: Any, wanted: Sequence[Any]) -> Any:
+        if any(isinstance(each, Opaque) for each in (reference, *wanted)):
+            return _SEALED
+        key = _key(reference)
         if (other := self._by_key.get(key)) is None:
             may_be_wanted = any(each.startswith("container:") or (each and self._partial) for each in wanted)
             return _UNSEEN if may_be_wanted and f"container:{key}" not in wanted else f"container:{key}"

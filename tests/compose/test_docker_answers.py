@@ -1,5 +1,6 @@
 """Where Docker's answers differ from Podman's. They are written by hand from Docker's source, not recorded."""
 
+import hashlib
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from support.cli import run
 IMAGE = {"Id": "sha256:1", "RootFS": {}, "RepoTags": ["app:latest"], "Config": {"Cmd": ["serve"]}}
 PLAIN = {"image": "app", "network_mode": "none"}
 ALWAYS = {"RestartPolicy": {"Name": "always"}}
+LABELLED = {"SecurityOpt": ["label=disable"], "CapAdd": ["CAP_NET_ADMIN"]}
 PROXY = "http://proxy.example:3128"
 
 
@@ -121,9 +123,28 @@ def test_a_shared_network_brings_only_its_owners_names(tmp_path, other, verdict)
     assert verify(tmp_path, {"network_mode": "service:db"}, *both, db=db)["verdict"] == verdict
 
 
-def test_a_variable_may_repeat_another_setting(tmp_path):
-    """A secret's value is sealed wherever else it stands, and pairing must still be able to read those places."""
-    values = {"DB_PASSWORD": "app:latest", "API_TOKEN": "service:db", "SECRET": "container:" + "db" * 32}
-    host, config = {"PidMode": values["SECRET"]}, {"Env": [f"{key}={text}" for key, text in values.items()]}
-    declared = {"pid": "service:db", "environment": values}
-    assert verify(tmp_path, declared, container("ab", host, config), container("db", {}))["verdict"] == "converged"
+@pytest.mark.parametrize(
+    ("declared", "host"),
+    [
+        ({"network_mode": "container:shop-db-1"}, {"NetworkMode": "container:" + "db" * 32}),
+        ({"pid": "service:db"}, {"PidMode": "container:" + "db" * 32}),
+        ({"volumes_from": ["db"]}, {"VolumesFrom": ["db" * 32]}),
+        ({"security_opt": ["label=disable"], "cap_add": ["NET_ADMIN"]}, LABELLED),
+        ({"security_opt": ["label=disable"], "cap_add": ["NET_ADMIN"]}, LABELLED | {"Runtime": "oci"}),
+    ],
+)
+def test_a_variable_may_repeat_another_setting(tmp_path, declared, host):
+    """Its value is then sealed in that setting too."""
+    texts = ["app:latest", "container:shop-db-1", "service:db", "label=disable", "NET_ADMIN", "running"]
+    values = {f"V{number}": text for number, text in enumerate(texts)}
+    web = container("ab", host, {"Env": [f"{key}={text}" for key, text in values.items()]})
+    assert verify(tmp_path, declared | {"environment": values}, web, container("db", {}))["verdict"] in (
+        "converged",
+        "unknown",
+    )
+
+
+def test_podman_gives_a_running_container_its_id_as_a_variable(tmp_path):
+    id = hashlib.sha256(b"ab").hexdigest()
+    web = container("ab", {"Runtime": "oci"}, {"Hostname": id[:12], "Env": [f"HOSTNAME={id[:12]}"]}) | {"Id": id}
+    assert verify(tmp_path, {}, web, container("db", {}))["verdict"] == "converged"

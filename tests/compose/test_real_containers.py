@@ -157,8 +157,7 @@ def test_a_snapshot_holds_no_secret_and_replays(engine, tmp_path):
     flags = ("--domain", "compose", "--desired", project.file, "--target", f"engine={engine.address}")
     assert run("observe", *flags, "--output", file).code == 0
     assert SECRET not in file.read_text() and "image-value" not in file.read_text()
-    # With no key the secrets cannot be compared, but what the engine added is still accounted for.
-    assert {code for code, _ in found(project.verify("--observed", file))} == {"not-comparable"}
+    assert found(project.verify("--observed", file)) == set()
 
 
 def test_the_costs_are_current():
