@@ -17,7 +17,8 @@ spec:
         - name: {{ $name }}
           image: registry.example/nordic/{{ $name }}:{{ $.Values.tag }}
           ports: [{name: http, containerPort: 8080}]
-          envFrom: [{configMapRef: {name: {{ $.Release.Name }}-settings}}]
+          volumeMounts: [{name: settings, mountPath: /etc/settings}]
           resources:
             requests: {cpu: 100m, memory: 128Mi}
+      volumes: [{name: settings, configMap: {name: {{ $.Release.Name }}-settings}}]
 {{- end }}
