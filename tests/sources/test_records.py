@@ -185,6 +185,26 @@ def test_what_a_lookup_chose(site):
     assert site.faults() == {"once missing-live"}
 
 
+def test_what_a_lookup_copied_or_listed(site):
+    site.kubectl("create", "secret", "generic", "left", "--from-literal=key=one")
+    site.kubectl("create", "secret", "generic", "right", "--from-literal=key=two")
+    each = config_map("'{{ .metadata.name }}'", "from: '{{ .data.key }}', colour: {{ $.Values.colour }}")
+    site.template(
+        '{{ with lookup "v1" "Secret" .Release.Namespace "left" }}\n'
+        + config_map("copy", "a: {{ .data.key }}")
+        + "{{ end }}",
+        '{{ $all := (lookup "v1" "Secret" .Release.Namespace "").items | default list }}',
+        config_map("size", "many: '{{ div (len $all) 2 }}'"),
+    )
+    listing = '{{ range (lookup "v1" "Secret" .Release.Namespace "").items }}\n---\n' + each + "{{ end }}"
+    site.write({"chart/templates/each.yaml": listing})
+    site.deploy()
+    assert (site.faults(), site.verify()["counts"]["converged"]) == (set(), 4)
+    site.write({"chart/values.yaml": {"colour": "red"}})
+    site.patch("configmap/copy", a="by hand")
+    assert site.faults() == {"copy changed $.data.a", "left changed $.data.colour", "right changed $.data.colour"}
+
+
 @pytest.mark.parametrize("installed", [False, True])
 def test_hooks_that_stay(site, installed):
     data = "id: {{ uuidv4 }}, colour: {{ .Values.colour }}"
@@ -226,6 +246,7 @@ def test_without_the_right_it_is_unknown_until_the_role_is_granted(site):
     report = site.verify()
     (finding,) = report["resources"][0]["findings"]
     assert (report["verdict"], "resources: [secrets], verbs: [list]" in finding["nextStep"]) == ("unknown", True)
+    assert [each["resources"] for each in report["coverage"]["unchecked"]] == [[f"Release.helm.sh/{site.name}/app"]]
     site.plane.kubectl("apply", "-f", "-", input=run("observe", "e", "--role").out.replace("verifier-e", site.name))
     site.kubectl("create", "rolebinding", "all", f"--role={site.name}", f"--user={site.name}")
     assert site.faults() == set()

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verifier.plugin import ABSENT, Entry, InputError, Sealed, Sealer
 from verifier_kubernetes.hooks import is_hook, is_kept, lasting, runs_on_upgrade
@@ -23,6 +23,16 @@ if TYPE_CHECKING:
 
 Remake = Callable[["Record", Rewrite, bool], list[Entry]]
 """Renders the chart and values of a record; as an install if the flag is set."""
+Objects = dict[Hashable, Entry]
+
+
+class _Revision(NamedTuple):
+    record: Record
+    objects: Objects
+    series: Series
+    """The trials of the same operation."""
+    remade: Callable[[Rewrite], Objects | None]
+    """What its own chart and values give in a trial."""
 
 
 @dataclass
@@ -51,19 +61,23 @@ class Completion:
     ) -> None:
         self.release, self.read = release, read
         self._trials, self._remake = trials, remake
-        self._slots = {id(trial): trials.by_slot(trial.entries) for trial in self._every_trial()}
-        self._open: dict[Hashable, Entry] = {}
+        every_trial = (*trials.upgrade.trials, *trials.install.trials)
+        self._rendered = {id(trial): trials.by_slot(trial.entries) for trial in every_trial}
+        self._declared = trials.by_slot(declared)
+        self._labels: dict[Hashable, str] = {}
+        self._open: set[Hashable] = set()
+        touched = {entry.id for entry in trials.touched(declared)}
+        self._touched = {slot for slot, entry in self._declared.items() if entry.id in touched}
         self._done: dict[tuple[Any, ...], Completed] = {}
-        for slot, entry in trials.by_slot(declared).items():
-            if (needs := is_in_doubt(entry)) or is_hook(entry):
-                note = {"release": list(release), "label": "/".join(entry.id), "needs": needs}
-                entry.notes = entry.notes | {FROM_RECORD: note}
-                self._open[slot] = entry
-        self._labels = {slot: entry.notes[FROM_RECORD]["label"] for slot, entry in self._open.items()}
-        self._doubted = {slot for slot, entry in self._open.items() if entry.notes[FROM_RECORD]["needs"]}
+        for slot, entry in self._declared.items():
+            if (needs := is_in_doubt(entry)) or trials.looks_up(entry):
+                self._open.add(slot)
+            if slot in self._open or is_hook(entry):
+                self._labels[slot] = label = "/".join(entry.id)
+                entry.notes = entry.notes | {FROM_RECORD: {"release": list(release), "label": label, "needs": needs}}
 
     def __bool__(self) -> bool:
-        return bool(self._open)
+        return bool(self._labels)
 
     def recipes(self, sealer: Sealer) -> dict[str, Sealed]:
         """What was completed for a snapshot holds only while the files say the same about that object."""
@@ -81,58 +95,77 @@ class Completion:
         return self._done[state]
 
     def _complete(self, contents: Contents) -> Completed:
-        result, remade = Completed(), cache(self._remade)
-        objects = cache(lambda record: self._trials.by_slot(contents.objects(record)))
+        result = Completed()
+
+        @cache
+        def view(record: Record) -> _Revision:
+            install = contents.was_install(record)
+            series = self._trials.install if install else self._trials.upgrade
+            objects = self._trials.by_slot(contents.objects(record))
+            return _Revision(record, objects, series, cache(partial(self._remade, record, install)))
+
+        latest = view(contents.latest)
         for slot, label in self._labels.items():
-            sample = next((each[slot] for each in self._slots.values() if slot in each), self._open[slot])
-            record, stored = contents.latest, objects(contents.latest).get(slot)
+            sample = next((each[slot] for each in self._rendered.values() if slot in each), self._declared[slot])
+            source, stored = latest, latest.objects.get(slot)
             if is_hook(sample):
                 ran = contents.last_runs.get((stored or sample).id)
                 result.hooks += [label] if ran or (not stored and runs_on_upgrade(sample)) else []
                 if not (ran or runs_on_upgrade(sample) or contents.is_whole):
                     result.aged.append(label)
                     continue
-                record = ran or record
+                source = view(ran) if ran else latest
             elif not stored and is_kept(sample):
-                record = next((each for each in contents.history if slot in objects(each)), record)
-            # No upgrade touches these, so they stay as their own revision made them.
-            is_left = record is not contents.latest and not (stored and runs_on_upgrade(sample))
-            stored = objects(record).get(slot)
-            if stored and is_left:
-                result.entries += self._entries(stored.written, label, record)
-            elif slot in self._doubted and (stored or contents.is_whole or not is_kept(sample)):
-                install = contents.was_install(record)
+                source = next((each for each in map(view, contents.history) if slot in each.objects), latest)
+            if source is not latest and slot in source.objects and not (stored and runs_on_upgrade(sample)):
+                # No upgrade touches it, so it stays as its own revision made it.
+                result.entries += self._entries(source.objects[slot].written, label, source.record)
+            elif slot in self._open and (slot in source.objects or contents.is_whole or not is_kept(sample)):
                 with suppress(Undecided):
-                    value = self._merged(slot, stored, install, partial(remade, record, install))
+                    value = self._merged(slot, source)
                     result.absent += [label] if value is ABSENT else []
-                    result.entries += [] if value is ABSENT else self._entries(value, label, record)
+                    result.entries += [] if value is ABSENT else self._entries(value, label, source.record)
+        for slot, stored in latest.objects.items():
+            with suppress(Undecided):
+                result.entries += [] if slot in self._declared else self._named_by_lookup(stored, latest)
         return result
 
-    def _merged(
-        self,
-        slot: Hashable,
-        stored: Entry | None,
-        install: bool,
-        remade: Callable[[Rewrite], dict[Hashable, Entry] | None],
-    ) -> Any:
-        series = self._trials.install if install else self._trials.upgrade
-        forms = self._forms(series, slot)
+    def _merged(self, slot: Hashable, source: _Revision) -> Any:
+        forms, stored = self._forms(source.series, slot), _written(source.objects.get(slot))
         rows = []
         for index, (trial, entry) in enumerate(forms):
             shows_nothing = index and _written(entry) == _written(forms[0][1])
-            objects = remade(trial.rewrite) if trial.rewrite and not shows_nothing else None
-            counterpart = UNTRIED if objects is None else _written(objects.get(slot))
-            rows.append(Row(_written(entry), counterpart, trial.repeats))
-        if rows[0].remade is UNTRIED or (stored and all(row.remade in (ABSENT, UNTRIED) for row in rows)):
+            objects = source.remade(trial.rewrite) if trial.rewrite and not shows_nothing else None
+            rows.append(
+                Row(_written(entry), UNTRIED if objects is None else _written(objects.get(slot)), trial.repeats)
+            )
+        is_lost = stored is not ABSENT and all(row.remade in (ABSENT, UNTRIED) for row in rows)
+        if is_lost or rows[0].remade is UNTRIED:
             rows = [row._replace(remade=UNTRIED) for row in rows]
-        value = merged(rows, _written(stored))
-        if any(each is self._open[slot] for each in self._trials.touched(series, list(self._open.values()))):
-            seen, value = value, merged(rows, _written(stored), blind=True)
-            if value != seen and "/charts/" in self._open[slot].cited.get("template", ""):
+        value, entry = merged(rows, stored), self._declared[slot]
+        if slot in self._touched or (self._trials.looks_up(entry) and rows[0].remade is not UNTRIED):
+            seen, value = value, merged(rows, stored, blind=True)
+            if value != seen and "/charts/" in entry.cited.get("template", ""):
                 raise Undecided  # The files of a subchart may have changed just as well.
         return value
 
-    def _remade(self, record: Record, install: bool, rewrite: Rewrite) -> dict[Hashable, Entry] | None:
+    def _named_by_lookup(self, stored: Entry, source: _Revision) -> list[Entry]:
+        """A chart may render an object for each thing that it finds. A trial renders one, under a made-up name."""
+        rows, label, ids = [], None, set()
+        for trial in source.series.trials:
+            for slot, entry in self._rendered[id(trial)].items():
+                is_alike = entry.id[:2] == stored.id[:2] and entry.cited.get("template") == stored.cited.get("template")
+                if is_alike and trial.rewrite and trial.rewrite.names_after_found(entry.id):
+                    remade = source.remade(trial.rewrite)
+                    rows.append(Row(entry.written, UNTRIED if remade is None else _written(remade.get(slot))))
+                    label = label or self._labels.get(slot)
+                    ids.add(entry.id)
+                    break
+        if label is None or len(ids) == 1:
+            return []
+        return self._entries(merged(rows, stored.written), label, source.record)
+
+    def _remade(self, record: Record, install: bool, rewrite: Rewrite) -> Objects | None:
         try:
             return self._trials.by_slot(lasting(self._remake(record, rewrite, install)))
         except InputError:
@@ -146,11 +179,7 @@ class Completion:
         return [Entry(entry.id, entry.value, None, {"record": str(record)}, {"label": label})]
 
     def _forms(self, series: Series, slot: Hashable) -> list[tuple[Trial, Entry | None]]:
-        return [(trial, self._slots[id(trial)].get(slot)) for trial in series.trials]
-
-    def _every_trial(self) -> Iterator[Trial]:
-        yield from self._trials.upgrade.trials
-        yield from self._trials.install.trials
+        return [(trial, self._rendered[id(trial)].get(slot)) for trial in series.trials]
 
 
 def _written(entry: Entry | None) -> Any:

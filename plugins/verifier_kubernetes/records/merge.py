@@ -34,7 +34,7 @@ class Undecided(Exception):
 
 
 def merged(rows: Sequence[Row], stored: Any, *, blind: bool = False, keys_vary: bool = False) -> Any:
-    """With `blind`, a trial failed, so a place may vary although all rows agree. Raises Undecided."""
+    """With `blind`, a place may vary although all rows agree. Raises Undecided."""
     first = rows[0].files
     if all(row.files == first for row in rows) and (first == stored or not (blind or (keys_vary and first is ABSENT))):
         return first
@@ -48,7 +48,7 @@ def merged(rows: Sequence[Row], stored: Any, *, blind: bool = False, keys_vary: 
             return _parts(holding, stored, lambda value: value if isinstance(value, dict) else {}, blind)
         if all(isinstance(each, list) for each in values) and (by := _alignment(values)):
             return list(_parts(holding, stored, by, blind).values())
-    return _whole(rows, stored)
+    return _whole(rows, stored, blind)
 
 
 def _parts(rows: Sequence[Row], stored: Any, by: Callable[[Any], dict[Any, Any]], blind: bool) -> dict[Any, Any]:
@@ -84,7 +84,7 @@ def _alignment(lists: Sequence[list[Any]]) -> Callable[[Any], dict[Any, Any]] | 
     return by_position if same_length else None
 
 
-def _whole(rows: Sequence[Row], stored: Any) -> Any:
+def _whole(rows: Sequence[Row], stored: Any, blind: bool) -> Any:
     first = rows[0].files
     if any(row.repeats and row.files != first for row in rows):
         # The cause lies outside the chart, and may be a date, whose numbers stay from one render to the next.
@@ -97,7 +97,7 @@ def _whole(rows: Sequence[Row], stored: Any) -> Any:
     if not compared:
         raise Undecided
     differing = (row.files for row in compared if row.files != row.remade)
-    return next(differing, stored if _has_fixed_words(rows, stored, _WORD) else first)
+    return next(differing, stored if blind or _has_fixed_words(rows, stored, _WORD) else first)
 
 
 def _has_fixed_words(rows: Sequence[Row], stored: Any, word: re.Pattern[str]) -> bool:

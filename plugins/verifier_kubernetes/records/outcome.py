@@ -20,6 +20,7 @@ RECIPES = "recipes"
 
 _UNDER_WAY = ("pending-install", "pending-upgrade", "pending-rollback", "uninstalling")
 _VERSION_LABELS = ("helm.sh/chart", "chart", "app.kubernetes.io/version")
+_NOT_OBSERVED = {"failure": "the evidence has no record of the release", "nextStep": "Verify the live target."}
 _OR_EXCUSE = "Or excuse it with `codes: [not-comparable]`."
 
 
@@ -27,7 +28,9 @@ def completed(declaration: Declaration, details: Mapping[str, Any], deployed: Se
     """With what the records state in the places that the files leave open."""
     if not (states := child(details, RELEASES)):
         return declaration
-    by_label = {entry.notes["label"]: entry for entry in deployed}
+    by_label: dict[str, list[Entry]] = {}
+    for each in deployed:
+        by_label.setdefault(each.notes["label"], []).append(each)
     entries = []
     for entry in declaration.entries:
         note = entry.notes.get(FROM_RECORD)
@@ -37,12 +40,11 @@ def completed(declaration: Declaration, details: Mapping[str, Any], deployed: Se
         label = note["label"]
         ours, theirs = (child(each, RECIPES).get(label) for each in (declaration.details, details))
         holds = isinstance(ours, Sealed) and isinstance(theirs, Sealed) and bool(ours.same_as(theirs))
-        if holds and label in state.get("absent", ()):
-            continue
         notes = entry.notes | {MUST_EXIST: label in state.get("hooks", ())}
-        if holds and (found := by_label.get(label)):
+        if holds and (label in by_label or label in state.get("absent", ())):
             notes.pop(UNREPRODUCIBLE, None)
-            entries.append(Entry(found.id, found.value, entry.origin, entry.cited | found.cited, notes))
+            found = by_label.get(label, ())
+            entries += [Entry(one.id, one.value, entry.origin, entry.cited | one.cited, notes) for one in found]
         else:
             entries.append(_explained(replace(entry, notes=notes), *_why_open(state, holds=holds)))
     return replace(declaration, entries=entries)
@@ -74,11 +76,13 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
         return
     states = dict(_states_among(observation.entries)) | child(observation.details, RELEASES)
     for release in releases:
-        state = states.get(str(release))
-        if state and "status" in state:
+        state = states.get(str(release), _NOT_OBSERVED)
+        if "status" in state:
             pairing.findings += _unfinished(release, state["revision"], state["status"])
         elif state:
-            pairing.warnings.append(f"the status of a release was not checked. {state['failure']}. {state['nextStep']}")
+            message = f"whether Helm finished it: {state['failure']}"
+            gap = {"check": "kubernetes/helm-release#finished", "message": message, "nextStep": state["nextStep"]}
+            pairing.unchecked.append(gap | {"resources": [f"Release.helm.sh/{release}"]})
 
 
 def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any]]]:

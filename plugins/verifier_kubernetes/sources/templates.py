@@ -52,6 +52,9 @@ class Rewrite:
     def is_real(self) -> bool:
         return self.calls.keys() <= _LOOKUP.keys()
 
+    def names_after_found(self, names: Iterable[str]) -> bool:
+        return any(self.found.lower() in name.lower() for name in names)
+
     def finding_something(self) -> Rewrite:
         return replace(self, calls={**self.calls, **_LOOKUP})
 
@@ -171,11 +174,21 @@ PINNED = Rewrite(
     },
 )
 """The same each time. The chart's own checks do not stop it at our made-up values."""
+_OTHER_RANDOM = _random("Z", "8", ("max", " | add -1 | int "), "| reverse ")
+_OTHER_TIME = _time("2092-11-25T19:48:57")
+_OTHER_REVISION = {".Revision": ("(int 7919)", "")}
 VARIATIONS = (
-    _varied(RANDOM, _random("Z", "8", ("max", " | add -1 | int "), "| reverse ")),
-    _varied(TIME, _time("2092-11-25T19:48:57")),
+    _varied(RANDOM, _OTHER_RANDOM),
+    _varied(TIME, _OTHER_TIME),
     _varied(REVISION, {".Revision": ("(int 1)", "")}),
-    _varied(REVISION, {".Revision": ("(int 7919)", "")}),
+    _varied(REVISION, _OTHER_REVISION),
     _varied(LOOKUP, _LOOKUP),
     _varied(LOOKUP, _LOOKUP, negates=True),
+    # What is rendered only if `lookup` finds something may vary too.
+    Rewrite(
+        LOOKUP,
+        {**PINNED.calls, **_OTHER_RANDOM, **_OTHER_TIME, **_OTHER_REVISION, **_LOOKUP},
+        frozenset(_LOOKUP),
+        found=_FOUND[1],
+    ),
 )

@@ -83,9 +83,15 @@ class Trials:
             found[entry.id if entry.id in self._stable else (place, counts[place])] = entry
         return found
 
-    def touched(self, series: Series, entries: Sequence[Entry]) -> list[Entry]:
+    def touched(self, entries: Sequence[Entry]) -> list[Entry]:
         """Those that a failed trial might have shown to vary."""
-        return [entry for rewrite in series.failed for entry in self._reached(rewrite, entries)]
+        failed = {*self.upgrade.failed, *self.install.failed}
+        return [entry for rewrite in failed for entry in self._reached(rewrite, entries)]
+
+    def looks_up(self, entry: Entry) -> bool:
+        """Whether its own template, in the top chart, calls `lookup`. No trial can try all that the call may find."""
+        file = entry.cited.get("template", "").partition("/")[2]
+        return file.startswith("templates/") and "lookup" in self.chart.names.get(file, ())
 
     def _first_render(self) -> tuple[list[Entry], bool]:
         """Some charts refuse an upgrade unless `lookup` finds their earlier password, and a few an install too."""
