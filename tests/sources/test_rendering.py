@@ -71,7 +71,7 @@ def test_only_what_cannot_be_reproduced_is_unknown(folder, desired):
 def test_it_renders_for_the_target_with_crds_and_without_passing_hooks(folder, desired):
     (folder / "chart/crds").mkdir()
     crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.b.example}}"
-    (folder / "chart/crds/a.yaml").write_text(crd)
+    (folder / "chart/crds/a.yaml").write_text(f"---\n{crd}\n---\n{crd.replace('as.b', 'bs.b')}")
     hook = "{apiVersion: v1, kind: Pod, metadata: {name: hook, annotations: {helm.sh/hook: pre-upgrade}}}"
     (folder / "chart/templates/hook.yaml").write_text(hook)
     facts = '.Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "b.example/v1/A")'
@@ -79,7 +79,8 @@ def test_it_renders_for_the_target_with_crds_and_without_passing_hooks(folder, d
     template = HEAD + f"  facts: {{{{ cat {facts} }}}}"
     declaration, _ = rendered(folder, desired, template, ("v1.29.3", [*MANY_KINDS, "b.example/v1/A"]))
     entries = {entry.id.name: entry for entry in declaration.entries}
-    assert entries.keys() == {"app", "as.b.example"}
+    assert entries.keys() == {"app", "as.b.example", "bs.b.example"}
+    assert entries["bs.b.example"].cited["template"] == "app/crds/a.yaml"
     assert (entries["app"].id.namespace, known(entries["app"])) == ("shop", {"facts": "29 true false false"})
 
 
@@ -168,6 +169,8 @@ def test_crds_are_skipped_shared_or_refused(folder):
     assert kinds(HELMFILE) == kinds({"helm": HELM["helm"] | {"skipCRDs": True}}) == ["ConfigMap"]
     twice = [HELM["helm"], HELM["helm"] | {"namespace": "office"}]
     assert kinds({"helm": twice}) == ["CustomResourceDefinition", "ConfigMap", "ConfigMap"]
+    (folder / "chart/templates/crd.yaml").write_text('{{ if lookup "v1" "Pod" "a" "b" }}\n' + crd + "\n{{ end }}")
+    assert kinds(HELM) == ["CustomResourceDefinition", "ConfigMap"]
     shutil.copytree(folder / "chart", folder / "other")
     (folder / "other/crds/a.yaml").write_text(crd.replace("{name:", "{labels: {a: b}, name:"))
     with pytest.raises(InputError) as refusal:

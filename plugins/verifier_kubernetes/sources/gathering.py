@@ -39,6 +39,7 @@ def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
             cited["sourceFile"] = file
         for entry in render.entries:
             entry.cited |= cited
+            entry.written = entry.written if renderer.tools.sealer.keeps_written else None
         if not render.entries:
             renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
         declaration.entries += render.entries

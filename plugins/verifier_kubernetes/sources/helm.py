@@ -50,7 +50,9 @@ def render(settings: Helm, renderer: Renderer) -> Render:
     def once(copy: Copy | None, install: bool) -> list[Entry]:
         given = copy.rewrite(settings.set) if copy else settings.set
         flags = [*values_flags(copy.values if copy else values), *(set_flag(*each) for each in given.items())]
-        flags += [] if settings.skip_crds or (copy and not copy.is_real) else ["--include-crds"]
+        # They are large and never vary, but a post-renderer may drop the comments that tell them from the rest.
+        is_trial = copy and not copy.is_real and not after
+        flags += [] if settings.skip_crds or is_trial else ["--include-crds"]
         return template.entries(copy.path if copy else path, flags, install, hint, inputs)
 
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
@@ -70,7 +72,7 @@ class Template:
 
     def __init__(self, release: Release, label: str, renderer: Renderer, after: Sequence[str] = ()) -> None:
         self._release, self._label, self._renderer, self._after = release, label, renderer, after
-        self.read = partial(renderer.entries, label=label, namespace=release.namespace, written=True)
+        self.read = partial(renderer.helm_entries, label=label, namespace=release.namespace)
 
     def entries(
         self,
@@ -90,9 +92,6 @@ class Template:
         cite_templates(entries, chart, self._label)
         completion = Completion(self._release, trials, entries, remake, self.read)
         trials.with_real_values(entries)
-        if not self._renderer.tools.sealer.keeps_written:
-            for entry in entries:
-                entry.written = None
         return entries, completion
 
     def remake(
@@ -126,7 +125,7 @@ def stored(settings: Helm, renderer: Renderer) -> Render:
         if not (history := read_history(client, release, contents=True)):
             next_step = "Check its name and namespace with `helm list --all-namespaces`."
             raise InputError(Problem(f"the Helm release {release} is not installed", next_step))
-        contents = Contents(history, partial(renderer.entries, label=label, namespace=release.namespace))
+        contents = Contents(history, partial(renderer.helm_entries, label=label, namespace=release.namespace))
         entries = [entry for entry in contents.objects(contents.latest) if not is_hook(entry)]
         known = {entry.id for entry in entries}
         for id, record in contents.last_runs.items():

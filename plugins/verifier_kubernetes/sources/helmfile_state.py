@@ -199,7 +199,7 @@ class State:
         if not (folder := folder / release.folder).is_dir():
             raise InputError(Problem(f"Helmfile did not render `{release.name}`", "Use Helmfile 1.0 or later."))
         output = b"\n".join(file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file())
-        return self._renderer.entries(output, release.label, release.namespace, written=True)
+        return self._renderer.helm_entries(output, release.label, release.namespace)
 
     def _run(self, selectors: Sequence[str], verb: str, *flags: str) -> bytes:
         chosen = [f"--selector={each}" for each in selectors]

@@ -27,6 +27,7 @@ Connect = Callable[[], "Client | None"]
 
 _REDIRECTING = ("HELM_KUBE", "HELM_NAMESPACE", "HELMFILE_KUBE", "HELMFILE_NAMESPACE", "HELMFILE_ENVIRONMENT")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+")
+_SOURCE_OR_BARE_START = re.compile(rb"^(# Source: .*\n)|^---[ \t]*(?:#.*)?\r?\n(?!# Source: )", re.MULTILINE)
 _VERSION_ARGUMENTS = {"helmfile": ["--version"], "kubectl": ["version", "--client"]}
 # Linux takes no argument of more than 128 KiB.
 _LONGEST_ARGUMENT = 100_000
@@ -101,6 +102,17 @@ class Renderer:
             raise InputError(remarks.problems)
         self.warnings += remarks.warnings
         return entries
+
+    def helm_entries(self, output: bytes, label: str, namespace: str) -> list[Entry]:
+        """Each keeps what is `written`, and cites its template, which Helm names only above a file's first part."""
+        source = b""
+
+        def cited(line: re.Match[bytes]) -> bytes:
+            nonlocal source
+            source = line[1] or source
+            return line[0] if line[1] else line[0] + source
+
+        return self.entries(_SOURCE_OR_BARE_START.sub(cited, output), label, namespace, written=True)
 
     def served_apis(self) -> Sequence[str] | None:
         if known := self.capabilities():

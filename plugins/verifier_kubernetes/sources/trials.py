@@ -11,7 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from verifier.plugin import Entry, InputError
+from verifier.plugin import Entry, InputError, ResourceId
+from verifier_kubernetes.declaring import UNREPRODUCIBLE
 from verifier_kubernetes.hooks import is_from_crds, lasting
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.sources.charts import Chart, Copy
@@ -65,7 +66,13 @@ class Trials:
         entries = self._blurred(self.upgrade)
         if self.install is not self.upgrade:
             blur(entries, self._blurred(self.install), OPERATION)
-        return [*(replace(entry) for entry in self._real if is_from_crds(entry)), *entries]
+        # Helm creates the first copy of a CRD under `crds/`, and then applies a template that has it too.
+        crds: dict[ResourceId, Entry] = {}
+        for entry in filter(is_from_crds, self._real):
+            crds.setdefault(entry.id, replace(entry))
+        entries = [entry for entry in entries if entry.id not in crds or UNREPRODUCIBLE not in entry.notes]
+        templated = {entry.id for entry in entries}
+        return [*(entry for id, entry in crds.items() if id not in templated), *entries]
 
     def with_real_values(self, declared: Sequence[Entry]) -> None:
         """A deploy command is handed real passwords and certificates, not their stand-ins."""
