@@ -1,7 +1,7 @@
 apiVersion: verifier/v1
 kind: IgnorePolicy
 metadata:
-  name: kubernetes/crossplane
+  name: kubernetes/crossplane-bindings
   version: 1.0.0
   description: How Crossplane binds claims and composites, and what providers fill into managed resources.
 variables:
