@@ -9,6 +9,7 @@ _EXPIRED = Gap(
     "not-observed",
     "is absent and declares ttlSecondsAfterFinished, so it may have completed, failed or never been created",
     "Verify before its time runs out, drop ttlSecondsAfterFinished, or excuse it with `codes: [not-observed]`.",
+    is_absent=True,
 )
 
 

@@ -94,6 +94,13 @@ def shop(cluster, tmp_path, monkeypatch):
     return Shop(cluster, tmp_path)
 
 
+def test_a_plan_creates_an_absent_job_that_asks_to_be_removed(shop):
+    pod = {"restartPolicy": "Never", "containers": [{"name": "sum", "image": "sum:1"}]}
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "sum"}}
+    shop.declare([job | {"spec": {"ttlSecondsAfterFinished": 60, "template": {"spec": pod}}}])
+    assert [each.action for each in shop.plan("one").changes] == ["create"]
+
+
 def test_a_plan_has_the_diff_costs_dependants_and_revisions(shop):
     first = shop.plan("one")
     assert [each.action for each in first.changes] == ["create", "create"]

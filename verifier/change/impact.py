@@ -49,7 +49,8 @@ class Forecast:
             is_new or seen.is_in_replaced_list() or self._domain.was_deployed(seen.pair, seen.path)
         )
         after = {"after": seen.finding.observed, "cost": None} if stays else {}
-        details = {"stays": stays, "newly_declared": is_new, "written_by": seen.written_by}
+        code = "missing-live" if seen.pair.gap and seen.pair.gap.is_absent else seen.finding.code
+        details = {"code": code, "stays": stays, "newly_declared": is_new, "written_by": seen.written_by}
         return _field_change(seen.finding).model_copy(update=after | details)
 
     def _excused(self, seen: Sighting) -> FieldChange | None:

@@ -29,6 +29,8 @@ class Gap:
     code: Literal["unreadable", "not-observed", "not-comparable"]
     message: str
     next_step: str
+    is_absent: bool = False
+    """The object is known not to exist, so deploying creates it. What is unknown is whether it should."""
 
 
 _UNSTATED = Gap(
