@@ -210,7 +210,7 @@ def observation_digest(observation: Observation, key_id: str | None) -> str:
     reads = [[read.group, read.kind, read.namespace, read.name, read.failure] for read in coverage.reads]
     times = [time and format_time(time) for time in (observation.started, observation.ended)]
     heading = [observation.source, observation.environment, observation.target, times, coverage.otherwise, reads]
-    entries = sorted(observation.entries, key=lambda entry: entry.id)
+    entries = [*sorted(observation.entries, key=lambda entry: entry.id), *observation.deployed]
     return digest_of_each(
         [heading, observation.details, *([each.id, each.value, each.notes] for each in entries)], key_id
     )
