@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
         message = "the envelope would be too large to be read again"
         raise InputError(Problem(message, "Sign the report alone, or narrow the scope.", evidence.file))
     if output:
-        write_atomically(output, text)
+        write_atomically(output, text, private=True)
     else:
         console.write(text)
     return 0

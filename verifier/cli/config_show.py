@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
     if arguments.output:
         if os.path.realpath(arguments.output) in {os.path.realpath(each["path"]) for each in found.inputs}:
             raise usage_error("the output would overwrite an input", "Give -o another file.")
-        write_atomically(arguments.output, dump_json(render))
+        write_atomically(arguments.output, dump_json(render), private=True)
     console.warn(found.warnings)
     text = dump_json(render) if arguments.format == "json" else "".join(plain(line) + "\n" for line in _lines(render))
     console.write(text)
