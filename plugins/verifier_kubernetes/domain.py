@@ -123,12 +123,12 @@ class Kubernetes(Domain):
             next_step = "Pass --observed FILE, or --context NAME to read a cluster."
             raise InputError(Problem("the observed state is not given", next_step, code="bad-usage"))
         cluster = self._cluster(question)
-        if not (declared_releases(declaration) and (client := cluster.identified_client())):
+        if not declared_releases(declaration):
             return cluster.observe(question, declaration, related, tools)
         from verifier_kubernetes.records.evidence import read_records
 
         # The records come first, since they say which objects to ask for.
-        details, deployed = read_records(client, declaration, tools)
+        details, deployed = read_records(cluster.identified_client(), declaration, tools)
         observation = cluster.observe(question, completed(declaration, details, deployed), related, tools)
         return replace(observation, details=observation.details | details, deployed=deployed)
 

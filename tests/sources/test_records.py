@@ -256,7 +256,7 @@ def test_a_damaged_record_is_no_evidence(site):
     site.template(config_map("always", "id: {{ uuidv4 }}"))
     site.deploy()
     site.patch("secret/sh.helm.release.v1.app.v1", release="H4sIAAAA")
-    assert site.faults() == {"always not-comparable $.data.id"}
+    assert site.faults() == {"always not-comparable $.data.id", "unreadable"}
 
 
 @pytest.mark.parametrize("patched", [False, True])
@@ -277,3 +277,46 @@ def test_helmfile_releases_have_records_too(site, patched):
     assert site.faults() == set()
     site.write({"own.yaml.gotmpl": "{colour: blue, id: {{ randAlpha 20 }} }"})
     assert site.faults() == {"always changed $.data.line"}
+
+
+def test_a_change_that_generates_values_is_verified(site):
+    require("ssh-keygen")
+    site.template(GENERATED)
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
+    signer = {
+        "identity": "lead",
+        "key": (site.folder / "key.pub").read_text(),
+        "roles": ["release"],
+        "environments": ["e"],
+    }
+    project = yaml.safe_load((site.folder / "verifier.yaml").read_text()) | {
+        "ledger": "ledger.db",
+        "trust": "trust.yaml",
+    }
+    project["environments"]["e"]["target"]["uid"] = site.plane.request("/api/v1/namespaces/kube-system")["metadata"][
+        "uid"
+    ]
+    site.write(
+        {"verifier.yaml": project, "trust.yaml": {"apiVersion": "verifier/v1", "kind": "Trust", "signers": [signer]}}
+    )
+    helm = [
+        "helm",
+        "--kubeconfig",
+        "{kubeconfig}",
+        "-n",
+        site.name,
+        "upgrade",
+        "--install",
+        "app",
+        "chart",
+        "--set=pool=1000000",
+    ]
+    for colour in ("green", "red"):
+        site.write({"chart/values.yaml": VALUES | {"colour": colour}})
+        for words in (
+            ["plan", "e", "--intent", colour, "-o", "plan.json"],
+            ["approve", "plan.json", "--key", "key", "--role", "release", "--expires", "1h", "--yes"],
+            ["run", "plan.json", "--", *helm],
+        ):
+            result = run("change", *words)
+            assert result.code == 0, result.out + result.err

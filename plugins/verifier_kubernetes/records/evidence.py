@@ -15,11 +15,13 @@ from verifier_kubernetes.releases import Release, declared_releases
 from verifier_kubernetes.sources import Rendered
 
 
-def read_records(client: Client, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:
-    """For an observation's `details` and `deployed`."""
+def read_records(client: Client | None, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:
+    """For an observation's `details` and `deployed`. There is no client unless the target has proved its identity."""
     completions = declaration.completions if isinstance(declaration, Rendered) else {}
 
     def history_of(release: Release) -> list[Record] | UnreadableRecord:
+        if client is None:
+            return UnreadableRecord(f"Helm's record of {release} was not read", "Check the target, and observe again.")
         try:
             return read_history(client, release, contents=release in completions)
         except UnreadableRecord as error:
@@ -39,6 +41,6 @@ def read_records(client: Client, declaration: Declaration, tools: Tools) -> tupl
                 state |= {"absent": completed.absent, "hooks": completed.hooks, "aged": completed.aged}
                 deployed += [replace(entry) for entry in completed.entries]
         except UnreadableRecord as error:
-            state |= {"failure": error.message, "nextStep": error.next_step}
+            state |= {"failure": error.message, "nextStep": error.next_step, "failed": not error.forbidden}
     recipes = {RECIPES: dict(declaration.details[RECIPES])} if completions else {}
     return {RELEASES: states} | recipes, deployed

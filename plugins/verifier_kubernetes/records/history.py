@@ -24,9 +24,9 @@ _GZIP = b"\x1f\x8b"
 
 
 class UnreadableRecord(EvidenceError):
-    def __init__(self, message: str, next_step: str) -> None:
+    def __init__(self, message: str, next_step: str, *, forbidden: bool = False) -> None:
         super().__init__(message)
-        self.message, self.next_step = message, next_step
+        self.message, self.next_step, self.forbidden = message, next_step, forbidden
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,4 +101,5 @@ def _failure(error: ApiError, release: Release, store: str) -> UnreadableRecord:
     if error.status != HTTPStatus.FORBIDDEN:
         return UnreadableRecord(f"{message}: {error}", "Check that the API server is healthy, and observe again.")
     rule = f'{{apiGroups: [""], resources: [{store}], verbs: [list]}}'
-    return UnreadableRecord(f"{message}: that is forbidden", f"Grant {rule} in a Role in {release.namespace}.")
+    next_step = f"Grant {rule} in a Role in {release.namespace}."
+    return UnreadableRecord(f"{message}: that is forbidden", next_step, forbidden=True)

@@ -14,7 +14,10 @@ from verifier_kubernetes.openapi import child, text
 from verifier_kubernetes.releases import FROM_RECORD, Release, declared_releases, installed_records, revision_of
 
 RELEASES = "releaseRecords"
-"""In an observation's details, by release: `revision`, `status` and lists of labels, or `failure` and `nextStep`."""
+"""In an observation's details, by release: `revision`, `status` and lists of labels.
+
+What was not read has a `failure` and a `nextStep`, and `failed` unless it was only forbidden.
+"""
 RECIPES = "recipes"
 """In the details of both sides, by label: a sealed hash of what the files say about that object."""
 
@@ -79,7 +82,11 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
         state = states.get(str(release), _NOT_OBSERVED)
         if "status" in state:
             pairing.findings += _unfinished(release, state["revision"], state["status"])
-        elif state:
+        if state.get("failed"):
+            pairing.findings.append(
+                Finding("unreadable", Verdict.UNKNOWN, state["failure"], state["nextStep"], _path(release))
+            )
+        elif "failure" in state:
             message = f"whether Helm finished it: {state['failure']}"
             gap = {"check": "kubernetes/helm-release#finished", "message": message, "nextStep": state["nextStep"]}
             pairing.unchecked.append(gap | {"resources": [f"Release.helm.sh/{release}"]})
@@ -94,7 +101,7 @@ def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any
 
 
 def _unfinished(release: Release, revision: int, status: str) -> Iterator[Finding]:
-    subject, path = f"revision {revision} of the Helm release {release}", format_path(("releases", str(release)))
+    subject, path = f"revision {revision} of the Helm release {release}", _path(release)
     look = f"See `helm history {release.name} --namespace {release.namespace}`"
     if status == "failed":
         yield Finding("failed", Verdict.DRIFT, f"{subject} failed", f"{look}, then deploy again or roll back.", path)
@@ -102,6 +109,10 @@ def _unfinished(release: Release, revision: int, status: str) -> Iterator[Findin
         verdict = Verdict.PENDING if status in _UNDER_WAY else Verdict.UNKNOWN
         next_step = f"{look}. If Helm is no longer running, roll back or uninstall."
         yield Finding("release-unfinished", verdict, f"{subject} has the status `{status}`", next_step, path)
+
+
+def _path(release: Release) -> str:
+    return format_path(("releases", str(release)))
 
 
 def _why_open(state: Mapping[str, Any], *, holds: bool) -> tuple[str, str]:

@@ -13,8 +13,7 @@ _REPEATS = 2
 _ADVICE = "Flags such as --enable-helm and --load-restrictor=LoadRestrictionsNone go in the source's `buildOptions`."
 
 
-def render(given: str | Kustomize, renderer: Renderer) -> Render:
-    settings = Kustomize(path=given) if isinstance(given, str) else given
+def render(settings: Kustomize, renderer: Renderer) -> Render:
     folder = renderer.existing(settings.path)
     folder = folder if folder.is_dir() else folder.parent
     only_kubectl = not shutil.which("kustomize") and shutil.which("kubectl")

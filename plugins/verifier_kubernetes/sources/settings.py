@@ -57,9 +57,15 @@ def _as_words(value: Any) -> Any:
     return value.split() if isinstance(value, str) else value
 
 
+def _as_path(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
 class Kustomize(Settings):
     path: Text
-    build_options: Annotated[list[Text], BeforeValidator(_as_words)] = Field(default_factory=list)
+    build_options: Annotated[list[Text], BeforeValidator(_as_words, json_schema_input_type=str | list[Text])] = Field(
+        default_factory=list
+    )
 
     @model_validator(mode="after")
     def _prints(self) -> Kustomize:
@@ -71,6 +77,8 @@ class Kustomize(Settings):
 class Desired(Settings):
     helm: OneOrMore[Helm] = Field(default_factory=list)
     helmfile: OneOrMore[Helmfile] = Field(default_factory=list)
-    kustomize: OneOrMore[Text | Kustomize] = Field(default_factory=list)
+    kustomize: OneOrMore[Annotated[Kustomize, BeforeValidator(_as_path, json_schema_input_type=Text | Kustomize)]] = (
+        Field(default_factory=list)
+    )
     command: Annotated[list[str], Field(min_length=1)] | None = None
     timeout_seconds: Annotated[int, Field(gt=0, le=86_400)] = 300
