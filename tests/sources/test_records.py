@@ -171,6 +171,18 @@ def test_the_record_says_whether_it_was_an_install(site):
     assert site.faults() == {"state changed $.data.state"}
 
 
+def test_an_install_did_not_see_the_api_that_it_added(site):
+    group = f"{site.name}.example.com"
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+    spec = {"group": group, "scope": "Cluster", "names": {"kind": "Dial", "plural": "dials"}, "versions": [version]}
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec}
+    asks = config_map("asks", f"has: '{{{{ .Capabilities.APIVersions.Has `{group}/v1` }}}}'")
+    site.template(yaml.safe_dump(crd | {"metadata": {"name": f"dials.{group}"}}), asks)
+    site.deploy("--wait")
+    assert site.faults() == set()
+    site.helm("uninstall", "app")
+
+
 def test_what_a_lookup_chose(site):
     unless = '{{ if not (lookup "v1" "ConfigMap" .Release.Namespace "%s") }}\n%s{{ end }}'
     once = config_map("once", "id: {{ uuidv4 }}", "helm.sh/resource-policy: keep")

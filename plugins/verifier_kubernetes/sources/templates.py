@@ -47,6 +47,8 @@ class Rewrite:
     negates: bool = False
     """Turns each comparison with what `lookup` found into its opposite."""
     found: str = _FOUND[0]
+    unserved: frozenset[str] = frozenset()
+    """API groups that the target is said to lack."""
 
     @property
     def is_real(self) -> bool:
@@ -84,7 +86,8 @@ class Rewrite:
         anything = dict.fromkeys(words if "lookup" in self.calls else (), self.found)
         metadata = anything | {"labels": anything, "annotations": anything}
         found = anything | {"metadata": metadata, "data": anything, "spec": anything, "status": anything}
-        data = {"found": found | {"items": [found]}, "apis": dict.fromkeys(apis, True)}
+        served = {api: True for api in apis if api.partition("/")[0] not in self.unserved}
+        data = {"found": found | {"items": [found]}, "apis": served}
         bodies = _HELPERS | {name: json.dumps(value) for name, value in data.items()}
         return "".join(f'{{{{ define "verifier.{name}" }}}}{body}{{{{ end }}}}' for name, body in bodies.items())
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from verifier.plugin import Entry, InputError, ResourceId
-from verifier_kubernetes.declaring import UNREPRODUCIBLE
+from verifier_kubernetes.declaring import CRD, UNREPRODUCIBLE
 from verifier_kubernetes.hooks import is_from_crds, lasting
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.sources.charts import Chart, Copy
@@ -139,6 +139,8 @@ class Trials:
     def _series(self, real: list[Entry] | None, *, install: bool) -> Series:
         series = Series()
         rewrites = [each for each in VARIATIONS if self.chart.users(each.varies)]
+        if groups := self._own_groups():
+            rewrites.append(replace(PINNED, cause=OPERATION, varies=frozenset(SERVED), unserved=groups))
         for rewrite in [PINNED, *rewrites] if rewrites or real is None else ():
             tried = rewrite.finding_something() if self._needs_lookup else rewrite
             try:
@@ -152,6 +154,13 @@ class Trials:
             again = self._from_copy(first, install) if first else self._as_written(install=install)
             series.trials.insert(1, Trial(_varying(again), repeats=True))
         return series
+
+    def _own_groups(self) -> frozenset[str]:
+        """A chart may ask for an API that its own templates add, and that the install therefore did not see."""
+        asking = [self.chart.texts[name] for name in self.chart.users(SERVED)] if self._needs_copy else []
+        crds = (entry for entry in self._real if entry.id[:2] == CRD and not is_from_crds(entry))
+        groups = {entry.id.name.partition(".")[2] for entry in crds}
+        return frozenset(group for group in groups if any(f"{group}/" in text for text in asking))
 
     def _blurred(self, series: Series) -> list[Entry]:
         first, *others = series.trials
