@@ -12,7 +12,7 @@ rules:
   - name: env-references
     types: [io.k8s.api.core.v1.Container, io.k8s.api.core.v1.EphemeralContainer]
     orderedWhen:
-      env: has(self.env) && self.env.exists(e, has(e.value) && e.value.contains('$('))
+      env: has(self.env) && self.env.exists(e, has(e.value) && readable(e.value).contains('$('))
   - name: label-selectors
     types:
       - io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector

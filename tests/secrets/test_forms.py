@@ -71,12 +71,41 @@ TEXTS = [
     "server --db-password {} --port 80",
     "server --password \\\n  {}",
     "server -password={}",
+    "define( 'DB_PASSWORD', '{}' );",
+    '{{"tokens": ["a", "{}"]}}',
+    '["--password","{}"]',
+    "args:\n- --password\n- {}\n",
+    "passwords:\n  alice: {}\n  bob: {{}}\n",
+    "kind: Secret\nstringData:\n  db: {}\n",
+    "env:\n- value: {}\n  name: DB_PASSWORD\n",
+    'password = """\n{}\n"""\n',
+    '{{"password":\n "{}"}}',
+    '<property name="password"><value>{}</value></property>',
+    '<property name="Keystore Password">{}</property>',
+    'PlainLoginModule required user_admin="{}";',
+    "userPassword:: {}",
+    "port 1\nrequirepass {} # rotate\n",
+    "user admin insecure-password {}",
+    "stats auth admin:{}",
+    "location / {{ proxy_set_header X-Api-Key {}; }}",
+    "redis-cli CONFIG SET requirepass {}",
+    "aws configure set aws_secret_access_key {}",
+    "mc alias set s3 http://minio:9000 admin {}",
+    "echo 'root:{}' | chpasswd",
+    "echo {} | docker login -u shop --password-stdin",
+    "curl -su shop:{} https://api.example",
+    'curl -H "PRIVATE-TOKEN:{}" https://api.example',
+    "mysql -uroot \\\n  -p{} shop",
+    "password={{noop}}{}",
+    "Server=db;Pwd={{a;{}}};",
+    'password("{}")',
     "-Djavax.net.ssl.keyStorePassword={}",
     "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n{}\n-----END RSA PRIVATE KEY-----",
 ]
 NAMES = """DB_PASSWORD PGPASSWORD dbPass MYSQL_PWD admin_pw requirepass passphrase API_KEY apikey x-api-key clientSecret
 SECRET_KEY_BASE AWS_SECRET_ACCESS_KEY githubToken BASIC_AUTH Authorization RABBITMQ_ERLANG_COOKIE credentials tls.key
-.pgpass password.txt id_rsa keystore.jks APP_KEY encryptionKey client-key-data""".split()  # noqa: SIM905
+.pgpass password.txt id_rsa keystore.jks APP_KEY encryptionKey client-key-data API_KEY_PROD PRIVATE_KEY_BASE64
+REGISTRY_PULL_PASSWORD VAULT_SECRET_ID PASSWORD_DB_USER VPN_PSK FTPPASS DB_PSW SNMP_COMMUNITY""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("word", WORDS)
@@ -151,6 +180,15 @@ def test_a_well_known_token_is_masked_under_any_name(token):
         {"secretName": "web-tls", "key": "password", "topologyKey": "topology.kubernetes.io/zone"},
         {"name": "PASSWORD_MIN_LENGTH", "value": "12"},
         {"automountServiceAccountToken": False, "bypass": "everything", "pod-template-hash": "5d4f8c7b9d"},
+        {
+            "MAX_TOKENS": "128000",
+            "passwordKey": "db-password",
+            "existingSecret": "db",
+            "SSH_PUBLIC_KEY": "ssh-rsa AAAB3",
+        },
+        {"password": {"valueFrom": {"secretKeyRef": {"name": "db", "key": "word"}}}, "secrets": [{"name": "db"}]},
+        'secret "web-tls" not found; the token is invalid, so check your password and try again',
+        "secrets:\n  - name: db\n    mountPath: /run/db\n",
         {"gitCommit": "ab" * 20, "DB_PASSWORD": "$(FROM_SECRET)", "TOKEN": ""},
     ],
 )

@@ -206,3 +206,43 @@ def test_a_snapshot_is_verified_where_it_was_taken(monkeypatch, tmp_path):
 
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "elsewhere"))
     assert (verdict(WORD), verdict(OTHER), verdict(WORD, "b")) == (3, 3, 1)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"password": {"plain": WORD}},
+        {"credentials": {"alice": WORD}},
+        {"manifest": {"kind": "Secret", "stringData": {"db": WORD}}},
+        {"params": [{"name": "DB_PASSWORD", "type": "string", "default": WORD}]},
+        {"headers": [{"header": "X-Api-Key", "value": WORD}]},
+        {"command": ["redis-cli"], "args": ["-a", WORD]},
+        {"command": ["app", "--password"], "args": [WORD]},
+    ],
+)
+def test_what_stands_around_a_value_tells(spec):
+    objects = [manifest("Box", api_version="a.example/v1", spec=spec)]
+    run("verify", *files(objects, objects), "--bundle", "bundle.json")
+    assert '"Box"' in Path("bundle.json").read_text() and WORD not in Path("bundle.json").read_text()
+
+
+@pytest.mark.parametrize("cel", ["cel-expr-python", "cel-python"])
+@pytest.mark.parametrize(("value", "codes"), [(WORD, []), (WORD + "$(B)", ["changed"])])
+def test_the_order_of_variables_counts_only_with_a_reference(value, codes, cel):
+    env = [{"name": "DB_PASSWORD", "value": value}, {"name": "B", "value": "2"}]
+    specs = ({"containers": [{"name": "web", "image": "web:1", "env": each}]} for each in (env, env[::-1]))
+    desired, observed = ([manifest("PodTemplate", template={"spec": spec})] for spec in specs)
+    assert [each.code for each in verify(desired, observed, cel=cel).all_findings()] == codes
+
+
+def test_a_masked_line_hides_no_other_change():
+    token = "ghp_" + "a1" * 18
+    report = verify([settings(conf="listen 80\nworkers=1\n")], [settings(conf=f"listen 80\nworkers=2\n{token}\n")])
+    assert sides(report) == [("(line 1 is as declared)\nworkers=1\n", "(line 1 is as declared)\nworkers=2\n(masked)\n")]
+
+
+def test_a_preview_names_no_item_by_its_credential():
+    Path("stored.json").write_text(json.dumps({"args": ["--password", WORD], "tokens": [WORD]}))
+    Path("update.json").write_text(json.dumps({"args": ["a"], "tokens": ["b"]}))
+    result = run("config", "preview", "--stored", "stored.json", "--update", "update.json")
+    assert result.code == 1 and WORD not in result.out

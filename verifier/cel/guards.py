@@ -79,6 +79,8 @@ class GuardedSource:
             return f"has({path})"
         if node.kind == "operator" and node.value in _COMPARISONS and any(map(self._may_hold_token, children)):
             return f"{_COMPARISONS[node.value]}({self._value(children[0])}, {self._value(children[1])})"
+        if node.kind == "call" and node.value == READABLE.name and len(children) == 1:
+            return f"_outline({self._value(children[0])})"
         if node.kind == "method" and node.value in _TEXT_TESTS and len(children) == 2:
             return f"{_TEXT_TESTS[node.value]}({self._value(children[0])}, {self._checked(children[1], _CHECK_DEEP)})"
         if node.kind == "method" and node.value == "hasValue" and len(children) == 1:
@@ -218,7 +220,16 @@ def _starts(value: Any, wanted: Any) -> bool:
     return start.startswith(wanted)
 
 
+def _outline(value: Any) -> Any:
+    withheld = current_handover.get().behind(value)
+    return withheld.outline or MASK if isinstance(withheld, Sealed) else require_plain(value) and value
+
+
+READABLE = Function("readable", (1,), lambda value: value)
+"""A text with `MASK` for each secret in it. Where there is one, the guarded form calls `_outline` instead."""
+
 GUARDS = (
+    Function("_outline", (1,), _outline),
     Function("_contains", (2,), _contains),
     Function("_starts", (2,), _starts),
     Function("_plain", (1,), require_plain),

@@ -22,6 +22,7 @@ from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.project.options import Options, policy_request
 from verifier.project.run import Run, gathered
 from verifier.reading import Document, read_all
+from verifier.secrets.credentials import Credentials
 
 POLICY = "documents/partial-update"
 _COSTS = ("in-place", "restart", "unknown", "replace")
@@ -44,6 +45,7 @@ def preview(stored_file: str, update_file: str, options: Options) -> dict[str, A
     id = ResourceId("", str(stored.value.get("kind", "")), "", str(stored.value.get("name", "")))
     entries = [Entry(id, _variables_as_maps(each.value)) for each in documents]
     seal_secret_fields(entries, rulebook.normalization_rules, run.tools.sealer)
+    Credentials(run.tools.sealer).seal_declared(entries)
     before, sent = (entry.value for entry in entries)
     shape = Shape.root(Schema(), rulebook.normalizing.matching(id, {}), run.domain.spellings())
     kept: list[str] = []

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cache, partial
 
 from verifier.cel import CelEngine, Compiler, Function
+from verifier.cel.guards import READABLE
 from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_summary import describe_policies
@@ -69,7 +70,7 @@ def compiler_for(
             assumed.add(kind)
         return state
 
-    own = [Function("related", (2, 3), lookup.related), Function("coverage", (2,), coverage)]
+    own = [Function("related", (2, 3), lookup.related), Function("coverage", (2,), coverage), READABLE]
     own.append(
         Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
     )

@@ -37,14 +37,14 @@ class Copies:
         return bool(self._wanted and self._matcher.find_matches_as_indexes(_ascii("\0".join(texts))))
 
     def spans_in(self, text: str, *, words: bool) -> Iterator[Span]:
-        """A secret that is a plain word counts only with `words`, and only where it stands alone."""
-        for index, start, end in self._matcher.find_matches_as_indexes(_ascii(text), overlapping=True):
+        """A secret that is a plain word counts only as the whole text or, with `words`, where it stands alone."""
+        for index, start, end in self._matcher.find_matches_as_indexes(_ascii(text)):
             secret = self._wanted[index]
             if not text.startswith(secret, start):
                 continue
             around = text[max(start - 1, 0) : start] + text[end : end + 1]
             if _WORD.fullmatch(secret):
-                if words and not _PART_OF_A_NAME.search(around):
+                if (words or (not around and not secret[0].isupper())) and not _PART_OF_A_NAME.search(around):
                     yield start, end
             elif len(secret) >= _SHORTEST_INSIDE_A_WORD or looks_random(secret) or not any(map(str.isalnum, around)):
                 yield start, end
@@ -59,9 +59,11 @@ class Copies:
 
     @cached_property
     def _matcher(self) -> BytesAhoCorasick:
-        from ahocorasick_rs import BytesAhoCorasick, Implementation
+        from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-        return BytesAhoCorasick(map(_ascii, self._wanted), implementation=Implementation.NoncontiguousNFA)
+        return BytesAhoCorasick(
+            map(_ascii, self._wanted), MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
+        )
 
 
 def _text_of(secret: bytes) -> str:

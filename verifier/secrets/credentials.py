@@ -12,7 +12,7 @@ from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
 from verifier.secrets.forms import parts_of
 from verifier.secrets.masking import MASK, credentials_in, without
-from verifier.secrets.names import Hint, field_name, hint_of, holds_credentials, item_name, looks_random
+from verifier.secrets.names import Hint, field_name, hint_of, item_name, looks_random, may_rename
 from verifier.secrets.notes import put_sealed
 from verifier.secrets.opposites import masker_like
 
@@ -23,11 +23,10 @@ Leaf = str | Sealed
 # These tie objects together and are part of every path and citation. Only a credential's form counts in them.
 _STRUCTURE = frozenset(
     {"apiVersion", "apiGroup", "group", "kind", "name", "namespace", "generateName", "uid", "resourceVersion"}
-    | {"type", "key", "mountPath", "topologyKey", "ip", "containerID", "imageID", "image"}
+    | {"type", "key", "mountPath", "topologyKey", "ip", "containerID", "imageID", "image", "targetPort"}
 )
 _SELECTORS = frozenset({"labels", "matchLabels", "selector", "nodeSelector"})
 _FREE_TEXT = frozenset({"value", "data", "args", "command", "env", "environment", "config"})
-_VALUE_KEYS = ("value", "values", "Value")
 _SHORTEST_FOLLOWED = 8
 
 
@@ -67,17 +66,21 @@ class Credentials:
         values, already = [], []
         for entry in entries:
             self._met_sealed = False
-            values.append(self._map(entry.value, ""))
+            values.append(self._whole(entry))
             if self._met_sealed:
                 already.append(entry)
                 self._holders.add(entry.id)
         if not self._named.isdisjoint(self._defaults):
             # A schema's default is public, and an undeclared field must be comparable with it.
             self._named.clear()
-            values = [self._map(entry.value, "") for entry in entries]
+            values = list(map(self._whole, entries))
         for entry, value in zip(entries, values, strict=True):
             self._put(entry, value)
         return already
+
+    def _whole(self, entry: Entry) -> dict[str, Any]:
+        """The `value` of an object that is a variable or an output goes by the object's name."""
+        return self._map(entry.value, entry.id.name if "value" in entry.value else "")
 
     def _put(self, entry: Entry, value: dict[str, Any]) -> None:
         if value is not entry.value:
@@ -86,18 +89,21 @@ class Credentials:
 
     def _map(self, value: dict[str, Any], outer: str) -> dict[str, Any]:
         """The same object, unless something in it is sealed. This runs for every field of both sides."""
-        result, plain, inherits = value, self._plain, holds_credentials(outer)
+        result, plain, renamed = value, self._plain, may_rename(outer)
         for key, inner in value.items():
-            name = field_name(value, key, outer) if inherits or key in _VALUE_KEYS else key
+            name = field_name(value, key, outer) if renamed is None or key in renamed else key
             kind = type(inner)
             if kind is str:
-                if key == "default" and "type" in value:
+                if name == "default" and "type" in value:
                     self._defaults.add(inner)
                 if inner in plain[name]:
                     continue
                 sealed: Any = self._text(inner, name, is_field=name == key)
             elif kind is dict:
                 sealed = self._map(inner, name)
+            elif key == "args" and kind is list and type(command := value.get("command")) is list:
+                joined = [*command, *inner]  # The program and its last flag say what the arguments are.
+                sealed = inner if (both := self._other(joined, name)) is joined else both[len(command) :]
             else:
                 sealed = self._other(inner, name)
             if sealed is not inner:
@@ -148,7 +154,12 @@ class Credentials:
         holding = {text for text in texts if copies.may_be_in([text])}
 
         def hidden(text: str, field: Field) -> str:
-            if text not in holding or field[-1] in _STRUCTURE or not _SELECTORS.isdisjoint(field):
+            if (
+                text not in holding
+                or field[-1] in _STRUCTURE
+                or field[-1].endswith("Name")
+                or not _SELECTORS.isdisjoint(field)
+            ):
                 return text
             return without(text, copies.spans_in(text, words=not _FREE_TEXT.isdisjoint(field)))
 

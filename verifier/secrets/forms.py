@@ -9,13 +9,26 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 
-from verifier.secrets.names import STEMS, Hint, hint_of, is_credential, is_ordinary, looks_random, takes_password
+from verifier.secrets.names import (
+    STEMS,
+    Hint,
+    field_name,
+    hint_of,
+    holds_credentials,
+    is_credential,
+    is_no_value,
+    looks_random,
+    takes_password,
+)
 
 Span = tuple[int, int]
 
 _SHORTEST = 5
 _NAME = r"(?<![\w.-])[\w.-]{1,128}+"
 _VALUE = r"""(?:"(?:\\.|[^"\\\n]){1,4096}+"|'[^'\n]{1,4096}+'|[^\s]++)"""
+_VALUE_FOLLOWS = r"""(?s)[\\"']*(?:</\w+>|>)?[\s,]{0,128}+(?:<description>[^<]*+</\w+>\s*+)?[<\\"']*[vV]alue\b"""
+_STRUCTURE = r"""[{\[](?:[\s"'{}\]]|[\w-]+: |\Z)"""
+_ENGLISH = r"(?i:pass(?:words?|phrase)|credentials?|\w{0,9})|authorization|[A-Z][a-z]+Secret"
 _STEM = re.compile(f"{STEMS}|checksum")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}+={0,2}")
 
@@ -31,7 +44,8 @@ _TOKENS = (
 _FORMS = (
     ("private key", r"(?s)-----BEGIN [A-Z0-9 ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----(.*?)(?:-----END|\Z)"),
     ("://", r"""://[^\s/:@"']{0,256}+:(?!\d{1,5}(?:[/,?\s"']|\Z))([^\s]{1,1024})@(?=[\w\[$/{(%])"""),
-    ("://", r"""https?://([^\s/:@"']{12,1024}+)@"""),
+    ("://", r"""(?<!ssh)(?<!git)://([^\s/:@"']{12,1024}+|(?=[A-Za-z]{0,11}\d)\w{6,11})@"""),
+    ("nats://", r"nats://([^\s/:@]{1,256}+)@"),
     ("hook", r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/\w+)/([\w/@.-]{12,})"),
     ("sig", r"(?i)[?&;](?:sig|(?:x-\w{1,8}-)?signature)=([\w%+/=-]{12,})"),
     ("@", r"(?<![\w.:/-])[\w.-]{1,128}+:(?!//)(\S{1,256})@(?:(?:tcp|unix)\(|/|[\w.-]{1,256}+(?::\d|/\w))"),
@@ -42,7 +56,13 @@ _FORMS = (
     ("password", r"(?i)\bPASSWORD[\s(]{1,8}('[^'\n]{1,1024}')"),
     ("login", r"\blogin[ \t]+\S+[ \t]+password[ \t]+(\S+)"),
     ("auth", rf"\b(?:AUTH|auth-pass \S+)[ \t]+({_VALUE})[ \t]*(?:\n|\Z)"),
-    ("user ", r"(?m)^user \S+ [^\n>]{0,256}>(\S+)"),
+    ("user ", r"(?mi)(?:^user|SETUSER) \S+ [^\n>]{0,256}>(\S+)"),
+    ("auth ", r"\bauth [\w.-]{1,64}+:(\S+)"),
+    ("chpasswd", r"""\b[\w.-]{1,64}+:([^\n]{1,256}?)["']? *\| *(?:sudo )?chpasswd"""),
+    ("-stdin", rf"\b(?:echo|printf)(?: -n)? ({_VALUE}) *\|[^\n]{{0,256}}--password-stdin"),
+    ("mc ", rf"\bmc (?:alias set|config host add)(?: \S+){{3}} ({_VALUE})"),
+    ("loginmodule", r'\buser_[\w-]{1,64}+="([^"\n]+)"'),
+    ("value", rf"(?i)- value: *({_VALUE})\s{{1,128}}+name: *\S{{0,128}}(?:passw|secret|token|api_?key)"),
     ("htpasswd ", rf"\bhtpasswd -\w*b\w*(?: \S+){{1,2}} ({_VALUE})"),
     ("rabbitmqctl ", rf"\b(?:add_user|change_password) \S+ ({_VALUE})"),
     (":", r"(?m)^[\w.*-]{1,256}+:(?:\d{2,5}|\*):[\w*-]{1,64}+:[A-Za-z_*][\w.*-]{0,64}+:(\S+)$"),
@@ -56,7 +76,7 @@ def spans_in(text: str) -> list[Span]:
     # Unlike `lower`, this keeps every position.
     lower = text.encode("ascii", "replace").lower().decode()
     spans = [found.span(1) for sign, form in _FORMS if sign in lower for found in _compiled(form).finditer(text)]
-    spans = [span for span in spans if not is_ordinary(text[slice(*span)].strip("\"'"))]
+    spans = [span for span in spans if not is_no_value(*parts_of(text, [span]))]
     if len(text) >= 16:
         spans += (found.span() for found in _compiled(rf"(?<![\w-])(?:{_TOKENS})").finditer(text))
     if " -" in text or text[0] == "-":
@@ -85,8 +105,10 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _short_flags(text: str) -> Iterator[Span]:
-    for found in _compiled(rf"(?<!\S)(?=(-[pPawuU]|--(?:proxy-)?user)([ \t]+|=|(?<=-p))({_VALUE}))").finditer(text):
-        before = text[max(found.start() - 256, 0) : found.start()].rpartition("\n")[2]
+    for found in _compiled(
+        rf"(?<!\S)(?=(-[pPaw]|-[a-zA-Z]{{0,4}}?[uU]|--(?:proxy-)?user)([ \t]+|=|(?<=-[pu]))({_VALUE}))"
+    ).finditer(text):
+        before = text[max(found.start() - 256, 0) : found.start()].replace("\\\n", " ").rpartition("\n")[2]
         if takes_password(found[1], found[3].strip("\"'"), before, joined=not found[2]):
             yield found.span(3)
 
@@ -124,9 +146,11 @@ def _element(text: str, start: int, end: int) -> Span | None:
 
 def _name_and_value(text: str, start: int, end: int) -> Span | None:
     """`name: DB_PASSWORD` with `value: x`, in YAML, JSON or XML."""
-    if not _compiled(r"""(?i)(?:name|key)[\\"']*\s*[:=>]\s*[\\"']*\Z""").search(text, max(start - 32, 0), start):
+    if not _compiled(r"""(?i)(?:name|key)[\\"']*\s*[:=>]\s*(?:[\\"']+[\w ]*)?\Z""").search(
+        text, max(start - 64, 0), start
+    ):
         return None
-    if found := _compiled(r"""[\\"']*(?:</\w+>)?[\s,]{0,128}+[<\\"']*[vV]alue\b""").match(text, end):
+    if found := _compiled(_VALUE_FOLLOWS).match(text, end):
         if text[found.end() : found.end() + 1] == ">":
             return _element(text, found.end() - len("value"), found.end())
         return _assignment(text, found.end() - len("value"), found.end())
@@ -136,25 +160,28 @@ def _name_and_value(text: str, start: int, end: int) -> Span | None:
 
 def _assignment(text: str, start: int, end: int) -> Span | None:
     """An unquoted value may hold any character, so it runs to the end of its line, or of the lines that continue it."""
-    separator = _compiled(r"""[\\"'\]]{0,4}+[ \t]*+(=>|:=|=(?!=)|:(?![/:])|(?<=["']),(?=[^\n]{1,256}\)))[ \t]*+""")
+    separator = _compiled(
+        r"""[\\"'\]]{0,4}+[ \t]*+(=>|:=|=(?!=)|::(?= )|:(?![/:])|(?<=["']),(?=[^\n]{1,256}\)))[ \t]*+"""
+    )
     if not (found := separator.match(text, end)):
         return None
     at, before = found.end(), text[max(start - 256, 0) : start].rpartition("\n")[2]
-    if found[1] == "," and not before.rstrip("\"'").endswith("("):
+    if found[1] == "," and not before.rstrip("\"' ").endswith("("):
         return None
     is_first = not before.strip(" \t-#\"'")
     quoted = _compiled(r"""(?s)(\\?)(["'])(?:\\(?(1)[^"']|.)|(?!\2)[^\\]){0,8192}+\1\2(?=[\s,;)}\]/>]|\Z)""")
-    if whole := quoted.match(text, at):
+    enclosed = _compiled(r"""(?s)("{3}|'{3}).{0,8192}?\1|\[(?=\s*["'])[^\]{]{1,8192}+\]|\s++"[^"\n]++"(?!:)""")
+    if whole := enclosed.match(text, at) or quoted.match(text, at):
         return whole.span()
     stop = _end_of_line(text, at)
     while text.endswith(("\\", "\\\r"), at, stop) and is_first and stop < len(text):
         stop = _end_of_line(text, stop + 1)
     if found[1] == ":" and is_first:
-        return _yaml_value(text, at, stop, len(before.rstrip("\"'")))
+        return _yaml_value(text, at, stop, len(before.rstrip("\"'")), holds_credentials(text[start:end]))
     if found[1] == ":" and _is_prose(text, before, at, stop, text[start:end]):
         return None
     first = _compiled(r"[^\s,;&}]{0,256}").match(text, at)
-    if text.startswith(("{", "["), at) or (first and is_ordinary(first[0]) and not is_first and first[0]):
+    if _compiled(_STRUCTURE).match(text, at) or (first and first[0] and is_no_value(first[0]) and not is_first):
         return None
     return at, stop
 
@@ -162,16 +189,16 @@ def _assignment(text: str, start: int, end: int) -> Span | None:
 def _is_prose(text: str, before: str, at: int, stop: int, name: str) -> bool:
     """As in `cannot get token: connection refused`, or in an ARN or a role's name."""
     if text[at - 1] == ":":
-        return before.endswith((":", "/")) or hint_of(name) is not Hint.PASSWORD
+        return before.endswith((":", "/")) or (hint_of(name) is not Hint.PASSWORD and not before.endswith(("'", '"')))
     words = text[at : min(stop, at + 256)].split()
     return before[-2:-1].isalpha() and before.endswith(" ") and len(words) > 1 and not looks_random(words[0])
 
 
-def _yaml_value(text: str, at: int, stop: int, indent: int) -> Span | None:
+def _yaml_value(text: str, at: int, stop: int, indent: int, holds_all: bool) -> Span | None:
     """With the deeper lines that follow, unless they are a map, whose own names decide."""
     value = text[at:stop].strip()
     is_block = bool(_compiled(r"[|>][\d+-]{0,2}").fullmatch(value))
-    if value.startswith("{") and not value.startswith("{{") and (":" in value or len(value) < 3):
+    if value.startswith("{") and not value.startswith("{{") and _compiled(_STRUCTURE).match(value) and not holds_all:
         return None
     end = stop
     for line in _compiled(r"\n([ \t]*)([^\n]*)").finditer(text, stop):
@@ -179,26 +206,34 @@ def _yaml_value(text: str, at: int, stop: int, indent: int) -> Span | None:
             continue
         key = None if is_block else _compiled(r"""(?:- )?["']?([\w./-]+)["']?:(?:\s|\Z)|#""").match(line[2])
         is_inside = len(line[1]) > indent or (not value and len(line[1]) == indent and line[2].startswith("- "))
-        if not is_inside or (key and key[1] != "value"):
+        is_entry = holds_all and key and key[1] and field_name({key[1]: ""}, key[1], "passwords") == "passwords"
+        if not is_inside or (key and key[1] != "value" and not (is_entry and line[2][key.end() :].strip())):
             break
         end = line.end()
     return (stop if is_block else at), end
 
 
 def _directive(text: str, start: int, end: int) -> Span | None:
-    """`--password x`, or a line such as `requirepass x`."""
+    """`--password x`, `requirepass x` or `password("x")`."""
     name = text[start:end]
     if name.startswith("-"):
-        found = _compiled(rf"""["',]{{0,2}}[ \t]++(?:\\\n\s*+)?(?!["']?-)({_VALUE})""").match(text, end)
+        gap = r"""(?:["']?,\s*+|[ \t]++(?:\\\n\s*+)?|["']?\r?\n[ \t]*+- )"""
+        found = _compiled(rf"""{gap}(?!["']?-)({_VALUE})""").match(text, end)
         return found.span(1) if found else None
+    if found := _compiled(r"""(?:\(|,? +<<)(["'][^\n)>]++)""").match(text, end):
+        return found.span(1)
+    if not (found := _compiled(rf"[ \t]++(?![{{=#])({_VALUE})([ \t]*+(?:[;#}}\r\n]|\Z))?").match(text, end)):
+        return None
     before = text[max(start - 64, 0) : start].rpartition("\n")[2]
-    if not _compiled(r"[ \t]*(?:(?:ENV|set|setenv|SetEnv|\w+_header) +\$?)?").fullmatch(before):
-        return None
-    if not (found := _compiled(r"[ \t]++(?![{=])([^\n]++)").match(text, end)):
-        return None
-    words = found[1].split(maxsplit=2)
-    is_value = len(words) == 1 or (words and (words[0][0] in "\"'" or looks_random(words[0]) or before.strip()))
-    return found.span(1) if is_value and ("\n" in text or hint_of(name) is Hint.PASSWORD) else None
+    is_password, is_last = hint_of(name) is Hint.PASSWORD, found[2] is not None
+    stands_out = found[1][0] in "\"'" or looks_random(found[1])
+    if not before.strip() and is_last:
+        is_value = is_password or stands_out or "\n" in text
+    elif _compiled(_ENGLISH).fullmatch(name):  # It may stand in a sentence.
+        is_value = is_password and stands_out
+    else:
+        is_value = stands_out or ((is_last or is_password) and "#" not in before)
+    return (found.start(1), _end_of_line(text, end)) if is_value else None
 
 
 def _end_of_line(text: str, at: int) -> int:

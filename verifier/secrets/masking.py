@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
@@ -12,6 +13,7 @@ from verifier.model.schema import ABSENT
 from verifier.secrets.forms import Span, spans_in
 from verifier.secrets.names import Hint, field_name, hint_of, is_credential, is_no_value, item_name
 
+_REFERENCE = re.compile(r"(\$\([A-Z_][A-Z0-9_]*\))")
 _PLACEHOLDERS = (str(Sealed()), str(Unknowable("", "")))
 
 
@@ -70,7 +72,9 @@ def hides_something(shown: Any) -> bool:
 
 
 def _masked_line(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())] + MASK if line.strip() else line
+    """A reference to a variable stays, since it decides whether the order of variables counts."""
+    indent, rest = line[: len(line) - len(line.lstrip())], _REFERENCE.split(line.lstrip())
+    return indent + "".join(part if at % 2 or not part else MASK for at, part in enumerate(rest))
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

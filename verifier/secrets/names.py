@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 
@@ -19,19 +20,25 @@ class Hint(IntEnum):
     PASSWORD = 4
 
 
-STEMS = "pass|pw|secret|token|cred|key|auth|bearer|cookie|salt|pepper|pin|pat|seed|licen"
+STEMS = (
+    "pass|pw|psw|psk|secret|token|cred|key|auth|bearer|cookie|salt|pepper|pin|pat|seed|licen|community|mnemonic|encrypt"
+    "|stringdata"
+)
 """Each word that can make a name a credential's holds one of these."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
-    r"[a-z]*(?:passwords?|passwd|passphrase|passcode|pwd)(?:hash|data|value)?"
-    r"|(?:require|master|db|pg|root|admin|user|key|store|keystore|bind|smtp|ssh|auth)?(?:pass|pw)|masterauth"
+    r"[a-z]*(?:passwo?r[dt]s?|passwd|passphrase|passcode|pwd|pswd?)(?:hash|data|value)?|masterauth|psk|mnemonic"
+    r"|(?!(?:by|com|tres|over|under|sur|multi|low|high)pass)[a-z]*pass|(?:db|root|admin|user|bind|smtp)?pw"
 )
-_KEY_USES = "api|access|private|priv|secret|signing|licen[cs]e|encryption|master|account|auth|shared|session|hmac"
-_TOKEN = re.compile(rf"[a-z]*(?:secrets?|tokens?|credentials?|(?:{_KEY_USES})keys?)|creds?|bearer")
-_TOKEN_AT_THE_END = frozenset({"auth", "authorization", "cookie", "salt", "pepper", "pat", "pin", "netrc", "userlist"})
-_KEY_USE = re.compile(rf"{_KEY_USES}|app|client|consumer|crypto|gossip|jwt|ssh|ssl|tls|gpg|subscription|unseal")
-_KEY_AT_THE_END = frozenset({"key", "keys", "seed", "license", "licence"})
+_KEY_USES = (
+    "api|app|access|private|priv|secret|signing|licen[cs]e|encryption|master|account|auth|shared|preshared|session|hmac"
+    "|write|client|consumer|crypto|gossip|jwt|ssh|ssl|tls|gpg|subscription|unseal"
+)
+_KEY_USE = re.compile(_KEY_USES)
+_TOKEN = re.compile(rf"[a-z]*(?:secrets?|tokens?|credentials?)|[a-z]*(?:{_KEY_USES})keys?|creds?|bearer")
+_TOKEN_AT_THE_END = re.compile(r"auth|authorization|cookie|salt|pepper|pat|pin|netrc|userlist|(?:r[ow])?community")
+_KEY_WORDS = frozenset({"key", "keys", "seed", "license", "licence", "encrypt"})
 _KEY_FILE = re.compile(r"\.(?:jks|p12|pfx|keytab|keystore)\Z|\Aid_(?:rsa|dsa|ecdsa|ed25519)\Z")
 # `secretName` and `TOKEN_TTL` say where a credential is or how it is used, not what it is.
 _SETTING = re.compile(
@@ -43,11 +50,15 @@ _SETTING = re.compile(
     r"|sh|py|lua|js|html|group|label|annotation|mount|volume|manager|engine|pattern|regex|domain|region|level"
     r"|reload)s?"
 )
-_REFERENCE_WORDS = frozenset({"existing", "from", "pull", "public", "pub"})
+_NAMES_A_SECRET = frozenset({"existing", "from", "pull", "tls", "ca"})
+_COUNTS = frozenset({"max", "min", "num"})
+_VALUE_KEYS = frozenset({"value", "values", "Value", "ParameterValue", "default", "defaultValue"})
+_NAME_KEYS = ("name", "key", "header", "Name", "Key", "ParameterKey")
+_NEVER_THE_CREDENTIAL = frozenset({"key", "description", "title"})
 _PROXY_DIRECTIVE = re.compile(r"(?:proxy|fastcgi|uwsgi|grpc|scgi|memcached)_pass")
 _HASH = re.compile(r"checksum|hash|digest|(?:sha\d*|md5)(?:sum)?(?![a-z])", re.IGNORECASE)
 _IDENTIFIER = re.compile(
-    r"commit|revision|template-?hash|podhash|^controller\.|(?<![a-z])git|^sha$|(?:version|tag|name|id|image)$",
+    r"commit|revision|template-?hash|podhash|^controller\.|(?<![a-z])git|(?:^sha|(?-i:Sha))$|(?:version|tag|name|id|image)$",
     re.IGNORECASE,
 )
 _HEX = re.compile(r"(?:sha\d+[:-])?[0-9a-fA-F]{6,128}")
@@ -71,8 +82,8 @@ PASSWORD_FLAGS = {
     "-a": re.compile(r"\b(?:redis|valkey|keydb)-\w+"),
     "-w": re.compile(r"\bldap\w+"),
 }
-_USER_FLAGS = ("-u", "-U", "--user", "--proxy-user")
-_USER_AND_PASSWORD = re.compile(r"[^\s:]*:(?!\d+\Z)\S+")
+_USER_FLAGS = re.compile(r"-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user")
+_USER_AND_PASSWORD = re.compile(r"[^\s:%]*[:%](?!\d+\Z|//)\S+")
 _FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
 _MOST_ARGUMENTS_BACK = 16
 
@@ -84,18 +95,29 @@ def hint_of(name: str) -> Hint:
         return Hint.NONE
     if "checksum" in words:
         return Hint.HASH
-    if _KEY_FILE.search(name):
+    if _KEY_FILE.search(name) or name in ("stringData", "secureJsonData"):
         return Hint.PASSWORD
-    last = words[-1]
-    if not (_SETTING.fullmatch(last) or _REFERENCE_WORDS.intersection(words) or _PROXY_DIRECTIVE.fullmatch(name)):
-        if any(_PASSWORD.fullmatch(word) for word in words):
-            return Hint.PASSWORD
-        keyed = last in ("key", "keys", "data", "pem") and any(map(_KEY_USE.fullmatch, words[-3:-1]))
-        if any(map(_TOKEN.fullmatch, words)) or last in _TOKEN_AT_THE_END or (keyed and "key" in "".join(words[-2:])):
-            return Hint.TOKEN
-        if last in _KEY_AT_THE_END:
-            return Hint.KEY
+    if not _PROXY_DIRECTIVE.fullmatch(name) and (hint := _hint_in(words, is_variable=name.isupper())):
+        return hint
     return Hint.HASH if _HASH.search(name) and not _IDENTIFIER.search(name) else Hint.NONE
+
+
+def _hint_in(words: list[str], *, is_variable: bool) -> Hint:
+    last, joined = words[-1], " ".join(words)
+    is_password = any(map(_PASSWORD.fullmatch, words))
+    # An id can be a credential, and a password may be named after its user.
+    if _SETTING.fullmatch(last) and not joined.endswith(("secret id", "token id")):
+        return Hint.PASSWORD if last == "user" and _PASSWORD.fullmatch(words[0]) else Hint.NONE
+    if _COUNTS.intersection(words) or (last.startswith("secret") and _NAMES_A_SECRET.intersection(words)):
+        return Hint.NONE
+    if is_password:
+        return Hint.KEY if last == "key" and not is_variable else Hint.PASSWORD  # `passwordKey` is a key of a Secret.
+    if any(map(_TOKEN.fullmatch, words)) or _TOKEN_AT_THE_END.fullmatch(last):
+        return Hint.TOKEN
+    if _KEY_WORDS.isdisjoint(words) or "public" in words or "pub" in words:
+        return Hint.NONE
+    has_use = any(_KEY_USE.fullmatch(one) and other in ("key", "keys") for one, other in pairwise(words))
+    return Hint.TOKEN if has_use or (is_variable and last == "key" and len(words) > 1) else Hint.KEY
 
 
 def is_credential(name: str, value: str) -> bool:
@@ -135,16 +157,26 @@ def _is_checksum(name: str, value: str, hint: Hint) -> bool:
 
 def field_name(holder: Mapping[str, Any], key: str, outer: str) -> str:
     """What people call the value of a field. `outer` is the name of the map that holds it."""
-    if key in ("value", "values", "Value"):
-        named = (holder.get(each) for each in ("name", "key", "Name", "Key"))
-        return next((each for each in named if isinstance(each, str)), outer)
-    return outer if holds_credentials(outer) and not _SETTING.fullmatch(key.lower()) else key
+    if key in _VALUE_KEYS:
+        named = (holder.get(each) for each in _NAME_KEYS)
+        return next((each for each in named if isinstance(each, str)), key if key == "default" else outer)
+    if not holds_credentials(outer) or isinstance(holder[key], dict | list) or key in _NEVER_THE_CREDENTIAL:
+        return key
+    return key if any(_SETTING.fullmatch(word.lower()) for word in _WORD.findall(key)[-1:]) else outer
+
+
+def may_rename(outer: str) -> Container[str] | None:
+    """The keys of a map for which `field_name` can give another name, or None for all."""
+    return None if holds_credentials(outer) else _VALUE_KEYS
 
 
 @lru_cache(maxsize=16384)
 def holds_credentials(name: str) -> bool:
-    """As `passwords` does, whose keys are users."""
-    return name.lower().endswith(("passwords", "tokens", "apikeys", "api_keys"))
+    """As `passwords` does, whose keys are users, or `password: {plain: x}`."""
+    lower = name.lower().replace("_", "")
+    return lower in ("secrets", "credentials", "stringdata", "securejsondata") or lower.endswith(
+        ("password", "passwords", "tokens", "apikeys")
+    )
 
 
 def item_name(items: Sequence[Any], index: int, outer: str) -> str:
@@ -158,18 +190,18 @@ def item_name(items: Sequence[Any], index: int, outer: str) -> str:
     if isinstance(flag, str) and flag.startswith("-") and not text.startswith("--") and _FLAG.fullmatch(flag):
         if takes_password(flag, text, _before(items, index)):
             return "password"
-        if len(flag) > 2 and not text.startswith("-"):
+        if len(flag) > 2 and (not text.startswith("-") or looks_random(text)):
             return flag
     return "password" if flag == "AUTH" else outer
 
 
 def takes_password(flag: str, value: str, before: str, *, joined: bool = False) -> bool:
     """For a flag whose name does not say so. `before` is the command up to it; `joined` is as in `-pVALUE`."""
-    if flag in _USER_FLAGS:
-        return bool(_USER_AND_PASSWORD.fullmatch(value)) and not is_ordinary(value.partition(":")[2])
-    if flag not in PASSWORD_FLAGS or is_ordinary(value) or value.startswith("-"):
+    if _USER_FLAGS.fullmatch(flag):
+        return bool(_USER_AND_PASSWORD.fullmatch(value)) and not is_no_value(value.rpartition(":")[2] or value)
+    if flag not in PASSWORD_FLAGS or is_no_value(value) or value.startswith("-"):
         return False
-    if PASSWORD_FLAGS[flag].search(before):
+    if PASSWORD_FLAGS[flag].search(before) and (joined or not is_ordinary(value)):
         return True
     is_long_flag = joined and ("=" in value or (value[0].islower() and "." in value))
     return looks_random(value) and not is_long_flag and not re.search(r"^[/.$]|:\d", value)
