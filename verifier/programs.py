@@ -116,21 +116,14 @@ def git_revision(path: pathlib.Path, *others: pathlib.Path, count_ignored: bool 
     if not any((each / ".git").exists() for each in (folder, *folder.parents)):
         return None
 
-    def git(*arguments: str) -> str | None:
-        # A hook's variables would point git at another repository.
-        env = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
-        argv = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
-        with suppress(InputError):
-            done = run_program(argv, cwd=folder, timeout=_GIT_SECONDS, env=env)
-            return None if done.code else os.fsdecode(done.out).strip()
-        return None
-
-    top, _, commit = (git("rev-parse", "--show-toplevel", "HEAD") or "").rpartition("\n")
+    top, _, commit = (_git(folder, "rev-parse", "--show-toplevel", "HEAD") or "").rpartition("\n")
     if not top:
         return None
     inside = [str(each) for each in (path, *map(pathlib.Path.resolve, others)) if each.is_relative_to(top)]
     ignored = "--ignored=traditional" if count_ignored else "--ignored=no"
-    changes = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--", *inside)
+    changes = _git(
+        folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--", *inside
+    )
 
     def counts(change: str) -> bool:
         """What verifier wrote beside the sources is none of them, unless it was itself named as one."""
@@ -139,6 +132,25 @@ def git_revision(path: pathlib.Path, *others: pathlib.Path, count_ignored: bool 
         return state not in ("??", "!!") or str(file) in inside or not is_own_output(file)
 
     return f"{commit}-dirty" if changes is None or any(map(counts, changes.split("\0")[:-1])) else commit
+
+
+def differs_from_commit(path: pathlib.Path, commit: str) -> bool | None:
+    """Whether the file or folder is not as it was in that commit. None if git cannot tell."""
+    path = path.resolve()
+    if not commit.isalnum() or (revision := git_revision(path, count_ignored=True)) is None:
+        return None
+    names = _git(path if path.is_dir() else path.parent, "diff-tree", "-r", commit, "HEAD", "--", str(path))
+    return revision.endswith("-dirty") or (None if names is None else bool(names))
+
+
+def _git(folder: pathlib.Path, *arguments: str) -> str | None:
+    # A hook's variables would point git at another repository.
+    env = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
+    argv = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
+    with suppress(InputError):
+        done = run_program(argv, cwd=folder, timeout=_GIT_SECONDS, env=env)
+        return None if done.code else os.fsdecode(done.out).strip()
+    return None
 
 
 def _stop_group(leader: int) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -152,3 +153,58 @@ def test_a_check_that_could_not_run_closes_nothing():
     )
     assert "check-not-run" in [each.code for each in verifier.gate("report.json").not_checked]
     assert (verify(), findings()) == (0, [])
+
+
+def gate():
+    return [each.code for each in verifier.gate("report.json").reasons]
+
+
+def test_the_gate_heeds_a_newer_run(spool):
+    verify("small", "small", "--output", "json=report.json")
+    assert (verify(), gate()) == (0, [])
+    assert (verify("big"), gate()) == (1, ["superseded-evidence"])
+    assert (verify(), gate()) == (0, [])
+    file = spool("big")
+    assert gate() == ["superseded-evidence"]
+    file.write_text("{", encoding="utf-8")
+    assert gate() == ["unreadable"]
+
+
+def test_a_newer_run_with_the_same_drift_is_left_to_the_gates_policies():
+    verify("big", "small", "--output", "json=report.json")
+    assert (verify("big"), gate()) == (1, ["changed"])
+    assert (verify("huge"), gate()) == (1, ["superseded-evidence", "changed"])
+
+
+def test_a_record_does_not_speak_for_other_files_or_policies():
+    Path("rule.json").write_text(json.dumps(predicate("true")), encoding="utf-8")
+    configure(policies=["rule.json"])
+    verify()
+    assert recorded() == ("converged",)
+    assert "not checked" not in run("fleet", "--from-ledger").out
+    Path("rule.json").write_text(json.dumps(predicate("false")), encoding="utf-8")
+    assert recorded() == ("unknown", "policies-changed")
+    configure()
+    verify()
+    Path("desired.json").write_text('{"kind": "Queue", "name": "mail", "size": "big"}', encoding="utf-8")
+    assert recorded() == ("unknown", "desired-changed")
+    Path("desired.json").unlink()
+    assert recorded() == ("unknown", "desired-changed")
+
+
+def test_under_another_key_only_git_can_tell_that_the_files_changed():
+    def commit(*files):
+        who = ("-c", "user.name=t", "-c", "user.email=t@example.org")
+        for arguments in (("init",), ("add", *files), (*who, "commit", "-m", "x")):
+            subprocess.run(["git", *arguments], check=True, capture_output=True)
+
+    Path("key").write_text("k" * 64, encoding="utf-8")
+    verify("small", "small", "--secret-key-file", "key")
+    assert "not checked: whether the desired files changed" in run("fleet", "--from-ledger").out
+    commit("desired.json")
+    verify("small", "small", "--secret-key-file", "key")
+    commit("live.json")
+    assert recorded() == ("converged",)
+    Path("desired.json").write_text("{}", encoding="utf-8")
+    commit("desired.json")
+    assert recorded() == ("unknown", "desired-changed")

@@ -22,6 +22,7 @@ from verifier.change.timeline import change_of, records_of
 from verifier.engine.evaluation import Case
 from verifier.gating.signing.trust import Trust, load_trust
 from verifier.ledger.chain import current_actor
+from verifier.ledger.inputs import desired_mark
 from verifier.ledger.recording import verification_drafts, with_deviations
 from verifier.ledger.store import Ledger, Record
 from verifier.model.errors import InputError, Problem
@@ -101,6 +102,7 @@ def close_run(plan: Plan, ledger: Ledger, reason: str) -> Outcome:
 def accept(plan: Plan, project: Project, ledger: Ledger, reason: str) -> Outcome:
     states.check(ledger, plan.id, plan.environment, states.ACCEPTED)
     run, _ = _approved_run(plan, project, ledger)
+    desired = _mark(plan, run)
     report, as_planned = _observe(plan, run, None, None)
     facts = facts_of(as_planned, plan, run.domain)
     if report.verdict is not Verdict.CONVERGED:
@@ -111,7 +113,7 @@ def accept(plan: Plan, project: Project, ledger: Ledger, reason: str) -> Outcome
         next_step = f"Record that with `verifier change verify {plan.id}`."
         raise InputError(Problem(f"{plan.environment} has converged with no deviation", next_step, code="not-accepted"))
     with ledger.writing() as tx:
-        for draft in verification_drafts(report, plan.id):
+        for draft in verification_drafts(report, plan.id, desired=desired):
             tx.append(draft)
         body = {"reason": masked_text(reason), "readBack": facts}
         states.advance(tx, plan.id, plan.environment, states.ACCEPTED, body)
@@ -206,12 +208,18 @@ def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | No
     return report, as_planned
 
 
+def _mark(plan: Plan, run: Run) -> dict[str, str] | None:
+    """A rollback is not judged by the project's files."""
+    return None if plan.rollback else desired_mark(run.request)
+
+
 def _read_back(plan: Plan, run: Run, journal: Journal, wait: timedelta | None, waiting: Waiting | None) -> Report:
+    desired = _mark(plan, run)
     of_environment, report = _observe(plan, run, wait, waiting)
     facts = facts_of(report, plan, run.domain)
     state = states.VERIFIED if report.verdict is Verdict.CONVERGED else states.VERIFICATION_FAILED
     body = {"verdict": report.verdict.value, "readBack": facts}
-    journal.enter(state, body, *verification_drafts(of_environment, plan.id))
+    journal.enter(state, body, *verification_drafts(of_environment, plan.id, desired=desired))
     if plan.rollback and _has_arrived(report, facts):
         journal.mark_rolled_back(plan.rollback.undoes)
     return report

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from verifier.fleet.changed_inputs import ChangedInputs
 from verifier.fleet.choosing import written
 from verifier.fleet.job import Outcome
 from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
@@ -30,11 +31,11 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
     """Raises InputError."""
     if project.ledger is None:
         raise usage_error("the project has no ledger", f"Add `ledger: ledger.db` to {project.file}.")
-    left = list(reversed(names))
+    left, inputs = list(reversed(names)), ChangedInputs()
     try:
         with open_ledger(project.ledger, project.folder) as ledger:
             for run in latest_runs(ledger, names):
-                row = _row(project, left[-1], run, now)
+                row = _row(project, left[-1], run, now, inputs)
                 yield Outcome(row | written(project, left.pop()))
     except LedgerError as error:
         finding = Finding("unreadable", Verdict.UNKNOWN, f"the ledger cannot be read: {error}", "Run `verifier audit`.")
@@ -42,7 +43,7 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
             yield Outcome(row_for(name, None, Report(format_time(now), [finding]), now) | written(project, name))
 
 
-def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime) -> Row:
+def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime, inputs: ChangedInputs) -> Row:
     try:
         environment = project.environment(name)
     except InputError as error:
@@ -53,6 +54,10 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime)
         return row_for(name, environment, report, now)
     verdict = Verdict(run["verdict"])
     objections = list(_objections(environment, run, now))
+    unchecked: list[str] = []
+    if run["digests"]["desired"]:
+        changed, unchecked = inputs.since(run, project.request(name))
+        objections += changed
     report.findings += [replace(each, verdict=Verdict.UNKNOWN, next_step=_AGAIN) for each in objections]
     for each in run["findings"]:
         finding = Finding(each["code"], Verdict(each["verdict"]), each["message"], each["nextStep"], path=each["path"])
@@ -68,6 +73,7 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime)
         "desired": {"digest": run["digests"]["desired"], "revision": revision(run["sources"])},
         "policies": {"digest": run["digests"]["policies"]},
         **evidence_age(run["times"]["started"], now),
+        **({"notChecked": unchecked} if unchecked else {}),
     }
 
 

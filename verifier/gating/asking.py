@@ -84,6 +84,10 @@ def _decided(source: Source, options: GateOptions, at: datetime) -> Decision:
         next_step = "Decide with the locked Gate policies, or review the change and run `verifier policy lock`."
         found = gate_departures(run.lock, report.environment, gates)
         reasons += [Reason("unlocked-policies", each, next_step) for each in found]
+    if run.request.ledger is not None:
+        from verifier.gating.later_runs import contradictions
+
+        reasons += contradictions(report, run.request.ledger, run.request.question.base, at)
     proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
     if options.replay:
         proof = _replayed(evidence, proof)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.ledger.deviations import deviation_policies, fingerprint_cited
+from verifier.ledger.inputs import desired_mark, policies_mark
 from verifier.model.digest import digest
 from verifier.model.excerpt import excerpt
 from verifier.model.finding import Excuse, Finding
@@ -48,11 +49,13 @@ def answer_on_record(request: Request, answer: Answer, *, ad_hoc: bool = False, 
             request = with_deviations(request, ledger)
     except LedgerError as error:
         failure = f"the ledger could not be read, so no deviation was applied: {error}"
+    # Taken first, so that an edit during the run counts as one after it.
+    desired = desired_mark(request) if record else None
     report = answer(request)
     if record:
         try:
             with open_ledger(str(request.ledger), request.question.base) as ledger:
-                if not ledger.append_or_spool(*verification_drafts(report, ad_hoc=ad_hoc)):
+                if not ledger.append_or_spool(*verification_drafts(report, ad_hoc=ad_hoc, desired=desired)):
                     spooled = "the verification is not in the ledger; it is spooled, and the next write adds it"
                     failure = f"{spooled}; {failure}" if failure else spooled
         except LedgerError as error:
@@ -66,7 +69,10 @@ def with_deviations(request: Request, ledger: Ledger) -> Request:
     return replace(request, deviations=deviation_policies(ledger, str(request.question.environment)))
 
 
-def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: bool = False) -> list[Draft]:
+def verification_drafts(
+    report: Report, plan_id: str | None = None, *, ad_hoc: bool = False, desired: dict[str, str] | None = None
+) -> list[Draft]:
+    """`desired` is the `desired_mark` of the request."""
     from verifier.ledger.store import Draft
 
     now, observation = datetime.now(UTC), report.observation
@@ -92,10 +98,8 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         "digests": {key: getattr(report, key).get("digest") for key in ("desired", "observation", "policies")},
         "sources": report.desired.get("sources", []),
         "scopeDigest": digest([report.scope, report.coverage.get("orphans")]),
-        "findings": [
-            *(_finding(None, finding) for finding in report.findings),
-            *(_finding(each.id, finding) for each in report.resources for finding in each.findings),
-        ],
+        "inputs": {"desired": desired, "policies": _policies_mark(report)},
+        "findings": findings_of(report),
         "deviating": sorted({cited for _, each in excuses if (cited := fingerprint_cited(each, report))}),
         "seen": sorted(map(resource_key, names)),
         "kinds": sorted({each.id[:3] for each in report.resources}),
@@ -103,6 +107,21 @@ def verification_drafts(report: Report, plan_id: str | None = None, *, ad_hoc: b
         "unchecked": _unchecked(report),
     }
     return [Draft("verification", report.environment or "", plan_id or "", body)]
+
+
+def findings_of(report: Report) -> list[dict[str, Any]]:
+    """As a record holds them."""
+    return [
+        *(_finding(None, finding) for finding in report.findings),
+        *(_finding(each.id, finding) for each in report.resources for finding in each.findings),
+    ]
+
+
+def _policies_mark(report: Report) -> str | None:
+    if "inForce" not in report.policies:
+        return None
+    own = (each["digest"] for each in report.policies["inForce"] if not each["shipped"])
+    return policies_mark(own, report.policies["selection"])
 
 
 def resource_key(name: str) -> str:

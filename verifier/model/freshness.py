@@ -32,3 +32,8 @@ def untimely(times: Sequence[datetime | None], at: datetime, max_age: timedelta 
         message = f"the observation is {format_duration(age)} old; maxAge is {format_duration(max_age)}"
         return [Finding(STALE, Verdict.UNKNOWN, message, "Observe again.")]
     return []
+
+
+def supersedes(other: datetime, time: datetime, at: datetime) -> bool:
+    """Whether, at `at`, evidence of `other` outranks that of `time`. Times are whole seconds, so a tie counts."""
+    return other >= time and not is_in_future(other, at)

@@ -21,6 +21,7 @@ def render_fleet(fleet: dict[str, Any], *, colour: bool = False) -> str:
     for row, (verdict, *rest) in zip(rows, padded[1:], strict=True):
         lines.append("  ".join([paint(verdict, row["verdict"], colour), *rest]).rstrip())
         lines += [plain(f"  {each['code']}: {each['message']}. {each['nextStep']}") for each in row["reasons"]]
+        lines += [plain(f"  not checked: {each}") for each in row.get("notChecked", ())]
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in fleet["counts"].items() if count)
     total = f"{paint(fleet['verdict'], fleet['verdict'], colour)}: {counted(len(rows), 'environment')} ({counts})"
     return "\n".join([*lines, "", total, ""])

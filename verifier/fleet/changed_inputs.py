@@ -1,0 +1,69 @@
+"""Whether an environment still has the desired files and the policies that its last run was judged by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from verifier.fleet.rows import revision
+from verifier.ledger.inputs import desired_mark, is_plain, policies_mark
+from verifier.model.digest import digest
+from verifier.model.errors import InputError
+from verifier.model.finding import Finding
+from verifier.model.verdict import Verdict
+from verifier.programs import differs_from_commit
+from verifier.project.inputs import paths_among
+from verifier.project.request import Request
+from verifier.project.run import Run
+
+_DESIRED = "the desired files or their settings changed after the last run"
+_NOT_RENDERED = "whether it renders as it did; only the files and subfolders that `desired` names were compared"
+
+
+class ChangedInputs:
+    def __init__(self) -> None:
+        self._policies: dict[str, str | None] = {}
+
+    def since(self, run: dict[str, Any], request: Request) -> tuple[list[Finding], list[str]]:
+        """What changed, and what cannot be checked."""
+        recorded, changed, unchecked = run.get("inputs", {}), {}, []
+        if not recorded.get("policies"):
+            unchecked.append("whether the policies changed, since the record has no mark of them")
+        elif recorded["policies"] != self._policies_mark(request):
+            changed["policies-changed"] = "the policies changed after the last run"
+        then, now = recorded.get("desired"), desired_mark(request)
+        if then and now and then["key"] == now["key"]:
+            differs: bool | None = then != now
+        else:
+            answers = list(_changes_in_git(run, request))
+            differs = any(answers) or (False if answers and None not in answers else None)
+        if differs:
+            changed["desired-changed"] = _DESIRED
+        elif differs is None:
+            why = "its mark of them needs another secret key" if then else "it has no mark of them"
+            unchecked.append(f"whether the desired files changed, since the record names no usable commit and {why}")
+        elif not is_plain(request):
+            unchecked.append(_NOT_RENDERED)
+        return [Finding(code, Verdict.UNKNOWN, message, "") for code, message in changed.items()], unchecked
+
+    def _policies_mark(self, request: Request) -> str | None:
+        """None if they cannot be read any more. Most environments of a fleet share theirs."""
+        written = request.written_selection and request.written_selection[0]
+        choices = written and written.model_dump(include={"enable", "disable", "versions", "params"})
+        key = digest([request.domain, request.cel, paths_among(request.policies), list(request.packs), choices])
+        if key not in self._policies:
+            try:
+                library = Run(request).read_library()
+                own = (each.digest for each in library.in_force(()) if not each.shipped and not each.is_gate)
+                self._policies[key] = policies_mark(own, library.selection.model_dump(exclude_defaults=True))
+            except InputError:
+                self._policies[key] = None
+        return self._policies[key]
+
+
+def _changes_in_git(run: dict[str, Any], request: Request) -> Iterator[bool | None]:
+    commit = revision(run["sources"])
+    usable = commit and all(each.get("revision") == commit for each in run["sources"]) and "-" not in commit
+    for path in map(Path, paths_among(request.desired)):
+        yield True if not path.exists() else differs_from_commit(path, commit) if usable else None
