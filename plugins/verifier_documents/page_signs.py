@@ -13,15 +13,15 @@ from typing import Any
 # Names are matched in lower case and without punctuation, so `hasMore`, `has_more` and `X-Has-More` are one.
 _PREFIX = r"(x|wp|ms|odata|hydra|pagination|paging|pager)*"
 _NOUNS = "count|number|num|nb|of|size|items?|results?|records?|elements?|entries|rows?|objects?|resources?|hits|matches"
-_NOUNS += "|found|paged|docs|documents|available|estimated?|value"
+_NOUNS += "|found|paged|docs|documents|available|estimated?|value|matching|matched|list|full|grand|overall"
 _MORE = re.compile(r".*(has|is|are)(more|next).*|x?more.*|.*(truncated|limitexceeded|exceeded.*limit).*")
-_PARTIAL = re.compile(r"x?(is)?(incomplete|partial).*")
+_PARTIAL = re.compile(r"x?(is|has|results?|response|data|list)*(incomplete|partial).*")
 _LAST = re.compile(r"x?(is|list)?(last(page)?|done|complete|finished|eof|end(of.*)?)")
 _NEXT = re.compile(rf"{_PREFIX}(next(page|link|ur[il]|token|cursor|marker)*|continu.*|lastevaluated.*|resumptiontoken)")
 _NOT_A_PAGE = frozenset({"sync", "run", "at", "time", "date", "update", "refresh", "poll", "retry", "reset", "cache"})
 _CURSOR = re.compile(
     rf"{_PREFIX}((end|last|after|page|scroll)?cursor(mark)?|(search|starting)?after|(page|skip|resume)?token"
-    r"|marker|bookmark|scrollid|pagedresultscookie|page(state|handle))"
+    r"|marker|bookmark|scroll(id|param|token)|pagedresultscookie|page(state|handle))"
 )
 _EARLIER = re.compile(rf"{_PREFIX}((has)?prev(ious)?(page|link|ur[il])*|offset|skip|startat)")
 _PAGES = re.compile(rf"{_PREFIX}((total|num|nb|numberof)?pages(count|total)?|(total)?pagecount|(last|max|total)page)")
@@ -29,7 +29,16 @@ _NUMBER = re.compile(rf"{_PREFIX}(current)?page(number|num|no)?")
 _LIMIT = re.compile(rf"{_PREFIX}(limit|(items)?perpage|page(size|len)|max(results|items|keys)?|top)")
 _HOLDER = re.compile(
     r"(x|response|result|list)?(meta(data)?|pag(e|es|er|ing|ination))?(info|data)?|links|cursors?|total"
+    r"|summary|(search|query)(info(rmation)?|meta(data)?)"
 )
+_TOTAL_OF_ITEMS = re.compile(r"total(count|results|items|records|elements|entries|hits|matches)")
+_FAULT = re.compile(
+    r"x?(has|is)?(partial)?(errors?|error(messages?|code)|failures?|failed|exceptions?|timedout|terminatedearly"
+    r"|(unreachable|unavailable)(locations|regions|zones|nodes|shards)?|failed(locations|regions|zones|nodes|shards))"
+)
+_NO_FAULT = frozenset({"false", "null", "none", "ok", "success", "noerror"})
+_OUTCOME = re.compile(r"x?(status|result|outcome)")
+_BAD_OUTCOME = re.compile(r"error|fail(ed|ure)?|partial.*|incomplete|truncated|timeout|timedout")
 _PAGED_LINK = re.compile(r"[?&][^=&?]{0,20}(page|cursor|offset|after|marker|token|skip|start)", re.IGNORECASE)
 _OTHER_LINK = re.compile(r"self|first|last|prev|current|before|start|request|^(href|ur[il]|id|path|link)$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -42,6 +51,10 @@ class Page:
     count: int
     goes_on: str | None = None
     """A flag, or a number of remaining items. Nothing outweighs it."""
+    fault: str | None = None
+    """An error or a time-out beside the list."""
+    size: str | None = None
+    """A larger `size`, which may be that of the list or of a page."""
     next: str | None = None
     hint: str | None = None
     """A cursor or a full page, which a last page may show too."""
@@ -63,10 +76,12 @@ def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | N
     for path, value in (*_leaves(reply, (), lists), *_leaves(headers, (), {})):
         _note_pointer(page, path, value)
         holders, name = [_flat(each) for each in path[:-1]], _flat(path[-1])
-        # A number elsewhere, as in `stats.total`, counts something else.
-        if (number := _number(value)) is not None and all(
-            each in around or _HOLDER.fullmatch(each) for each in holders
-        ):
+        # What stands elsewhere, as `stats.total` does, is about something else.
+        foreign = [each for each in holders if each not in around and not _HOLDER.fullmatch(each)]
+        if _is_fault(foreign, name, value):
+            page.fault = ".".join(path)
+        counts_items = not foreign or (len(foreign) == 1 and _TOTAL_OF_ITEMS.fullmatch(name))
+        if (number := _number(value)) is not None and counts_items:
             _note_number(page, ".".join(path), holders[-1] if name == "value" and holders else name, number, nouns)
     return page
 
@@ -75,6 +90,8 @@ def sign_of_more(pages: Sequence[Page], *, followed: bool = False) -> str | None
     """For pages that were read one after another. `followed` means that the way of paging has shown the end."""
     count, last = sum(page.count for page in pages), pages[-1]
     for page in pages:  # A total that fell on the way means that the pages shifted.
+        if page.fault:
+            return f"`{page.fault}` shows that the answer failed, at least in part"
         for name, total in page.totals.items():
             if total > count:
                 return f"`{name}` counts more objects than the {count} that were read"
@@ -87,11 +104,14 @@ def sign_of_more(pages: Sequence[Page], *, followed: bool = False) -> str | None
     if not followed:
         sign = sign or (None if last.is_last else last.next) or (None if settled else last.hint)
         sign = sign or (None if counted else pages[0].earlier)
+        sign = sign or (None if settled or last.page_numbers else last.size)
     return sign and f"`{sign}` shows that there are more pages"
 
 
 def sign_among(pages: Sequence[Page]) -> str | None:
     """For replies in no known order. Only their counts can show that none is missing between them."""
+    if failed := [page for page in pages if page.fault]:
+        return sign_of_more(failed[:1])
     by_size: dict[tuple[int, int], list[Page]] = {}
     for page in pages:
         size = max(page.totals.values(), default=0), max(page.page_counts.values(), default=0)
@@ -111,11 +131,26 @@ def _leaves(value: Any, path: tuple[str, ...], lists: Mapping[str, int]) -> Iter
             if ".".join(below := (*path, str(key))) not in lists:
                 yield from _leaves(inner, below, lists)
     elif path and isinstance(value, list) and any(isinstance(each, dict) for each in value):
+        if _FAULT.fullmatch(_flat(path[-1])):
+            yield path, True
         for link in (each for each in value if isinstance(each, dict)):
             if isinstance(relation := link.get("rel") or link.get("relation"), str):
                 yield (*path, relation), link.get("href") or link.get("url") or link.get("uri")
     elif path:
         yield path, value
+
+
+def _is_fault(foreign: Sequence[str], name: str, value: Any) -> bool:
+    text, number = _flat(str(value)), _number(value)
+    if foreign == ["shards"]:
+        return name == "failed" and bool(number)
+    if not foreign and name in ("ok", "success", "succeeded"):
+        return text == "false"
+    if not foreign and _OUTCOME.fullmatch(name):
+        return bool(_BAD_OUTCOME.fullmatch(text))
+    # A number, as in `failed: 3`, may count the objects that are in that state.
+    says_so = bool(value) and number is None and text not in _NO_FAULT
+    return says_so and bool(_FAULT.fullmatch(foreign[0] if foreign else name)) and (not foreign or name == "message")
 
 
 def _note_pointer(page: Page, path: tuple[str, ...], value: Any) -> None:
@@ -130,11 +165,11 @@ def _note_pointer(page: Page, path: tuple[str, ...], value: Any) -> None:
             # A reply that is merely `done`, or not `truncated`, may still have a next page.
             page.is_last |= bool(re.search("more|next|last|istruncated", name))
             page.has_no_next = True
-    elif flag and _PARTIAL.fullmatch(name):
+    elif (flag or (is_set and isinstance(value, list))) and _PARTIAL.fullmatch(name):
         page.goes_on = label
     elif any(map(_is_next, path)):
         page.has_no_next |= not is_set
-        if is_set and is_number:
+        if is_set and is_number and not name.endswith("page"):
             page.hint = label
         elif is_set:
             page.next = label
@@ -163,12 +198,16 @@ def _note_number(page: Page, label: str, name: str, number: int, nouns: Mapping[
         page.page_numbers[label] = number
     elif _LIMIT.fullmatch(name):
         page.hint = page.hint or (label if 0 < number == page.count else None)
+    elif name == "size":
+        page.size = label if number > page.count else None
     else:
         noun = next((each for each in nouns if each and each in name), None)
         rest = re.sub(rf"^{_PREFIX}|{_NOUNS}", "", re.sub(f"{noun}s?", "", name) if noun else name)
         if rest == "remaining" and number > 0:
             page.goes_on = label
-        elif rest in ("total", "filtered", "totalfiltered") or (not rest and re.search("count|found|hits|num", name)):
+        elif rest in ("total", "filtered", "totalfiltered") or (
+            not rest and re.search("count|found|hits|num|full|match", name)
+        ):
             # The total of one list among several leaves the others out.
             page.totals[label] = number + (page.count - nouns[noun] if noun else 0)
             if rest:
