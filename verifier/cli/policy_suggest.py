@@ -88,7 +88,9 @@ def _picked(seen: list[Unexcused], arguments: Namespace) -> list[Unexcused]:
             return parse_pattern(value).reach(each.ruling.difference.path) is Reach.COVERS
         return is_called(each.subject.pair.id, value) if flag == "resource" else each.finding.fingerprint == value
 
-    found = list({each.finding.fingerprint: each for each in seen if each.finding.code in REPRODUCIBLE}.values())
+    # Of a finding that several copies share, only the one in the report has a fingerprint.
+    reported = (each for each in seen if each.finding.fingerprint)
+    found = list({each.finding.fingerprint: each for each in reported if each.finding.code in REPRODUCIBLE}.values())
     if not found:
         raise usage_error("there is no finding to suggest a rule for", f"It takes these: {', '.join(REPRODUCIBLE)}.")
     given = {flag: values for flag in ("resource", "path", "fingerprint") if (values := getattr(arguments, flag))}

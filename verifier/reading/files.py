@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Collection, Iterable
@@ -18,6 +19,7 @@ from verifier.reading.stream import parse
 _STDIN_PATH = "-"
 _STDIN_NAME = "<stdin>"
 _SUFFIXES = (".yaml", ".yml", ".json")
+_ADDED_TO_SUFFIX = re.compile(r"\.(ya?ml|json)(\.te?xt|[.,\s]+)$")
 _BLOCK_BYTES = 1024 * 1024
 
 
@@ -138,10 +140,20 @@ class _Search:
             else:  # Opening a pipe that nobody writes to would wait for ever.
                 next_step = "Move it out of the folder, or name it directly."
                 self.problems.append(_unreadable("this is a pipe, a socket or a device", next_step, path))
-        elif sorted(suffix := os.path.splitext(path)[1].lower()) in map(sorted, _SUFFIXES):
+        elif suffix := _misspelt_suffix(path):
             message = f"`{suffix}` looks like a misspelt suffix, and the file would not be read"
             self.problems.append(_unreadable(message, "Rename it, or move it out of the folder.", path))
         return []
+
+
+def _misspelt_suffix(path: str) -> str | None:
+    """With swapped, doubled or missing letters, or with what an editor adds. Backups and templates are none."""
+    if added := _ADDED_TO_SUFFIX.search(path.lower()):
+        return added[0]
+    suffix = os.path.splitext(path)[1].lower()
+    shortened = (each[:at] + each[at + 1 :] for each in (".yaml", ".json") for at in range(2, 5))
+    undoubled = re.sub(r"(.)\1", r"\1", suffix)
+    return suffix if sorted(undoubled) in map(sorted, _SUFFIXES) or suffix in shortened else None
 
 
 def _access_problem(error: OSError | ValueError, path: str) -> Problem:
