@@ -27,6 +27,7 @@ from verifier_compose.proxies import client_proxies
 from verifier_compose.services import MALFORMED
 from verifier_compose.sharing import named_containers
 from verifier_compose.target import check_target, pins_the_engine
+from verifier_compose.tuning import engine_defaults
 from verifier_compose.vocabulary import CONTAINER, IMAGE, PROJECT_LABEL
 
 _SECONDS = 30
@@ -43,6 +44,7 @@ class Engine:
             raise InputError(Problem(message, next_step, code="bad-usage"))
         self.path = (question.base / address.removeprefix("unix://")).absolute()
         self._limits_swap: bool | None = None
+        self._defaults: dict[str, str] = {}
 
     def get(self, path: str) -> Any:
         """None if there is no such thing. An error's text is not repeated, since it may quote a secret."""
@@ -70,6 +72,7 @@ class Engine:
         try:
             info, parts = self.get("/info"), self.get("/version").get("Components") or ()
             self._limits_swap = info.get("SwapLimit")
+            self._defaults = engine_defaults(info)
             # Podman draws a new ID for every answer.
             stable = not any("podman" in part["Name"].lower() for part in parts)
             told = {"id": stable and info.get("ID"), "name": info.get("Name"), "dataRoot": info.get("DockerRootDir")}
@@ -96,6 +99,8 @@ class Engine:
         entries = [
             entry_of(each, proxies) for each in {each["Id"]: each for each in (*found, *filter(None, others))}.values()
         ]
+        for entry in entries:
+            entry.value["status"]["engine_defaults"] = dict(self._defaults)
         for entry in entries if isinstance(self._limits_swap, bool) else ():
             entry.value["status"]["limits_swap"] = self._limits_swap
         return entries

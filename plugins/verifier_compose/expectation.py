@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from verifier.plugin import Entry
 from verifier_compose.sharing import Neighbours
+from verifier_compose.tuning import with_doubts
 from verifier_compose.vocabulary import Map, not_known
 
 _MERGED = ("environment", "labels", "expose", "volumes", "healthcheck")
-_REPLACED = ("command", "entrypoint", "user", "working_dir")
+_REPLACED = ("command", "entrypoint", "user", "working_dir", "stop_signal")
 _ADD_IMAGE = "Add the image's `docker inspect` to the dump, or pull it and read the engine."
 _NO_IMAGE = not_known("the container's image was not observed, and may have supplied this", _ADD_IMAGE)
 _NO_TAG = not_known("no observed image has the declared name", _ADD_IMAGE)
@@ -58,6 +59,7 @@ def expected(declared: Map, copies: Sequence[Entry], images: dict[str, Entry], n
         # A variable that is declared without a value is unset.
         merged = supplied.get(key, {}) | declared.get(key, {})
         value[key] = {field: inner for field, inner in merged.items() if inner is not None}
+    value = with_doubts(value, [copy.value for copy in copies])
     return {key: inner for key, inner in value.items() if inner not in ({}, [])}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, InputError, Observation, Problem, ResourceId
+from verifier_compose import tuning
 from verifier_compose import vocabulary as words
 from verifier_compose.proxies import Proxies, client_proxies, proxy_status
 from verifier_compose.services import MALFORMED, describe
@@ -15,7 +16,6 @@ from verifier_compose.vocabulary import CONTAINER, IMAGE, Map, without_blanks
 SERVED = "verifier.compose/served"
 """Wraps the project of a policy test, which stands for its containers."""
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_PRESENCE = {"devices": "Devices", "sysctls": "Sysctls", "volumes_from": "VolumesFrom", "init": "Init"}
 
 
 def read_dump(documents: Sequence[Document], complete: bool) -> Observation:
@@ -57,8 +57,9 @@ def _inheritable(config: Map) -> Map:
     health = config.get("Healthcheck") or {}
     times = {key: round((health.get(name) or 0) / 1e9, 6) for key, name in words.HEALTH_TIMES.items()}
     check = without_blanks({"test": health.get("Test"), "retries": health.get("Retries"), **times})
-    labels = config.get("Labels") or {}
+    labels, signal = config.get("Labels") or {}, words.signal_name(config.get("StopSignal"))
     return {
+        "stop_signal": None if signal == words.USUAL_SIGNAL else signal,
         "command": _arguments(config.get("Cmd")),
         "entrypoint": _arguments(config.get("Entrypoint")),
         "environment": dict(each.split("=", 1) for each in config.get("Env") or () if "=" in each),
@@ -85,7 +86,7 @@ def _container(container: Map, proxies: Proxies) -> Entry:
     restart = host.get("RestartPolicy") or {}
     bindings = host.get("PortBindings") or {}
     value = {key: config.get(field) for key, field in words.IN_CONFIG.items()} | _inheritable(config)
-    value |= {key: host.get(field) for key, field in (words.IN_HOST_CONFIG | words.LIMITS | _PRESENCE).items()}
+    value |= {key: host.get(field) for key, field in (words.IN_HOST_CONFIG | words.LIMITS).items()}
     value["expose"] |= words.exposed(bindings)
     value |= {
         "container_name": name,
@@ -103,7 +104,7 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         "pids_limit": max(host.get("PidsLimit") or 0, 0),
         "cpus": words.cpus((host.get("NanoCpus") or 0) / 1e9, host.get("CpuQuota"), host.get("CpuPeriod")),
         "restart": words.restart(restart.get("Name"), restart.get("MaximumRetryCount")),
-        "volumes_from": [f"container:{each.partition(':')[0]}" for each in value["volumes_from"] or ()],
+        "volumes_from": [f"container:{each.partition(':')[0]}" for each in host.get("VolumesFrom") or ()],
         "dns": [words.address(each) for each in value["dns"] or ()],
         "security_opt": words.security_options(value["security_opt"]),
         **_networks(container, {name, service, full_id[:12]}, podman),
@@ -122,13 +123,15 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         "exit_code": int(state.get("ExitCode") or 0),
         "health": (state.get("Health") or state.get("Healthcheck") or {}).get("Status") or "",
         "podman": podman,
+        "engine_defaults": {},
         # The values will be sealed, so a policy could not tell this for itself.
         "engine_environment": [key for key, text in usual.items() if value["environment"].get(key) == text],
         **without_blanks(proxy_status(value["environment"], proxies)),
     }
     notes = {"service": service, "oneOff": labels.get("com.docker.compose.oneoff") == "True"}
     identity = ResourceId("", CONTAINER, str(labels.get(words.PROJECT_LABEL, "")), name)
-    return Entry(identity, without_blanks(value), cited={"container": name, "id": full_id[:12]}, notes=notes)
+    value = without_blanks(value) | tuning.reported(config, host)
+    return Entry(identity, value, cited={"container": name, "id": full_id[:12]}, notes=notes)
 
 
 def _mounts(mounts: Sequence[Map], host: Map) -> Map:
@@ -163,7 +166,7 @@ def _served(project: Map) -> list[Entry]:
     entries = []
     for service, given in project["services"].items():
         status = {"id": "0" * 64, "state": "running", "exit_code": 0, "health": "", "podman": False}
-        status |= {"engine_environment": [], **given.get("status", {})}
+        status |= {"engine_environment": [], "engine_defaults": {}, **given.get("status", {})}
         value = describe(service, project)
         value.pop("not_compared", None)
         if sources := value.get("volumes_from"):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Observation, Pair, Pairing, Schema, Verdict
+from verifier_compose import tuning
 from verifier_compose.expectation import expected
 from verifier_compose.sharing import Neighbours
 from verifier_compose.vocabulary import CONTAINER, IMAGE, SERVICE, UNMASKED, Map, is_seccomp_profile, not_known
@@ -17,6 +18,7 @@ _UNCOUNTED = not_known("the evidence may not hold every copy", "Pass --complete 
 _UNREAD = not_known("this setting is not read from the container", _ELSEWHERE)
 _UNREPORTED = not_known("the engine does not report this setting", _ELSEWHERE)
 _RELATIVE = not_known("Podman reports only how capabilities differ from its defaults", _ELSEWHERE)
+_SHOWN_ONLY_IF_UNDECLARED = {"blkio_config", "devices", "sysctls", "volumes_from", "init"}
 _DROPPED_BY_PODMAN = {"AUDIT_WRITE", "MKNOD", "NET_RAW"}
 """Docker grants these and Podman does not, so some of its versions list them as dropped."""
 
@@ -60,9 +62,10 @@ def pair(declaration: Declaration, observation: Observation) -> Pairing:
 
 def _seen(copy: Entry, desired: Map, count: int, partial: bool, neighbours: Neighbours) -> Map:
     value: Map = copy.value | {"replicas": _UNCOUNTED if partial and count <= desired["replicas"] else count}
+    value = tuning.as_meant(value, desired)
     if unread := desired.get("not_compared"):
         value["not_compared"] = dict.fromkeys(unread, _UNREAD)
-        for key in {path.partition(".")[0] for path in unread} & {"devices", "sysctls", "volumes_from", "init"}:
+        for key in {path.partition(".")[0] for path in unread} & _SHOWN_ONLY_IF_UNDECLARED:
             value.pop(key, None)
     value["security_opt"] = _security_options(value, desired)
     value |= neighbours.as_declared(value, desired)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Unknowable
+from verifier_compose import tuning
 from verifier_compose import vocabulary as words
 from verifier_compose.vocabulary import Map, without_blanks
 
@@ -21,6 +22,7 @@ _READ_IN_PART = (
     "configs",
     "deploy",
     "healthcheck",
+    "logging",
     "networks",
     "ports",
     "secrets",
@@ -28,8 +30,6 @@ _READ_IN_PART = (
     "project.networks",
     "project.volumes",
 )
-_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
-_DURATION = re.compile(r"([\d.]+)(h|ms|m|s|us|µs|ns)")
 MALFORMED = (AttributeError, KeyError, TypeError, ValueError, IndexError, OverflowError)
 
 
@@ -80,7 +80,7 @@ def describe(name: str, project: Map, folder: Path | None = None) -> Map:
         "healthcheck": _healthcheck(rest.get("healthcheck") or {}),
         **_networks(name, rest, project),
     }
-    value = without_blanks(value)
+    value = without_blanks(value) | tuning.declared(rest)
     for key in ("command", "entrypoint"):
         if (given := rest.pop(key, None)) is not None:
             value[key] = _list(given, str)
@@ -222,11 +222,5 @@ def _healthcheck(rest: Map) -> Map:
     if rest.pop("disable", False) or rest.get("test") == ["NONE"]:
         rest.clear()
         return {"test": ["NONE"]}
-    times = {key: _seconds(rest.pop(key)) for key in words.HEALTH_TIMES if key in rest}
+    times = {key: words.seconds(rest.pop(key)) for key in words.HEALTH_TIMES if key in rest}
     return without_blanks({"test": _list(rest.pop("test", []), str), "retries": rest.pop("retries", 0), **times})
-
-
-def _seconds(text: str) -> float:
-    if _DURATION.sub("", text):
-        raise ValueError("no duration")
-    return round(sum(float(count) * _SECONDS[unit] for count, unit in _DURATION.findall(text)), 6)

@@ -55,6 +55,13 @@ HEALTH_TIMES = {
 _USUAL_TMPFS_OPTIONS = {"", "rw", "rprivate", "nosuid", "nodev", "tmpcopyup", "mode=0"}
 UNMASKED = "systempaths=unconfined"
 _SAME_OPTION = {"no-new-privileges=true": "no-new-privileges", "no-new-privileges=false": "", "unmask=all": UNMASKED}
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
+_DURATION = re.compile(r"([\d.]+)(h|ms|m|s|us|µs|ns)")
+USUAL_SIGNAL = "SIGTERM"
+_SIGNALS = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU"
+_SIGNALS += " URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
+_SIGNAL_NAMES = {str(number): name for number, name in enumerate(_SIGNALS.split(), 1)}
+_SIGNAL_NAMES |= {str(34 + step): f"RTMIN+{step}" for step in range(1, 16)}
 _RESTARTS = {"no": "", "none": "", "any": "always"}
 
 
@@ -146,3 +153,15 @@ def tmpfs(options: str) -> Map:
 def cpus(count: Any, quota: Any, period: Any) -> float:
     """A quota is another spelling of a number of CPUs."""
     return round(int(quota) / int(period or 100_000) if int(quota or 0) > 0 else float(count or 0), 4)
+
+
+def seconds(text: str) -> float:
+    if _DURATION.sub("", text):
+        raise ValueError("no duration")
+    return round(sum(float(count) * _SECONDS[unit] for count, unit in _DURATION.findall(text)), 6)
+
+
+def signal_name(given: Any) -> str:
+    """A number is Linux's, whatever this machine runs."""
+    name = str(given or "").upper().removeprefix("SIG")
+    return name and f"SIG{_SIGNAL_NAMES.get(name, name)}"

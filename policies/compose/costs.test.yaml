@@ -10,6 +10,6 @@ tests:
     live: {services: {web: {scale: 1}}}
     expect: {differences: [{code: changed, cost: in-place}]}
   - name: what is not compared has no cost
-    desired: {name: shop, services: {web: {image: app, network_mode: none, stop_signal: SIGINT}}}
+    desired: {name: shop, services: {web: {image: app, network_mode: none, cgroup_parent: batch}}}
     live: {services: {web: {user: null}}}
     expect: {differences: [{code: not-comparable}]}

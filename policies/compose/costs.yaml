@@ -10,11 +10,13 @@ rules:
     cost:
       cap_add: replace
       cap_drop: replace
+      cgroup: replace
       command: replace
       container_name: replace
       cpu_shares: replace
       cpus: replace
       cpuset: replace
+      device_cgroup_rules: replace
       devices: replace
       dns: replace
       dns_opt: replace
@@ -24,6 +26,7 @@ rules:
       environment: replace
       expose: replace
       extra_hosts: replace
+      gpus: replace
       group_add: replace
       healthcheck: replace
       hostname: replace
@@ -31,11 +34,14 @@ rules:
       init: replace
       ipc: replace
       labels: replace
+      logging: replace
       mem_limit: replace
       mem_reservation: replace
       memswap_limit: replace
       network_mode: replace
       networks: replace
+      oom_kill_disable: replace
+      oom_score_adj: replace
       pid: replace
       pids_limit: replace
       ports: replace
@@ -44,9 +50,13 @@ rules:
       replicas: in-place
       restart: replace
       security_opt: replace
+      shm_size: replace
       stdin_open: replace
+      stop_grace_period: replace
+      stop_signal: replace
       sysctls: replace
       tty: replace
+      ulimits: replace
       user: replace
       userns_mode: replace
       uts: replace

@@ -9,7 +9,7 @@ rules:
     notCompared: [status]
     emptyIsAbsent: [environment, labels, expose, volumes, networks, ports, healthcheck]
     keyed: {ports: [target, protocol, host_ip]}
-    unordered: [group_add, security_opt]
+    unordered: [group_add, security_opt, gpus, device_cgroup_rules]
   - name: defaults
     defaults: {working_dir: /, pid: private, uts: private}
     allocated:

@@ -15,9 +15,9 @@ EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "compose"
 @pytest.mark.parametrize(
     ("setting", "path"),
     [
-        ({"logging": {"driver": "none"}}, "logging.driver"),
+        ({"blkio_config": {"weight": 300}}, "blkio_config.weight"),
         ({"models": {"chat": None}}, "models"),
-        ({"init": False}, "init"),
+        ({"devices": ["vendor.example/gpu=all"]}, "devices"),
         ({"deploy": {"replicas": 2, "endpoint_mode": "vip"}}, "deploy.endpoint_mode"),
         ({"volumes": [{"type": "tmpfs", "target": "/t", "tmpfs": {"size": "1"}}]}, "volumes.tmpfs.size"),
     ],

@@ -6,11 +6,18 @@ import json
 import pytest
 
 from support.cli import run
+from verifier_compose import tuning
+from verifier_compose.inspecting import entry_of
 
 IMAGE = {"Id": "sha256:1", "RootFS": {}, "RepoTags": ["app:latest"], "Config": {"Cmd": ["serve"]}}
 PLAIN = {"image": "app", "network_mode": "none"}
 ALWAYS = {"RestartPolicy": {"Name": "always"}}
 LABELLED = {"SecurityOpt": ["label=disable"], "CapAdd": ["CAP_NET_ADMIN"]}
+LOG = {"Type": "json-file", "Config": {"max-size": "1m", "max-file": "3"}}
+GPU = {"Driver": "", "Count": -1, "DeviceIDs": None, "Capabilities": [["gpu"]], "Options": {}}
+RESERVED = {"resources": {"reservations": {"devices": [{"capabilities": ["gpu"], "count": -1}]}}}
+NOFILE = {"Name": "nofile", "Soft": 1, "Hard": 2}
+DEVICE = {"Devices": [{"PathOnHost": "/dev/a", "PathInContainer": "/dev/a", "CgroupPermissions": "rwm"}]}
 PROXY = "http://proxy.example:3128"
 
 
@@ -61,6 +68,35 @@ def container(service, host, config=(), mounts=()):
         ({}, {"CapDrop": ["NET_RAW"]}, "drift"),
         ({"cap_drop": ["KILL"]}, {"Runtime": "oci", "CapDrop": ["CAP_KILL", "CAP_MKNOD", "CAP_NET_RAW"]}, "converged"),
         ({"cap_add": ["MKNOD"]}, {"Runtime": "oci", "CapDrop": ["CAP_MKNOD"]}, "drift"),
+        ({}, {"ShmSize": 2**26, "CgroupnsMode": "private", "LogConfig": LOG, "OomKillDisable": False}, "converged"),
+        ({}, {"DeviceRequests": [GPU]}, "drift"),
+        ({"gpus": [{"count": -1}]}, {"DeviceRequests": [GPU]}, "converged"),
+        ({"gpus": [{"count": 1}]}, {"DeviceRequests": [GPU]}, "drift"),
+        ({"deploy": RESERVED}, {"DeviceRequests": [GPU]}, "converged"),
+        ({"deploy": RESERVED}, {}, "drift"),
+        ({}, {"DeviceCgroupRules": ["a *:* rwm"]}, "drift"),
+        ({}, {"CgroupnsMode": "host"}, "unknown"),
+        ({"cgroup": "private"}, {"CgroupnsMode": "host"}, "drift"),
+        ({}, {"Ulimits": [{"Name": "memlock", "Soft": -1, "Hard": -1}]}, "drift"),
+        ({}, {"Ulimits": [NOFILE]}, "unknown"),
+        ({"ulimits": {"nofile": {"soft": 1, "hard": 2}}}, {"Ulimits": [NOFILE]}, "converged"),
+        ({"ulimits": {"nofile": 2}}, {"Ulimits": [NOFILE]}, "drift"),
+        ({}, {"LogConfig": {"Type": "none"}}, "unknown"),
+        ({"logging": {"driver": "json-file", "options": {"max-size": "1m"}}}, {"LogConfig": LOG}, "converged"),
+        ({"logging": {"options": {"max-size": "2m"}}}, {"LogConfig": LOG}, "drift"),
+        ({"logging": {"driver": "none"}}, {"LogConfig": LOG}, "drift"),
+        ({"sysctls": {"a.b": "1"}}, {"Sysctls": {"a.b": "1"}}, "converged"),
+        ({"sysctls": {"a.b": "1"}}, {}, "drift"),
+        ({"devices": [{"source": "/dev/a", "target": "/dev/a", "permissions": "rwm"}]}, DEVICE, "converged"),
+        ({"devices": ["/dev/a:/dev/a:r"]}, DEVICE, "drift"),
+        ({}, DEVICE, "drift"),
+        ({}, {"ShmSize": 2**30}, "drift"),
+        ({"shm_size": "67108864", "init": False}, {"ShmSize": 2**26, "Init": False}, "converged"),
+        ({"stop_signal": "TERM", "stop_grace_period": "10s"}, {}, "converged"),
+        ({"stop_signal": "SIGINT"}, {}, "drift"),
+        ({"stop_grace_period": "0s"}, {}, "drift"),
+        ({}, {"AutoRemove": True}, "drift"),
+        ({}, {"OomKillDisable": True}, "drift"),
     ],
 )
 def test_it_reads_what_docker_makes_of_a_setting(tmp_path, declared, host, verdict):
@@ -148,3 +184,28 @@ def test_podman_gives_a_running_container_its_id_as_a_variable(tmp_path):
     id = hashlib.sha256(b"ab").hexdigest()
     web = container("ab", {"Runtime": "oci"}, {"Hostname": id[:12], "Env": [f"HOSTNAME={id[:12]}"]}) | {"Id": id}
     assert verify(tmp_path, {}, web, container("db", {}))["verdict"] == "converged"
+
+
+@pytest.mark.parametrize(
+    ("driver", "version", "left"),
+    [("fluentd", "1", {}), ("json-file", "2", {"logging": {"driver": "fluentd"}, "cgroup": "host"})],
+)
+def test_only_the_engines_own_defaults_are_left_out(driver, version, left):
+    value = entry_of(container("ab", {"LogConfig": {"Type": "fluentd"}, "CgroupnsMode": "host"})).value
+    value["status"]["engine_defaults"] = tuning.engine_defaults({"LoggingDriver": driver, "CgroupVersion": version})
+    assert {key: inner for key, inner in tuning.as_meant(value, {}).items() if key in ("logging", "cgroup")} == left
+
+
+def test_a_log_drivers_token_is_compared_and_not_shown(tmp_path):
+    declared = {"logging": {"driver": "splunk", "options": {"splunk-token": "hunter2-written"}}}
+    web = container("ab", {"LogConfig": {"Type": "splunk", "Config": {"splunk-token": "hunter2-running"}}})
+    report = verify(tmp_path, declared, web, container("db", {}))
+    assert (report["verdict"], "hunter2" in json.dumps(report)) == ("drift", False)
+
+
+def test_a_shared_finding_is_suggested_once(tmp_path):
+    copies = [container("ab", ALWAYS) | {"Id": str(number) * 64, "Name": f"/shop-ab-{number}"} for number in (1, 2)]
+    verify(tmp_path, {"scale": 2}, *copies, container("db", {}))
+    sides = ("--desired", tmp_path / "config.json", "--observed", tmp_path / "inspect.json", "--complete")
+    result = run("policy", "suggest", "--domain", "compose", *sides, "--output", tmp_path / "rule.yaml")
+    assert "none is picked" not in result.out + result.err

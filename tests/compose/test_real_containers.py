@@ -28,6 +28,12 @@ RICH = {
     "user": "1000",
     "cap_add": ["NET_ADMIN"],
     "read_only": True,
+    "logging": {"driver": "json-file"},
+    "ulimits": {"nofile": {"soft": 100, "hard": 200}, "memlock": -1},
+    "devices": ["/dev/null:/dev/other"],
+    "shm_size": "128m",
+    "stop_signal": "SIGINT",
+    "stop_grace_period": "1m30s",
     "extra_hosts": ["other:192.0.2.1"],
     "healthcheck": {"test": ["CMD", "/h"], "interval": "5s"},
 }
@@ -131,8 +137,8 @@ def test_orphans_and_missing_services(engine, tmp_path):
 
 
 def test_what_was_not_seen_is_unknown(engine, tmp_path):
-    project = Project(engine, tmp_path, stop_signal="SIGINT")
-    assert found(project.verify()) == {("not-comparable", "$.not_compared.stop_signal")}
+    project = Project(engine, tmp_path, sysctls={"net.core.somaxconn": 1024})
+    assert found(project.verify()) == {("not-comparable", "$.sysctls")}
     no_image = project.verify(*project.dump(), "--complete")
     assert no_image["verdict"] == "unknown"
     assert {("not-comparable", "$.environment.FROM_IMAGE"), ("not-comparable", "$.command")} <= found(no_image)
