@@ -15,6 +15,8 @@ MUST_EXIST = "mustExist"
 
 _INSTALL = {"pre-install", "post-install"}
 _UPGRADE = {"pre-upgrade", "post-upgrade"}
+_TESTS = {"test", "test-success"}
+_NOWHERE = "(hook)"
 # They are work, not state: the release's status says how it went, and the cluster may clear them away.
 _WORK = (("batch", "Job"), ("", "Pod"))
 
@@ -23,6 +25,22 @@ def lasting(entries: Sequence[Entry]) -> list[Entry]:
     """Without the hooks that leave no object. One that shares its name with another has none of its own."""
     counts = Counter(entry.id for entry in entries)
     return [entry for entry in entries if not is_hook(entry) or (counts[entry.id] == 1 and _stays(entry))]
+
+
+def passing(entries: Sequence[Entry]) -> list[Entry]:
+    """The other hooks of an install or an upgrade. Nothing is left to observe, so each is named for its place."""
+    kept, counts, found = {id(entry) for entry in lasting(entries)}, Counter[tuple[str, ...]](), []
+    for entry in entries:
+        if id(entry) not in kept and _runs(entry) and not _listed(entry, "helm.sh/hook") & _TESTS:
+            place = (*entry.id[:2], entry.cited.get("template", ""))
+            counts[place] += 1
+            name = f"{entry.id.kind} {counts[place]} of {place[2]}"
+            found.append(replace(entry, id=entry.id._replace(namespace=_NOWHERE, name=name)))
+    return found
+
+
+def is_passing(entry: Entry) -> bool:
+    return entry.id.namespace == _NOWHERE
 
 
 def is_hook(entry: Entry) -> bool:
@@ -52,8 +70,11 @@ def is_from_crds(entry: Entry) -> bool:
 
 def _stays(entry: Entry) -> bool:
     deleted = "hook-succeeded" in _listed(entry, "helm.sh/hook-delete-policy") and entry.id[:2] != CRD
-    runs = not _listed(entry, "helm.sh/hook").isdisjoint(_INSTALL | _UPGRADE)
-    return runs and not (deleted or entry.id[:2] in _WORK or has_generated_name(entry))
+    return _runs(entry) and not (deleted or entry.id[:2] in _WORK or has_generated_name(entry))
+
+
+def _runs(entry: Entry) -> bool:
+    return not _listed(entry, "helm.sh/hook").isdisjoint(_INSTALL | _UPGRADE)
 
 
 def _listed(entry: Entry, annotation: str) -> set[str]:

@@ -43,6 +43,12 @@ class Scope:
         ]
         self.releases = {Release(namespace or default, name) for namespace, _, name in named}
         self.releases |= {release for release, _ in rendered}
+        self._left_by_hooks = {
+            ResourceId(group, kind, place, name): Release(each["namespace"] or default, each["name"])
+            for each in (declaration.details.get("releases", ()) if declaration else ())
+            for group, kind, namespace, name in each.get("left", ())
+            for place in (namespace, "")
+        }
         self.switched_off = {release for release, _ in rendered} - {release for release, on in rendered if on}
 
     def __bool__(self) -> bool:
@@ -76,6 +82,8 @@ class Scope:
 
     def why_within(self, id: ResourceId, value: Mapping[str, Any], reach: set[str]) -> str | None:
         release = release_of(value) if self.releases else None
+        if release and not release.name:
+            release = self._left_by_hooks.get(id)
         switched_off = release in self.switched_off
         if not (self.has_kind(id.group, id.kind) or (switched_off and is_record(value))):
             return None

@@ -332,3 +332,27 @@ def test_a_change_that_generates_values_is_verified(site):
         ):
             result = run("change", *words)
             assert result.code == 0, result.out + result.err
+
+
+def test_an_old_revision_does_not_stand_in_for_the_files(site):
+    hook = config_map("hook", "colour: {{ .Values.colour }}", "helm.sh/hook: 'pre-install,pre-upgrade'")
+    kept = config_map("kept", "colour: {{ .Values.colour }}, id: {{ uuidv4 }}", "helm.sh/resource-policy: keep")
+    first = config_map("first", "colour: {{ .Values.colour }}", "helm.sh/hook: pre-install")
+    site.template(config_map("always"), first, "{{ if not .Values.less }}\n" + hook, kept + "{{ end }}")
+    site.deploy()
+    site.deploy("--set=less=true")
+    site.write({"chart/values.yaml": VALUES | {"colour": "red"}})
+    assert site.faults() == {f"{name} changed $.data.colour" for name in ("hook", "kept", "first")}
+
+
+def test_the_record_shows_hooks_that_the_files_lack_or_never_deployed(site):
+    policy = "helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded"
+    passing = config_map("passing", "colour: {{ .Values.colour }}, id: {{ uuidv4 }}", policy)
+    site.template(config_map("always"), passing, config_map("extra", annotations="helm.sh/hook: post-install"))
+    site.deploy()
+    assert site.faults() == set()
+    site.template(config_map("always"), passing, config_map("new", annotations="helm.sh/hook: pre-install"))
+    site.write({"chart/values.yaml": VALUES | {"colour": "red"}})
+    assert site.faults() == {"extra orphan-live", "new missing-live", "changed"}
+    site.kubectl("delete", "secret/sh.helm.release.v1.app.v1")
+    assert site.faults() == {"not-observed"}

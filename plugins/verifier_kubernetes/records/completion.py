@@ -10,8 +10,9 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verifier.plugin import ABSENT, Entry, InputError, Sealed, Sealer
-from verifier_kubernetes.hooks import is_hook, is_kept, lasting, runs_on_upgrade
-from verifier_kubernetes.records.merge import UNTRIED, Row, Undecided, merged
+from verifier_kubernetes.hooks import is_hook, is_kept, is_passing, lasting, passing, runs_on_upgrade
+from verifier_kubernetes.records.merge import UNTRIED, Row, Trust, Undecided, merged
+from verifier_kubernetes.records.outcome import passing_label
 from verifier_kubernetes.releases import FROM_RECORD, Release
 from verifier_kubernetes.sources.templates import Rewrite
 from verifier_kubernetes.sources.trials import Series, Trial, Trials, recipe_of
@@ -46,6 +47,10 @@ class Completed:
     """Hooks whose object must exist."""
     aged: list[str] = field(default_factory=list)
     """Hooks that only an install runs, where the record of the install is gone."""
+    undeployed: list[str] = field(default_factory=list)
+    """Hooks that leave no object, and that Helm stored otherwise than the files have them."""
+    left: list[list[str]] = field(default_factory=list)
+    """The ids of all that the release's hooks made and left."""
 
 
 class Completion:
@@ -58,7 +63,13 @@ class Completion:
         declared: Sequence[Entry],
         remake: Remake,
         read: Callable[[bytes], list[Entry]],
+        *,
+        patched: bool,
     ) -> None:
+        self._patched = patched
+        # A template of the top chart may include one of a subchart.
+        has_subcharts = any(name.startswith("charts/") for name in trials.chart.files)
+        self._trust = Trust.TEXT if patched or has_subcharts else Trust.REMAKE
         self.release, self.read = release, read
         self._trials, self._remake = trials, remake
         every_trial = (*trials.upgrade.trials, *trials.install.trials)
@@ -72,12 +83,11 @@ class Completion:
         for slot, entry in self._declared.items():
             if (needs := is_in_doubt(entry)) or trials.looks_up(entry):
                 self._open.add(slot)
-            if slot in self._open or is_hook(entry):
+            if is_passing(entry):
+                self._labels[slot] = passing_label(release, entry.id.name)
+            elif slot in self._open or is_hook(entry):
                 self._labels[slot] = label = "/".join(entry.id)
                 entry.notes = entry.notes | {FROM_RECORD: {"release": list(release), "label": label, "needs": needs}}
-
-    def __bool__(self) -> bool:
-        return bool(self._labels)
 
     def recipes(self, sealer: Sealer) -> dict[str, Sealed]:
         """What was completed for a snapshot holds only while the files say the same about that object."""
@@ -95,30 +105,36 @@ class Completion:
         return self._done[state]
 
     def _complete(self, contents: Contents) -> Completed:
-        result = Completed()
+        result = Completed(left=[list(id) for id in contents.left_by_hooks()])
+        if not self._labels:
+            return result
 
         @cache
         def view(record: Record) -> _Revision:
             install = contents.was_install(record)
             series = self._trials.install if install else self._trials.upgrade
-            objects = self._trials.by_slot(contents.objects(record))
+            objects = self._trials.by_slot([*contents.objects(record), *contents.passing_hooks(record)])
             return _Revision(record, objects, series, cache(partial(self._remade, record, install)))
 
         latest = view(contents.latest)
         for slot, label in self._labels.items():
             sample = next((each[slot] for each in self._rendered.values() if slot in each), self._declared[slot])
             source, stored = latest, latest.objects.get(slot)
+            if is_passing(sample):
+                result.undeployed += [label] if self._is_deployed(slot, latest) is False else []
+                continue
             if is_hook(sample):
                 ran = contents.last_runs.get((stored or sample).id)
-                result.hooks += [label] if ran or (not stored and runs_on_upgrade(sample)) else []
-                if not (ran or runs_on_upgrade(sample) or contents.is_whole):
+                result.hooks += [label] if ran or not stored else []
+                if stored and not (ran or runs_on_upgrade(sample) or contents.is_whole):
                     result.aged.append(label)
                     continue
                 source = view(ran) if ran else latest
             elif not stored and is_kept(sample):
                 source = next((each for each in map(view, contents.history) if slot in each.objects), latest)
-            if source is not latest and slot in source.objects and not (stored and runs_on_upgrade(sample)):
-                # No upgrade touches it, so it stays as its own revision made it.
+            is_older = source is not latest and slot in source.objects and not (stored and runs_on_upgrade(sample))
+            if is_older and self._is_deployed(slot, latest):
+                # These very files were deployed and did not touch it, so it stays as its own revision made it.
                 result.entries += self._entries(source.objects[slot].written, label, source.record)
             elif slot in self._open and (slot in source.objects or contents.is_whole or not is_kept(sample)):
                 with suppress(Undecided):
@@ -127,25 +143,37 @@ class Completion:
                     result.entries += [] if value is ABSENT else self._entries(value, label, source.record)
         for slot, stored in latest.objects.items():
             with suppress(Undecided):
-                result.entries += [] if slot in self._declared else self._named_by_lookup(stored, latest)
+                result.entries += (
+                    [] if slot in self._declared or is_passing(stored) else self._named_by_lookup(stored, latest)
+                )
         return result
+
+    def _is_deployed(self, slot: Hashable, source: _Revision) -> bool | None:
+        """Whether that revision rendered what the files do. None if nothing shows it."""
+        try:
+            return bool(self._merged(slot, source) == _written(source.objects.get(slot)))
+        except Undecided:
+            return None
 
     def _merged(self, slot: Hashable, source: _Revision) -> Any:
         forms, stored = self._forms(source.series, slot), _written(source.objects.get(slot))
+        if all(_written(entry) == stored for _, entry in forms):
+            return stored
         rows = []
         for index, (trial, entry) in enumerate(forms):
             shows_nothing = index and _written(entry) == _written(forms[0][1])
             objects = source.remade(trial.rewrite) if trial.rewrite and not shows_nothing else None
-            rows.append(
-                Row(_written(entry), UNTRIED if objects is None else _written(objects.get(slot)), trial.repeats)
-            )
+            remade = UNTRIED if objects is None else _written(objects.get(slot))
+            rows.append(Row(_written(entry), remade, trial.repeats, bool(trial.rewrite and trial.rewrite.is_loose)))
         is_lost = stored is not ABSENT and all(row.remade in (ABSENT, UNTRIED) for row in rows)
         if is_lost or rows[0].remade is UNTRIED:
             rows = [row._replace(remade=UNTRIED) for row in rows]
-        value, entry = merged(rows, stored), self._declared[slot]
+        entry = self._declared[slot]
+        in_subchart = "/charts/" in entry.cited.get("template", "")
+        value = merged(rows, stored, self._trust)
         if slot in self._touched or (self._trials.looks_up(entry) and rows[0].remade is not UNTRIED):
-            seen, value = value, merged(rows, stored, blind=True)
-            if value != seen and "/charts/" in entry.cited.get("template", ""):
+            seen, value = value, merged(rows, stored, Trust.BLIND)
+            if value != seen and (in_subchart or self._patched):
                 raise Undecided  # The files of a subchart may have changed just as well.
         return value
 
@@ -163,13 +191,14 @@ class Completion:
                     break
         if label is None or len(ids) == 1:
             return []
-        return self._entries(merged(rows, stored.written), label, source.record)
+        return self._entries(merged(rows, stored.written, Trust.REMAKE), label, source.record)
 
     def _remade(self, record: Record, install: bool, rewrite: Rewrite) -> Objects | None:
         try:
-            return self._trials.by_slot(lasting(self._remake(record, rewrite, install)))
+            entries = self._remake(record, rewrite, install)
         except InputError:
             return None
+        return self._trials.by_slot([*lasting(entries), *passing(entries)])
 
     def _entries(self, value: Any, label: str, record: Record) -> list[Entry]:
         try:

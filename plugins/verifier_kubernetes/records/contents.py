@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache, cached_property
 
 from verifier.plugin import Entry, InputError, ResourceId
-from verifier_kubernetes.hooks import lasting
+from verifier_kubernetes.hooks import lasting, passing
 from verifier_kubernetes.openapi import Node, child, text
 from verifier_kubernetes.records.history import Record, UnreadableRecord
 
@@ -18,7 +18,7 @@ class Contents:
     def __init__(self, history: Sequence[Record], read: Callable[[bytes], list[Entry]]) -> None:
         self.history, self.latest = history, history[0]
         self._read = read
-        self.objects = cache(self._objects)
+        self._everything = cache(self._everything_in)
         self._hooks = cache(self._hooks_of)
 
     @property
@@ -36,8 +36,19 @@ class Contents:
         """A rollback brings back what an earlier revision rendered."""
         return any(each.is_install and each.manifest == record.manifest for each in (record, self.history[-1]))
 
-    def _objects(self, record: Record) -> list[Entry]:
-        return lasting([*self._entries(record, record.manifest), *(entry for entry, _ in self._hooks(record))])
+    def objects(self, record: Record) -> list[Entry]:
+        return lasting(self._everything(record))
+
+    def passing_hooks(self, record: Record) -> list[Entry]:
+        return passing(self._everything(record))
+
+    def left_by_hooks(self) -> list[ResourceId]:
+        """Helm neither marks these objects as the release's, nor removes them when the chart drops the hook."""
+        staying = cache(lambda record: {entry.id for entry in lasting([each for each, _ in self._hooks(record)])})
+        return sorted(id for id, record in self.last_runs.items() if id in staying(record))
+
+    def _everything_in(self, record: Record) -> list[Entry]:
+        return [*self._entries(record, record.manifest), *(entry for entry, _ in self._hooks(record))]
 
     def _hooks_of(self, record: Record) -> list[tuple[Entry, float | None]]:
         return [

@@ -39,8 +39,9 @@ def read_records(client: Client | None, declaration: Declaration, tools: Tools) 
             if history and (completion := completions.get(release)):
                 completed = completion.completed(Contents(history, completion.read))
                 state |= {"absent": completed.absent, "hooks": completed.hooks, "aged": completed.aged}
+                state |= {"left": completed.left, "undeployed": completed.undeployed}
                 deployed += [replace(entry) for entry in completed.entries]
         except UnreadableRecord as error:
             state |= {"failure": error.message, "nextStep": error.next_step, "failed": not error.forbidden}
-    recipes = {RECIPES: dict(declaration.details[RECIPES])} if completions else {}
+    recipes = {RECIPES: dict(declaration.details[RECIPES])} if completions and RECIPES in declaration.details else {}
     return {RELEASES: states} | recipes, deployed

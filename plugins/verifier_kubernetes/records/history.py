@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,6 +78,9 @@ class Record:
 
 def read_history(client: Client, release: Release, *, contents: bool) -> list[Record]:
     """The newest first, and none from before the release was last uninstalled. Raises UnreadableRecord."""
+    if os.environ.get("HELM_DRIVER") == "sql":
+        message = f"Helm's record of {release} is in a database, which verifier does not read"
+        raise UnreadableRecord(message, "Check it with `helm status`.", forbidden=True)
     found: list[Node] = []
     failure = None
     usual, _ = stores = record_stores()

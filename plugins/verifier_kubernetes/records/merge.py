@@ -6,16 +6,13 @@ stand-ins. So a password that was given by hand, or a certificate for another na
 
 from __future__ import annotations
 
-import base64
-import re
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from enum import Enum
 from typing import Any, NamedTuple
 
 from verifier.plugin import ABSENT
+from verifier_kubernetes.records.texts import fits
 
-_WORD = re.compile(r"\w+")
-_LETTERS = re.compile(r"\b[^\W\d]+\b")
 UNTRIED = object()
 """A trial has no counterpart from the record."""
 
@@ -27,15 +24,22 @@ class Row(NamedTuple):
     remade: Any
     """What the record's chart and values give in the same trial."""
     repeats: bool = False
+    is_loose: bool = False
+
+
+class Trust(Enum):
+    TEXT = "the record may lack the template, so a stored text must also fit the rendered ones"
+    REMAKE = "the record has the template"
+    BLIND = "the record has the template, and a place may vary although all rows agree"
 
 
 class Undecided(Exception):
     """Nothing shows that the stored value follows from the files."""
 
 
-def merged(rows: Sequence[Row], stored: Any, *, blind: bool = False, keys_vary: bool = False) -> Any:
-    """With `blind`, a place may vary although all rows agree. Raises Undecided."""
-    first = rows[0].files
+def merged(rows: Sequence[Row], stored: Any, trust: Trust, *, keys_vary: bool = False) -> Any:
+    """Raises Undecided."""
+    first, blind = rows[0].files, trust is Trust.BLIND
     if all(row.files == first for row in rows) and (first == stored or not (blind or (keys_vary and first is ABSENT))):
         return first
     holding = [row for row in rows if row.files is not ABSENT]
@@ -45,23 +49,25 @@ def merged(rows: Sequence[Row], stored: Any, *, blind: bool = False, keys_vary: 
     if holding and (not chosen or any(row.files is not ABSENT for row in chosen)):
         values = [stored, *(row.files for row in holding)]
         if all(isinstance(each, dict) for each in values):
-            return _parts(holding, stored, lambda value: value if isinstance(value, dict) else {}, blind)
+            return _parts(holding, stored, lambda value: value if isinstance(value, dict) else {}, trust)
         if all(isinstance(each, list) for each in values) and (by := _alignment(values)):
-            return list(_parts(holding, stored, by, blind).values())
-    return _whole(rows, stored, blind)
+            return list(_parts(holding, stored, by, trust).values())
+    return _whole(rows, stored, trust)
 
 
-def _parts(rows: Sequence[Row], stored: Any, by: Callable[[Any], dict[Any, Any]], blind: bool) -> dict[Any, Any]:
+def _parts(rows: Sequence[Row], stored: Any, by: Callable[[Any], dict[Any, Any]], trust: Trust) -> dict[Any, Any]:
     kept = by(stored)
     tables = [(row, by(row.files), by(row.remade)) for row in rows]
     keys_vary = any(files.keys() != tables[0][1].keys() for _, files, _ in tables)
     found = {}
     for key in dict.fromkeys([*kept, *(key for _, files, _ in tables for key in files)]):
         inner = [
-            Row(files.get(key, ABSENT), UNTRIED if row.remade is UNTRIED else remade.get(key, ABSENT), row.repeats)
+            row._replace(
+                files=files.get(key, ABSENT), remade=UNTRIED if row.remade is UNTRIED else remade.get(key, ABSENT)
+            )
             for row, files, remade in tables
         ]
-        if (value := merged(inner, kept.get(key, ABSENT), blind=blind, keys_vary=keys_vary)) is not ABSENT:
+        if (value := merged(inner, kept.get(key, ABSENT), trust, keys_vary=keys_vary)) is not ABSENT:
             found[key] = value
     # The order of a list is the files' too, unless it varies.
     orders = {tuple(files) for _, files, _ in tables if files.keys() == found.keys()}
@@ -84,27 +90,18 @@ def _alignment(lists: Sequence[list[Any]]) -> Callable[[Any], dict[Any, Any]] | 
     return by_position if same_length else None
 
 
-def _whole(rows: Sequence[Row], stored: Any, blind: bool) -> Any:
-    first = rows[0].files
+def _whole(rows: Sequence[Row], stored: Any, trust: Trust) -> Any:
+    first, texts = rows[0].files, [row.files for row in rows]
     if any(row.repeats and row.files != first for row in rows):
         # The cause lies outside the chart, and may be a date, whose numbers stay from one render to the next.
-        return stored if _has_fixed_words(rows, stored, _LETTERS) else first
+        return stored if fits(stored, texts, loose=True, numbers=False) else first
     compared = [row for row in rows if row.remade is not UNTRIED]
     if chosen := [row.files for row in compared if row.remade == stored]:
         return next((each for each in chosen if each != stored), stored)
-    if stored is not ABSENT and any(row.files == stored for row in rows):
+    if stored is not ABSENT and stored in texts:
         return stored
     if not compared:
         raise Undecided
-    differing = (row.files for row in compared if row.files != row.remade)
-    return next(differing, stored if blind or _has_fixed_words(rows, stored, _WORD) else first)
-
-
-def _has_fixed_words(rows: Sequence[Row], stored: Any, word: re.Pattern[str]) -> bool:
-    """A record holds no subchart, so only the text itself can show that a subchart's template has changed."""
-    texts = [row.files for row in rows]
-    if not all(isinstance(each, str) for each in (stored, *texts)):
-        return True
-    with suppress(ValueError):
-        stored, *texts = [base64.b64decode(each, validate=True).decode() for each in (stored, *texts)]
-    return set.intersection(*(set(word.findall(each)) for each in texts)) <= set(word.findall(stored))
+    loose = any(row.is_loose and row.files != first for row in rows)
+    confirmed = trust is not Trust.TEXT or fits(stored, texts, loose=loose)
+    return next((row.files for row in compared if row.files != row.remade), stored if confirmed else first)

@@ -11,7 +11,14 @@ from verifier_kubernetes.declaring import UNREPRODUCIBLE
 from verifier_kubernetes.hooks import MUST_EXIST
 from verifier_kubernetes.manifests import labels_of
 from verifier_kubernetes.openapi import child, text
-from verifier_kubernetes.releases import FROM_RECORD, Release, declared_releases, installed_records, revision_of
+from verifier_kubernetes.releases import (
+    FROM_RECORD,
+    Release,
+    declared_releases,
+    installed_records,
+    release_of,
+    revision_of,
+)
 
 RELEASES = "releaseRecords"
 """In an observation's details, by release: `revision`, `status` and lists of labels.
@@ -50,7 +57,15 @@ def completed(declaration: Declaration, details: Mapping[str, Any], deployed: Se
             entries += [Entry(one.id, one.value, entry.origin, entry.cited | one.cited, notes) for one in found]
         else:
             entries.append(_explained(replace(entry, notes=notes), *_why_open(state, holds=holds)))
-    return replace(declaration, entries=entries)
+    releases = [
+        each | {"left": states.get(str(Release(each["namespace"], each["name"])), {}).get("left", [])}
+        for each in declaration.details.get("releases", ())
+    ]
+    return replace(declaration, entries=entries, details=declaration.details | {"releases": releases})
+
+
+def passing_label(release: Release, place: str) -> str:
+    return f"{release} hook {place}"
 
 
 def with_live_versions(declaration: Declaration, observation: Observation) -> Declaration:
@@ -78,11 +93,18 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
     if not (releases := declared_releases(declaration)):
         return
     states = dict(_states_among(observation.entries)) | child(observation.details, RELEASES)
+    marked = {release_of(copy.value) for pair in pairing.pairs for copy in pair.observed}
     for release in releases:
         state = states.get(str(release), _NOT_OBSERVED)
         if "status" in state:
             pairing.findings += _unfinished(release, state["revision"], state["status"])
-        if state.get("failed"):
+        if "undeployed" in state:
+            pairing.findings += _undeployed_hooks(release, state, declaration.details, observation.details)
+        if not state and release in marked:
+            message = f"objects say that they belong to the Helm release {release}, but Helm has no record of it"
+            next_step = "Deploy it again. If Helm keeps its records in ConfigMaps, grant list on those."
+            pairing.findings.append(Finding("not-observed", Verdict.UNKNOWN, message, next_step, _path(release)))
+        elif state.get("failed"):
             pairing.findings.append(
                 Finding("unreadable", Verdict.UNKNOWN, state["failure"], state["nextStep"], _path(release))
             )
@@ -109,6 +131,23 @@ def _unfinished(release: Release, revision: int, status: str) -> Iterator[Findin
         verdict = Verdict.PENDING if status in _UNDER_WAY else Verdict.UNKNOWN
         next_step = f"{look}. If Helm is no longer running, roll back or uninstall."
         yield Finding("release-unfinished", verdict, f"{subject} has the status `{status}`", next_step, path)
+
+
+def _undeployed_hooks(
+    release: Release, state: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]
+) -> Iterator[Finding]:
+    start = passing_label(release, "")
+    for label, recipe in child(ours, RECIPES).items():
+        if not label.startswith(start):
+            continue
+        place, other = label.removeprefix(start), child(theirs, RECIPES).get(label)
+        path = format_path(("releases", str(release), "hooks", place))
+        if not isinstance(other, Sealed) or (isinstance(recipe, Sealed) and recipe.same_as(other) is False):
+            message = f"the hook {place} has changed since the record of {release} was read"
+            yield Finding("not-comparable", Verdict.UNKNOWN, message, "Observe again with these files.", path)
+        elif label in state["undeployed"]:
+            message = f"the hook {place} is not as revision {state['revision']} of the Helm release {release} has it"
+            yield Finding("changed", Verdict.DRIFT, message, "Deploy these files.", path)
 
 
 def _path(release: Release) -> str:

@@ -43,9 +43,10 @@ def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
         if not render.entries:
             renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
         declaration.entries += render.entries
-        for completion in filter(None, render.completions):
+        for completion in render.completions:
             declaration.completions[completion.release] = completion
-            declaration.details.setdefault(RECIPES, {}).update(completion.recipes(renderer.tools.sealer))
+            if recipes := completion.recipes(renderer.tools.sealer):
+                declaration.details.setdefault(RECIPES, {}).update(recipes)
         declaration.sources.append(source)
         if render.releases:
             declaration.details.setdefault("releases", []).extend(render.releases)

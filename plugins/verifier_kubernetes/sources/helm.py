@@ -12,7 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import Entry, InputError, Problem, git_revision
-from verifier_kubernetes.hooks import is_hook, must_exist
+from verifier_kubernetes.hooks import is_hook, is_passing, must_exist
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.records.completion import Completion, Remake
 from verifier_kubernetes.releases import Release
@@ -87,10 +87,13 @@ class Template:
         argv += [*renderer.version_flags(), *renderer.api_flags(), *([] if install else ["--is-upgrade"])]
         return self.read(renderer.run([*argv, "--", self._release.name, str(chart)], hint, inputs=inputs))
 
-    def declared(self, trials: Trials, chart: pathlib.Path, remake: Remake) -> tuple[list[Entry], Completion]:
+    def declared(
+        self, trials: Trials, chart: pathlib.Path, remake: Remake, *, patched: bool = False
+    ) -> tuple[list[Entry], Completion]:
         entries = trials.declared()
         cite_templates(entries, chart, self._label)
-        completion = Completion(self._release, trials, entries, remake, self.read)
+        completion = Completion(self._release, trials, entries, remake, self.read, patched=patched)
+        entries = [entry for entry in entries if not is_passing(entry)]
         trials.with_real_values(entries)
         return entries, completion
 

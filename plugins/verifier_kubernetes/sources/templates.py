@@ -54,6 +54,11 @@ class Rewrite:
     def is_real(self) -> bool:
         return self.calls.keys() <= _LOOKUP.keys()
 
+    @property
+    def is_loose(self) -> bool:
+        """Its stand-ins say nothing of the length of the real values."""
+        return self.cause in (TIME, LOOKUP) and self.found == _FOUND[0]
+
     def names_after_found(self, names: Iterable[str]) -> bool:
         return any(self.found.lower() in name.lower() for name in names)
 
@@ -143,7 +148,9 @@ def _random(letters: str, digit: str, integer: Call, order: str) -> dict[str, Ca
     salted, hashed = f"list `{digit}`", " | toJson | sha256sum "
     certificates = (f"gen{what}{key}" for what in ("CA", "SelfSignedCert", "SignedCert") for key in ("", "WithKey"))
     return {
-        **dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), text(letters)),
+        **dict.fromkeys(("randAlpha", "randAlphaNum"), text(letters)),
+        # Escaping may lengthen a real one.
+        "randAscii": (text(letters)[0], f" | print `{letters}` "),
         **dict.fromkeys(("randBytes", "genPrivateKey", "bcrypt", "encryptAES", "shuffle"), (salted, hashed)),
         **dict.fromkeys(certificates, (salted, f"{hashed}| include `verifier.certificate` | fromJson ")),
         "htpasswd": ("list", f" | include `verifier.login` | replace `:` `:{digit}` "),

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from verifier.plugin import Entry, InputError, ResourceId
 from verifier_kubernetes.declaring import CRD, UNREPRODUCIBLE
-from verifier_kubernetes.hooks import is_from_crds, lasting
+from verifier_kubernetes.hooks import is_from_crds, lasting, passing
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.sources.charts import Chart, Copy
 from verifier_kubernetes.sources.templates import AS_WRITTEN, FOUND_SOMETHING, PINNED, SERVED, VARIATIONS, Rewrite
@@ -207,7 +207,8 @@ def _varying(entries: Sequence[Entry]) -> list[Entry]:
         namesakes = kept.setdefault(entry.id, [])
         if not is_from_crds(entry) and all(entry.written != each.written for each in namesakes):
             namesakes.append(entry)
-    return lasting([entry for namesakes in kept.values() for entry in namesakes])
+    once = [entry for namesakes in kept.values() for entry in namesakes]
+    return [*lasting(once), *passing(entries)]
 
 
 def _values(entries: Iterable[Entry]) -> list[Any]:
