@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from verifier.plugin import InputError, Problem, digest, shown_value
+from verifier.plugin import InputError, Problem, Sealed, Sealer, digest, near_miss, shown_value
 
 MODULE_FILES = ("*.tf", "*.tf.json", "*.tofu", "*.tofu.json")
 _VARIABLE_FILES = ("terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json")
@@ -21,24 +22,71 @@ _BLOCK_START = re.compile(
 _VARIABLE = re.compile(r'\s*variable\s+"?([\w-]+)')
 _SENSITIVE = re.compile(r"\b(sensitive|ephemeral)\s*=\s*\"?true")
 _ASSIGNMENT = re.compile(r"^[ \t]*([\w-]+)[ \t]*=", re.MULTILINE)
+_FILE_CALL = re.compile(r'\b(?:template)?file(?:base64)?(?:md5|sha\d+)?\(\s*"(?:\$\{path\.(\w+)\}/)?([^"$\0]+)"')
+_NO_NAMES = re.compile(r'"(?:\\.|[^"\\\n])*"|<<-?(\w+)\n.*?\n\s*\1\b|/\*.*?\*/|(?:#|//)[^\n]*', re.DOTALL)
 
 
 def digests(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
     """`files` covers the root module, the local modules that it calls, and the variable files that need no naming."""
     variables: dict[str, bool] = {}
     parts: dict[str, Any] = {}
+    for file, text in _module_files(folder):
+        parts[os.path.relpath(file, folder)] = _module_part(text, variables if file.parent == folder else {})
+    parts |= {file.name: _values(_text(file), variables) for file in _matching(folder, _VARIABLE_FILES)}
+    named = [_values(_text(file), variables) for file in var_files]
+    return {"files": digest(parts)} | ({"varFiles": digest(named)} if named else {})
+
+
+def seals(folder: Path, var_files: Sequence[Path], sealer: Sealer) -> dict[str, Sealed]:
+    """Under a key they can cover what the digests leave out: secrets, and the files that an expression names."""
+    whole: list[Any] = [_text(file) for file in _matching(folder, _VARIABLE_FILES)]
+    for file, text in _module_files(folder):
+        read = ((file.parent if root == "module" else folder) / name for root, name in _FILE_CALL.findall(text))
+        whole.append([text, *map(_content, read)])
+    parts = {"files": whole} | ({"varFiles": [*map(_text, var_files)]} if var_files else {})
+    return {name: sealer.seal_scalar(digest(each)) for name, each in parts.items()}
+
+
+def misspelt_variables(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
+    """Each name that is set and not declared, with a close one that is declared and not set."""
+    declared: dict[str, bool] = {}
+    for file in _matching(folder, MODULE_FILES):
+        _module_part(_text(file), declared)
+    given = {file: _names_set(_text(file)) for file in (*_matching(folder, _VARIABLE_FILES), *var_files)}
+    unset = declared.keys() - {name for names in given.values() for name in names}
+    # A file from elsewhere may serve several modules.
+    own = {name for file, names in given.items() if file.resolve().is_relative_to(folder.resolve()) for name in names}
+    return {name: meant for name in sorted(own - declared.keys()) if (meant := near_miss(name, unset))}
+
+
+def _names_set(text: str) -> list[str]:
+    with suppress(ValueError, TypeError, RecursionError):
+        return list(dict(json.loads(text)))
+    names, depth = [], 0
+    for line in _NO_NAMES.sub("", text).splitlines():
+        if not depth and (start := _ASSIGNMENT.match(line)):
+            names.append(start[1])
+        depth += line.count("{") - line.count("}")
+    return names
+
+
+def _module_files(folder: Path) -> Iterator[tuple[Path, str]]:
     pending, seen = [folder], set[str]()
     while pending:
         module = pending.pop()
         if (real := os.path.realpath(module)) not in seen:
             seen.add(real)
             for file in _matching(module, MODULE_FILES):
-                text = _text(file)
-                parts[os.path.relpath(file, folder)] = _module_part(text, variables if module == folder else {})
+                yield file, (text := _text(file))
                 pending += [module / source for source in _LOCAL_SOURCE.findall(text)]
-    parts |= {file.name: _values(_text(file), variables) for file in _matching(folder, _VARIABLE_FILES)}
-    named = [_values(_text(file), variables) for file in var_files]
-    return {"files": digest(parts)} | ({"varFiles": digest(named)} if named else {})
+
+
+def _content(file: Path) -> str | None:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+    return None
 
 
 def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:

@@ -31,7 +31,7 @@ from verifier.plugin import (
     shipped_folders,
 )
 from verifier_opentofu import folder, pairing
-from verifier_opentofu.configuration import digests
+from verifier_opentofu.configuration import digests, misspelt_variables, seals
 from verifier_opentofu.format import HOW_TO_EXPORT
 from verifier_opentofu.sides import observation_of
 
@@ -62,7 +62,11 @@ class OpenTofu(Domain):
         if len(paths) > 1 or not paths[0].is_dir():
             raise InputError(Problem("the desired side is one folder", _HOW_TO_ASK, str(paths[-1]), code="bad-usage"))
         var_files = folder.Target.model_validate(question.target).variable_files(question.base)
-        details = {"configuration": digests(paths[0], var_files)}
+        details = {
+            "configuration": digests(paths[0], var_files),
+            "seals": seals(paths[0], var_files, tools.sealer),
+            "misspelt": misspelt_variables(paths[0], var_files),
+        }
         return Declaration([], [{"type": "opentofu", "path": str(paths[0])}], details)
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:

@@ -29,7 +29,7 @@ from verifier.plugin import (
     parse,
     run_program,
 )
-from verifier_opentofu.configuration import MODULE_FILES, digests
+from verifier_opentofu.configuration import MODULE_FILES, digests, seals
 from verifier_opentofu.sides import observation_of
 
 # These could add -refresh=false or -target unseen, or log the secrets to a file.
@@ -76,6 +76,7 @@ def observe(folder: pathlib.Path, target: Target, base: pathlib.Path, sealer: Se
         return run(*command, *files) if done.code and variables else done
 
     started, configuration = datetime.now(UTC), digests(folder, target.variable_files(base))
+    sealed = seals(folder, target.variable_files(base), sealer)
     variables = [f"-var-file={each}" for each in target.variable_files(base)]
     with tempfile.TemporaryDirectory(prefix="verifier-plan-") as private:
         file = os.path.join(private, "plan")
@@ -85,7 +86,7 @@ def observe(folder: pathlib.Path, target: Target, base: pathlib.Path, sealer: Se
     observation = observation_of(documents[0], sealer, untargeted=True) if documents else Observation([], Coverage())
     for entry in observation.entries:
         entry.origin = Place(str(folder))  # The lines are those of a plan that is gone.
-    observation.details["configuration"] = configuration
+    observation.details |= {"configuration": configuration, "seals": sealed}
     if planning.code or not documents:
         observation.details["errored"] = True
     if lineage := _lineage(read(["state", "pull"])):

@@ -70,7 +70,11 @@ def pairing_of(declaration: Declaration, observation: Observation) -> Pairing:
         pair = Pair(id, wanted, (found,) if found else (), _SCHEMA, facts=facts, gap=gap, why_orphan="in the state")
         pair.always_judged = True
         pairs.append(pair)
-    return Pairing(pairs, "the state", [*_of_the_plan(observation.details), *_outdated(declaration, observation)])
+    return Pairing(
+        pairs,
+        "the state",
+        [*_of_the_plan(observation.details), *_outdated(declaration, observation), *_misspelt(declaration)],
+    )
 
 
 def _with_harmless_unknowns(value: Any) -> Any:
@@ -84,9 +88,23 @@ def _with_harmless_unknowns(value: Any) -> Any:
 
 def _outdated(declaration: Declaration, observation: Observation) -> Iterator[Finding]:
     now, then = (side.details.get("configuration", {}) for side in (declaration, observation))
-    if then and any(then.get(part) != digest for part, digest in now.items()):
+    seals, earlier = (side.details.get("seals", {}) for side in (declaration, observation))
+    resealed = any(seal.same_as(earlier[part]) is False for part, seal in seals.items() if part in earlier)
+    if resealed or (then and any(then.get(part) != digest for part, digest in now.items())):
         message = "the configuration or its variables have changed since this plan was made"
         yield Finding("plan-outdated", Verdict.UNKNOWN, message, "Observe again.")
+
+
+def _misspelt(declaration: Declaration) -> Iterator[Finding]:
+    for name, meant in declaration.details.get("misspelt", {}).items():
+        message = f"a variable file sets `{name}`, which is not declared, so the plan ignored it"
+        yield Finding(
+            "undeclared-variable",
+            Verdict.UNKNOWN,
+            message,
+            f"Write `{meant}`, or remove it.",
+            format_path(("variables", name)),
+        )
 
 
 def _of_the_plan(details: Mapping[str, Any]) -> Iterator[Finding]:

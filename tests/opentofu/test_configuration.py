@@ -2,7 +2,7 @@
 
 import pytest
 
-from verifier_opentofu.configuration import digests
+from verifier_opentofu.configuration import digests, misspelt_variables
 
 FILES = {
     "root/main.tf": """
@@ -40,3 +40,17 @@ def test_an_edit_changes_it(tmp_path, value):
 
 def test_no_secret_can_be_guessed_from_it(tmp_path):
     assert digests_with(tmp_path, "hidden", "hidden") == digests_with(tmp_path, "hidden", "another")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ('sise = "xl"', {"sise": "size"}),
+        ('sise = "xl"\nsize = "s"', {}),
+        ('owner = "desk"\n# sise = 1\ntags = {\nsise = "}"\nsizes = 1\n}\nnote = <<EOT\nsise = 1\nEOT\n', {}),
+    ],
+)
+def test_only_a_near_miss_of_an_unset_variable_is_misspelt(tmp_path, text, found):
+    (tmp_path / "main.tf").write_text('variable "size" { default = "s" }')
+    (tmp_path / "terraform.tfvars").write_text(text)
+    assert misspelt_variables(tmp_path, []) == found

@@ -183,3 +183,19 @@ def test_a_snapshot_does_not_vouch_for_an_edited_configuration(folder, tmp_path)
     after = verify(folder, "--observed", snapshot).json
     assert [[each["code"] for each in report["findings"]] for report in (before, after)] == [[], ["plan-outdated"]]
     assert before["desired"]["digest"] != after["desired"]["digest"]
+
+
+def test_a_snapshot_does_not_vouch_for_a_file_that_was_read_or_a_secret_default(folder, tmp_path):
+    def codes(text, default):
+        (folder / "conf.txt").write_text(text)
+        more = f'variable "pw" {{\n sensitive = true\n default = "{default}"\n}}\nlocals {{ a = file("conf.txt") }}\n'
+        (folder / "more.tf").write_text(more)
+        if not snapshot.exists():
+            assert run("observe", "--domain", "opentofu", "--desired", folder, "-o", snapshot).code == 0
+        return [each["code"] for each in verify(folder, "--observed", snapshot).json["findings"]]
+
+    snapshot = tmp_path / "snapshot.json"
+    assert codes("one", "first") == []
+    assert codes("two", "first") == codes("one", "second") == ["plan-outdated"]
+    (folder / "terraform.tfvars").write_text('wp = "x"')
+    assert "undeclared-variable" in codes("one", "first")
