@@ -98,6 +98,7 @@ def gate(
     The decision is true only if it allows. Bad input gives one that refuses, not an exception.
     """
     from verifier.gating.asking import GateOptions, ask_gate
+    from verifier.ledger.later_runs import contradictions
 
     options = GateOptions(
         environment=environment,
@@ -113,4 +114,4 @@ def gate(
         replay=replay,
         cel=cel,
     )
-    return ask_gate(report, options, at)
+    return ask_gate(report, options, at, contradictions)

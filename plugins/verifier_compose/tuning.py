@@ -68,12 +68,7 @@ def reported(config: Map, host: Map) -> Map:
                 for each in host.get("Devices") or ()
             ]
         ),
-        "gpus": [
-            _request(
-                *map(each.get, ("Driver", "Count", "DeviceIDs")), _joined(each.get("Capabilities")), each.get("Options")
-            )
-            for each in host.get("DeviceRequests") or ()
-        ],
+        "gpus": [_reported_request(each) for each in host.get("DeviceRequests") or ()],
         "cgroup": host.get("CgroupnsMode") or host.get("CgroupMode"),
         "shm_size": host.get("ShmSize"),
         "blkio_config": without_blanks({"weight": host.get("BlkioWeight")}),
@@ -199,8 +194,9 @@ def _devices(devices: list[tuple[str, str, str | None]]) -> Map:
     }
 
 
-def _joined(alternatives: Any) -> list[str]:
-    return [name for each in alternatives or () for name in each]
+def _reported_request(given: Map) -> Map:
+    capabilities = [name for each in given.get("Capabilities") or () for name in each]
+    return _request(given.get("Driver"), given.get("Count"), given.get("DeviceIDs"), capabilities, given.get("Options"))
 
 
 def _request(driver: Any, count: Any, ids: Any, capabilities: Any, options: Any) -> Map:

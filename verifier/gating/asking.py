@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 
 from verifier.cel import Compiler
 from verifier.gating.admission import DEFAULT_MAX_AGE, Expected
@@ -36,6 +37,9 @@ from verifier.project.options import (
 from verifier.project.project_file import Project, locate
 from verifier.project.run import Request, Run
 
+LaterRuns = Callable[[Report, str, Path, datetime], Iterable[Reason]]
+"""What a ledger, given by its location and the project's folder, holds against a report."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class GateOptions:
@@ -53,12 +57,12 @@ class GateOptions:
     cel: str | None = None
 
 
-def ask_gate(source: Source, options: GateOptions, at: datetime | str | None = None) -> Decision:
+def ask_gate(source: Source, options: GateOptions, at: datetime | str | None, later_runs: LaterRuns) -> Decision:
     """Bad input gives a decision that refuses."""
     time = None
     try:
         time = _moment(time_from(at))
-        return _decided(source, options, time)
+        return _decided(source, options, time, later_runs)
     except InputError as error:
         return refusal(error, time, options.environment)
 
@@ -72,7 +76,7 @@ def _moment(at: datetime | None) -> datetime:
     return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
 
 
-def _decided(source: Source, options: GateOptions, at: datetime) -> Decision:
+def _decided(source: Source, options: GateOptions, at: datetime, later_runs: LaterRuns) -> Decision:
     options = _checked(options)
     project = Project.load(options.project) if locate(options.project) is not None else None
     evidence = open_evidence(source, None if (trust := _trust_file(options, project)) is None else load_trust(trust))
@@ -85,9 +89,7 @@ def _decided(source: Source, options: GateOptions, at: datetime) -> Decision:
         found = gate_departures(run.lock, report.environment, gates)
         reasons += [Reason("unlocked-policies", each, next_step) for each in found]
     if run.request.ledger is not None:
-        from verifier.gating.later_runs import contradictions
-
-        reasons += contradictions(report, run.request.ledger, run.request.question.base, at)
+        reasons += later_runs(report, run.request.ledger, run.request.question.base, at)
     proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
     if options.replay:
         proof = _replayed(evidence, proof)

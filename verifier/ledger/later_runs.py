@@ -1,4 +1,4 @@
-"""What the project's ledger has learnt since a report was made."""
+"""What the project's ledger has learnt since a report was made. Importing this does not import SQLAlchemy."""
 
 from __future__ import annotations
 
@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from verifier.gating.decision import Reason
-from verifier.ledger.history import latest_runs
-from verifier.ledger.recording import findings_of
-from verifier.ledger.store import LedgerError, open_ledger
 from verifier.model.digest import digest
 from verifier.model.freshness import supersedes
 from verifier.model.report import Report
@@ -18,6 +15,10 @@ from verifier.model.times import parse_time
 
 
 def contradictions(report: Report, location: str, base: Path, at: datetime) -> Iterator[Reason]:
+    from verifier.ledger.history import latest_runs
+    from verifier.ledger.recording import findings_of
+    from verifier.ledger.store import LedgerError, open_ledger
+
     try:
         started = parse_time(report.observation.get("started") or "")
     except ValueError:  # The gate refuses it as untimed.
