@@ -8,6 +8,7 @@ from typing import Any
 from verifier.plugin import Entry, Item, Lookup, ResourceId
 from verifier_kubernetes.openapi import child, sequence, text
 from verifier_kubernetes.ownership import managers
+from verifier_kubernetes.pod_edits import edits
 
 POD = ("", "Pod")
 WORKLOADS = frozenset(
@@ -61,10 +62,26 @@ class Pods:
                     self._by_workload.setdefault(id, []).append(pod)
         pods = self._by_workload.get(workload, [])
         alike: dict[tuple[Any, ...], dict[str, Any]] = {}
+        edited: dict[tuple[str, str], dict[str, Any]] = {}
+        template = self._template(*workload) if pods else {}
         for pod in pods:
-            for container in () if child(pod.value, "metadata").get("deletionTimestamp") else _containers(pod):
-                alike.setdefault(tuple(container.values()), container | {"pod": pod.id.name})
-        return {"count": len(pods), "containers": list(alike.values())}
+            metadata, phase = child(pod.value, "metadata"), text(child(pod.value, "status").get("phase"))
+            if metadata.get("deletionTimestamp"):
+                continue
+            owner = Item(None, 0, observed=_controller(pod.value))
+            makers = {each.name for each in managers(pod, ("metadata", "ownerReferences", owner)) or ()}
+            created = text(metadata.get("creationTimestamp"))
+            for container in _containers(pod, makers):
+                first = alike.setdefault(tuple(container.values()), container | {"pod": pod.id.name, "since": created})
+                first["since"] = min(first["since"], created)
+            for edit in () if phase in ("Succeeded", "Failed") else edits(pod, makers, template):
+                edited.setdefault((edit["path"], str(edit["observed"])), edit | {"pod": pod.id.name})
+        return {"count": len(pods), "containers": list(alike.values()), "edits": list(edited.values())}
+
+    def _template(self, group: str, kind: str, namespace: str, name: str) -> dict[str, Any]:
+        holder = ("spec", "jobTemplate", "spec") if kind == "CronJob" else ("spec",)
+        found = self._lookup.found(f"{kind}.{group}", namespace, name)
+        return child(found[0].value, *holder, "template") if found else {}
 
 
 def _controller(pod: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,10 +89,9 @@ def _controller(pod: Mapping[str, Any]) -> dict[str, Any]:
     return next((owner for owner in owners if owner.get("controller")), owners[0] if owners else {})
 
 
-def _containers(pod: Entry) -> Iterator[dict[str, Any]]:
+def _containers(pod: Entry, makers: set[str]) -> Iterator[dict[str, Any]]:
     metadata, status = child(pod.value, "metadata"), child(pod.value, "status")
     labels, generation = child(metadata, "labels"), metadata.get("generation")
-    makers = managers(pod, ("metadata", "ownerReferences", Item(None, 0, observed=_controller(pod.value))))
     shared = {
         "phase": text(status.get("phase")),
         "revision": text(labels.get("pod-template-generation") or labels.get("controller-revision-hash")),
@@ -87,7 +103,7 @@ def _containers(pod: Entry) -> Iterator[dict[str, Any]]:
             writers = managers(pod, ("spec", field, Item(None, index, observed=container), "image")) or []
             if not makers:
                 writer = "unknown"
-            elif writers and not {each.name for each in writers} & {each.name for each in makers}:
+            elif writers and not {each.name for each in writers} & makers:
                 writer = "other"
             else:
                 created = text(metadata.get("creationTimestamp"))

@@ -123,3 +123,39 @@ tests:
     desired: *service
     live: {metadata: {annotations: {till.example/last-applied: '{"data":{"a":"b"}}', checksum/secret: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08}}}
     expect: {differences: []}
+  - name: the words of a setting, written by hand
+    desired: *service
+    live: {metadata: {annotations: {edge.example/allowed-sources: all}, managedFields: [{manager: kubectl-annotate, fieldsV1: {f:metadata: {f:annotations: {f:edge.example/allowed-sources: {}}}}}]}}
+    expect: *added
+  - name: the same words in a controller's bookkeeping
+    desired: *service
+    live: {metadata: {annotations: {edge.example/allowed-sources: all}, managedFields: [{manager: edge-controller, fieldsV1: {f:metadata: {f:annotations: {f:edge.example/allowed-sources: {}}}}}]}}
+    expect: {differences: []}
+  - name: a setting that was set back to off
+    desired: *service
+    live: {metadata: {annotations: {edge.example/force: "false"}}}
+    expect: {differences: []}
+  - name: injection that is switched off
+    desired: *service
+    live: {metadata: {annotations: {agent.example/inject: "false"}}}
+    expect: *added
+  - name: a setting's word in the prefix alone
+    desired: *service
+    live: {metadata: {annotations: {policy.example/standard: cis}}}
+    expect: {differences: []}
+  - name: the version that admission is asked to inject
+    desired: *service
+    live: {metadata: {annotations: {admission.agent.example/lib.version: v1}}}
+    expect: *added
+  - name: scraping may be on by default for another collector
+    desired: *service
+    live: {metadata: {annotations: {agent.example/scrape: "false"}}}
+    expect: *added
+  - name: a pause with a sentence for its value
+    desired: *service
+    live: {metadata: {annotations: {till.example/paused: during the incident}}}
+    expect: *added
+  - name: a Secret that is handed over to a controller
+    desired: {apiVersion: v1, kind: Secret, metadata: {name: web}}
+    live: {metadata: {annotations: {sealer.example/managed: "true"}}}
+    expect: *added

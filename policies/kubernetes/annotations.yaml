@@ -200,6 +200,9 @@ params:
   running: reconcil|driftdetection|(^|[^a-z])(managed?|management|sync|prune|active)([^a-z]|$)
   # What an annotation may steer
   topics: back-?up|snapshot|scrap(e|ing)|(^|[^a-z])(logs?|logging|metrics|monitor|monitoring|enabled?)([^a-z]|$)
+  # Words of a setting. Controllers use them in their bookkeeping too, so they count only where a person may have written them.
+  settings: >-
+    ^(admission|retry|timeout|balancer|resize)[.]|password.*/|/.*(inject([^e]|$)|whitelist|privileged|authenticated|replication|reflects|balancer|time-?(out|zone)|[.]class$|[-._]role$)|/(.*[^a-z])?(allow[a-z]*|public|deny|policy|force|ips|cidrs?|hook|retries|iops|throughput|reload|global|evict|deletion|hostname|redirect|redirection|automated)([^a-z]|$)|/(sync|.*[-._]limit)$
   # Values that stop something, whatever the key
   stopped: [paused, suspended, hibernated, frozen, unmanaged, disabled, skip, ignore]
   # Last words of a key that records something and steers nothing
@@ -209,8 +212,9 @@ params:
      checksum, digest, version, revision, generation, id, uid, count, verified, tested, reviewed]
   # Endings of keys for which `false` is the same as no annotation, though none of their words says so
   offByDefault:
-    - /scrape
-    - /probe
+    - prometheus.io/scrape
+    - prometheus.io/probe
+    - grafana.com/scrape
     - /is-default-class
     - /tls-acme
     - /canary
@@ -240,19 +244,26 @@ variables:
   worded: >-
     variables.key.matches(params.stopping + '|' + params.topics) || variables.value in params.stopped
     || variables.key.matches(params.running) && (variables.isOff || variables.value.matches(params.stopping))
+  # No controller looks after a Secret until it is asked to.
+  handedOver: resource.kind == 'Secret' && variables.isOn && variables.key.matches('/(managed?|sync)$')
+  # Injection is often on for a whole namespace, so to switch it off is a setting too.
+  setting: >-
+    (variables.handedOver || variables.key.matches(params.settings) && (!variables.isOff || variables.key.contains('inject')))
+    && variables.key.contains('/') && !variables.key.startsWith('checksum/')
+    && (!difference.ownershipKnown || difference.managers.exists(name, name.startsWith('kubectl')))
 rules:
   - name: undeclared-annotation
     paths: &annotations ["$..metadata.annotations.*"]
     codes: [added]
     when: >-
       difference.key in params.harmless || difference.key in params.alsoHarmless
-      || !(variables.users || variables.listed || variables.worded || variables.addressed)
+      || !(variables.users || variables.listed || variables.worded || variables.addressed || variables.setting)
     reason: Tools and people leave notes in annotations, and nothing says that this one changes behaviour
   - name: switched-off
     paths: *annotations
     codes: [added]
     when: >-
-      !variables.users && !(difference.key in params.onIfPresent)
+      !variables.users && !(difference.key in params.onIfPresent) && !variables.handedOver
       && (variables.key.matches(params.stopping) ? variables.isOff || variables.value in ['[]', 'none']
           || variables.value == '' && variables.key.contains('excludes')
         : variables.key.matches(params.running) ? variables.isOn && !variables.key.matches(params.topics) || variables.value == 'managed'
@@ -274,6 +285,7 @@ rules:
     codes: [added]
     when: >-
       !variables.users && !variables.listed && !(difference.key in params.onIfPresent)
+      && !variables.key.matches('/(paused?|suspend(ed)?)$') && !(variables.setting && variables.key.startsWith('admission.'))
       && (params.records.exists(word, variables.key.matches('(^|[^a-z])' + word + '$')
           || difference.key.endsWith(word.charAt(0).upperAscii() + word.substring(1)))
         && !(variables.isOn && variables.key.matches(params.stopping))
@@ -281,7 +293,7 @@ rules:
           && !(variables.addressed && variables.key.matches(params.stopping))
           && (!difference.key.contains('/') || variables.key.matches('[/.-]last')
             || variables.value.matches('^([0-9]{4}-[0-9]{2}-[0-9]{2}|https?://|[a-z]+:? [a-z0-9]|[a-z]+, [a-z]+ )'))
-        || !variables.worded && (!variables.isOn || difference.ownershipKnown && size(difference.managers) == 0)
+        || !variables.worded && !variables.setting && (!variables.isOn || difference.ownershipKnown && size(difference.managers) == 0)
           && !difference.managers.exists(name, name.startsWith('kubectl')))
     reason: This annotation records something, and steers nothing
   - name: controller-bookkeeping

@@ -108,8 +108,8 @@ rules:
       - $.spec.extendedResourceName
       - $.spec.seLinuxMount
       - $.spec.nodeAllocatableUpdatePeriodSeconds
-      - $.spec.serviceAccountTokenInSecrets
-      - $.spec.preventPodSchedulingIfMissing
+      - $.spec.serviceAccountTokenInSecrets  # lint: allow no-such-field
+      - $.spec.preventPodSchedulingIfMissing  # lint: allow no-such-field
     codes: [removed]
     when: variables.sent
     reason: *reason

@@ -198,3 +198,127 @@ tests:
     live: *rolling
     related: [{<<: *pod, metadata: {<<: *made, ownerReferences: *daemon, labels: {pod-template-generation: "2"}}, status: *looping}]
     expect: *failed
+  - name: a label and an annotation of the template were overwritten by hand
+    desired: &labelled
+      <<: *deployment
+      spec:
+        template:
+          metadata: {labels: {net: closed}, annotations: {prometheus.io/scrape: "true"}}
+          spec: {containers: [{name: main, image: "till:1", resources: {limits: {cpu: "1"}}}]}
+    live: *ready
+    related:
+      - <<: *pod
+        metadata: &relabelled
+          <<: *made
+          labels: {pod-template-hash: 7c9, net: open, leader: "true"}
+          annotations: {prometheus.io/scrape: "false"}
+          managedFields:
+            - *maker
+            - manager: kubectl-edit
+              fieldsV1: &marks {f:metadata: {f:labels: {f:net: {}, f:leader: {}}, f:annotations: {f:prometheus.io/scrape: {}}}}
+    expect:
+      verdict: drift
+      findings:
+        - {code: changed, path: $.spec.template.metadata.labels.net}
+        - {code: changed, path: "$.spec.template.metadata.annotations['prometheus.io/scrape']"}
+  - name: an operator overwrote them
+    desired: *labelled
+    live: *ready
+    related: [{<<: *pod, metadata: {<<: *relabelled, managedFields: [*maker, {manager: till-operator, fieldsV1: *marks}]}}]
+    expect: *converged
+  - name: they were put back by hand
+    desired: *labelled
+    live: *ready
+    related:
+      - <<: *pod
+        metadata: {<<: *relabelled, labels: {pod-template-hash: 7c9, net: closed}, annotations: {prometheus.io/scrape: "true"}}
+    expect: *converged
+  - name: of the annotations that were added by hand, only one steers something
+    desired: *deployment
+    live: *ready
+    related:
+      - <<: *pod
+        metadata:
+          <<: *made
+          annotations: {backup.velero.io/backup-volumes-excludes: data, fluentbit.io/exclude: "false", shop.example/ticket: "7"}
+          managedFields:
+            - *maker
+            - manager: kubectl-annotate
+              fieldsV1:
+                f:metadata:
+                  f:annotations: {f:backup.velero.io/backup-volumes-excludes: {}, f:fluentbit.io/exclude: {}, f:shop.example/ticket: {}}
+    expect: {findings: [{code: added, path: "$.spec.template.metadata.annotations['backup.velero.io/backup-volumes-excludes']"}]}
+  - name: a Pod was resized by hand
+    desired: *labelled
+    live: *ready
+    related:
+      - &resized
+        <<: *pod
+        metadata:
+          <<: *made
+          managedFields:
+            - *maker
+            - manager: kubectl-patch
+              subresource: resize
+              fieldsV1: &limit {f:spec: {f:containers: {'k:{"name":"main"}': {f:resources: {f:limits: {f:cpu: {}}}}}}}
+        spec: {containers: [{name: main, image: "till:1", resources: {limits: {cpu: "4"}}}]}
+    expect: {findings: [{code: changed, path: "$.spec.template.spec.containers[?(@.name=='main')].resources.limits.cpu"}]}
+  - name: it was resized back, in another spelling
+    desired: *labelled
+    live: *ready
+    related: [{<<: *resized, spec: {containers: [{name: main, image: "till:1", resources: {limits: {cpu: 1000m}}}]}}]
+    expect: *converged
+  - name: an autoscaler resized one Pod, and admission another
+    desired: *labelled
+    live: *ready
+    related:
+      - {<<: *resized, metadata: {<<: *made, managedFields: [*maker, {manager: updater, subresource: resize, fieldsV1: *limit}]}}
+      - {<<: *resized, metadata: {<<: *made, name: till-7c9-y}}
+    expect: *converged
+  - name: a deadline and a toleration were added by hand
+    desired: *deployment
+    live: *ready
+    related:
+      - <<: *pod
+        metadata:
+          <<: *made
+          managedFields: [*maker, {manager: kubectl-patch, fieldsV1: {f:spec: {f:activeDeadlineSeconds: {}, f:tolerations: {}}}}]
+        spec: {activeDeadlineSeconds: 60, tolerations: [{operator: Exists}], containers: [{name: main, image: "till:1"}]}
+    expect:
+      findings:
+        - {code: added, path: $.spec.template.spec.activeDeadlineSeconds}
+        - {code: added, path: $.spec.template.spec.tolerations}
+  - name: a debug container runs
+    desired: *deployment
+    live: *ready
+    related:
+      - &debugged
+        <<: *pod
+        spec: {containers: [{name: main, image: "till:1"}], ephemeralContainers: [{name: shell, image: "tools:1"}]}
+        status: {ephemeralContainerStatuses: [{name: shell, state: {running: {}}}]}
+    expect: {findings: [{code: added, path: "$.spec.template.spec.ephemeralContainers[?(@.name=='shell')]"}]}
+  - name: a debug container has ended
+    desired: *deployment
+    live: *ready
+    related: [{<<: *debugged, status: {ephemeralContainerStatuses: [{name: shell, state: {terminated: {exitCode: 0}}}]}}]
+    expect: *converged
+  - name: the Pod of a bare ReplicaSet runs an earlier image
+    desired: &bare
+      {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: till-7c9}, spec: {template: {spec: {containers: [{name: main, image: "till:2"}]}}}}
+    live: &moved
+      metadata: {generation: 2, managedFields: [{manager: helm, time: "2030-01-02T00:00:00Z", fieldsV1: {f:spec: {f:template: {}}}}]}
+      status: {observedGeneration: 2, replicas: 1, availableReplicas: 1}
+    related: [*pod]
+    expect: {verdict: pending, findings: [{check: images-current}]}
+  - name: admission mirrored or pinned the image of a bare ReplicaSet
+    desired: *bare
+    live: *moved
+    related:
+      - {<<: *pod, spec: {containers: [{name: main, image: "mirror.example/till:2"}]}}
+      - {<<: *pod, metadata: {<<: *made, name: pinned}, spec: {containers: [{name: main, image: "till@sha256:ab"}]}}
+    expect: *converged
+  - name: a Pod that is younger than the template has its image from admission
+    desired: *bare
+    live: *moved
+    related: [{<<: *pod, metadata: {<<: *made, creationTimestamp: "2030-01-03T00:00:00Z"}}]
+    expect: *converged

@@ -3,12 +3,16 @@ kind: Predicate
 metadata:
   name: kubernetes/pods-of-workloads
   version: 1.0.0
-  description: A workload's Pods run the images that they were made with, and do not crash in a loop that nothing ends.
+  description: A workload's Pods are as they were made, and do not crash in a loop that nothing ends.
 match:
   - {group: apps, kind: [Deployment, StatefulSet, DaemonSet, ReplicaSet]}
   - {group: batch, kind: [Job, CronJob]}
   - {group: '', kind: ReplicationController}
   - {group: argoproj.io, kind: Rollout}
+params:
+  # The words, in lower case, of an annotation that acts on a Pod that is running already
+  steering: >-
+    /.*(backup-volumes|scrape|exclude|ignore|skip|disabl|paus|evict|disrupt|deletion-cost|bandwidth|logs?$)|^(prometheus[.]io|fluentbit[.]io|ad[.]datadoghq[.]com|co[.]elastic[.][a-z]+|.*backup[.]velero[.]io|k8up[.]io)/
 variables:
   status: "has(observed.status) ? observed.status : {}"
   pods: podsOf(resource.group, resource.kind, resource.namespace, resource.name)
@@ -39,6 +43,23 @@ variables:
     variables.differing.filter(each, each.container.imageWriter == 'other'
       || each.container.imageWriter == 'unknown' && each.container.specEdited == true && each.container.restarted
         && size(each.due) > 0 && variables.allUpdated)
+  root: "(resource.kind == 'CronJob' ? '$.spec.jobTemplate' : '$') + '.spec.template'"
+  overwritten: variables.pods.edits.filter(e, e.desired != null)
+  # An annotation that the template lacks is a note, unless it steers something and is not set back to off.
+  added: >-
+    variables.pods.edits.filter(e, e.desired == null && (e.annotation == '' || cel.bind(key, e.annotation.lowerAscii(),
+      key.matches(params.steering) && !key.matches('[/.-](at|by|reason|note|ticket|owner)$') && e.observed != ''
+      && (e.observed != 'false' || key.matches('safe-to-evict|enabled$|/scrape$') && key != 'prometheus.io/scrape'))))
+  # Nothing replaces the Pods of a bare ReplicaSet. Admission may change a registry or pin a digest, but keeps name and tag.
+  outdated: >-
+    variables.differing.filter(each, size(each.due) > 0 && !(each in variables.swapped)
+      && cel.bind(image, each.container.image, cel.bind(due, each.due[0].substring(each.due[0].lastIndexOf('/') + 1),
+        due.contains('@') ? !image.endsWith(due.split('@')[1])
+        : ![due, due + ':latest', due.split(':')[0]].exists(name, image.contains(name + '@'))
+          && !image.endsWith(due) && !image.endsWith(due + ':latest')))
+      && cel.bind(kind, resource.kind + '.' + resource.group,
+        size(managers(kind, resource.namespace, resource.name, 'spec')) == 0
+        || each.container.since <= lastWritten(kind, resource.namespace, resource.name, 'spec')))
   # The progress deadline of a Deployment runs only during a rollout. Jobs and Rollouts give up by themselves.
   hasNoDeadline: >-
     resource.kind == 'Deployment'
@@ -80,11 +101,40 @@ checks:
     detail: variables.swapped.map(each, each.container.name + ' in ' + each.container.pod).join(', ')
     differences: >-
       variables.swapped.map(each, {
-        'path': dyn((resource.kind == 'CronJob' ? '$.spec.jobTemplate' : '$') + '.spec.template.spec.'
-          + each.container.list + "[?(@.name=='" + each.container.name + "')].image"),
+        'path': dyn(variables.root + '.spec.' + each.container.list + "[?(@.name=='" + each.container.name + "')].image"),
         'desired': size(each.due) > 0 ? each.due[0] : null,
         'observed': each.container.image})
-    next: Delete the Pod, so that it is made again from the template. Deploying again does not undo the change
+    next: &delete Delete the Pod, so that it is made again from the template. Deploying again does not undo the change
+  - name: fields-kept
+    when: size(variables.pods.edits) > 0
+    expect: size(variables.overwritten) == 0
+    otherwise: drift
+    code: changed
+    message: A Pod was changed by hand after its creation
+    detail: variables.overwritten[0].pod
+    differences: >-
+      variables.overwritten.map(e, {'path': dyn(variables.root + e.path), 'desired': e.desired, 'observed': e.observed})
+    next: *delete
+  - name: nothing-added
+    when: size(variables.pods.edits) > 0
+    expect: size(variables.added) == 0
+    otherwise: drift
+    code: added
+    message: Something was added to a Pod by hand after its creation
+    detail: variables.added[0].pod
+    differences: >-
+      variables.added.map(e, {'path': dyn(variables.root + e.path), 'observed': e.observed})
+    next: *delete
+  - name: images-current
+    when: >-
+      resource.kind in ['ReplicaSet', 'ReplicationController'] && has(observed.metadata.generation)
+      && observed.metadata.generation > 1
+    expect: size(variables.outdated) == 0
+    otherwise: pending
+    code: not-ready
+    message: A Pod runs the image of an earlier template
+    detail: variables.outdated[0].container.name + ' in ' + variables.outdated[0].container.pod
+    next: Delete the Pod, since this kind does not replace its Pods when its template changes
   - name: image-writers-known
     when: variables.anyWriterInDoubt
     expect: >-
