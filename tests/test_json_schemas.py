@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
+from verifier.project.shipped import SIGNS
 from verifier.reading import read_file
 
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = [file for folder in ("policies", "predicates") for file in (ROOT / folder).rglob("*.yaml")]
 FILES = {
-    "policy": [file for file in SHIPPED if not file.name.endswith(".test.yaml")],
+    "policy": [file for file in SHIPPED if not file.name.endswith(".test.yaml") and file.name != SIGNS],
     "policy-test": [file for file in SHIPPED if file.name.endswith(".test.yaml")],
     "project": list((ROOT / "examples").rglob("verifier.yaml")),
 }

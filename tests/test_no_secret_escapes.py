@@ -246,7 +246,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
 
     watch.plant("verifier.yaml", project | {"ledger": "app.json/ledger.db", "environments": {"shop": shop}})
     watch.plant("app.json", objects(OURS))
-    watch("verify shop", ["text"], range(1, 70))
+    watch("verify shop", ["text"], [5])
     assert any(each.is_file() for each in Path("verifier_spool").rglob("*"))
     assert watch.covered == {(each.name, format) for each in COMMANDS for format in formats_of(each)}
 

@@ -21,3 +21,7 @@ tests:
     desired: *client
     live: {spec: {clientSecret: two}}
     expect: {findings: [{code: changed}]}
+  - name: a secret that looks like a path is sealed too
+    desired: {apiVersion: tosiam/v1, kind: OAuth2Client, metadata: {name: web}, spec: {clientSecret: /a/b}}
+    live: {spec: {clientSecret: /c/d}}
+    expect: {findings: [{code: changed}]}

@@ -145,9 +145,9 @@ def test_the_shipped_policy_passes_its_tests():
 
 def test_a_reference_hides_the_observed_value_even_without_a_rule(tmp_path, monkeypatch):
     monkeypatch.setenv("KEY", "hunter2")
-    for name, key in (("desired", "${env:KEY}"), ("observed", "hunter2")):
+    for name, key in (("desired", "${env:KEY}"), ("observed", "hunter3")):
         (tmp_path / f"{name}.json").write_text(json.dumps({"kind": "K", "name": "a", "keys": [{"key": key}]}))
     sides = ["--desired", tmp_path / "desired.json", "--observed", tmp_path / "observed.json"]
     result = run("verify", "--domain", "documents", *sides, "--format", "json")
-    assert result.code == 3
-    assert "hunter2" not in result.out
+    assert result.code == 1
+    assert "hunter" not in result.out

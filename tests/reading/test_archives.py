@@ -14,7 +14,9 @@ from verifier_kubernetes.sources import archives
 from verifier_kubernetes.sources.charts import Chart
 from verifier_kubernetes.sources.probe import skeleton_of
 
-READERS = pytest.mark.parametrize("read", [Chart, lambda path: skeleton_of(path, "chart")], ids=["render", "values"])
+READERS = pytest.mark.parametrize(
+    "read", [Chart.read, lambda path: skeleton_of(path, "chart")], ids=["render", "values"]
+)
 
 
 def packed(files):

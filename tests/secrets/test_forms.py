@@ -166,6 +166,8 @@ def test_a_well_known_token_is_masked_under_any_name(token):
         "https://example.com:8443/users/@me",
         "registry.example:5000/shop/web:1.2@sha256:" + "ab" * 32,
         "web:1.2@sha256:" + "ab" * 32,
+        "web:1.2@sha256:" + "09" * 32,
+        "shop/web@sha256:" + "09" * 32,
         "ssh://git@git.example/shop.git",
         "serviceAccount:app@project.iam.example",
         "arn:aws:secretsmanager:eu-west-1:123456789012:secret:shop/db",

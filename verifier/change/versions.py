@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from verifier.change.plan import Plan, RedactedObject, Version, plan_from
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
 
 def version_of(declaration: Declaration, sealer: Sealer) -> Version:
     """Whatever a finding would mask is withheld too, such as a password in a variable or the checksum of a Secret."""
+    # A plan keeps only the shown details, and a rollback must give the same binding from those.
+    declaration = replace(declaration, details=shown_value(declaration.details))
     bound = sealer.seal(declaration_digest(declaration, sealer.key_id).encode()).mac if sealer.durable else None
     objects = [_redacted(entry) for entry in declaration.entries]
-    return Version(objects=objects, details=shown_value(declaration.details), binding=bound.hex() if bound else None)
+    return Version(objects=objects, details=declaration.details, binding=bound.hex() if bound else None)
 
 
 def recorded_plan(ledger: Ledger, plan_id: str) -> Plan | None:

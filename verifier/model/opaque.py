@@ -24,7 +24,7 @@ class Sealed(Opaque):
     mac: bytes | None = field(default=None, repr=False)
     was_null: bool = field(default=False, repr=False, compare=False)
     """Declared as null, which the target may store as empty or drop."""
-    outline: str | None = field(default=None, compare=False)
+    outline: str | None = field(default=None, repr=False, compare=False)
     """For a credential in a plain field: the field's text, with `MASK` for each part that is secret."""
 
     def same_as(self, other: Sealed) -> bool | None:
