@@ -126,10 +126,8 @@ def test_attest_refuses_bad_input():
 
 def test_a_trust_files_faults_have_lines_and_quote_no_key():
     trusted()
-    Path("policies").mkdir()
-    Path("policies/trust.yaml").write_text(Path("trust.yaml").read_text())
-    Path("policies/set.yaml").write_text("{apiVersion: verifier/v1, kind: PolicySet, enable: [kubernetes/istio]}")
-    assert verifier.verify(desired=SHOP / "desired", observed=SHOP / "observed.json", policies="policies").resources
+    policies = ["trust.yaml", SHOP.parents[1] / "policies/kubernetes/optional/istio.yaml"]
+    assert verifier.verify(desired=SHOP / "desired", observed=SHOP / "observed.json", policies=policies).resources
     private = Path("key").read_text()
     lines = ["apiVersion: verifier/v1", "kind: Trust", "signers:", "- identity: ci", f"  key: {json.dumps(private)}"]
     Path("trust.yaml").write_text("\n".join([*lines, "  roles: []", "  environments: [prod]"]))

@@ -79,7 +79,9 @@ def refuse_empty(paths: Sequence[str], documents: Sequence[Document], label: str
     message, code = _EMPTY.get(label, ("there is nothing in it", "invalid-input"))
     next_step = "Check the path and the command that wrote it, or leave it out."
     files = {each.file for each in documents if label != "policies" or not _is_no_policy(each)}
-    if empty := [path for path in paths if not gave_any(path, files) and not _is_test_beside(path, files, label)]:
+    if files and label == "policies":
+        files |= {each.file for each in documents if _came_along(each, files)}
+    if empty := [path for path in paths if not gave_any(path, files)]:
         raise InputError(Problem(message, next_step, "<stdin>" if path == "-" else path, code=code) for path in empty)
 
 
@@ -87,9 +89,9 @@ def _is_no_policy(document: Document) -> bool:
     return isinstance(document.value, dict) and document.value.get("kind") in OTHER_KINDS
 
 
-def _is_test_beside(path: str, files: set[str], label: str) -> bool:
-    """A glob takes a policy's tests along."""
-    return label == "policies" and ".test." in path and path.replace(".test.", ".") in files
+def _came_along(document: Document, policies: set[str]) -> bool:
+    """A glob also takes the trust file, the lock and the tests that stand beside policies."""
+    return ".test." not in document.file or document.file.replace(".test.", ".") in policies
 
 
 def _as_json(value: object) -> Any:
