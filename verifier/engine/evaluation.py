@@ -64,13 +64,13 @@ def compiler_for(
     """`assumed` gathers the kinds that an expression found to be unreadable, and could then go on without."""
     lookup = Lookup(observation, strict=strict)
 
-    def coverage(kind: str, namespace: str) -> str:
-        state = lookup.coverage(kind, namespace)
+    def coverage(kind: str, *where: str) -> str:
+        state = lookup.coverage(kind, *where)
         if assumed is not None and state == "unreadable":
             assumed.add(kind)
         return state
 
-    own = [Function("related", (2, 3), lookup.related), Function("coverage", (2,), coverage), READABLE]
+    own = [Function("related", (2, 3), lookup.related), Function("coverage", (2, 3), coverage), READABLE]
     own.append(
         Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
     )

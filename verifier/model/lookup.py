@@ -38,8 +38,10 @@ class Lookup:
     def related(self, kind: str, namespace: str, name: str = ANY) -> list[dict[str, Any]]:
         return [entry.value for entry in self.entries(kind, namespace, name)]
 
-    def coverage(self, kind: str, namespace: str) -> str:
-        gap = self._gap(kind, namespace, ANY)
+    def coverage(self, kind: str, namespace: str, name: str = ANY) -> str:
+        """Other objects of its kind do not vouch for the absence of one that is named."""
+        is_absent = name != ANY and not self.found(kind, namespace, name)
+        gap = (self._stated_gap if is_absent else self._gap)(kind, namespace, name)
         if gap is None:
             return "listed"
         return "unstated" if self._is_unstated(gap) else "unreadable"

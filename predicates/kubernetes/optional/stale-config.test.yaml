@@ -111,7 +111,7 @@ tests:
     related: [*secret, *old]
     expect: *converged
   - name: an optional ConfigMap may be absent
-    desired:
+    desired: &optional
       <<: *web
       spec:
         selector: *selector
@@ -119,6 +119,12 @@ tests:
     live: *ready
     related: [*old]
     expect: *converged
+  - name: a partial dump does not show that it is absent
+    desired: *optional
+    live: *ready
+    complete: false
+    related: [*old, {<<: *settings, metadata: {<<: *written, name: other}}]
+    expect: {verdict: unknown}
   - name: without ownership records the time is unknown
     desired: *web
     live: *ready

@@ -26,7 +26,7 @@ variables:
               c.volumeMounts.exists(m, m.name == v.name && (has(m.subPath) || has(m.subPathExpr))))
             .map(v, has(v.projected) && has(v.projected.sources) ? v.projected.sources : dyn([v]))
           : []))})
-  # The same groups, as the objects that they name. An optional one that does not exist is left out.
+  # The same groups, as the objects that they name. An optional one that is known not to exist is left out.
   # Server-side apply records a Secret's owner under stringData if that is what was sent.
   sources: >-
     variables.references.map(reader, {
@@ -34,13 +34,15 @@ variables:
       'groups': dyn(reader.groups.map(group,
         group.filter(r, has(r.configMapRef) || has(r.configMapKeyRef) || has(r.configMap))
           .map(r, has(r.configMapRef) ? r.configMapRef : has(r.configMapKeyRef) ? r.configMapKeyRef : r.configMap)
-          .filter(r, !has(r.optional) || !r.optional || size(related('ConfigMap', resource.namespace, r.name)) > 0)
+          .filter(r, !has(r.optional) || !r.optional || size(related('ConfigMap', resource.namespace, r.name)) > 0
+            || coverage('ConfigMap', resource.namespace, r.name) != 'listed')
           .map(r, {'kind': 'ConfigMap', 'name': r.name, 'key': has(r.key) ? r.key : '',
             'fields': ['data', 'binaryData']})
         + group.filter(r, has(r.secretRef) || has(r.secretKeyRef) || has(r.secret))
           .map(r, has(r.secretRef) ? r.secretRef : has(r.secretKeyRef) ? r.secretKeyRef : r.secret)
           .filter(r, !has(r.optional) || !r.optional
-            || size(related('Secret', resource.namespace, has(r.secretName) ? r.secretName : r.name)) > 0)
+            || size(related('Secret', resource.namespace, has(r.secretName) ? r.secretName : r.name)) > 0
+            || coverage('Secret', resource.namespace, has(r.secretName) ? r.secretName : r.name) != 'listed')
           .map(r, {'kind': 'Secret', 'name': has(r.secretName) ? r.secretName : r.name, 'key': has(r.key) ? r.key : '',
             'fields': ['data', 'stringData']})
         ).map(group, group.map(source, {
