@@ -32,7 +32,7 @@ def complaint(said: bytes, inputs: Iterable[Any]) -> str:
     It may also quote a secret that it fetched itself, so a word that mixes letters and digits is masked too.
     """
     text = _COLOUR.sub("", said[-_LONGEST_READ:].decode(errors="replace"))
-    secrets = {form for value in (dict(os.environ), *inputs) for form in _secrets(value)}
+    secrets = {form for value in (_variables(), *inputs) for form in _secrets(value)}
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, _MASK)
     # Masked before it is cut, since a cut may drop the name that tells of a credential.
@@ -42,6 +42,15 @@ def complaint(said: bytes, inputs: Iterable[Any]) -> str:
     words = "".join(each if each.isprintable() else " " for each in words)
     half = _LONGEST_SHOWN // 2
     return words if len(words) <= _LONGEST_SHOWN else f"{words[:half]} ... {words[-half:]}"
+
+
+def _variables() -> dict[str, str]:
+    """Without sentences that only mention a credential, whose ordinary words would all be masked."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if " " not in value or "\n" in value or shown_value(value, name) == _MASK
+    }
 
 
 def _masked_if_random(word: re.Match[str]) -> str:
