@@ -252,6 +252,15 @@ variables:
     && variables.key.contains('/') && !variables.key.startsWith('checksum/')
     && (!difference.ownershipKnown || difference.managers.exists(name, name.startsWith('kubectl')))
 rules:
+  # Nearly every workload has these, so they skip the costlier tests of words.
+  - name: stamp
+    paths:
+      - $.metadata.annotations['deployment.kubernetes.io/revision']
+      - $.metadata.annotations['meta.helm.sh/release-name']
+      - $.metadata.annotations['meta.helm.sh/release-namespace']
+    codes: [added]
+    when: "!variables.users"
+    reason: Kubernetes and Helm keep their own records here
   - name: undeclared-annotation
     paths: &annotations ["$..metadata.annotations.*"]
     codes: [added]

@@ -5,7 +5,7 @@ metadata:
   version: 1.0.0
   description: A custom resource that reports a pause is not ready, unless the pause is declared.
 when: >-
-  !resource.builtin && has(observed.status) && type(observed.status) == map && size(variables.reports) > 0
+  !resource.builtin && has(observed.status) && type(observed.status) == map
 params:
   pause: (?i)pause|suspend|hibernat
   unset: [false, 'false', 'off']
@@ -27,6 +27,7 @@ variables:
     desired.metadata[f].exists(g, g.matches(params.pause) && !(desired.metadata[f][g] in params.unset)))
 checks:
   - name: not-paused
+    when: size(variables.reports) > 0
     expect: variables.declared
     otherwise: pending
     code: not-ready

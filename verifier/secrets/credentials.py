@@ -179,10 +179,13 @@ class Credentials:
                     self._seal_opposite(entry, other)
 
     def _seal_opposite(self, entry: Entry, other: Entry) -> None:
-        theirs = {field: lines for field, lines in _lines(other.value).items() if any(MASK in each for each in lines)}
-        ours = _lines(entry.value)
-        maskers = {field: masker_like(theirs[field], ours[field]) for field in theirs if field in ours}
-        self._put(entry, self._hiding(entry.value, (), lambda text, field: maskers.get(field, str)(text)))
+        maskers = {
+            field: masker_like(theirs, ours)
+            for field, ours, theirs in _unequal_lines(entry.value, other.value, ())
+            if any(MASK in line for line in theirs - ours)
+        }
+        if maskers:
+            self._put(entry, self._hiding(entry.value, (), lambda text, field: maskers.get(field, str)(text)))
 
     def _hiding(self, value: Any, field: Field, hidden: Callable[[str, Field], str]) -> Any:
         """`hidden` masks more of a text or an outline."""
@@ -200,16 +203,30 @@ class Credentials:
         )
 
 
-def _lines(value: dict[str, Any]) -> dict[Field, Counter[str]]:
+def _unequal_lines(ours: Any, theirs: Any, field: Field) -> Iterator[tuple[Field, Counter[str], Counter[str]]]:
+    """The lines of both sides, for each field that they have and in which they may differ."""
+    if ours == theirs:
+        return
+    if isinstance(ours, dict | list) and type(ours) is type(theirs):
+        left, right = dict(_steps(ours)), dict(_steps(theirs))
+        if len(left) == len(ours) and len(right) == len(theirs):  # Each step leads to one value.
+            for step in left.keys() & right.keys():
+                yield from _unequal_lines(left[step], right[step], (*field, step))
+            return
+    own, others = _lines(ours, field), _lines(theirs, field)
+    yield from ((each, own[each], others[each]) for each in own.keys() & others.keys())
+
+
+def _lines(value: Any, field: Field) -> dict[Field, Counter[str]]:
     found: dict[Field, Counter[str]] = defaultdict(Counter)
-    pending: list[tuple[Field, Any]] = [((), value)]
+    pending = [(field, value)]
     while pending:
         field, value = pending.pop()
         if isinstance(value, dict | list):
             pending += (((*field, step), inner) for step, inner in _steps(value))
         elif text := _readable(value):
             found[field].update(text.split("\n"))
-    return dict(found)
+    return found
 
 
 def _steps(holder: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:

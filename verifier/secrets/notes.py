@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -10,12 +11,18 @@ from typing import Any
 from verifier.model.opaque import Opaque
 from verifier.model.sides import Entry
 
+_WORD = re.compile(r"[A-Za-z0-9]+")
+_MOST_SEARCHED = 32
+
 
 def put_sealed(entry: Entry, value: dict[str, Any]) -> None:
     """`value` is the entry's own, with more of it sealed."""
     before, entry.value = entry.value, value
     if value is not before and entry.notes and (secrets := set(_newly_sealed(before, value))):
-        entry.notes = _without(entry.notes, secrets)
+        # No escaping changes a secret's first word, and searching for that is far quicker than the walk.
+        written, words = repr(entry.notes).lower(), (_WORD.search(str(each)) for each in secrets)
+        if len(secrets) > _MOST_SEARCHED or any(word is None or word[0].lower() in written for word in words):
+            entry.notes = _without(entry.notes, secrets)
 
 
 def _newly_sealed(before: Any, after: Any) -> Iterator[Any]:
