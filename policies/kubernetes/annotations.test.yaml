@@ -159,12 +159,12 @@ tests:
     desired: {apiVersion: v1, kind: Secret, metadata: {name: web}}
     live: {metadata: {annotations: {sealer.example/managed: "true"}}}
     expect: *added
-  - name: Helm's stamp is excused
+  - name: a stamp is excused
     desired: *service
-    live: &stamped {metadata: {annotations: {meta.helm.sh/release-name: web}}}
+    live: &stamped {metadata: {annotations: {deployment.kubernetes.io/revision: "2"}}}
     expect: {differences: [], excused: [stamp]}
   - name: a stamp counts once you call it behavioural
     desired: *service
     live: *stamped
-    params: {kubernetes/annotations: {alsoBehavioural: [meta.helm.sh]}}
+    params: {kubernetes/annotations: {alsoBehavioural: [deployment.kubernetes.io]}}
     expect: {differences: [{code: added}]}
