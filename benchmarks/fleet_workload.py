@@ -31,9 +31,9 @@ def fleet(setup: Setup, environments: int, jobs: int) -> Command:
 def _write(source: Path, folder: Path) -> None:
     import yaml
 
+    from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
     from verifier.model.digest import digest
-    from verifier.project.run import Request, Run
-    from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
+    from verifier.run.run import Request, Run
 
     # With a key, the snapshots' Secrets can be compared.
     folder.mkdir()

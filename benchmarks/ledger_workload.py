@@ -10,7 +10,7 @@ from measuring import Setup
 
 import verifier
 from verifier.ledger.chain import body_text, link_hash
-from verifier.ledger.recording import verification_drafts
+from verifier.ledger.recorder import verification_drafts
 from verifier.ledger.schema import RECORDS, STATE
 from verifier.ledger.store import Draft, Transaction, open_ledger
 

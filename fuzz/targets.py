@@ -7,15 +7,15 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from verifier.cli import main
-from verifier.gating.evidence import open_evidence
+from verifier.formats.report_reader import report_from_json
+from verifier.gates.evidence import open_evidence
 from verifier.model.errors import InputError
 from verifier.model.opaque import Sealer
 from verifier.model.path import Item, format_path
-from verifier.model.report_reading import report_from_json
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.reading import parse
 from verifier_documents.references import resolved
-from verifier_kubernetes.importing import translate
+from verifier_kubernetes.imports import translate
 from verifier_kubernetes.selectors import Selector
 from verifier_kubernetes.spellings import SPELLINGS, quantity_value
 from verifier_realms.references import Resolver

@@ -10,14 +10,14 @@ from pydantic.json_schema import GenerateJsonSchema
 from verifier.authoring.gate_tests import GateTestFile
 from verifier.authoring.policy_tests import PolicyTestFile
 from verifier.change import plan
-from verifier.gating.bundle.format import FORMAT as BUNDLE_FORMAT
-from verifier.gating.bundle.format import BundleFile
-from verifier.gating.signing.trust import TrustFile
+from verifier.formats import snapshot
+from verifier.formats.bundle import FORMAT as BUNDLE_FORMAT
+from verifier.formats.bundle import BundleFile
 from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.lock import Lock
-from verifier.project import snapshot
-from verifier.project.plugins import DEFAULT_DOMAIN, new_domain
-from verifier.project.project_file import Environment, _Heading, _Paths
+from verifier.project.file import Environment, _Heading, _Paths
+from verifier.signing.trust import TrustFile
+from verifier.system.plugins import DEFAULT_DOMAIN, new_domain
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 

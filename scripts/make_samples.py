@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support.cli import run
 from support.control_plane import ControlPlane
-from verifier.project.exporting import write_export
+from verifier.formats.export import write_export
 
 MATCH = {"kind": "ConfigMap"}
 REASON = "Support edits the banner"

@@ -1,7 +1,7 @@
 """The JSON Schema of a report, which has no pydantic model. generate_json_schemas.py writes it."""
 
+from verifier.formats.report_reader import _SECTIONS
 from verifier.model.report import REPORT_FORMAT
-from verifier.model.report_reading import _SECTIONS
 from verifier.model.verdict import Verdict
 
 TYPES = {str: "string", int: "integer", list: "array", dict: "object", type(None): "null"}

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from support.control_plane import PROGRAMS, ControlPlane
+from support.objects import config_map, served
 from support.programs import require
 
 settings.register_profile(
@@ -41,3 +44,20 @@ def ledger_location(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "ledger.db")
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The working directory, with one manifest and a dump that matches it."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "web.json").write_text(json.dumps(config_map()))
+    (tmp_path / "dump.json").write_text(json.dumps(served(config_map())))
+    return tmp_path
+
+
+@pytest.fixture
+def write_project(folder):
+    def write(environments):
+        (folder / "verifier.yaml").write_text(f"apiVersion: verifier/v1\nkind: Project\nenvironments:\n{environments}")
+
+    return write

@@ -40,8 +40,8 @@ from support.finding_codes import finding_codes
 from support.programs import require
 from verifier.model.errors import InputError
 from verifier.policy.formats import POLICY_KINDS
-from verifier.project.plugins import DEFAULT_DOMAIN
-from verifier.project.run import Request, Run
+from verifier.run.run import Request, Run
+from verifier.system.plugins import DEFAULT_DOMAIN
 
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"

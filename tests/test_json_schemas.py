@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from verifier.project.shipped import SIGNS
 from verifier.reading import read_file
+from verifier.system.shipped_policies import SIGNS
 
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = [file for folder in ("policies", "predicates") for file in (ROOT / folder).rglob("*.yaml")]

@@ -16,8 +16,8 @@ import pytest
 from support.cli import run
 from support.programs import require
 from verifier.cli.commands import COMMANDS
-from verifier.gating.evidence import open_evidence
-from verifier.project import plugins
+from verifier.gates.evidence import open_evidence
+from verifier.system import plugins
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 OURS, THEIRS = "Zq7marker-Wd41-ours", "Kx9marker-Pe83-theirs"

@@ -3,7 +3,7 @@
 import pytest
 
 import verifier
-from verifier.model.report_format import report_to_json
+from verifier.formats.report import report_to_json
 from verifier.output.junit import render_junit
 from verifier.output.markdown import render_markdown
 from verifier.output.summary import closing_lines

@@ -11,7 +11,7 @@ import pytest
 import verifier
 from verifier import hookspecs
 from verifier.authoring.suite import TEST_KINDS
-from verifier.change import deploying
+from verifier.change import deploy_command as deploying
 from verifier.cli.commands import COMMANDS
 from verifier.policy.formats import POLICY_KINDS
 

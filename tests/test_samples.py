@@ -15,16 +15,16 @@ import pytest
 
 from support.cli import run
 from verifier.change.plan import read_plan
-from verifier.gating.evidence import open_evidence
-from verifier.gating.signing.trust import load_trust
+from verifier.config.upgrade.records import read_binding, read_decisions
+from verifier.formats.export import INDEX, write_export
+from verifier.gates.evidence import open_evidence
 from verifier.ledger.schema import STATE
 from verifier.ledger.spool import read_batch
 from verifier.model.errors import InputError
 from verifier.policy.lock import read_lock
-from verifier.project.exporting import INDEX, write_export
-from verifier.project.project_file import Project
-from verifier.project.upgrade.records import read_binding, read_decisions
+from verifier.project.file import Project
 from verifier.reading import read_file
+from verifier.signing.trust import load_trust
 
 SAMPLES = Path(__file__).parent / "samples"
 KINDS = ("ignorepolicy", "predicate", "normalization", "gate", "precedence", "comparison", "policyset")

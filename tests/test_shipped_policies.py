@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from support.cli import run
-from verifier.project import plugins
-from verifier.project.shipped import SIGNS, TEST_SUFFIX, ShippedPolicies
 from verifier.reading import read_file
+from verifier.system import plugins
+from verifier.system.shipped_policies import SIGNS, TEST_SUFFIX, ShippedPolicies
 
 ROOT = Path(__file__).parent.parent
 FILES = sorted(

@@ -15,9 +15,9 @@ from verifier.model.digest import _QUICK_FROM, digest_of_each
 from verifier.model.opaque import Sealed
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Match
-from verifier.policy.matching import RuleIndex, _fits_object
+from verifier.policy.matcher import RuleIndex, _fits_object
 from verifier.policy.pattern import _parsed_pattern, _plain_pattern, first_key
-from verifier.project.plugins import DEFAULT_ENGINE, cel_engine
+from verifier.system.plugins import DEFAULT_ENGINE, cel_engine
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from verifier.api import gate, verify
-    from verifier.gating.decision import Decision
+    from verifier.gates.decision import Decision
     from verifier.model.finding import Excuse, Finding
     from verifier.model.report import Report, ResourceReport
     from verifier.model.verdict import Verdict
@@ -16,7 +16,7 @@ __version__ = "0.2.0.dev0"
 __all__ = ["Decision", "Excuse", "Finding", "Report", "ResourceReport", "Verdict", "gate", "verify"]
 
 _HOMES = {
-    "Decision": "verifier.gating.decision",
+    "Decision": "verifier.gates.decision",
     "Excuse": "verifier.model.finding",
     "Finding": "verifier.model.finding",
     "Report": "verifier.model.report",

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from verifier.ledger.recording import verified
+from verifier.ledger.recorder import verified
 from verifier.model.report import Report
-from verifier.project.options import FilePath, Options, Sources
+from verifier.run.options import FilePath, Options, Sources
 
 if TYPE_CHECKING:
-    from verifier.gating.decision import Decision
+    from verifier.gates.decision import Decision
 
 
 def verify(
@@ -97,7 +97,7 @@ def gate(
 
     The decision is true only if it allows. Bad input gives one that refuses, not an exception.
     """
-    from verifier.gating.asking import GateOptions, ask_gate
+    from verifier.gates.inputs import GateOptions, ask_gate
     from verifier.ledger.later_runs import contradictions
 
     options = GateOptions(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from verifier.cel import CelEngine
-    from verifier.model.domain import Domain
+    from verifier.domain.base import Domain
     from verifier.model.report import Report
 
 hookspec = pluggy.HookspecMarker("verifier")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from verifier.cel import CelEngine, CelSyntaxError, Function
-    from verifier.cel.rewriting import rooted_at
+    from verifier.cel.roots import rooted_at
+    from verifier.domain.base import Domain, Proposal, Question, Tools, Translation, shipped_folders
     from verifier.hookspecs import Command, hookimpl
     from verifier.model.coverage import ANY, Coverage, Gap, Read
     from verifier.model.digest import digest
-    from verifier.model.domain import Domain, Proposal, Question, Tools, Translation, shipped_folders
     from verifier.model.errors import EvidenceError, InputError, Problem
     from verifier.model.finding import Finding
     from verifier.model.identity import check_pins
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from verifier.model.values import Values, ValueSource
     from verifier.model.verdict import Verdict
     from verifier.policy.formats import NormalizationRule
-    from verifier.policy.matching import fits_kind
-    from verifier.programs import Finished, git_revision, run_program
+    from verifier.policy.matcher import fits_kind
     from verifier.reading import Document, find_files, parse, read_all
-    from verifier.secrets.masking import shown_value
+    from verifier.secrets.masks import shown_value
+    from verifier.system.programs import Finished, git_revision, run_program
 
 __all__ = [
     "ABSENT",
@@ -87,16 +87,16 @@ __all__ = [
 
 _NAMES_BY_HOME = {
     "verifier.cel": "CelEngine CelSyntaxError Function",
-    "verifier.cel.rewriting": "rooted_at",
+    "verifier.cel.roots": "rooted_at",
     "verifier.hookspecs": "Command hookimpl",
     "verifier.model.coverage": "ANY Coverage Gap Read",
     "verifier.model.digest": "digest",
-    "verifier.model.domain": "Domain Proposal Question Tools Translation shipped_folders",
+    "verifier.domain.base": "Domain Proposal Question Tools Translation shipped_folders",
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
     "verifier.model.identity": "check_pins",
     "verifier.model.lookup": "Lookup",
-    "verifier.secrets.masking": "shown_value",
+    "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",
     "verifier.model.opaque": "Opaque Sealed Sealer Unknowable Withheld",
     "verifier.model.path": "Item Path format_path",
@@ -105,8 +105,8 @@ _NAMES_BY_HOME = {
     "verifier.model.values": "Values ValueSource",
     "verifier.model.verdict": "Verdict",
     "verifier.policy.formats": "NormalizationRule",
-    "verifier.policy.matching": "fits_kind",
-    "verifier.programs": "Finished git_revision run_program",
+    "verifier.policy.matcher": "fits_kind",
+    "verifier.system.programs": "Finished git_revision run_program",
     "verifier.reading": "Document find_files parse read_all",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}

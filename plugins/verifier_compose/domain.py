@@ -23,8 +23,11 @@ from verifier.plugin import (
     Tools,
     shipped_folders,
 )
-from verifier_compose import declaring, inspecting, pairing, target
-from verifier_compose.settings import Desired, Target
+from verifier_compose import containers as inspecting
+from verifier_compose import declaration as declaring
+from verifier_compose import pairs as pairing
+from verifier_compose import target
+from verifier_compose.settings import ComposeDesired, EngineTarget
 from verifier_compose.vocabulary import SERVICE
 
 
@@ -56,7 +59,7 @@ class Compose(Domain):
         return target.check_target(declared, observed)
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
-        return {"desired": Desired, "target": Target}
+        return {"desired": ComposeDesired, "target": EngineTarget}
 
     def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
         from verifier_compose.engine import Engine

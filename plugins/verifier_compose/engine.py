@@ -22,12 +22,12 @@ from verifier.plugin import (
     Question,
     Read,
 )
-from verifier_compose.inspecting import entry_of
+from verifier_compose.containers import entry_of
+from verifier_compose.engine_settings import engine_defaults
 from verifier_compose.proxies import client_proxies
 from verifier_compose.services import MALFORMED
-from verifier_compose.sharing import named_containers
+from verifier_compose.shared_parts import named_containers
 from verifier_compose.target import check_target, pins_the_engine
-from verifier_compose.tuning import engine_defaults
 from verifier_compose.vocabulary import CONTAINER, IMAGE, PROJECT_LABEL
 
 _SECONDS = 30

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from verifier.plugin import Entry
-from verifier_compose.sharing import Neighbours
-from verifier_compose.tuning import with_doubts
+from verifier_compose.engine_settings import with_doubts
+from verifier_compose.shared_parts import Neighbours
 from verifier_compose.vocabulary import Map, not_known
 
 _MERGED = ("environment", "labels", "expose", "volumes", "healthcheck")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Unknowable
-from verifier_compose import tuning
+from verifier_compose import engine_settings as tuning
 from verifier_compose import vocabulary as words
 from verifier_compose.vocabulary import Map, without_blanks
 

@@ -8,18 +8,18 @@ class _Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel, defer_build=True)
 
 
-class Render(_Settings):
+class ComposeSource(_Settings):
     files: list[str] | None = None
     project: str | None = None
     profiles: list[str] = Field(default_factory=list)
     env_files: list[str] = Field(default_factory=list)
 
 
-class Desired(_Settings):
-    compose: Render | None = None
+class ComposeDesired(_Settings):
+    compose: ComposeSource | None = None
 
 
-class Target(_Settings):
+class EngineTarget(_Settings):
     engine: str | None = None
     id: str | None = None
     name: str | None = None

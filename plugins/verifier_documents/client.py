@@ -15,7 +15,7 @@ import urllib3
 from urllib3 import exceptions
 
 from verifier.plugin import EvidenceError, InputError, Problem
-from verifier_documents.settings import Target, origin_of
+from verifier_documents.settings import DocumentsTarget, origin_of
 
 MAX_BYTES = 128 * 1024 * 1024
 _MAX_REDIRECTS = 5
@@ -29,8 +29,8 @@ class Answer(NamedTuple):
     is_partial: bool
 
 
-class Client:
-    def __init__(self, target: Target, base: pathlib.Path) -> None:
+class OriginClient:
+    def __init__(self, target: DocumentsTarget, base: pathlib.Path) -> None:
         self.url = target.url or ""
         self._origin = origin_of(self.url)
         self._timeout = target.timeout
@@ -105,7 +105,7 @@ def joined(url: str, link: str) -> str:
         raise EvidenceError("a redirect or a paging link is not a URL") from None
 
 
-def _authorization(target: Target) -> dict[str, str]:
+def _authorization(target: DocumentsTarget) -> dict[str, str]:
     if target.token_env:
         token = _variable(target.token_env).strip()
         if not (token and token.isascii() and token.isprintable()):

@@ -22,7 +22,7 @@ from verifier.plugin import (
     shipped_folders,
 )
 from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
-from verifier_documents.pairing import details_of, pairing, partial_reads
+from verifier_documents.pairs import details_of, pairing, partial_reads
 from verifier_documents.references import resolved
 from verifier_documents.target import check_target
 
@@ -35,9 +35,9 @@ class Documents(Domain):
     needs_readiness = False
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
-        from verifier_documents.settings import Scope, Target
+        from verifier_documents.settings import DocumentsScope, DocumentsTarget
 
-        return {"target": Target, "scope": Scope}
+        return {"target": DocumentsTarget, "scope": DocumentsScope}
 
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
         found = Identities(tools.normalization()).find(documents)
@@ -68,13 +68,13 @@ class Documents(Domain):
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
     ) -> Observation:
-        from verifier_documents.observer import Observer
-        from verifier_documents.settings import Target
+        from verifier_documents.observer import DocumentsObserver
+        from verifier_documents.settings import DocumentsTarget
 
         if not question.target:
             next_step = "Pass --observed PATH, or give a target with `url` or `command`."
             raise InputError(Problem("the observed state is not given", next_step, code="bad-usage"))
-        return Observer(question, Target.model_validate(dict(question.target)), tools).observe()
+        return DocumentsObserver(question, DocumentsTarget.model_validate(dict(question.target)), tools).observe()
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
         if unknown := sorted(question.scope.keys() - {"kinds", "namespaces", "exclude"}):
@@ -83,7 +83,7 @@ class Documents(Domain):
         return pairing(declaration, observation, question.scope, self.labels)
 
     def export_files(self, observation: Observation, question: Question, tools: Tools) -> Mapping[str, str]:
-        from verifier_documents.exporting import files_of
+        from verifier_documents.export import files_of
 
         return files_of(observation, tools)
 

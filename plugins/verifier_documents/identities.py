@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verifier.plugin import ABSENT, Document, Entry, NormalizationRule, Place, Problem, ResourceId
-from verifier_documents.page_signs import Page, page_of, sign_among
+from verifier_documents.page_signs import ReplyPage, page_of, sign_among
 
 _DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/documents.md)."
 
@@ -161,7 +161,7 @@ class Identities:
 
 def sign_in_lists(documents: Iterable[Document], identities: Identities) -> str | None:
     """A sign that a reply with `listedIn` lists is a page, and that the other pages are not among the documents."""
-    alike: dict[tuple[str, ...], list[Page]] = {}
+    alike: dict[tuple[str, ...], list[ReplyPage]] = {}
     for document in documents:
         if lists := identities.list_lengths(document):
             alike.setdefault(tuple(lists), []).append(page_of(document.value, lists))

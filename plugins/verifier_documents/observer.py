@@ -25,20 +25,20 @@ from verifier.plugin import (
 )
 from verifier_documents.command import documents_in, output_of
 from verifier_documents.identities import Found, Identities, field_of, sign_in_lists, without_repeats
-from verifier_documents.pairing import details_of, partial_reads
-from verifier_documents.settings import Target
+from verifier_documents.pairs import details_of, partial_reads
+from verifier_documents.settings import DocumentsTarget
 from verifier_documents.target import check_target, proof
 
 if TYPE_CHECKING:
-    from verifier_documents.client import Client
+    from verifier_documents.client import OriginClient
 
 _NEXT_STEP = "Check the target's settings and credentials, and observe again."
 
 
-class Observer:
+class DocumentsObserver:
     """Serves one read."""
 
-    def __init__(self, question: Question, target: Target, tools: Tools) -> None:
+    def __init__(self, question: Question, target: DocumentsTarget, tools: Tools) -> None:
         self._question, self._target, self._tools = question, target, tools
         self._identities = Identities(tools.normalization())
         self._entries: dict[ResourceId, Entry] = {}
@@ -49,12 +49,12 @@ class Observer:
     def observe(self) -> Observation:
         if self._target.command:
             return self._observe(None)
-        from verifier_documents.client import Client
+        from verifier_documents.client import OriginClient
 
-        with closing(Client(self._target, self._question.base)) as client:
+        with closing(OriginClient(self._target, self._question.base)) as client:
             return self._observe(client)
 
-    def _observe(self, client: Client | None) -> Observation:
+    def _observe(self, client: OriginClient | None) -> Observation:
         target, started = self._target, datetime.now(UTC)
         seen = {"url": client.url} if client else {}
         try:
@@ -76,8 +76,8 @@ class Observer:
         observation.details, observation.warnings = details_of(self._finds), self._warnings
         return observation
 
-    def _get_all(self, client: Client) -> None:
-        from verifier_documents.paging import label_of, pages_of
+    def _get_all(self, client: OriginClient) -> None:
+        from verifier_documents.pages import label_of, pages_of
 
         for done, get in enumerate(self._target.get):
             self._tools.progress("Reading", done, len(self._target.get))
@@ -92,7 +92,7 @@ class Observer:
         documents = documents_in(self._run(argv), "<command>")
         return documents, sign_in_lists(documents, self._identities)
 
-    def _stated_id(self, client: Client | None) -> str | None:
+    def _stated_id(self, client: OriginClient | None) -> str | None:
         source = self._target.identity
         if source is None:
             return None

@@ -45,7 +45,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 @dataclass(slots=True)
-class Page:
+class ReplyPage:
     """What one reply says about its list. Each text is the name of the field that says so."""
 
     count: int
@@ -68,9 +68,9 @@ class Page:
     page_numbers: dict[str, int] = field(default_factory=dict)
 
 
-def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | None = None) -> Page:
+def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | None = None) -> ReplyPage:
     """`lists` has the length of each list of objects in the reply, by its dotted name."""
-    page = Page(sum(lists.values()))
+    page = ReplyPage(sum(lists.values()))
     around = {_flat(part) for name in lists for part in name.split(".")[:-1]}
     nouns = {_flat(name.rpartition(".")[2]).removesuffix("s"): count for name, count in lists.items()}
     for path, value in (*_leaves(reply, (), lists), *_leaves(headers, (), {})):
@@ -86,7 +86,7 @@ def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | N
     return page
 
 
-def sign_of_more(pages: Sequence[Page], *, followed: bool = False) -> str | None:
+def sign_of_more(pages: Sequence[ReplyPage], *, followed: bool = False) -> str | None:
     """For pages that were read one after another. `followed` means that the way of paging has shown the end."""
     count, last = sum(page.count for page in pages), pages[-1]
     for page in pages:  # A total that fell on the way means that the pages shifted.
@@ -108,11 +108,11 @@ def sign_of_more(pages: Sequence[Page], *, followed: bool = False) -> str | None
     return sign and f"`{sign}` shows that there are more pages"
 
 
-def sign_among(pages: Sequence[Page]) -> str | None:
+def sign_among(pages: Sequence[ReplyPage]) -> str | None:
     """For replies in no known order. Only their counts can show that none is missing between them."""
     if failed := [page for page in pages if page.fault]:
         return sign_of_more(failed[:1])
-    by_size: dict[tuple[int, int], list[Page]] = {}
+    by_size: dict[tuple[int, int], list[ReplyPage]] = {}
     for page in pages:
         size = max(page.totals.values(), default=0), max(page.page_counts.values(), default=0)
         by_size.setdefault(size, []).append(page)
@@ -153,7 +153,7 @@ def _is_fault(foreign: Sequence[str], name: str, value: Any) -> bool:
     return says_so and bool(_FAULT.fullmatch(foreign[0] if foreign else name)) and (not foreign or name == "message")
 
 
-def _note_pointer(page: Page, path: tuple[str, ...], value: Any) -> None:
+def _note_pointer(page: ReplyPage, path: tuple[str, ...], value: Any) -> None:
     label, name = ".".join(path), _flat(path[-1])
     flag = {"true": True, "false": False}.get(str(value).lower())
     is_set = bool(value) and str(value).lower() not in ("0", "-1", "false", "null", "none")
@@ -191,7 +191,7 @@ def _links_to_a_page(path: tuple[str, ...], value: Any) -> bool:
     return is_link and bool(_PAGED_LINK.search(value)) and not _OTHER_LINK.search(name)
 
 
-def _note_number(page: Page, label: str, name: str, number: int, nouns: Mapping[str, int]) -> None:
+def _note_number(page: ReplyPage, label: str, name: str, number: int, nouns: Mapping[str, int]) -> None:
     if _PAGES.fullmatch(name):
         page.page_counts[label] = number
     elif _NUMBER.fullmatch(name):

@@ -61,7 +61,7 @@ def _gets(given: Any) -> Any:
     return [{"path": each} if isinstance(each, str) else each for each in listed]
 
 
-class Target(_Settings):
+class DocumentsTarget(_Settings):
     url: str | None = None
     get: Annotated[list[Get], BeforeValidator(_gets)] = Field(default_factory=list)
     token_env: Variable | None = None
@@ -97,7 +97,7 @@ class Target(_Settings):
         return self
 
 
-class Exclusion(_Settings):
+class DocumentsExclusion(_Settings):
     kind: Text | None = None
     namespace: Text | None = None
     name: Text | None = None
@@ -109,10 +109,10 @@ class Exclusion(_Settings):
         return self
 
 
-class Scope(_Settings):
+class DocumentsScope(_Settings):
     kinds: Annotated[list[Text], Field(min_length=1)]
     namespaces: list[Text] = Field(default_factory=list)
-    exclude: list[Exclusion] = Field(default_factory=list)
+    exclude: list[DocumentsExclusion] = Field(default_factory=list)
 
 
 def origin_of(url: str) -> tuple[str, str, int] | None:

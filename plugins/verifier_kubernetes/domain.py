@@ -34,12 +34,12 @@ from verifier.plugin import (
 )
 from verifier_kubernetes import dumps, ownership
 from verifier_kubernetes.catalog import Catalog
-from verifier_kubernetes.declaring import CRD, catalog_of, declared_entries, in_their_scope
+from verifier_kubernetes.declaration import CRD, catalog_of, declared_entries, in_their_scope
 from verifier_kubernetes.functions import functions
 from verifier_kubernetes.kinds import real_kinds
 from verifier_kubernetes.manifests import Remarks, identity, labels_of, objects_in
 from verifier_kubernetes.openapi import child, sequence, text
-from verifier_kubernetes.pairing import Pairer
+from verifier_kubernetes.pairs import Pairer
 from verifier_kubernetes.records.outcome import add_releases, completed, with_live_versions
 from verifier_kubernetes.releases import declared_releases
 from verifier_kubernetes.scope import Scope
@@ -180,7 +180,7 @@ class Kubernetes(Domain):
         return catalog.closed_schemas()
 
     def translate(self, documents: Sequence[Document]) -> Translation:
-        from verifier_kubernetes.importing import translate
+        from verifier_kubernetes.imports import translate
 
         return translate(documents)
 
@@ -189,34 +189,34 @@ class Kubernetes(Domain):
         return {key: target[key] for key in keys} if target.get("pinned") == "yes" else {}
 
     def reveal(self, entry: Entry) -> dict[str, Any] | None:
-        from verifier_kubernetes.changing.exporting import reveal
+        from verifier_kubernetes.plans.export import reveal
 
         return reveal(entry)
 
     def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
-        from verifier_kubernetes.changing.exporting import export
+        from verifier_kubernetes.plans.export import export
 
         return export(objects)
 
     def dependants(self, entries: Sequence[Entry]) -> Mapping[ResourceId, set[ResourceId]]:
-        from verifier_kubernetes.changing.dependants import dependants
+        from verifier_kubernetes.plans.dependants import dependants
 
         return dependants(entries)
 
     def was_deployed(self, pair: Pair, path: Path) -> bool | None:
-        from verifier_kubernetes.changing.deployers import was_deployed
+        from verifier_kubernetes.plans.deployers import was_deployed
 
         return was_deployed(pair, path)
 
     def one_way(self, pair: Pair, *, back: bool) -> Sequence[tuple[str, str]]:
-        from verifier_kubernetes.changing.one_way import one_way
+        from verifier_kubernetes.plans.one_way import one_way
 
         return one_way(pair, back=back)
 
     def as_test(
         self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
     ) -> dict[str, Any]:
-        from verifier_kubernetes.sketching import as_test
+        from verifier_kubernetes.sketch import as_test
 
         return as_test(pair, name, desired, observed)
 

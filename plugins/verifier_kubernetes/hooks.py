@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verifier.plugin import Entry
-from verifier_kubernetes.declaring import CRD, has_generated_name
+from verifier_kubernetes.declaration import CRD, has_generated_name
 from verifier_kubernetes.openapi import child, text
 
 MUST_EXIST = "mustExist"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verifier.plugin import ANY, Declaration, Observation
 from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.declaring import CRD
+from verifier_kubernetes.declaration import CRD
 from verifier_kubernetes.openapi import child, sequence, text
 
 

@@ -53,7 +53,7 @@ class Selector:
     @classmethod
     def parse(cls, text: str) -> Selector:
         """Raises InputError. An empty text is an error too: from an unset variable, it would select everything."""
-        return cls(tuple(sorted(set(_Parser(text).requirements()))))
+        return cls(tuple(sorted(set(_SelectorParser(text).requirements()))))
 
     def terms(self) -> list[tuple[str, str, tuple[str, ...]]]:
         """Each key, operator and values."""
@@ -66,7 +66,7 @@ class Selector:
         return ",".join(map(str, self._requirements))
 
 
-class _Parser:
+class _SelectorParser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens: deque[str] = deque(_TOKEN.findall(text))

@@ -8,7 +8,7 @@ from typing import Any
 from verifier.plugin import Entry, InputError, Problem, ResourceId, Schema
 from verifier_kubernetes.builtin_table import builtin_table
 from verifier_kubernetes.catalog import Catalog
-from verifier_kubernetes.declaring import catalog_of
+from verifier_kubernetes.declaration import catalog_of
 from verifier_kubernetes.forms import LIST, MAP, Form, FormedSchema
 from verifier_kubernetes.manifests import version_of
 

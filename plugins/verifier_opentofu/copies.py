@@ -24,7 +24,7 @@ def texts_in(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-class Copies:
+class SensitiveCopies:
     def __init__(self) -> None:
         self._secrets: set[str] = set()
         self._parts: dict[int, set[str]] = {}

@@ -30,7 +30,8 @@ from verifier.plugin import (
     read_all,
     shipped_folders,
 )
-from verifier_opentofu import folder, pairing
+from verifier_opentofu import folder
+from verifier_opentofu import pairs as pairing
 from verifier_opentofu.configuration import digests, misspelt_variables, seals
 from verifier_opentofu.format import HOW_TO_EXPORT
 from verifier_opentofu.sides import observation_of
@@ -39,7 +40,7 @@ _SERVED = "servedByTest"
 _HOW_TO_ASK = "Pass --plan FILE, or --desired DIR to run the plan."
 
 
-class Desired(BaseModel):
+class TofuDesired(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
     plan: str | None = Field(default=None, min_length=1)
@@ -52,7 +53,7 @@ class OpenTofu(Domain):
     needs_readiness = False
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
-        return {"desired": Desired, "target": folder.Target}
+        return {"desired": TofuDesired, "target": folder.FolderTarget}
 
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
         """A plan holds its own desired side. Only policy tests declare resources."""
@@ -61,7 +62,7 @@ class OpenTofu(Domain):
     def declare_paths(self, paths: Sequence[pathlib.Path], question: Question, tools: Tools) -> Declaration:
         if len(paths) > 1 or not paths[0].is_dir():
             raise InputError(Problem("the desired side is one folder", _HOW_TO_ASK, str(paths[-1]), code="bad-usage"))
-        var_files = folder.Target.model_validate(question.target).variable_files(question.base)
+        var_files = folder.FolderTarget.model_validate(question.target).variable_files(question.base)
         details = {
             "configuration": digests(paths[0], var_files),
             "seals": seals(paths[0], var_files, tools.sealer),
@@ -82,7 +83,7 @@ class OpenTofu(Domain):
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
     ) -> Observation:
-        target = folder.Target.model_validate(question.target)
+        target = folder.FolderTarget.model_validate(question.target)
         folders = [pathlib.Path(each["path"]) for each in declaration.sources if each["type"] == "opentofu"]
         plan = question.desired.get("plan")
         if bool(plan) == bool(folders):

@@ -43,7 +43,7 @@ _UNSET = (
 )
 
 
-class Target(BaseModel):
+class FolderTarget(BaseModel):
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel, defer_build=True)
 
     program: str | None = Field(default=None, min_length=1)
@@ -57,7 +57,7 @@ class Target(BaseModel):
         return [(base / each).absolute() for each in files]
 
 
-def observe(folder: pathlib.Path, target: Target, base: pathlib.Path, sealer: Sealer) -> Observation:
+def observe(folder: pathlib.Path, target: FolderTarget, base: pathlib.Path, sealer: Sealer) -> Observation:
     if not any(any(folder.glob(pattern)) for pattern in MODULE_FILES):
         next_step = "Name the folder of the root module, or pass a plan as --plan FILE."
         raise InputError(Problem("this is not a folder with OpenTofu files", next_step, str(folder)))

@@ -18,7 +18,7 @@ class Part(BaseModel):
     model_config = ConfigDict(strict=True, defer_build=True)
 
 
-class Change(Part):
+class TofuChange(Part):
     actions: list[str] = Field(min_length=1)
     before: Any = None
     after: Any = None
@@ -29,25 +29,25 @@ class Change(Part):
     importing: dict[str, Any] | None = None
 
 
-class ObjectChange(Change):
+class ObjectChange(TofuChange):
     before: dict[str, Any] | None = None
     after: dict[str, Any] | None = None
 
 
-class Resource(Part):
+class TofuResource(Part):
     address: str = Field(min_length=1)
     mode: str
     type: str = Field(min_length=1)
 
 
-class ResourceChange(Resource):
+class ResourceChange(TofuResource):
     change: ObjectChange
     previous_address: str | None = None
     deposed: str | None = None
     action_reason: str = ""
 
 
-class Stored(Resource):
+class Stored(TofuResource):
     values: dict[str, Any] | None = None
     sensitive_values: Any = None
     deposed_key: str | None = None
@@ -70,13 +70,13 @@ class Value(Part):
     expression: Any = None
 
 
-class Values(Part):
+class TofuValues(Part):
     root_module: StoredModule = Field(default_factory=StoredModule)
     outputs: dict[str, Value] = {}
 
 
-class State(Part):
-    values: Values = Field(default_factory=Values)
+class TofuState(Part):
+    values: TofuValues = Field(default_factory=TofuValues)
 
 
 class Block(Part):
@@ -91,7 +91,7 @@ class Block(Part):
         return any(not (isinstance(each, dict) and each.get("constant_value")) for each in given)
 
 
-class ResourceBlock(Resource, Block):
+class ResourceBlock(TofuResource, Block):
     pass
 
 
@@ -120,13 +120,13 @@ class CheckAddress(Part):
     to_display: str
 
 
-class Check(Part):
+class TofuCheck(Part):
     address: CheckAddress
     status: str
-    instances: list[Check] = []
+    instances: list[TofuCheck] = []
 
 
-class Plan(Part):
+class TofuPlan(Part):
     errored: bool = False
     complete: bool = True
     variables: dict[str, Value] = {}
@@ -134,11 +134,11 @@ class Plan(Part):
     resource_drift: list[ResourceChange] = []
     deferred_changes: list[Any] = []
     action_invocations: list[Any] = []
-    output_changes: dict[str, Change] = {}
-    prior_state: State = Field(default_factory=State)
-    planned_values: Values = Field(default_factory=Values)
+    output_changes: dict[str, TofuChange] = {}
+    prior_state: TofuState = Field(default_factory=TofuState)
+    planned_values: TofuValues = Field(default_factory=TofuValues)
     configuration: Configuration = Field(default_factory=Configuration)
-    checks: list[Check] = []
+    checks: list[TofuCheck] = []
 
 
 def block_address(address: str) -> str:
@@ -146,7 +146,7 @@ def block_address(address: str) -> str:
     return _INSTANCE_KEY.sub("", address)
 
 
-def read_plan(document: Document) -> Plan:
+def read_plan(document: Document) -> TofuPlan:
     value = document.value if isinstance(document.value, dict) else {}
     version = value.get("format_version")
 
@@ -162,7 +162,7 @@ def read_plan(document: Document) -> Plan:
     if not re.fullmatch(r"1\.\d+", version):
         raise refuse("the plan's format_version is not 1.x", code="invalid-input")
     try:
-        plan = Plan.model_validate(value)
+        plan = TofuPlan.model_validate(value)
     except ValidationError as error:
         faults = [(each["loc"], each["msg"]) for each in error.errors()]
         raise InputError(

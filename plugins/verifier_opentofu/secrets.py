@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verifier.plugin import Sealer, Unknowable
-from verifier_opentofu.copies import PART, Copies, texts_in
-from verifier_opentofu.format import Change, Plan, block_address
+from verifier_opentofu.copies import PART, SensitiveCopies, texts_in
+from verifier_opentofu.format import TofuChange, TofuPlan, block_address
 
 NOT_YET_KNOWN = Unknowable(
     "it is known only after apply", "Apply the plan and verify again, or excuse it with `codes: [not-comparable]`."
@@ -54,13 +54,13 @@ def planned(value: Any, unknown: Any) -> Any:
     return value
 
 
-def marks_of(change: Change | None) -> list[Any]:
+def marks_of(change: TofuChange | None) -> list[Any]:
     return [change.before_sensitive, change.after_sensitive] if change else []
 
 
 class Secrets:
-    def __init__(self, plan: Plan, sealer: Sealer) -> None:
-        self.copies = Copies()
+    def __init__(self, plan: TofuPlan, sealer: Sealer) -> None:
+        self.copies = SensitiveCopies()
         self._sealer = sealer
         self._expressions: dict[str, tuple[str, dict[str, Any]]] = {}
         self._sensitive: set[str] = set()
@@ -76,7 +76,7 @@ class Secrets:
             derived = [below(value, key) for key in self._computed_from_secrets(address, value)]
             self.copies.add([text for text in texts_in(derived) if len(text) >= _SHORTEST_DERIVED])
 
-    def _read_configuration(self, plan: Plan) -> None:
+    def _read_configuration(self, plan: TofuPlan) -> None:
         root = plan.configuration.root_module
         for name, variable in plan.variables.items():
             # Without its declaration, nothing says that a variable is harmless.
@@ -155,7 +155,7 @@ def _rebuilt(value: Any, parts: dict[str | int, Any]) -> Any:
     return [parts[index] for index in range(len(value))] if isinstance(value, list) else value
 
 
-def _objects(plan: Plan) -> Iterator[tuple[str, Any, Any]]:
+def _objects(plan: TofuPlan) -> Iterator[tuple[str, Any, Any]]:
     """Every version of every object: its address, its value and its marks."""
     for each in (*plan.resource_changes, *plan.resource_drift):
         for marks in marks_of(each.change):

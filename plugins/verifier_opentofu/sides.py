@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, Observation, Place, ResourceId, Sealer
-from verifier_opentofu.format import Change, ObjectChange, ResourceChange, block_address, read_plan
+from verifier_opentofu.format import ObjectChange, ResourceChange, TofuChange, block_address, read_plan
 from verifier_opentofu.secrets import Secrets, below, marks_of, planned
 
 PLANNED = "(planned)"
@@ -23,7 +23,7 @@ def observation_of(
     document: Document, sealer: Sealer, *, untargeted: bool = False, vouched: bool = False
 ) -> Observation:
     """`untargeted` is known of a plan that we ran. `vouched` is the user's word, and settles only what is in doubt."""
-    return _Reader(document, sealer, untargeted, vouched).observation()
+    return _PlanReader(document, sealer, untargeted, vouched).observation()
 
 
 def _same(left: Any, right: Any) -> bool:
@@ -34,7 +34,7 @@ def _differing(left: Any, right: Any) -> list[str]:
     return sorted(key for key in {*(left or ()), *(right or ())} if not _same(below(left, key), below(right, key)))
 
 
-class _Reader:
+class _PlanReader:
     def __init__(self, document: Document, sealer: Sealer, untargeted: bool, vouched: bool) -> None:
         self._document = document
         self._plan = read_plan(document)
@@ -77,7 +77,7 @@ class _Reader:
     def _place(self, *path: str | int) -> Place:
         return Place(self._document.file, self._document.line_of(path))
 
-    def _add_change(self, resource: ResourceChange, drift: Change | None, place: Place) -> None:
+    def _add_change(self, resource: ResourceChange, drift: TofuChange | None, place: Place) -> None:
         change = resource.change
         action = _ACTIONS.get(tuple(change.actions), "other")
         before, after, saved = change.before, planned(change.after, change.after_unknown), drift and drift.before
@@ -171,7 +171,7 @@ class _Reader:
                 self._entries.append(Entry(ResourceId("", kind, namespace, name), value, place, notes=notes))
 
 
-def _as_resource(name: str, change: Change) -> ResourceChange:
+def _as_resource(name: str, change: TofuChange) -> ResourceChange:
     fields = ("before", "after", "after_unknown", "before_sensitive", "after_sensitive")
     wrapped: dict[str, Any] = {field: {"value": getattr(change, field)} for field in fields}
     whole = ObjectChange(actions=change.actions, **wrapped)

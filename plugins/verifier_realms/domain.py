@@ -25,12 +25,13 @@ from verifier.plugin import (
     shipped_folders,
 )
 from verifier_documents.target import check_target
-from verifier_realms import pairing, server
-from verifier_realms.concealing import conceal_pair, sealed_at, secret_places, secrets_of, without_quotes
+from verifier_realms import pairs as pairing
+from verifier_realms import server
 from verifier_realms.layout import read_folder
 from verifier_realms.objects import ObjectReader, distinct
 from verifier_realms.references import Resolver
-from verifier_realms.settings import Kinds, Scope, Target, fits, realm_path
+from verifier_realms.secrets import conceal_pair, sealed_at, secret_places, secrets_of, without_quotes
+from verifier_realms.settings import Kinds, RealmScope, ServerTarget, fits, realm_path
 
 
 class Realms(Domain):
@@ -81,7 +82,7 @@ class Realms(Domain):
         )
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
-        target = Target.read(dict(question.target), "target").model_dump(by_alias=True)
+        target = ServerTarget.read(dict(question.target), "target").model_dump(by_alias=True)
         server.check_versions(target, declaration.details, observation.details)
         return pairing.pair(declaration, observation, question)
 
@@ -92,7 +93,7 @@ class Realms(Domain):
         return {"id": target["id"]} if target.get("pinned") == "yes" else {}
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
-        return {"target": Target, "scope": Scope}
+        return {"target": ServerTarget, "scope": RealmScope}
 
     def policy_folders(self) -> Sequence[Path]:
         return shipped_folders(self.name)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Document, Entry, InputError, Problem, ResourceId, Unknowable, find_files, read_all
-from verifier_realms.concealing import leaves
 from verifier_realms.objects import ObjectReader, distinct, fault
 from verifier_realms.references import Resolver
+from verifier_realms.secrets import leaves
 from verifier_realms.settings import CORRECT_IT, ExportManifest, Kinds, Manifest, realm_path
 
 MANIFEST = "tosiam.yaml"
@@ -20,14 +20,14 @@ _REALM_FILES = ("realm.yaml", "realm.yml", "realm.json")
 
 
 @dataclass(slots=True)
-class Folder:
+class RealmFolder:
     entries: list[Entry] = field(default_factory=list)
     manifest: dict[str, Any] = field(default_factory=dict)
     written_manifest: Any = None
     """With all else that an exporter says of itself."""
 
 
-def read_folder(root: Path, kinds: Kinds, resolver: Resolver | None) -> Folder:
+def read_folder(root: Path, kinds: Kinds, resolver: Resolver | None) -> RealmFolder:
     """A declaration, or with no `resolver` an export. One InputError carries all faults."""
     if not (root / "realms").is_dir():
         next_step = f"Name the folder that holds {MANIFEST} and realms/."
@@ -41,8 +41,8 @@ class _Reading:
         self._problems: list[Problem] = []
         self._read: list[tuple[Entry, Document]] = []
 
-    def folder(self) -> Folder:
-        folder, realms = Folder(), self._root / "realms"
+    def folder(self) -> RealmFolder:
+        folder, realms = RealmFolder(), self._root / "realms"
         with self._gathering():
             if self._reader.resolver or os.path.lexists(self._root / MANIFEST):
                 document = _only_document(str(self._root / MANIFEST))

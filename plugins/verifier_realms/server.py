@@ -24,7 +24,7 @@ from verifier_documents.command import output_of
 from verifier_documents.page_signs import page_of, sign_of_more
 from verifier_documents.target import proof
 from verifier_realms.layout import MANIFEST, read_folder
-from verifier_realms.settings import Kinds, Target
+from verifier_realms.settings import Kinds, ServerTarget
 
 _FOLDER = "{dir}"
 _ID = re.compile(r"[\w.:/@+=-]{1,200}")
@@ -41,7 +41,7 @@ def read_export(root: Path, kinds: Kinds) -> Observation:
 
 
 def export(question: Question, kinds: Kinds) -> Observation:
-    target = Target.read(dict(question.target), "target")
+    target = ServerTarget.read(dict(question.target), "target")
     if not target.command or not any(_FOLDER in each for each in target.command):
         next_step = f"Pass --observed DIR, or set target.command, with {_FOLDER} for the folder that it must fill."
         raise InputError(Problem("there is no export to compare with", next_step, code="bad-usage"))

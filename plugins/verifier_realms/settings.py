@@ -48,7 +48,7 @@ class Settings(BaseModel):
             ) from None
 
 
-class Exclusion(Settings):
+class RealmExclusion(Settings):
     kind: Text = "*"
     name: Text = "*"
 
@@ -62,7 +62,7 @@ class Exclusion(Settings):
 class Managed(Settings):
     realm: Text
     kinds: Annotated[Globs, Field(min_length=1)] = ["*"]
-    exclude: list[Exclusion] = []
+    exclude: list[RealmExclusion] = []
 
     @property
     def realm_glob(self) -> str:
@@ -76,7 +76,7 @@ class Managed(Settings):
         )
 
 
-class Scope(Settings):
+class RealmScope(Settings):
     managed: list[Managed] = []
 
 
@@ -85,7 +85,7 @@ class Versions(Settings):
     server_version: Version | None = None
 
 
-class Manifest(Scope, Versions):
+class Manifest(RealmScope, Versions):
     format_version: Literal[1]
 
 
@@ -96,7 +96,7 @@ class ExportManifest(Versions):
     format_version: Literal[1]
 
 
-class Target(Versions):
+class ServerTarget(Versions):
     command: Argv | None = None
     id_command: Argv | None = None
     id: Annotated[str, Field(min_length=1)] | None = None

@@ -1,7 +1,7 @@
 import pytest
 
 from verifier.cel import Compiler
-from verifier.cel_plugin import verifier_cel_engines
+from verifier.cel.engines.registry import verifier_cel_engines
 
 
 @pytest.fixture(scope="session", params=verifier_cel_engines(), ids=lambda engine: engine.name)

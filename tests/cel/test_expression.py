@@ -2,7 +2,7 @@ from collections.abc import Mapping
 
 import pytest
 
-from verifier.cel import CelError, Compiler, Function, Read
+from verifier.cel import CelError, Compiler, Function, PathRead
 from verifier.model.errors import EvidenceError
 from verifier.model.schema import ABSENT
 
@@ -46,11 +46,11 @@ def test_compiles_once(compile_):
 def test_reads(compile_):
     expression = compile_("has(o.a) && 'k' in o.b && o['c/d'] == 1 && o.l.all(v, v.x) && cel.bind(s, o.s, s.n > 1)")
     assert expression.reads == (
-        Read("o", ("a",), "presence"),
-        Read("o", ("b", "k"), "presence"),
-        Read("o", ("c/d",), "identity"),
-        Read("o", ("l",), "value"),
-        Read("o", ("s", "n"), "value"),
+        PathRead("o", ("a",), "presence"),
+        PathRead("o", ("b", "k"), "presence"),
+        PathRead("o", ("c/d",), "identity"),
+        PathRead("o", ("l",), "value"),
+        PathRead("o", ("s", "n"), "value"),
     )
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier.cel import CelError, Compiler
-from verifier.cel_plugin import verifier_cel_engines
+from verifier.cel.engines.registry import verifier_cel_engines
 from verifier.model.opaque import Sealer
 
 quick = settings(derandomize=True, deadline=None, max_examples=300, database=None)

@@ -46,7 +46,7 @@ PROGRAM = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 from verifier.cel import CelError, Compiler, Function
-from verifier.project.plugins import cel_engine
+from verifier.system.plugins import cel_engine
 values = {"s": "ab" * 50_000, "items": list(range(3_000))}
 compiler = Compiler(cel_engine(sys.argv[1]), [Function("large", (0,), lambda: values["s"])])
 for source in sys.argv[2:]:

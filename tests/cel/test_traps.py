@@ -10,7 +10,7 @@ import pytest
 
 from verifier.cel import CelError, CelSyntaxError, Compiler, Function
 from verifier.cel.api import MAX_ITERATIONS, MAX_NESTING, MAX_SOURCE_LENGTH
-from verifier.cel_plugin import LibraryEngine
+from verifier.cel.engines.registry import LibraryEngine
 from verifier.model.errors import InputError
 
 DOCUMENT = {"n": 3, "one": 1, "yes": True, "s": "3", "nil": None, "l": [1, 2], "m": {"b": 1, "a": 2, "c": 3}}
@@ -188,7 +188,7 @@ def test_holds_takes_only_a_boolean(compiler, value):
 
 def test_listing_the_engines_imports_no_library():
     code = (
-        "import sys, verifier.cel_plugin as plugin;"
+        "import sys, verifier.cel.engines.registry as plugin;"
         "print(*(engine.name for engine in plugin.verifier_cel_engines()),"
         "{'celpy', 'cel_expr_python'} & {*sys.modules})"
     )

@@ -19,12 +19,12 @@ from support.programs import require
 from verifier.change import states
 from verifier.change.approval import valid_approval
 from verifier.change.plan import addressed, read_plan, write_plan
-from verifier.change.planning import approved_render, approved_run
-from verifier.gating.signing.trust import load_trust
+from verifier.change.planner import approved_render, approved_run
 from verifier.ledger.store import open_ledger
 from verifier.model.errors import InputError
-from verifier.project.project_file import Project
-from verifier.project.run import judged
+from verifier.project.file import Project
+from verifier.run.run import judged
+from verifier.signing.trust import load_trust
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas/plan.schema.json").read_text())
 

@@ -12,7 +12,8 @@ import pytest
 from support.cli import run
 from support.objects import ignore
 from support.programs import require
-from verifier.change import deploying, running
+from verifier.change import deploy_command as deploying
+from verifier.change import runner as running
 from verifier.ledger.schema import RECORDS
 from verifier.ledger.store import Ledger, LedgerError
 

@@ -12,7 +12,7 @@ import pytest
 
 from support.cli import run
 from support.objects import config_map, flags, served
-from verifier.project import plugins
+from verifier.system import plugins
 
 PROGRAM = [sys.executable, "-m", "verifier"]
 

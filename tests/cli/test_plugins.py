@@ -7,8 +7,8 @@ import pytest
 
 from support.cli import run
 from support.objects import codes, config_map, flags, ignore, served
-from verifier.project import plugins
-from verifier.project.run import Request, answer
+from verifier.run.run import Request, answer
+from verifier.system import plugins
 
 PLUGIN = """
 from verifier.plugin import *
@@ -40,7 +40,7 @@ class Engine:
     name, version = "borrowed", "9"
 
     def __getattr__(self, name):
-        from verifier.project.plugins import cel_engine
+        from verifier.system.plugins import cel_engine
 
         return getattr(cel_engine("cel-python"), name)
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from support.cli import run
 from support.nordic import EXAMPLE
 from support.programs import require
+from verifier.config.upgrade.assessment import Upgrade
+from verifier.config.upgrade.folders import read_folder
+from verifier.config.upgrade.records import ConflictDecision
+from verifier.config.upgrade.source import package_of
 from verifier.model.opaque import Sealer
-from verifier.project.project_file import Project
-from verifier.project.upgrade.assessing import Upgrade
-from verifier.project.upgrade.folders import read_folder
-from verifier.project.upgrade.records import Decision
-from verifier.project.upgrade.source import package_of
+from verifier.project.file import Project
 
 SIDES = ("old", "new", "overlay")
 
@@ -165,7 +165,9 @@ def test_every_object_of_the_union_gets_exactly_one_class(sides):
 def test_no_overlay_value_is_lost_without_a_conflict(sides):
     subject = upgrade_of(sides)
     first = subject.assess()
-    keep = [Decision(object=c.object, path=c.path, conflict=c.id, take="overlay", reason="r") for c in first.open]
+    keep = [
+        ConflictDecision(object=c.object, path=c.path, conflict=c.id, take="overlay", reason="r") for c in first.open
+    ]
     for each in [*(one for one in first.objects if not one.conflicts), *subject.assess(keep).objects]:
         if (name := each.name.removeprefix("Flow/")) in sides[2]:
             assert holds(each.result.value, thing(sides[2][name], name))
@@ -183,7 +185,7 @@ def test_the_nordic_package_is_decided_bound_planned_and_verified(cluster, tmp_p
 
     def plan_and_deploy(name):
         from verifier.change.plan import plan_from
-        from verifier.change.planning import approved_render
+        from verifier.change.planner import approved_render
 
         code = run("change", "plan", "nordic-package", "--id", name, "-o", f"{name}.json").code
         plan = plan_from(json.loads((root / f"{name}.json").read_text()))

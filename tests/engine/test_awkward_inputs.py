@@ -2,7 +2,7 @@ import pytest
 
 from support.cli import run
 from support.objects import codes, config_map, deployment, flags, manifest, policy, served, verify
-from verifier.secrets.masking import masked_text
+from verifier.secrets.masks import masked_text
 
 
 def test_a_map_that_lacks_part_of_its_default_is_added():

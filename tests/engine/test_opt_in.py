@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from verifier.gating.bundle import write_bundle
-from verifier.gating.evidence import open_evidence
-from verifier.project.asking import ask
-from verifier.project.options import Options
-from verifier.project.shipped import ShippedPolicies
+from verifier.gates.bundle import write_bundle
+from verifier.gates.evidence import open_evidence
+from verifier.run.entry import ask
+from verifier.run.options import Options
+from verifier.system.shipped_policies import ShippedPolicies
 
 DECLARED = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "main", "namespace": "till"}}
 

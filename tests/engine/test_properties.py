@@ -18,7 +18,7 @@ from verifier.engine.evaluation import evaluate, rulebook_for
 from verifier.engine.normalize import identical, normalize
 from verifier.engine.shape import Shape
 from verifier.plugin import ANY, Coverage, Question, Read
-from verifier.project.run import Request, Run
+from verifier.run.run import Request, Run
 
 NOW = datetime(2030, 1, 31, tzinfo=UTC)
 DIFFERENCES = {"changed", "removed", "added", "unknown-field"}

@@ -7,7 +7,7 @@ from support.objects import codes, config_map, deployment, manifest, policy, pre
 from verifier import Verdict
 from verifier.engine.evaluation import evaluate
 from verifier.plugin import Question
-from verifier.project.run import Request, Run
+from verifier.run.run import Request, Run
 
 NOW = datetime(2030, 1, 31, tzinfo=UTC)
 WIDGET = manifest("Widget", api_version="example.com/v1", spec={"size": 1})

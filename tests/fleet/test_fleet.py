@@ -15,8 +15,8 @@ import pytest
 
 from support.cli import run
 from support.control_plane import ControlPlane
-from verifier.project.run import Request, Run
-from verifier.project.snapshot import Snapshot, snapshot_to_json
+from verifier.formats.snapshot import Snapshot, snapshot_to_json
+from verifier.run.run import Request, Run
 
 AT = "2031-01-01T00:00:00Z"
 

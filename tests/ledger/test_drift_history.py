@@ -9,14 +9,14 @@ import yaml
 import verifier
 from support.cli import run
 from support.objects import config_map, ignore, served
-from verifier.gating.bundle.replaying import replay
+from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
+from verifier.gates.bundle.replay import replay
 from verifier.ledger.history import list_findings
 from verifier.ledger.store import open_ledger
 from verifier.model.coverage import Coverage
 from verifier.model.sides import Observation
-from verifier.project.project_file import Project
-from verifier.project.run import Request, Run
-from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
+from verifier.project.file import Project
+from verifier.run.run import Request, Run
 
 LABELS = {"labels": {"team": "shop"}}
 

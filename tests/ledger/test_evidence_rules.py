@@ -10,7 +10,7 @@ import pytest
 import verifier
 from support.cli import run
 from support.objects import predicate
-from verifier.ledger.deciding import record_decision
+from verifier.ledger.decisions import record_decision
 from verifier.ledger.store import Ledger, LedgerError, open_ledger
 
 

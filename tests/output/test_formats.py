@@ -17,7 +17,7 @@ from verifier.model.finding import Finding
 from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.output.text import plain
-from verifier.project.plugins import output, outputs
+from verifier.system.plugins import output, outputs
 
 ROOT = Path(__file__).resolve().parents[2]
 SHOP = ["--desired", "examples/shop/desired", "--observed", "examples/shop/observed.json", "--complete"]

@@ -1,7 +1,7 @@
 import json
 
+from verifier.formats.report import report_to_json
 from verifier.model.report import Report, ResourceReport
-from verifier.model.report_format import report_to_json
 from verifier.output import verifier_outputs
 from verifier.output.json_report import dump_json
 

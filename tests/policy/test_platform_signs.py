@@ -5,7 +5,7 @@ import json
 import pytest
 
 from verifier.model.sides import Entry, ResourceId
-from verifier.project.shipped import ShippedPolicies
+from verifier.system.shipped_policies import ShippedPolicies
 from verifier_kubernetes.signs import signs_in
 
 

@@ -6,7 +6,7 @@ import verifier
 from support.cli import run
 from support.objects import codes, config_map, ignore, policy, served
 from verifier.model.errors import InputError
-from verifier.project.editing import with_environment
+from verifier.project.insertion import with_environment
 from verifier.reading import parse
 
 DEMO = "  demo:\n    desired: {paths: [web.json]}\n    observed: {file: dump.json, complete: true}\n"

@@ -7,9 +7,9 @@ import tarfile
 import pytest
 
 from support.programs import require
-from verifier.authoring.revisions import Revision
 from verifier.plugin import InputError
 from verifier.reading import limits
+from verifier.system.revisions import Revision
 from verifier_kubernetes.sources import archives
 from verifier_kubernetes.sources.charts import Chart
 from verifier_kubernetes.sources.probe import skeleton_of

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier.model.opaque import outlines_differ
-from verifier.secrets.masking import MASK, masked_text, shown_value
+from verifier.secrets.masks import MASK, masked_text, shown_value
 
 WORDS = ["Vt4orchidW8", "quiet-heron-lake", "p@ss/w0rd&Zr7#x"]
 TEXTS = [

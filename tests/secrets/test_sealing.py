@@ -11,7 +11,7 @@ import pytest
 import verifier
 from support.cli import run
 from support.objects import manifest
-from verifier.gating.evidence import open_evidence
+from verifier.gates.evidence import open_evidence
 
 WORD, OTHER = "amber-falcon-7713", "cobalt-otter-2209"
 

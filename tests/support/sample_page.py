@@ -19,7 +19,7 @@ from verifier.cli.page_history import history_for
 from verifier.fleet.rows import row_for
 from verifier.ledger.store import open_ledger
 from verifier.output.html import Page
-from verifier.project.project_file import Project
+from verifier.project.file import Project
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from verifier.model.errors import InputError
-from verifier.project import plugins
-from verifier.project.shipped import TEST_SUFFIX
 from verifier.reading import read_file
+from verifier.system import plugins
+from verifier.system.shipped_policies import TEST_SUFFIX
 
 
 def domain_of(file: Path, otherwise: str = plugins.DEFAULT_DOMAIN) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from verifier.authoring.expectations import names_of
-from verifier.authoring.runner import Outcome
+from verifier.authoring.runner import ScenarioOutcome
 from verifier.model.finding import CheckResult
 
 
-def expressions_behind(outcome: Outcome) -> list[CheckResult]:
+def expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:
     """Those that gave a finding, those of checks that were expected to, and each `when` that withheld an excuse."""
     if outcome.passed or (resource := outcome.resource) is None:
         return []

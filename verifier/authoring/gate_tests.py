@@ -12,20 +12,20 @@ from pydantic import Field
 
 from verifier.authoring.policy_tests import Time, scenarios_of
 from verifier.cel import Compiler
-from verifier.gating.admission import Expected
-from verifier.gating.deciding import decide
-from verifier.gating.decision import Answer
-from verifier.gating.rules import GateRules
+from verifier.gates.admission import Expected
+from verifier.gates.decide import decide
+from verifier.gates.decision import Answer
+from verifier.gates.rules import GateRules
 from verifier.model.finding import Excuse, Finding
 from verifier.model.report import Report, ResourceReport
 from verifier.model.times import format_time
 from verifier.model.verdict import Verdict
 from verifier.policy.formats import Selection, Text
 from verifier.policy.validation import Strict
-from verifier.project import plugins
-from verifier.project.inputs import Source
-from verifier.project.run import Request, Run
 from verifier.reading import Document
+from verifier.run.inputs import Source
+from verifier.run.run import Request, Run
+from verifier.system import plugins
 
 
 class SketchedDifference(Strict):

@@ -8,7 +8,7 @@ from verifier.policy.library import Library
 from verifier.policy.lock import Lock
 from verifier.policy.policy import Policy
 from verifier.policy.validation import did_you_mean
-from verifier.project.options import usage_error
+from verifier.run.options import usage_error
 
 IN_FORCE = "in force"
 

@@ -15,8 +15,8 @@ from verifier.model.times import parse_time
 from verifier.policy.formats import Text
 from verifier.policy.policy import Policy, read_policy
 from verifier.policy.validation import Strict, check_api_version, validated
-from verifier.project.shipped import TEST_SUFFIX
 from verifier.reading import Document, read_file
+from verifier.system.shipped_policies import TEST_SUFFIX
 
 _CODE = "invalid-test"
 _REFERENCE = "docs/testing-policies.md"

@@ -15,9 +15,9 @@ from verifier.model.errors import InputError, Problem
 from verifier.model.finding import Excuse, Finding
 from verifier.model.report import Report, full_name
 from verifier.model.verdict import Verdict, worst
-from verifier.project.inputs import paths_among
-from verifier.project.options import usage_error
-from verifier.project.run import Request, Run, judged
+from verifier.run.inputs import paths_among
+from verifier.run.options import usage_error
+from verifier.run.run import Request, Run, judged
 
 FORMAT = "verifier.preview/v1"
 EFFECTS = ("green", "laxer", "stricter")

@@ -11,21 +11,21 @@ from typing import Any
 from verifier.authoring.expectations import mismatches, resource_in
 from verifier.authoring.policy_tests import PolicyTest
 from verifier.authoring.unexcused import Unexcused
+from verifier.domain.base import Domain, Question
 from verifier.engine.evaluation import Case
 from verifier.model.coverage import ANY, Coverage, Read
-from verifier.model.domain import Domain, Question
 from verifier.model.errors import InputError
 from verifier.model.report import Report, ResourceReport
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Selection
-from verifier.project import plugins
-from verifier.project.inputs import Source
-from verifier.project.run import Request, Run, judged, refusal
 from verifier.reading import Document
+from verifier.run.inputs import Source
+from verifier.run.run import Request, Run, judged, refusal
+from verifier.system import plugins
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class ScenarioOutcome:
     test: PolicyTest
     report: Report
     """It explains every resource, so it lists each check that ran."""
@@ -47,7 +47,7 @@ def run_test(
     domain: str = plugins.DEFAULT_DOMAIN,
     cel: str = plugins.DEFAULT_ENGINE,
     disable: Sequence[str] = (),
-) -> Outcome:
+) -> ScenarioOutcome:
     """`policies` add to the shipped ones; by default, the test's sibling. An unknown domain or engine raises."""
     scenario, serving = test.scenario, plugins.new_domain(domain)
     run = Run(
@@ -71,7 +71,7 @@ def run_test(
         report, subject = refusal(error, scenario.at), None
     own = [each for each in seen if each.subject.pair.id == subject]
     resource = resource_in(report, subject) if subject else None
-    return Outcome(test, report, mismatches(scenario.expect, report, subject), resource, own)
+    return ScenarioOutcome(test, report, mismatches(scenario.expect, report, subject), resource, own)
 
 
 def merge_patch(target: Any, patch: Any) -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from verifier.project.options import FilePath, usage_error
-from verifier.project.project_file import Project
+from verifier.project.file import Project
+from verifier.run.options import FilePath, usage_error
 
 
 def policy_paths(given: Sequence[FilePath] | None, project: FilePath | Project | None = None) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.authoring import credit
+from verifier.authoring import coverage as credit
 from verifier.authoring.domains import domain_of
 from verifier.authoring.failure_values import expressions_behind
 from verifier.authoring.policy_tests import read_tests, sibling_of
@@ -16,14 +16,14 @@ from verifier.model.errors import InputError, Problem
 from verifier.model.finding import CheckResult
 from verifier.policy.formats import Normalization
 from verifier.policy.policy import Policy, read_policy
-from verifier.project import plugins
-from verifier.project.run import Request, Run, gathered
-from verifier.project.shipped import TEST_SUFFIX
 from verifier.reading import find_files, read_file
+from verifier.run.run import Request, Run, gathered
+from verifier.system import plugins
+from verifier.system.shipped_policies import TEST_SUFFIX
 
 
 @dataclass(slots=True)
-class Result:
+class SuiteResult:
     """Of one test, whatever its kind. `fired` and `held_back` hold labels, as `policy@version#rule`."""
 
     name: str
@@ -46,7 +46,7 @@ class Covered:
 
 @dataclass(slots=True)
 class Suite:
-    results: list[Result]
+    results: list[SuiteResult]
     rules: list[Covered]
 
     @property
@@ -57,13 +57,13 @@ class Suite:
         )
 
 
-def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[Result]:
+def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[SuiteResult]:
     tests = read_tests(file)
     sources = None if tests[0].sibling else [policy.document for policy in policies]
     passed = []
     for test in tests:
         outcome = run_test(test, sources, domain=domain, cel=cel)
-        result = Result(test.scenario.name, str(file), test.document.line, outcome.mismatches)
+        result = SuiteResult(test.scenario.name, str(file), test.document.line, outcome.mismatches)
         result.expressions = expressions_behind(outcome)
         if outcome.passed:
             result.fired = set(credit.fired(outcome, policies))
@@ -83,15 +83,17 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
                     break
 
 
-def _run_gate_tests(file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[Result]:
+def _run_gate_tests(file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[SuiteResult]:
     from verifier.authoring.gate_tests import read_gate_tests, run_gate_test
 
     for scenario, document in read_gate_tests(file):
         outcome = run_gate_test(scenario, [each.document for each in policies], domain=domain, cel=cel)
-        yield Result(scenario.name, str(file), document.line, outcome.mismatches, [], outcome.fired, outcome.held_back)
+        yield SuiteResult(
+            scenario.name, str(file), document.line, outcome.mismatches, [], outcome.fired, outcome.held_back
+        )
 
 
-TEST_KINDS: dict[str, Callable[[Path, Sequence[Policy], str, str], Iterator[Result]]] = {
+TEST_KINDS: dict[str, Callable[[Path, Sequence[Policy], str, str], Iterator[SuiteResult]]] = {
     "PolicyTest": _run_policy_tests,
     "GateTest": _run_gate_tests,
 }
@@ -107,7 +109,7 @@ def run_suite(
         next_step = f"Put the tests of x.yaml in x{TEST_SUFFIX}; see docs/testing-policies.md."
         raise InputError(Problem("no tests were found", next_step, code="invalid-test"))
     covered = {file: list(_uncovered(each)) for file, each in policies.items()}
-    results: list[Result] = []
+    results: list[SuiteResult] = []
     problems: list[Problem] = []
     for file, kind in tests.items():
         files = [sibling] if (sibling := sibling_of(file)) else list(policies)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from verifier.cel import CelError
 from verifier.engine.differ import Difference
-from verifier.engine.excusing import Ignorer, Ruling, bindings_for, parts_of, takes_code
+from verifier.engine.rulings import Ignorer, Ruling, bindings_for, parts_of, takes_code
 from verifier.engine.subject import Subject
 from verifier.model.finding import CheckResult, Finding
 from verifier.policy.pattern import Reach

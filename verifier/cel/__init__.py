@@ -2,7 +2,7 @@
 
 from verifier.cel.api import CelEngine, CelError, CelSyntaxError, Function, MissingKey, Program, WrongType
 from verifier.cel.expression import Compiler, Expression
-from verifier.cel.reads import Read
+from verifier.cel.reads import PathRead
 
 __all__ = [
     "CelEngine",
@@ -12,7 +12,7 @@ __all__ = [
     "Expression",
     "Function",
     "MissingKey",
+    "PathRead",
     "Program",
-    "Read",
     "WrongType",
 ]

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from verifier.cel.api import CelError
-from verifier.cel.reads import Read
+from verifier.cel.reads import PathRead
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
 from verifier.model.schema import ABSENT
 
 
-def cite(reads: Sequence[Read], bindings: Mapping[str, Any]) -> dict[str, Any]:
+def cite(reads: Sequence[PathRead], bindings: Mapping[str, Any]) -> dict[str, Any]:
     """Printed path to value, in source order. What cannot be read is left out: it is not known to be absent."""
     parents = {(read.variable, read.path[:length]) for read in reads for length in range(len(read.path))}
     cited = {}

@@ -25,7 +25,7 @@ from verifier.cel.citation import cite
 from verifier.cel.guards import GUARDS, GuardedSource, current_handover, require_plain
 from verifier.cel.handover import Failure, Handover, is_safe_text
 from verifier.cel.memo import Memo
-from verifier.cel.metering import METERS, Meter, MeteredSource, current_meter
+from verifier.cel.meter import METERS, Meter, MeteredSource, current_meter
 from verifier.cel.reads import Analysis, Need
 from verifier.cel.sizes import Ceiling, builds, size_of
 from verifier.cel.syntax import Node, parse

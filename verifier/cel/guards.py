@@ -15,7 +15,7 @@ from verifier.cel.api import CelError, Function
 from verifier.cel.handover import Failure, Handover
 from verifier.cel.syntax import Node, splice
 from verifier.model.opaque import MASK, Opaque, Sealed, Unknowable
-from verifier.secrets.masking import may_equal
+from verifier.secrets.masks import may_equal
 
 current_handover: ContextVar[Handover] = ContextVar("current_handover")
 

@@ -12,7 +12,7 @@ Use = Literal["presence", "identity", "value"]
 _SHALLOW_CALLS = (("call", "size"), ("method", "size"), ("call", "type"))
 
 
-class Read(NamedTuple):
+class PathRead(NamedTuple):
     """A path that an expression names. Its use is `identity` when it is only an operand of `==` or `!=`."""
 
     variable: str
@@ -49,7 +49,7 @@ class Analysis:
         self.results: dict[str, Need] = {}
         self._declared = variables
         self._functions = functions
-        self._reads: dict[Read, None] = {}
+        self._reads: dict[PathRead, None] = {}
         self._use(self._trace(tree, {}), "value")
         self.reads = tuple(self._reads)
 
@@ -60,7 +60,7 @@ class Analysis:
 
     def _record(self, place: _Place, use: Use) -> None:
         if place.variable is not None:
-            self._reads[Read(place.variable, place.path, use)] = None
+            self._reads[PathRead(place.variable, place.path, use)] = None
 
     def _items(self, place: _Place | None) -> _Place | None:
         if place is None:

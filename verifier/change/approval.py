@@ -8,19 +8,19 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from verifier.change.plan import PLAN_AGAIN, Plan, Time
-from verifier.gating.evidence import ATTESTER
-from verifier.gating.json_file import as_document
-from verifier.gating.signing import envelope as envelopes
+from verifier.formats.json_file import as_document
+from verifier.gates.evidence import ATTESTER
 from verifier.model.errors import InputError, Problem
 from verifier.model.freshness import is_in_future
 from verifier.model.times import format_time, parse_time
 from verifier.policy.validation import Strict, validated
+from verifier.signing import envelope as envelopes
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
 
-    from verifier.gating.signing.trust import Trust
     from verifier.ledger.store import Record
+    from verifier.signing.trust import Trust
 
 PREDICATE_TYPE = "urn:drift-verifier:approval:v1"
 _APPROVE = "Have it approved with `verifier change approve`."

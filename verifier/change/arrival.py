@@ -11,8 +11,8 @@ from typing import Any
 from verifier.change.differences import Sighting
 from verifier.change.plan import FieldChange, Plan
 from verifier.change.predecessors import Earlier, redeclared
+from verifier.domain.base import Domain
 from verifier.model.digest import digest
-from verifier.model.domain import Domain
 from verifier.model.finding import Finding
 from verifier.model.report import Report, ResourceReport, full_name
 from verifier.model.sides import Pair, ResourceId
@@ -20,7 +20,7 @@ from verifier.model.times import format_time
 from verifier.model.verdict import Verdict
 from verifier.policy.formats import Selection
 from verifier.policy.pattern import parse_pattern
-from verifier.project.run import Run
+from verifier.run.run import Run
 
 _OR_ACCEPT = "If that is intended, record it with `verifier change accept`."
 

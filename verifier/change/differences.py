@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verifier.engine.evaluation import Case
-from verifier.engine.excusing import Ignorer, Ruling
+from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.subject import Subject
 from verifier.model.finding import Finding
 from verifier.model.path import Item, Path
 from verifier.model.report import Report, full_name
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Pair
-from verifier.project.run import judged
+from verifier.run.run import judged
 
 
 @dataclass(frozen=True, slots=True)

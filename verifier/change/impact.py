@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from verifier.change.differences import Sighting, declared_at
-from verifier.change.plan import Change, FieldChange, Obstacle, Risk, Version
+from verifier.change.plan import FieldChange, ObjectChange, Obstacle, Risk, Version
 from verifier.change.predecessors import Earlier
+from verifier.domain.base import Domain
 from verifier.engine.evaluation import Case
 from verifier.model.digest import digest
-from verifier.model.domain import Domain
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, full_name
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Pair, ResourceId
 from verifier.model.verdict import Verdict
-from verifier.secrets.masking import hides_something
+from verifier.secrets.masks import hides_something
 
 _COSTS = ("replace", "restart", "in-place")
 _UNDECLARED = ("added", "orphan-live")
@@ -72,12 +72,14 @@ class Forecast:
         return False if self._is_complete and (self._same_secrets or not hides_something(now)) else None
 
 
-def changes_in(case: Case, differences: Differences, pairs: Sequence[Pair], leftovers: Sequence[Pair]) -> list[Change]:
+def changes_in(
+    case: Case, differences: Differences, pairs: Sequence[Pair], leftovers: Sequence[Pair]
+) -> list[ObjectChange]:
     pairs, differences = [*pairs, *leftovers], differences | {pair.id: [_removal(pair)] for pair in leftovers}
     declared = [pair.desired for pair in pairs if pair.desired]
     users = case.domain.dependants([*declared, *(copy for pair in pairs for copy in pair.observed)])
     return [
-        Change(
+        ObjectChange(
             resource=full_name(id),
             action=_action({each.code for each in found if not each.stays}),
             cost=next((cost for cost in _COSTS if any(each.cost == cost for each in found)), None),
@@ -88,7 +90,7 @@ def changes_in(case: Case, differences: Differences, pairs: Sequence[Pair], left
     ]
 
 
-def unapproved(differences: Differences, sightings: Sequence[Sighting], approved: Sequence[Change]) -> list[str]:
+def unapproved(differences: Differences, sightings: Sequence[Sighting], approved: Sequence[ObjectChange]) -> list[str]:
     """The places where applying would now overwrite something else than the plan shows."""
 
     shown = {(one.resource, each.path): each for one in approved for each in one.differences if not each.stays}
@@ -109,7 +111,7 @@ def _is_unchanged(then: FieldChange | None, now: FieldChange) -> bool:
     return not hides_something(now.before) or then.written_by in (None, now.written_by)
 
 
-def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[Change], *, back: bool) -> Iterator[Obstacle]:
+def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[ObjectChange], *, back: bool) -> Iterator[Obstacle]:
     """`back` as in `Domain.one_way`."""
     changed = {change.resource: change for change in changes}
     for pair in pairs:
@@ -120,7 +122,7 @@ def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[Change], *, b
                 yield Obstacle(resource=change.resource, code=code, message=message)
 
 
-def risk_of(changes: Sequence[Change], one_way: bool) -> Risk:
+def risk_of(changes: Sequence[ObjectChange], one_way: bool) -> Risk:
     if one_way or any(each.action in ("remove", "unknown") for each in changes):
         return "high"
     if any(each.cost == "restart" or (each.action == "update" and each.dependants) for each in changes):

@@ -11,15 +11,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from verifier.gating.json_file import as_document
+from verifier.formats.entries import StoredOpaque
+from verifier.formats.json_file import as_document
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.times import format_time, parse_time
 from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
-from verifier.project.files import write_atomically
-from verifier.project.stored import StoredOpaque
 from verifier.reading import Document, read_file
+from verifier.system.files import write_atomically
 
 MARK = "verifier.plan/"
 FORMAT = f"{MARK}v1"
@@ -56,7 +56,7 @@ class FieldChange(Strict):
     written_by: str | None = None
 
 
-class Change(Strict):
+class ObjectChange(Strict):
     resource: str
     action: Literal["create", "update", "remove", "keep", "unknown"]
     cost: str | None
@@ -78,16 +78,16 @@ class Obstacle(Strict):
     message: str
 
 
-class Revision(Strict):
+class PlanRevision(Strict):
     plan: str | None = None
     render_digest: str
     sources: list[dict[str, Any]]
 
 
 class Revisions(Strict):
-    before: Revision | None
+    before: PlanRevision | None
     """The last version that the ledger shows was applied on this target."""
-    after: Revision
+    after: PlanRevision
 
 
 class RollbackNeeds(Strict):
@@ -149,7 +149,7 @@ class Plan(Strict):
     verdict_before: str
     policies_digest: str | None
     risk: Risk
-    changes: list[Change]
+    changes: list[ObjectChange]
     prerequisites: list[Prerequisite]
     rollback_needs: RollbackNeeds
     rollback: Return | None

@@ -11,7 +11,7 @@ from verifier.change.plan import RedactedObject, Version
 from verifier.change.versions import plans_that_were
 from verifier.engine.evaluation import Case
 from verifier.model.sides import Entry, Pair, ResourceId
-from verifier.project.run import Run
+from verifier.run.run import Run
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger

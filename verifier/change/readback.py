@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from verifier.change.plan import Change, Plan
+from verifier.change.plan import ObjectChange, Plan
+from verifier.domain.base import Domain
 from verifier.ledger.deviations import fingerprint_cited
-from verifier.model.domain import Domain
 from verifier.model.excerpt import excerpt
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import Report, ResourceReport, full_name
@@ -63,7 +63,7 @@ def _is_live(resource: ResourceReport) -> bool:
     return not (whole | {each.code for each in resource.excused if not each.path}) & _UNSEEN
 
 
-def _effect(change: Change, resource: ResourceReport | None, report: Report) -> str:
+def _effect(change: ObjectChange, resource: ResourceReport | None, report: Report) -> str:
     findings = resource.findings if resource is not None else []
     if any(each.verdict in (Verdict.UNKNOWN, Verdict.REFUSED) for each in [*report.findings, *findings]):
         return "unknown"

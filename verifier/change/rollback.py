@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verifier.change.plan import Plan, Return
-from verifier.change.planning import Survey, Terms, freeze, how_they_differ, live_request, survey
-from verifier.change.restoring import GET_SECRETS, PRESENT, restored_request
+from verifier.change.planner import Survey, Terms, freeze, how_they_differ, live_request, survey
+from verifier.change.restoration import GET_SECRETS, PRESENT, restored_request
 from verifier.change.versions import recorded_plan
 from verifier.model.errors import InputError, Problem
-from verifier.project.options import usage_error
-from verifier.project.project_file import Project
-from verifier.project.run import Request, Run
+from verifier.project.file import Project
+from verifier.run.options import usage_error
+from verifier.run.run import Request, Run
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger

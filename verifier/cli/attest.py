@@ -16,12 +16,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.gating.evidence import attest, open_evidence
-    from verifier.gating.signing.keys import load_key
+    from verifier.gates.evidence import attest, open_evidence
     from verifier.model.errors import InputError, Problem
     from verifier.output.json_report import json_line
-    from verifier.project.files import write_atomically
     from verifier.reading import limits
+    from verifier.signing.keys import load_key
+    from verifier.system.files import write_atomically
 
     output = None if arguments.output == "-" else arguments.output
     evidence = open_evidence(arguments.evidence)

@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _location(arguments: Namespace) -> tuple[str, Path]:
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
     if arguments.ledger is not None:
         return arguments.ledger, Path()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import changing
+from verifier.cli import change_steps as changing
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.running import accept
+    from verifier.change.runner import accept
 
     with changing.opened(arguments) as (project, ledger):
         outcome = accept(changing.plan_named(arguments.plan, ledger), project, ledger, changing.reason_of(arguments))

@@ -6,7 +6,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 
-from verifier.cli import console, planning
+from verifier.cli import console
+from verifier.cli import plan_flags as planning
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,14 +26,14 @@ def run(arguments: Namespace) -> int:
     from verifier.change.plan import PLAN_AGAIN, read_plan
     from verifier.change.versions import recorded_plan
     from verifier.cli.attest import ask_passphrase
-    from verifier.gating.signing.keys import load_key
-    from verifier.gating.signing.trust import load_trust
     from verifier.ledger.store import LedgerError
     from verifier.output.json_report import dump_json
     from verifier.output.plan import plan_lines
     from verifier.output.text import plain
-    from verifier.project.options import duration_from, usage_error
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
+    from verifier.run.options import duration_from, usage_error
+    from verifier.signing.keys import load_key
+    from verifier.signing.trust import load_trust
 
     project, plan = Project.load(arguments.project), read_plan(arguments.plan)
     if not (lasts := duration_from(arguments.expires, "--expires")) or lasts.days > 366:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import planning
+from verifier.cli import plan_flags as planning
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,8 +12,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.planning import make_plan
-    from verifier.project.project_file import Project
+    from verifier.change.planner import make_plan
+    from verifier.project.file import Project
 
     project, terms = Project.load(arguments.project), planning.terms_from(arguments)
     with planning.ledger_of(project) as ledger:

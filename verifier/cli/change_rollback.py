@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import planning
+from verifier.cli import plan_flags as planning
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from verifier.change.rollback import plan_rollback
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
     project, terms = Project.load(arguments.project), planning.terms_from(arguments)
     with planning.ledger_of(project) as ledger:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import changing, console
+from verifier.cli import change_steps as changing
+from verifier.cli import console
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,9 +20,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.running import run_plan
+    from verifier.change.runner import run_plan
     from verifier.cli.progress import display
-    from verifier.project.options import duration_from
+    from verifier.run.options import duration_from
 
     wait = duration_from(arguments.wait, "--wait")
     with changing.opened(arguments, "nothing was run: ") as (project, ledger), display() as shown:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import changing, console
+from verifier.cli import change_steps as changing
+from verifier.cli import console
 from verifier.output.change import render_changes
 
 _LISTED = 50

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import changing
+from verifier.cli import change_steps as changing
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,9 +13,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.running import verify_again
+    from verifier.change.runner import verify_again
     from verifier.cli.progress import display
-    from verifier.project.options import duration_from
+    from verifier.run.options import duration_from
 
     wait = duration_from(arguments.wait, "--wait")
     with changing.opened(arguments) as (project, ledger), display() as shown:

@@ -20,8 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.config.comparing import compare
-    from verifier.project.options import Options
+    from verifier.config.comparison import compare
+    from verifier.run.options import Options
 
     result = compare(arguments.a, arguments.b, Options(**question_arguments(arguments)))
     return show(result, _lines(result), arguments.format)

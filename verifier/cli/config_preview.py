@@ -26,8 +26,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.config.updating import preview
-    from verifier.project.options import Options
+    from verifier.config.partial_update import preview
+    from verifier.run.options import Options
 
     result = preview(arguments.stored, arguments.update, Options(**question_arguments(arguments)))
     lines = [f"disappears: {row['path']}  ({row['file']}:{row['line']})" for row in result["disappears"]]

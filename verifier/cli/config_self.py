@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.config.installation import examine
     from verifier.output.json_report import dump_json, render_json
-    from verifier.project.options import Options
+    from verifier.run.options import Options
 
     facts, report = examine(Options(**question_arguments(arguments)))
     if arguments.format == "json":

@@ -30,8 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.config.effective import effective, render_of
     from verifier.output.json_report import dump_json
-    from verifier.project.files import write_atomically
-    from verifier.project.options import Options, policy_request, usage_error
+    from verifier.run.options import Options, policy_request, usage_error
+    from verifier.system.files import write_atomically
 
     if (arguments.environment is None) == (arguments.layer is None):
         raise usage_error("give either an environment or layers", "Name an environment, or pass --layer FILE.")

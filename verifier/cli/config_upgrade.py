@@ -33,12 +33,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from verifier.config import NOT_LIVE
+    from verifier.config.upgrade import binding, records
+    from verifier.config.upgrade.assessment import Upgrade
+    from verifier.config.upgrade.folders import read_folder
     from verifier.model.opaque import Sealer
     from verifier.output.json_report import dump_json
     from verifier.output.text import plain
-    from verifier.project.upgrade import binding, records
-    from verifier.project.upgrade.assessing import Upgrade
-    from verifier.project.upgrade.folders import read_folder
     from verifier.secrets.key import read_key
 
     _check_usage(arguments)
@@ -85,14 +85,14 @@ def run(arguments: Namespace) -> int:
 
 
 def _rules(arguments: Namespace) -> Sequence[Normalizer]:
-    from verifier.project.options import Options, policy_request
-    from verifier.project.upgrade.source import normalization_for
+    from verifier.config.upgrade.source import normalization_for
+    from verifier.run.options import Options, policy_request
 
     return normalization_for(policy_request(Options(**question_arguments(arguments))))
 
 
 def _check_usage(arguments: Namespace) -> None:
-    from verifier.project.options import usage_error
+    from verifier.run.options import usage_error
 
     if arguments.decide and not (arguments.decisions and arguments.reason.strip()):
         raise usage_error("a decision needs a file and a reason", "Pass --decisions FILE and --reason TEXT.")

@@ -72,13 +72,13 @@ def show(report: Report, format: str) -> int:
 
         write(render_json(report))
     else:
-        from verifier.project.plugins import output
+        from verifier.system.plugins import output
 
         write(output(format)(report))
     return report.verdict.exit_code
 
 
 def refuse(error: InputError, format: str) -> int:
-    from verifier.project.run import refusal
+    from verifier.run.run import refusal
 
     return show(refusal(error), format)

@@ -35,7 +35,7 @@ def add_output_flags(parser: ArgumentParser) -> None:
 
 def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str | None = None) -> list[Destination]:
     """Raises InputError, so that a typo is refused before any work is done."""
-    from verifier.project.plugins import output
+    from verifier.system.plugins import output
 
     output(arguments.format)
     found = [_destination(each) for each in arguments.output]
@@ -70,7 +70,7 @@ def page_with_history(report: Report, arguments: Namespace, files: list[Destinat
         return None
     from verifier.cli.page_history import history_for
     from verifier.output.html import render_html
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
     try:
         project = Project.load(arguments.project)
@@ -89,8 +89,8 @@ def page_with_history(report: Report, arguments: Namespace, files: list[Destinat
 
 def bundle(file: str, case: Case | None, report: Report) -> bool:
     """Whether it was written."""
-    from verifier.gating.bundle import write_bundle
-    from verifier.project.run import refusal
+    from verifier.gates.bundle import write_bundle
+    from verifier.run.run import refusal
 
     try:
         write_bundle(file, case, report)
@@ -103,7 +103,7 @@ def bundle(file: str, case: Case | None, report: Report) -> bool:
 
 
 def refuse(error: InputError, words: list[str]) -> int:
-    from verifier.project.run import refusal
+    from verifier.run.run import refusal
 
     format, files = _salvaged(words)
     return deliver(refusal(error), format, files)
@@ -111,7 +111,7 @@ def refuse(error: InputError, words: list[str]) -> int:
 
 def abandon(words: list[str]) -> None:
     """A run that ends with no verdict leaves no earlier one in its files."""
-    from verifier.project.run import refusal
+    from verifier.run.run import refusal
 
     problem = Problem("the run ended before its result was delivered", "See its log, and run it again.")
     report = refusal(InputError(problem))
@@ -135,8 +135,8 @@ def _note_unwritten(error: InputError) -> None:
 
 
 def _write(report: Report, files: list[Destination], page: str | None = None) -> bool:
-    from verifier.project.files import write_atomically
-    from verifier.project.plugins import output
+    from verifier.system.files import write_atomically
+    from verifier.system.plugins import output
 
     written = True
     for format, file in files:
@@ -153,7 +153,7 @@ def _write(report: Report, files: list[Destination], page: str | None = None) ->
 
 
 def _destination(text: str) -> Destination:
-    from verifier.project.plugins import output
+    from verifier.system.plugins import output
 
     format, _, file = text.partition("=")
     if file in ("", "-"):
@@ -165,7 +165,7 @@ def _destination(text: str) -> Destination:
 
 def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
     """What can be made out of a command line that may not parse. A file that it names otherwise is spared."""
-    from verifier.project.plugins import outputs
+    from verifier.system.plugins import outputs
 
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     for flag in ("--format", "--output", "--bundle"):

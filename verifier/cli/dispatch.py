@@ -40,7 +40,7 @@ class _Once(argparse.Action):
         setattr(namespace, self.dest, value)
 
 
-class _Parser(argparse.ArgumentParser):
+class _CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(Problem(message, f"See `{self.prog} --help`.", code="bad-usage"))
 
@@ -98,7 +98,9 @@ def _dispatch(words: list[str]) -> int:
         return _overview(words, COMMANDS + _plugin_commands())
     module = import_module(command.module)
     description = f"{command.summary[:1].upper()}{command.summary[1:]}."
-    parser = _Parser(prog=f"verifier {command.name}", description=description, epilog=_EXIT_CODES, allow_abbrev=False)
+    parser = _CommandParser(
+        prog=f"verifier {command.name}", description=description, epilog=_EXIT_CODES, allow_abbrev=False
+    )
     for action in (None, "store"):
         parser.register("action", action, _Once)
     module.configure(parser)
@@ -127,7 +129,7 @@ def _named(words: list[str], commands: list[Command]) -> Command | None:
 
 
 def _plugin_commands() -> list[Command]:
-    from verifier.project.plugins import commands
+    from verifier.system.plugins import commands
 
     return commands()
 

@@ -14,7 +14,7 @@ from verifier.cli.flags import add_format_flag, add_project_flag
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
 _PLANNED = ("reconcile", "rollback")
 _FLAGS = {"expires": ("deviate",), "transfer_to": ("accept",), "output": _PLANNED}
@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.ledger.deciding import finding_to_decide, record_decision
+    from verifier.ledger.decisions import finding_to_decide, record_decision
     from verifier.ledger.store import LedgerError, open_ledger
     from verifier.output.json_report import dump_json
 
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_usage(arguments: Namespace) -> None:
-    from verifier.project.options import usage_error
+    from verifier.run.options import usage_error
 
     if not arguments.reason.strip():
         raise usage_error("the reason is empty", "Say why with --reason.")
@@ -71,7 +71,7 @@ def _check_usage(arguments: Namespace) -> None:
 
 
 def _terms(arguments: Namespace, finding: dict[str, Any], project: Project, ledger: Ledger) -> dict[str, Any]:
-    from verifier.ledger.deciding import check_deviation, expiry_from, patch_for
+    from verifier.ledger.decisions import check_deviation, expiry_from, patch_for
 
     terms: dict[str, Any] = {"owner": arguments.owner or finding["owner"]}
     if arguments.decision == "deviate":
@@ -86,7 +86,7 @@ def _terms(arguments: Namespace, finding: dict[str, Any], project: Project, ledg
 
 def _plan(arguments: Namespace, finding: dict[str, Any], project: Project, ledger: Ledger) -> dict[str, str]:
     from verifier.change.plan import write_plan
-    from verifier.change.planning import make_plan, record_plan
+    from verifier.change.planner import make_plan, record_plan
     from verifier.change.rollback import plan_rollback
 
     if arguments.decision == "rollback":
@@ -102,7 +102,7 @@ def _plan(arguments: Namespace, finding: dict[str, Any], project: Project, ledge
 
 def _text(data: dict[str, Any]) -> str:
     from verifier.output.text import plain
-    from verifier.project.editing import as_yaml
+    from verifier.project.insertion import as_yaml
 
     lines = [f"Record {data['record']}: {data['decision']} {data['fingerprint']} in {data['environment']}."]
     if data["decision"] == "deviate":

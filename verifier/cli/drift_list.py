@@ -11,7 +11,7 @@ from verifier.cli import console
 from verifier.cli.flags import add_format_flag, add_project_flag
 
 if TYPE_CHECKING:
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
 _TREND = timedelta(days=90)
 
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
     from verifier.model.times import parse_time
     from verifier.model.verdict import Verdict
     from verifier.output.drift import render_drift
-    from verifier.project.options import duration_from, usage_error
+    from verifier.run.options import duration_from, usage_error
 
     project, location = project_with_ledger(arguments)
     name, now, age = arguments.environment, datetime.now(UTC), duration_from(arguments.older_than, "--older-than")
@@ -103,8 +103,8 @@ def _unknown_filters(arguments: Namespace, project: Project, known: list[dict[st
 
 
 def project_with_ledger(arguments: Namespace) -> tuple[Project, str]:
-    from verifier.project.options import usage_error
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
+    from verifier.run.options import usage_error
 
     project = Project.load(arguments.project)
     if project.ledger is None:

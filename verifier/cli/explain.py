@@ -21,11 +21,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.model.report_format import report_to_json
+    from verifier.formats.report import report_to_json
     from verifier.output.drift import render_history
     from verifier.output.explanation import render_explanation
     from verifier.output.json_report import dump_json
-    from verifier.project.options import usage_error
+    from verifier.run.options import usage_error
 
     report = report_for(arguments, explain=arguments.resource, record=False)
     console.warn(filter(None, [report.record_failure]))
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _history(arguments: Namespace, id: ResourceId) -> list[dict[str, Any]] | None:
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
 
     if arguments.environment is None or (project := Project.load(arguments.project)).ledger is None:
         return None

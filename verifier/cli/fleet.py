@@ -12,19 +12,19 @@ from verifier.cli import console
 from verifier.cli.delivery import NOT_PERSISTED
 from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
 from verifier.cli.progress import display
-from verifier.fleet.choosing import chosen
-from verifier.fleet.job import Outcome
+from verifier.fleet.job import JobOutcome
 from verifier.fleet.rounds import outcomes
 from verifier.fleet.rows import summary
+from verifier.fleet.selection import chosen
+from verifier.formats.report import finding_to_json
+from verifier.formats.report_reader import report_from_json
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
-from verifier.model.report_format import finding_to_json
-from verifier.model.report_reading import report_from_json
 from verifier.model.times import as_utc
 from verifier.model.verdict import Verdict
 from verifier.output.fleet import render_fleet
-from verifier.project.options import duration_from, time_from, usage_error
-from verifier.project.project_file import Project
+from verifier.project.file import Project
+from verifier.run.options import duration_from, time_from, usage_error
 
 _TIMEOUT = timedelta(minutes=5)
 _EXCLUSIVE = (("every", "at"), ("every", "from_ledger"), ("scheduler", "from_ledger"))
@@ -128,7 +128,7 @@ def _round(arguments: Namespace) -> int:
     return Verdict(fleet["verdict"]).exit_code if recorded else NOT_PERSISTED
 
 
-def _outcomes(arguments: Namespace, project: Project, names: list[str]) -> Generator[Outcome]:
+def _outcomes(arguments: Namespace, project: Project, names: list[str]) -> Generator[JobOutcome]:
     at = time_from(arguments.at)
     if arguments.from_ledger:
         from verifier.fleet.recorded import recorded_outcomes

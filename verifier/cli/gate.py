@@ -9,7 +9,7 @@ from verifier.cli import console
 from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
 
 if TYPE_CHECKING:
-    from verifier.gating.decision import Decision
+    from verifier.gates.decision import Decision
     from verifier.model.errors import InputError
 
 
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
 
 
 def refuse(error: InputError, format: str) -> int:
-    from verifier.gating.asking import refusal
+    from verifier.gates.inputs import refusal
 
     return _show(refusal(error), format)
 

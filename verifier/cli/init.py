@@ -33,10 +33,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.cli.progress import display
     from verifier.output.text import plain
-    from verifier.project.editing import as_yaml
-    from verifier.project.options import stated, usage_error
-    from verifier.project.project_file import FILE_NAME, locate
-    from verifier.project.starting import add_environment, as_written
+    from verifier.project.file import FILE_NAME, locate
+    from verifier.project.insertion import as_yaml
+    from verifier.run.new_environment import add_environment, as_written
+    from verifier.run.options import stated, usage_error
 
     if arguments.context is None and arguments.domain is None:
         raise usage_error("no context is given, and the active one is never used", "Pass --context NAME.")
@@ -64,8 +64,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _desired(arguments: Namespace, file: str, notes: list[str]) -> dict[str, Any]:
-    from verifier.project.options import stated, usage_error
-    from verifier.project.starting import as_written
+    from verifier.run.new_environment import as_written
+    from verifier.run.options import stated, usage_error
 
     given = stated(helm=arguments.helm, helmfile=arguments.helmfile, kustomize=arguments.kustomize)
     if not given and not arguments.desired:

@@ -10,8 +10,8 @@ from verifier.cli.flags import add_format_flag
 from verifier.cli.question import add_question_flags, question_arguments
 
 if TYPE_CHECKING:
+    from verifier.domain.base import Tools
     from verifier.engine.evaluation import Case
-    from verifier.model.domain import Tools
     from verifier.model.finding import Finding
 
 
@@ -27,10 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.cli.progress import display
     from verifier.model.verdict import Verdict, worst
-    from verifier.project import observing
-    from verifier.project.options import Options, request_for
-    from verifier.project.run import judged
     from verifier.reading.collector import collector_paused
+    from verifier.run import observation as observing
+    from verifier.run.options import Options, request_for
+    from verifier.run.run import judged
     from verifier.secrets.key import local_key
 
     request = request_for(Options(**question_arguments(arguments)), needs_observed=not arguments.role)
@@ -62,10 +62,10 @@ def _export(case: Case, tools: Tools, findings: list[Finding], folder: str, form
     """Files do not say what could not be read, so a partial read writes none."""
     from pathlib import Path
 
+    from verifier.formats.export import write_export
     from verifier.model.verdict import Verdict
     from verifier.output.text import counted, plain
-    from verifier.project.exporting import write_export
-    from verifier.project.options import usage_error
+    from verifier.run.options import usage_error
 
     files = case.domain.export_files(case.observation, case.question, tools)
     if files is None:
@@ -86,12 +86,12 @@ def _export(case: Case, tools: Tools, findings: list[Finding], folder: str, form
 
 
 def _save(case: Case, key_id: str | None, findings: list[Finding], output: str, format: str) -> None:
-    from verifier.model.report_format import finding_to_json
+    from verifier.formats.report import finding_to_json
+    from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
     from verifier.output.findings import described
     from verifier.output.summary import first_few
     from verifier.output.text import counted, plain
-    from verifier.project.files import write_atomically
-    from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
+    from verifier.system.files import write_atomically
 
     observation = case.observation
     data = snapshot_to_json(Snapshot(case.domain.name, observation, key_id))

@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 
 from verifier.change.audit import audit
 from verifier.change.timeline import change_of, records_of
+from verifier.config.upgrade.source import package_of
 from verifier.ledger.history import STATES_OF_FINDINGS, drift_over_time, latest_states, list_findings
 from verifier.ledger.store import Ledger, LedgerError, open_ledger
 from verifier.model.errors import InputError
 from verifier.model.times import format_time
-from verifier.project.project_file import Project
-from verifier.project.upgrade.source import package_of
+from verifier.project.file import Project
 
 Json = dict[str, Any]
 

@@ -21,10 +21,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.authoring.importing import as_yaml, imported
-    from verifier.project import plugins
-    from verifier.project.files import write_atomically
-    from verifier.project.options import usage_error
+    from verifier.authoring.translation import as_yaml, imported
+    from verifier.run.options import usage_error
+    from verifier.system import plugins
+    from verifier.system.files import write_atomically
 
     if arguments.output and os.path.isfile(arguments.output):
         raise usage_error(f"{arguments.output} exists", "Name a new file, or remove it.")

@@ -32,9 +32,9 @@ def run(arguments: Namespace) -> int:
     from verifier.authoring.lint import Linter
     from verifier.authoring.sources import policy_paths
     from verifier.model.times import parse_time
-    from verifier.project import plugins
-    from verifier.project.options import usage_error
     from verifier.reading import find_files, read_all
+    from verifier.run.options import usage_error
+    from verifier.system import plugins
 
     try:
         at = parse_time(arguments.at) if arguments.at else datetime.now(UTC)

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.authoring.inventory import IN_FORCE, inventory
     from verifier.output.json_report import dump_json
-    from verifier.project.plugins import policy_packs
+    from verifier.system.plugins import policy_packs
 
     everything = inventory(*library_and_lock(arguments))
     entries = [each for each in everything if arguments.all or each["state"] == IN_FORCE]
@@ -46,8 +46,8 @@ def run(arguments: Namespace) -> int:
 
 def library_and_lock(arguments: Namespace) -> tuple[Library, Lock | None]:
     """A faulty choice is only a warning here, since the list is how one corrects it."""
-    from verifier.project.options import Options, policy_request
-    from verifier.project.run import Run
+    from verifier.run.options import Options, policy_request
+    from verifier.run.run import Run
 
     run = Run(policy_request(Options(**question_arguments(arguments))))
     library = run.read_library(strict=False)

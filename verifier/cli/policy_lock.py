@@ -10,7 +10,7 @@ from verifier.cli import console
 from verifier.cli.question import add_policy_set_flags, question_arguments
 
 if TYPE_CHECKING:
-    from verifier.project.run import Request
+    from verifier.run.run import Request
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,12 +20,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.authoring.locking import lock_changes, lock_content, lock_text, relocked
+    from verifier.authoring.new_lock import lock_changes, lock_content, lock_text, relocked
     from verifier.output.json_report import dump_json
     from verifier.output.text import plain
     from verifier.policy.lock import read_lock
-    from verifier.project.files import write_atomically
     from verifier.reading import read_file
+    from verifier.system.files import write_atomically
 
     file, requests, whole_project = _what_to_lock(arguments)
     old = read_lock(read_file(file), file) if os.path.lexists(file) else None
@@ -46,8 +46,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _what_to_lock(arguments: Namespace) -> tuple[str, list[Request], bool]:
-    from verifier.project.options import Options, policy_request, usage_error
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
+    from verifier.run.options import Options, policy_request, usage_error
 
     options = Options(**question_arguments(arguments) | {"policies": arguments.paths + (arguments.policies or [])})
     if arguments.lock in ("", "-"):

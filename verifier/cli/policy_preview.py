@@ -13,7 +13,7 @@ from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.cli.question import add_policy_flags, question_arguments
 
 if TYPE_CHECKING:
-    from verifier.project.run import Request
+    from verifier.run.run import Request
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     from verifier.model.times import format_time
     from verifier.output.json_report import dump_json
     from verifier.output.preview import preview_markdown, preview_text
-    from verifier.project.options import time_from
+    from verifier.run.options import time_from
 
     at = time_from(arguments.at) or datetime.now(UTC).replace(microsecond=0)
     questions, skipped = _questions(arguments)
@@ -53,9 +53,9 @@ def run(arguments: Namespace) -> int:
 
 def _questions(arguments: Namespace) -> tuple[list[tuple[Request, Request]], list[str]]:
     """Each request before and after the change, and the environments that have no saved evidence."""
-    from verifier.authoring.revisions import Revision
-    from verifier.project.options import Options, request_for, usage_error
-    from verifier.project.project_file import Project
+    from verifier.project.file import Project
+    from verifier.run.options import Options, request_for, usage_error
+    from verifier.system.revisions import Revision
 
     options, names, skipped = Options(**question_arguments(arguments)), arguments.environments, []
     if arguments.base is None and not any(

@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _text(entry: dict[str, Any]) -> str:
-    from verifier.project.editing import as_yaml
+    from verifier.project.insertion import as_yaml
 
     notes = [
         f"{entry['name']}@{entry['version']}: {', '.join(filter(None, (entry['state'], entry['lock'])))}",

@@ -37,13 +37,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.authoring import suggesting
+    from verifier.authoring import suggestion as suggesting
     from verifier.authoring.unexcused import Unexcused
     from verifier.cli.progress import display
     from verifier.model.verdict import Verdict
-    from verifier.project.inputs import paths_among
-    from verifier.project.options import Options, request_for, time_from, usage_error
-    from verifier.project.run import Run, judged
+    from verifier.run.inputs import paths_among
+    from verifier.run.options import Options, request_for, time_from, usage_error
+    from verifier.run.run import Run, judged
 
     if arguments.name is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/-]{0,199}", arguments.name):
         raise usage_error("--name is not a policy's name", "Use letters, digits and . _ / -, as in shop/scaling.")
@@ -78,10 +78,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _picked(seen: list[Unexcused], arguments: Namespace) -> list[Unexcused]:
-    from verifier.authoring.reproducing import REPRODUCIBLE
+    from verifier.authoring.reproduction import REPRODUCIBLE
     from verifier.model.report import is_called
     from verifier.policy.pattern import Reach, parse_pattern
-    from verifier.project.options import usage_error
+    from verifier.run.options import usage_error
 
     def fits(flag: str, value: str, each: Unexcused) -> bool:
         if flag == "path":

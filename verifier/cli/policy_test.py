@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from verifier.authoring.sources import policy_paths
     from verifier.authoring.suite import run_suite
-    from verifier.project.options import stated, usage_error
+    from verifier.run.options import stated, usage_error
 
     least = arguments.fail_under
     if not 0 <= least <= 100:

@@ -10,7 +10,7 @@ from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
 
 if TYPE_CHECKING:
     from verifier.model.report import Report
-    from verifier.project.run import Keep
+    from verifier.run.run import Keep
 
 
 def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> None:
@@ -73,7 +73,7 @@ def add_policy_set_flags(parser: ArgumentParser) -> None:
 
 def question_arguments(arguments: Namespace) -> dict[str, Any]:
     """The flags as keyword arguments for `verifier.verify` or `Options`."""
-    from verifier.project.options import Options, one_value_each
+    from verifier.run.options import Options, one_value_each
 
     given = {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
     if "target" in given:
@@ -106,8 +106,8 @@ def report_for(
 ) -> Report:
     """What `verifier.verify` gives, with progress shown."""
     from verifier.cli.progress import display
-    from verifier.ledger.recording import verified
-    from verifier.project.options import Options
+    from verifier.ledger.recorder import verified
+    from verifier.run.options import Options
 
     options = Options(**question_arguments(arguments))
     with display() as shown:

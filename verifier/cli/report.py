@@ -14,8 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.gating.evidence import open_evidence
-    from verifier.model.report_reading import report_from_json
+    from verifier.formats.report_reader import report_from_json
+    from verifier.gates.evidence import open_evidence
 
     files = delivery.destinations(arguments, [arguments.file, arguments.project])
     report = report_from_json(open_evidence(arguments.file, None).data, arguments.file)

@@ -8,16 +8,16 @@ from pathlib import Path as FilePath
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from verifier.authoring.revisions import Revision
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealer
 from verifier.model.path import Path, declared_steps
 from verifier.model.sides import Declaration, Entry, Observation, Pair, ResourceId
 from verifier.policy.library import Library
-from verifier.project.options import Options, policy_request, request_for, usage_error
-from verifier.project.project_file import Project, locate
-from verifier.project.run import Request, Run
+from verifier.project.file import Project, locate
+from verifier.run.options import Options, policy_request, request_for, usage_error
+from verifier.run.run import Request, Run
+from verifier.system.revisions import Revision
 
 
 @dataclass(slots=True)

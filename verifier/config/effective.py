@@ -7,17 +7,17 @@ from typing import Any
 
 from verifier import __version__
 from verifier.config import NOT_LIVE
+from verifier.config.layers.declaration import FORMAT, saved_form, without_layers
+from verifier.config.layers.fields import Claim, Field, LayerSetting, Wording
+from verifier.config.layers.stack import VALUES, Object, Stacker
 from verifier.config.values import explained, secrets_in, without
 from verifier.model.digest import digest
 from verifier.model.errors import Problem
 from verifier.model.path import format_path
 from verifier.model.sides import Entry, Place
 from verifier.model.verdict import Verdict
-from verifier.project.layers.declaring import FORMAT, saved_form, without_layers
-from verifier.project.layers.fields import Claim, Field, Setting, Wording
-from verifier.project.layers.stack import VALUES, Object, Stacker
-from verifier.project.request import Request, refuse_package_with_layers
-from verifier.project.run import Run
+from verifier.run.request import Request, refuse_package_with_layers
+from verifier.run.run import Run
 
 
 @dataclass(slots=True)
@@ -126,7 +126,7 @@ def _field(owner: Object, one: Field) -> dict[str, Any]:
     }
 
 
-def _setting(setting: Setting | None) -> dict[str, Any]:
+def _setting(setting: LayerSetting | None) -> dict[str, Any]:
     return {key: getattr(setting, key, None) for key in ("value", "level", "file", "line")}
 
 

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 from verifier import __version__
 from verifier.config.own_settings import effective_settings
+from verifier.domain.base import Domain, Question
 from verifier.engine.evaluation import Case
 from verifier.model.coverage import Coverage
-from verifier.model.domain import Domain, Question
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Unknowable
 from verifier.model.report import Report
@@ -20,10 +20,10 @@ from verifier.model.schema import Schema
 from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
 from verifier.policy.library import Library
 from verifier.policy.lock import departures, gate_departures
-from verifier.project.options import Options, policy_request
-from verifier.project.project_file import Pins, Project, locate
-from verifier.project.run import Run, judged
-from verifier.project.shipped import ShippedPolicies
+from verifier.project.file import Pins, Project, locate
+from verifier.run.options import Options, policy_request
+from verifier.run.run import Run, judged
+from verifier.system.shipped_policies import ShippedPolicies
 
 Sides = tuple[str, str, dict[str, Any], dict[str, Any]]
 """A kind, a name, what is pinned and what is found."""

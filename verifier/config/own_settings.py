@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from verifier.project.options import Options
-from verifier.project.project_file import Project
-from verifier.project.run import Request
-from verifier.secrets.masking import MASK, shown_value
+from verifier.project.file import Project
+from verifier.run.options import Options
+from verifier.run.run import Request
+from verifier.secrets.masks import MASK, shown_value
 
 _VARIABLES = {
     "actor": "VERIFIER_ACTOR",

@@ -8,6 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from verifier.config.layers.fields import Claim, Field, Wording, leaves
+from verifier.config.layers.merge import IDENTITY, Cited, Merge, Merged, unresolved
+from verifier.config.layers.stack import VALUES, Object, Stacker
 from verifier.engine.normalize import identical
 from verifier.engine.shape import Shape
 from verifier.model.digest import digest
@@ -16,10 +19,7 @@ from verifier.model.path import Path, format_path
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Place
 from verifier.model.values import Values, ValueSource
-from verifier.project.layers.fields import Claim, Field, Wording, leaves
-from verifier.project.layers.merging import IDENTITY, Cited, Merge, Merged, unresolved
-from verifier.project.layers.stack import VALUES, Object, Stacker
-from verifier.project.run import Run
+from verifier.run.run import Run
 
 # A template in a value is for the chart to evaluate.
 _TEMPLATE = re.compile(r"\{\{.*?\}\}", re.DOTALL)

@@ -9,7 +9,7 @@ from verifier.cel.allowance import Allowance
 from verifier.model.schema import ABSENT
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
-from verifier.secrets.masking import shown_value
+from verifier.secrets.masks import shown_value
 
 
 class Lazy(Mapping[str, Any]):

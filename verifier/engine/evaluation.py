@@ -10,6 +10,7 @@ from functools import cache, partial
 
 from verifier.cel import CelEngine, Compiler, Function
 from verifier.cel.guards import READABLE
+from verifier.domain.base import Domain, Question
 from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_summary import describe_policies
@@ -17,7 +18,6 @@ from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest_of_each
-from verifier.model.domain import Domain, Question
 from verifier.model.finding import Finding
 from verifier.model.lookup import Lookup
 from verifier.model.report import Report, full_name

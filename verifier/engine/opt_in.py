@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from verifier.engine.differ import Difference
-from verifier.engine.excusing import Ignorer, rule_on
+from verifier.engine.rulings import Ignorer, rule_on
 from verifier.engine.subject import Setting, Subject
 from verifier.model.finding import Finding
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from verifier.engine.differ import Differ, Difference
-from verifier.engine.excusing import Ruling, rule_on
-from verifier.engine.judging import judge, judge_one_side
+from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
 from verifier.engine.opt_in import OptIns
+from verifier.engine.predicates import judge, judge_one_side
+from verifier.engine.rulings import Ruling, rule_on
 from verifier.engine.shape import Shape
 from verifier.engine.subject import Setting, Subject
-from verifier.engine.wording import describe_equivalence, excuse_for, finding_for
 from verifier.model.finding import Finding
 from verifier.model.report import ResourceReport
 from verifier.model.schema import ABSENT

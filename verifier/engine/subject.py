@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from verifier.domain.base import Domain
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
-from verifier.model.domain import Domain
 from verifier.model.path import Path, declared_steps
 from verifier.model.sides import Entry, Manager, Observation, Pair, ResourceId, place_in
 from verifier.model.times import format_time

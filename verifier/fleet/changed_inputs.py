@@ -12,10 +12,10 @@ from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
-from verifier.programs import differs_from_commit
-from verifier.project.inputs import paths_among
-from verifier.project.request import Request
-from verifier.project.run import Run
+from verifier.run.inputs import paths_among
+from verifier.run.request import Request
+from verifier.run.run import Run
+from verifier.system.programs import differs_from_commit
 
 _DESIRED = "the desired files or their settings changed after the last run"
 _NOT_RENDERED = "whether it renders as it did; only the files and subfolders that `desired` names were compared"

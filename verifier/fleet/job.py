@@ -32,12 +32,12 @@ class Job:
 
 
 @dataclass
-class Outcome:
+class JobOutcome:
     row: dict[str, Any]
     report: dict[str, Any] | None = None
     warnings: list[str] = field(default_factory=list)
     record_failure: str | None = None
 
 
-Answer = Outcome | Finding
+Answer = JobOutcome | Finding
 """A finding says why the worker gave no outcome."""

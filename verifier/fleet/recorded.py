@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from verifier.fleet.changed_inputs import ChangedInputs
-from verifier.fleet.choosing import written
-from verifier.fleet.job import Outcome
+from verifier.fleet.job import JobOutcome
 from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
+from verifier.fleet.selection import written
 from verifier.ledger.history import latest_runs, max_age_of
 from verifier.ledger.store import LedgerError, open_ledger
 from verifier.model.errors import InputError
@@ -19,15 +19,15 @@ from verifier.model.freshness import untimely
 from verifier.model.report import Report, ResourceReport
 from verifier.model.times import format_time, parse_time
 from verifier.model.verdict import Verdict
-from verifier.project import plugins
-from verifier.project.options import usage_error
-from verifier.project.project_file import Environment, Project
-from verifier.project.run import refusal
+from verifier.project.file import Environment, Project
+from verifier.run.options import usage_error
+from verifier.run.run import refusal
+from verifier.system import plugins
 
 _AGAIN = "Run `verifier fleet` without --from-ledger."
 
 
-def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> Generator[Outcome]:
+def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> Generator[JobOutcome]:
     """Raises InputError."""
     if project.ledger is None:
         raise usage_error("the project has no ledger", f"Add `ledger: ledger.db` to {project.file}.")
@@ -36,11 +36,11 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
         with open_ledger(project.ledger, project.folder) as ledger:
             for run in latest_runs(ledger, names):
                 row = _row(project, left[-1], run, now, inputs)
-                yield Outcome(row | written(project, left.pop()))
+                yield JobOutcome(row | written(project, left.pop()))
     except LedgerError as error:
         finding = Finding("unreadable", Verdict.UNKNOWN, f"the ledger cannot be read: {error}", "Run `verifier audit`.")
         for name in left:
-            yield Outcome(row_for(name, None, Report(format_time(now), [finding]), now) | written(project, name))
+            yield JobOutcome(row_for(name, None, Report(format_time(now), [finding]), now) | written(project, name))
 
 
 def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime, inputs: ChangedInputs) -> Row:

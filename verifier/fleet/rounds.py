@@ -8,12 +8,12 @@ from contextlib import closing
 from datetime import datetime, timedelta
 
 from verifier.fleet import local, scheduled
-from verifier.fleet.choosing import reads_a_target
-from verifier.fleet.job import Job, Outcome
-from verifier.fleet.verifying import Verifier
+from verifier.fleet.job import Job, JobOutcome
+from verifier.fleet.selection import reads_a_target
+from verifier.fleet.verification import Verifier
 from verifier.model.digest import digest
 from verifier.model.times import format_time
-from verifier.project.project_file import Project
+from verifier.project.file import Project
 
 
 def outcomes(
@@ -25,7 +25,7 @@ def outcomes(
     jobs: int | None = None,
     scheduler: str | None = None,
     with_reports: bool = False,
-) -> Generator[Outcome]:
+) -> Generator[JobOutcome]:
     """As they arrive. Raises InputError."""
     content, moment = digest(project.document.value), format_time(at) if at else None
     job = Job(os.urandom(8).hex(), os.getcwd(), project.file, content, timeout.total_seconds(), moment, with_reports)
@@ -37,4 +37,4 @@ def outcomes(
     here = Verifier(project, job)
     with closing(answers):
         for name, answer in answers:
-            yield answer if isinstance(answer, Outcome) else here.give_up(name, answer)
+            yield answer if isinstance(answer, JobOutcome) else here.give_up(name, answer)

@@ -14,7 +14,7 @@ from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict, worst
 
 if TYPE_CHECKING:
-    from verifier.project.project_file import Environment
+    from verifier.project.file import Environment
 
 FORMAT = "verifier.fleet/v1"
 _REASONS_KEPT = 5

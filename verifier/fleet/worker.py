@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from verifier.fleet.job import Answer, Job, Outcome
+from verifier.fleet.job import Answer, Job, JobOutcome
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
 
@@ -21,7 +21,7 @@ GRACE_SECONDS = 1.0
 START_SECONDS = 60.0
 
 
-class _NoAnswer(Exception):
+class _WorkerSilent(Exception):
     pass
 
 
@@ -33,7 +33,7 @@ class _Worker:
     def __init__(self, job: Job) -> None:
         self._job, self._ready = job, False
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "verifier.fleet.serving", json.dumps(vars(job))],
+            [sys.executable, "-P", "-m", "verifier.fleet.worker_main", json.dumps(vars(job))],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -42,13 +42,13 @@ class _Worker:
             start_new_session=True,
         )
 
-    def ask(self, name: str) -> Outcome:
+    def ask(self, name: str) -> JobOutcome:
         if not self._ready:
             self._receive(START_SECONDS)
             self._ready = True
         assert self._process.stdin
         self._process.stdin.write(json.dumps(name).encode() + b"\n")
-        return Outcome(**self._receive(self._job.timeout))
+        return JobOutcome(**self._receive(self._job.timeout))
 
     def _receive(self, seconds: float) -> Any:
         assert self._process.stdout
@@ -60,10 +60,10 @@ class _Worker:
                     raise TimeoutError
                 if selector.select(min(left, START_SECONDS)):
                     if not (part := self._process.stdout.read(1 << 16)):
-                        raise _NoAnswer("the worker's process ended without an answer")
+                        raise _WorkerSilent("the worker's process ended without an answer")
                     line += part
         if isinstance(message := json.loads(line), str):
-            raise _NoAnswer(message)
+            raise _WorkerSilent(message)
         return message
 
     def interrupt(self) -> None:
@@ -99,7 +99,7 @@ class Workers:
         answer = self._answer(worker, name)
         with self._lock:
             self._busy.discard(worker)
-            if isinstance(answer, Outcome) and not self._closed:
+            if isinstance(answer, JobOutcome) and not self._closed:
                 self._idle.append(worker)
                 return answer
         worker.end()
@@ -111,7 +111,7 @@ class Workers:
         except TimeoutError:
             message = f"there was no answer within {self._job.timeout:g}s"
             return Finding("timed-out", Verdict.UNKNOWN, message, "Check the target, or raise --timeout.")
-        except _NoAnswer as error:
+        except _WorkerSilent as error:
             return worker_failed(str(error))
         except (OSError, ValueError):
             return worker_failed("the worker's process ended without an answer")

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.findings import DAYS, FINDINGS, STATES, UNRESOLVED, Json, is_tracked
-from verifier.ledger.recording import resource_key
+from verifier.ledger.recorder import resource_key
 from verifier.ledger.schema import RECORDS
 from verifier.model.errors import InputError
 from verifier.model.freshness import untimely
@@ -22,7 +22,7 @@ from verifier.model.times import parse_duration, parse_time
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger
-    from verifier.project.project_file import Environment, Project
+    from verifier.project.file import Environment, Project
 
 STATES_OF_FINDINGS = (*UNRESOLVED, "closed", "retired")
 DEFAULT_MAX_AGE = timedelta(days=1)

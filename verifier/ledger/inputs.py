@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from verifier.domain.base import Domain
 from verifier.model.digest import digest
-from verifier.model.domain import Domain
 from verifier.model.errors import InputError
 from verifier.model.own_outputs import is_own_output
-from verifier.project import plugins
-from verifier.project.inputs import paths_among
-from verifier.project.request import Request
 from verifier.reading.files import find_files
+from verifier.run.inputs import paths_among
+from verifier.run.request import Request
 from verifier.secrets.key import local_key, read_key
+from verifier.system import plugins
 
 
 def policies_mark(own: Iterable[str], selection: Mapping[str, Any]) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from verifier.gating.decision import Reason
+from verifier.gates.decision import Reason
 from verifier.model.digest import digest
 from verifier.model.freshness import supersedes
 from verifier.model.report import Report
@@ -16,7 +16,7 @@ from verifier.model.times import parse_time
 
 def contradictions(report: Report, location: str, base: Path, at: datetime) -> Iterator[Reason]:
     from verifier.ledger.history import latest_runs
-    from verifier.ledger.recording import findings_of
+    from verifier.ledger.recorder import findings_of
     from verifier.ledger.store import LedgerError, open_ledger
 
     try:

@@ -17,7 +17,7 @@ from verifier.ledger.chain import Draft, LedgerError, body_text
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.model.times import format_time
-from verifier.project.files import write_atomically
+from verifier.system.files import write_atomically
 
 FLUSHED = "spool-flushed"
 """The kind of record that follows a batch into the ledger. Its subject is the batch's name."""

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from verifier.model.digest import digest
-from verifier.secrets.masking import MASK, hides_something
+from verifier.secrets.masks import MASK, hides_something
 
 _LARGEST, _BEGINNING = 1024, 200
 _ENDING = re.compile(r"\.\.\. \([\d,]+ characters, sha256:[0-9a-f]{64}\)\Z")

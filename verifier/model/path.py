@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verifier.model.schema import ABSENT
-from verifier.secrets.masking import shown_value
+from verifier.secrets.masks import shown_value
 
 _BARE_FIELD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\Z")
 # The JSONPath parser takes these for keywords.

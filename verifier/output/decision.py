@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.gating.decision import Decision
+from verifier.gates.decision import Decision
 from verifier.output.text import counted, paint, plain
 
 _STYLES = {"allow": "converged", "deny": "drift", "refuse": "refused", "wait": "pending"}

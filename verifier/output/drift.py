@@ -8,7 +8,7 @@ from typing import Any
 from verifier.output.findings import Row, indented, row_lines, side_rows
 from verifier.output.terminal import paragraphs
 from verifier.output.text import counted, paint, plain
-from verifier.output.values import Values
+from verifier.output.values import ValueFormatter
 
 Json = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ def _finding(each: Json, colour: bool) -> list[str]:
     again = f", came back {counted(each['recurrences'], 'time')}" if each["recurrences"] else ""
     rows = [
         Row(each["code"], " ".join(filter(None, (each["path"], each["message"])))),
-        *side_rows(each["code"], each["desired"], each["observed"], Values(full=False)),
+        *side_rows(each["code"], each["desired"], each["observed"], ValueFormatter(full=False)),
         Row("owner", each["owner"] or "nobody"),
         Row("seen", f"first {each['firstSeen']}, last {each['lastSeen']} ({each['freshness']}){again}"),
         Row("impact", each["impact"]),

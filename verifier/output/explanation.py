@@ -20,7 +20,7 @@ from verifier.output.findings import (
 )
 from verifier.output.terminal import namer, paragraphs, title, worst_first
 from verifier.output.text import paint, plain
-from verifier.output.values import Values, fit
+from verifier.output.values import ValueFormatter, fit
 
 _OUTCOME_STYLES = {"passed": "green", "skipped": "dim", "failed": "red", "error": "unknown"}
 
@@ -73,7 +73,7 @@ def _excused(excuses: list[Excuse], colour: bool) -> list[str]:
         terms = described({"owner": first.owner, "expires": first.expires})
         lines.append(plain(f"{rule}: {' '.join(first.reason.split())}" + (f" ({terms})" if terms else "")))
         for excuse in group:
-            rows = side_rows(excuse.code, excuse.desired, excuse.observed, Values(full=True))
+            rows = side_rows(excuse.code, excuse.desired, excuse.observed, ValueFormatter(full=True))
             lines += indented([plain(f"{excuse.code}: {excuse.path or 'the whole object'}")])
             lines += indented(indented(row_lines(rows, colour)))
     return lines
@@ -87,7 +87,7 @@ def _equivalences(equivalences: list[Excuse], colour: bool) -> list[str]:
 
 
 def _equivalence(each: Excuse, colour: bool) -> list[str]:
-    rows = side_rows(each.code, each.desired, each.observed, Values(full=True))
+    rows = side_rows(each.code, each.desired, each.observed, ValueFormatter(full=True))
     if len(rows) <= 2 and fit(each.desired, each.observed) and all(row.label for row in rows):
         sides = ", ".join(f"{row.label} {row.text}" for row in rows)
         return [plain(f"{each.path}: {sides}" if sides else f"{each.path}")]
@@ -96,6 +96,6 @@ def _equivalence(each: Excuse, colour: bool) -> list[str]:
 
 def _check(check: CheckResult, colour: bool) -> list[str]:
     label = "only when" if check.outcome == "skipped" else "expects"
-    rows = labelled(label, check.expression.split("\n")) + read_rows(check.values, Values(full=True))
+    rows = labelled(label, check.expression.split("\n")) + read_rows(check.values, ValueFormatter(full=True))
     head = f"{paint(check.outcome + ':', _OUTCOME_STYLES.get(check.outcome), colour)} {plain(check.check)}"
     return [head, *indented(row_lines(rows, colour))]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
 from verifier.output.text import paint
-from verifier.output.values import Values
+from verifier.output.values import ValueFormatter
 
 _LABEL_WIDTH = 10
 _DIFF_STYLES = {"-": "red", "+": "green", ".": "dim"}
@@ -29,7 +29,7 @@ def finding_lines(
     finding: Finding, *, colour: bool = False, full: bool = False, next_step: bool = True, resource: str | None = None
 ) -> list[str]:
     """Safe to print, without line ends. Unless `full`, long values are cut, with a pointer to explain `resource`."""
-    values = Values(full=full)
+    values = ValueFormatter(full=full)
     rows = side_rows(finding.code, finding.desired, finding.observed, values)
     for cited in finding.evidence:
         rows += _evidence_rows(cited, values)
@@ -53,7 +53,7 @@ def _headline(finding: Finding, colour: bool) -> list[str]:
     return [head, *(paint(f"  | {line}", None, colour) for line in rest)]
 
 
-def side_rows(code: str, desired: Any, observed: Any, values: Values) -> list[Row]:
+def side_rows(code: str, desired: Any, observed: Any, values: ValueFormatter) -> list[Row]:
     """The desired and the observed value. A side that is absent has no row."""
     if code == "changed" or (desired is not None and observed is not None):
         if diff := values.diff(desired, observed):
@@ -68,7 +68,7 @@ def side_rows(code: str, desired: Any, observed: Any, values: Values) -> list[Ro
     return [row for label, value in sides if value is not None for row in labelled(label, values.lines(value))]
 
 
-def _evidence_rows(cited: Mapping[str, Any], values: Values) -> list[Row]:
+def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row]:
     match cited.get("type"):
         case "declaration" if declared := declared_at(cited):
             return [Row("declared", declared)]
@@ -84,12 +84,12 @@ def _evidence_rows(cited: Mapping[str, Any], values: Values) -> list[Row]:
     return []
 
 
-def read_rows(read: Mapping[str, Any], values: Values) -> list[Row]:
+def read_rows(read: Mapping[str, Any], values: ValueFormatter) -> list[Row]:
     """What an expression read."""
     return labelled("read", [line for name, value in read.items() for line in _reading(name, value, values)])
 
 
-def _reading(name: str, value: Any, values: Values) -> Iterator[str]:
+def _reading(name: str, value: Any, values: ValueFormatter) -> Iterator[str]:
     lines = values.lines(value)
     if value is None:
         yield f"{name} is not set"

@@ -7,8 +7,8 @@ import math
 import re
 from typing import Any
 
+from verifier.formats.report import report_to_json
 from verifier.model.report import Report
-from verifier.model.report_format import report_to_json
 
 # No `indent`: with it, Python leaves its C encoder.
 _ENCODER = json.JSONEncoder(allow_nan=False)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from verifier.change.plan import Change, FieldChange, Plan, Revision
+from verifier.change.plan import FieldChange, ObjectChange, Plan, PlanRevision
 from verifier.output.text import plain, shortened
-from verifier.output.values import Values
+from verifier.output.values import ValueFormatter
 
 _VALUE_WIDTH, _CONTEXT = 100, 20
 _REMARKS = {"remove": "only if the deploy command prunes", "keep": "applying leaves what is not declared"}
@@ -44,19 +44,19 @@ def plan_lines(plan: Plan) -> list[str]:
     return [*map(plain, lines)]
 
 
-def _revision(revision: Revision) -> str:
+def _revision(revision: PlanRevision) -> str:
     commits = dict.fromkeys(str(each["revision"]) for each in revision.sources if each.get("revision"))
     return ", ".join(filter(None, [revision.plan, f"render {revision.render_digest[:19]}", *commits]))
 
 
-def _change(change: Change) -> Iterator[str]:
+def _change(change: ObjectChange) -> Iterator[str]:
     remark = _REMARKS.get(change.action, change.cost)
     yield f"{change.action} {change.resource}" + (f" ({remark})" if remark else "")
     for each in change.differences:
         excused = f" (although {each.excused_by} excuses it)" if each.excused_by else ""
         if each.path and each.stays:
             yield f"  {each.path}: {shortened(json.dumps(each.before), _VALUE_WIDTH)} is not declared, and stays"
-        elif lines := Values(full=True).diff(each.before, each.after):
+        elif lines := ValueFormatter(full=True).diff(each.before, each.after):
             yield f"  {each.path}:{excused}"
             yield from (f"    {line}" for line in lines)
         elif each.path:

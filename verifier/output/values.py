@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any
 
 from verifier.model.opaque import Sealed, Unknowable
-from verifier.secrets.masking import MASK
+from verifier.secrets.masks import MASK
 
 WIDTH = 100
 MAX_LINES = 24
@@ -22,7 +22,7 @@ _PLACEHOLDERS = (MASK, str(Sealed()), str(Unknowable("", "")))
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
-class Values:
+class ValueFormatter:
     """Formats values, in full or not, and remembers whether it left anything out."""
 
     def __init__(self, *, full: bool) -> None:

@@ -10,7 +10,7 @@ from verifier.cel import CelSyntaxError
 from verifier.cel.syntax import Node, parse
 from verifier.model.coverage import ANY
 from verifier.policy.formats import Match, Predicate
-from verifier.policy.matching import fits
+from verifier.policy.matcher import fits
 from verifier.policy.policy import Policy
 
 Kind = tuple[str, str]

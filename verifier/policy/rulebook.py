@@ -13,7 +13,7 @@ from verifier.model.path import Path
 from verifier.model.sides import ResourceId
 from verifier.policy.absence import Trend, Trends
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
-from verifier.policy.matching import RuleIndex
+from verifier.policy.matcher import RuleIndex
 from verifier.policy.pattern import Pattern, first_key, parse_pattern
 from verifier.policy.policy import Policy
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import pytest
 
+from verifier.formats.report_reader import report_from_json
 from verifier.model.report import Report, ResourceReport
-from verifier.model.report_reading import report_from_json
 from verifier.output.json_report import render_json
 from verifier.output.terminal import namer
 from verifier.output.text import plain
@@ -54,12 +54,14 @@ class Environments:
             handed_over = getattr(collector.config, "workerinput", {}).get(_HANDOVER)
             for name, answer in (handed_over or self._answers).items():
                 label = plain(name)
-                node = Environment.from_parent(collector, name=label, nodeid=f"verifier::{label}", answer=answer)
+                node = EnvironmentCollector.from_parent(
+                    collector, name=label, nodeid=f"verifier::{label}", answer=answer
+                )
                 collected.result.append(node)
         return collected
 
 
-class Environment(pytest.Collector):
+class EnvironmentCollector(pytest.Collector):
     def __init__(self, *, answer: dict[str, str], **arguments: Any) -> None:
         super().__init__(**arguments)
         self._answer = answer

@@ -40,7 +40,7 @@ def _is_our_document(value: object) -> bool:
 
 
 def _policies_of(project: Path | None) -> list[str]:
-    from verifier.project.project_file import Project, locate
+    from verifier.project.file import Project, locate
 
     return Project.load(project).policy_paths() if project or locate(None) else []
 

@@ -10,21 +10,21 @@ from verifier.reading.json_places import JsonSource
 from verifier.reading.repeats import losses
 
 
-class Place(Protocol):
+class KeyPlace(Protocol):
     """Where a key or a list item is written."""
 
     @property
     def line(self) -> int: ...
 
     @property
-    def children(self) -> Mapping[str | int, Place]: ...
+    def children(self) -> Mapping[str | int, KeyPlace]: ...
 
     @property
     def text(self) -> str:
         """A scalar as it is written. Empty for a map or a list."""
 
     @property
-    def repeats(self) -> Sequence[tuple[str, int, Place]]:
+    def repeats(self) -> Sequence[tuple[str, int, KeyPlace]]:
         """Each repetition of one of its own keys, with its line and the place that it overrides."""
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
@@ -41,7 +41,7 @@ class Source(Protocol):
     def comment(self) -> str: ...
 
     @property
-    def root(self) -> Place: ...
+    def root(self) -> KeyPlace: ...
 
     @property
     def may_repeat_keys(self) -> bool: ...
@@ -111,7 +111,7 @@ class Document:
             value = value[step]
         return Document(value, self.file, self._source, (*self._path, *path), self.named)
 
-    def _nearest(self, path: Sequence[str | int]) -> Place:
+    def _nearest(self, path: Sequence[str | int]) -> KeyPlace:
         place = self._source.root
         for step in path:
             child = place.children.get(step)

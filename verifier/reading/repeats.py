@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from verifier.model.errors import Problem
 
 if TYPE_CHECKING:
-    from verifier.reading.document import Place
+    from verifier.reading.document import KeyPlace
 
 _IDENTIFYING = {"kind", "metadata", "name", "items"}
 
 
-def losses(place: Place, file: str, *, objects_only: bool) -> list[Problem]:
+def losses(place: KeyPlace, file: str, *, objects_only: bool) -> list[Problem]:
     return sorted(set(_losses(place, file, objects_only, is_item=True)), key=lambda problem: problem.line or 0)
 
 
-def _losses(place: Place, file: str, objects_only: bool, *, is_item: bool) -> Iterator[Problem]:
+def _losses(place: KeyPlace, file: str, objects_only: bool, *, is_item: bool) -> Iterator[Problem]:
     children = place.children
     lost = {key: line for key, line, earlier in place.repeats if not _is_kept(earlier, children[key])}
     repeated = {key: line for key, line, _ in place.repeats}
@@ -35,7 +35,7 @@ def _losses(place: Place, file: str, objects_only: bool, *, is_item: bool) -> It
         yield from _losses(child, file, objects_only, is_item=isinstance(step, int))
 
 
-def _is_kept(earlier: Place, later: Place) -> bool:
+def _is_kept(earlier: KeyPlace, later: KeyPlace) -> bool:
     if not earlier.children:
         return earlier.text in ("", later.text)
     return all(

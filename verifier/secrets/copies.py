@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from verifier.secrets.forms import Span, decoded, parts_of, spans_in
-from verifier.secrets.masking import without
+from verifier.secrets.masks import without
 from verifier.secrets.names import is_ordinary, looks_random
 
 if TYPE_CHECKING:

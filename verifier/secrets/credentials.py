@@ -11,7 +11,7 @@ from verifier.model.opaque import Sealed, Sealer
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
 from verifier.secrets.forms import parts_of
-from verifier.secrets.masking import MASK, credentials_in, without
+from verifier.secrets.masks import MASK, credentials_in, without
 from verifier.secrets.names import Hint, field_name, hint_of, item_name, looks_random, may_rename
 from verifier.secrets.notes import put_sealed
 from verifier.secrets.opposites import masker_like

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verifier.testing.hiding import assert_not_hidden
+    from verifier.testing.hidden_changes import assert_not_hidden
     from verifier.testing.strategies import Change, changes
 
 __all__ = ["Change", "assert_not_hidden", "changes"]

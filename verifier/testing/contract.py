@@ -16,14 +16,14 @@ from typing import Any, ClassVar
 import pytest
 
 from verifier.engine.evaluation import Case
+from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
 from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
-from verifier.project import plugins
-from verifier.project.asking import ask
-from verifier.project.inputs import as_sources, paths_among
-from verifier.project.options import Options, request_for
-from verifier.project.run import Run, answer
-from verifier.project.snapshot import Snapshot, snapshot_text, snapshot_to_json
+from verifier.run.entry import ask
+from verifier.run.inputs import as_sources, paths_among
+from verifier.run.options import Options, request_for
+from verifier.run.run import Run, answer
+from verifier.system import plugins
 from verifier.testing.mistakes import Mistake, Slip, in_arguments, in_file
 
 SECRET = "marker-7c1e9b40d2a6f358"
@@ -178,7 +178,7 @@ class DomainContract:
 
     @each_situation
     def test_a_secret_reaches_no_output(self, tmp_path: Path, situation: str) -> None:
-        from verifier.gating.bundle.writing import write_bundle
+        from verifier.gates.bundle.writer import write_bundle
 
         arguments = self._written(tmp_path, *SITUATIONS[situation])
         assert any(_tells(file.read_bytes().decode(errors="replace")) for file in _files(tmp_path)), (

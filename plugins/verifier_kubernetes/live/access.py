@@ -12,14 +12,14 @@ import yaml
 from verifier.plugin import ANY, InputError, Problem, Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
-from verifier_kubernetes.live.fetching import failed_read, get_one, in_parallel
-from verifier_kubernetes.live.plan import Need, Plan
+from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
+from verifier_kubernetes.live.reads import failed_read, get_one, in_parallel
 from verifier_kubernetes.releases import record_stores
 
 _RBAC = "rbac.authorization.k8s.io"
 
 
-def least_roles(plan: Plan, name: str, target: Mapping[str, Any]) -> str:
+def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any]) -> str:
     """A Role for each namespace and a ClusterRole for the rest, bound to the pinned user if there is one."""
     wanted: dict[str, dict[str, set[str]]] = {}
     for need in plan.needs:
@@ -53,7 +53,7 @@ def least_roles(plan: Plan, name: str, target: Mapping[str, Any]) -> str:
 
 
 def fitted_scope(
-    client: Client, plan: Plan, settings: Mapping[str, Any], tools: Tools
+    client: Client, plan: ReadPlan, settings: Mapping[str, Any], tools: Tools
 ) -> tuple[dict[str, Any], list[str]]:
     """The scope without the kinds that a trial read could not list, and what the user should know."""
     needs = [need for need in plan.needs if need.searched or need.names or need.records]
@@ -88,7 +88,7 @@ def fitted_scope(
     return scope, notes
 
 
-def _trial(client: Client, need: Need) -> ApiError | None:
+def _trial(client: Client, need: ReadNeed) -> ApiError | None:
     try:
         client.get(need.served.path(need.namespace), {"limit": "1"})
     except ApiError as error:
@@ -96,7 +96,7 @@ def _trial(client: Client, need: Need) -> ApiError | None:
     return None
 
 
-def _stays_unknown(client: Client, need: Need, error: ApiError) -> str | None:
+def _stays_unknown(client: Client, need: ReadNeed, error: ApiError) -> str | None:
     """Narrowing the scope helps neither a declared object nor a switched-off release."""
     if need.records:
         return f"A switched-off release in {need.namespace} will be unknown. {failed_read(need, ANY, error).next_step}"

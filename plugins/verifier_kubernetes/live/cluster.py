@@ -25,7 +25,7 @@ from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Discovery, discover
 from verifier_kubernetes.live.identity import identify, pins
 from verifier_kubernetes.live.observer import Observer
-from verifier_kubernetes.live.plan import Plan
+from verifier_kubernetes.live.plan import ReadPlan
 from verifier_kubernetes.openapi import text
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.target import check_target
@@ -70,7 +70,7 @@ class Cluster:
         try:
             identity = identify(self._client, self._target)
             if not _objections(self._target, identity):
-                plan = Plan(discover(self._client), declaration, scope, related)
+                plan = ReadPlan(discover(self._client), declaration, scope, related)
                 observation = Observer(self._client, plan, tools).observation()
         except ApiError as error:
             observation.coverage = Coverage([Read(ANY, ANY, failure=str(error), next_step=_REACH_IT)])
@@ -81,7 +81,7 @@ class Cluster:
 
     def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
         self._refuse_outsider()
-        plan = Plan(self._discovery(self._target), declaration, Scope(question.scope, declaration), set())
+        plan = ReadPlan(self._discovery(self._target), declaration, Scope(question.scope, declaration), set())
         try:
             target = dict(self._target) | pins(self._client)
         except ApiError as error:
@@ -94,7 +94,7 @@ class Cluster:
     def least_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str:
         """The pinned user is the one who gets the role, and need not be the one who asks for it."""
         discovery = self._discovery({key: value for key, value in self._target.items() if key != "user"})
-        plan = Plan(discovery, declaration, Scope(question.scope, declaration), related)
+        plan = ReadPlan(discovery, declaration, Scope(question.scope, declaration), related)
         name = re.sub(r"[^a-z0-9.-]+", "-", f"verifier-{question.environment or 'reader'}".lower())
         return least_roles(plan, name, question.target)
 

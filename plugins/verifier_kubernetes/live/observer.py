@@ -7,13 +7,13 @@ from typing import Any
 
 from verifier.plugin import ANY, Coverage, Observation, Read, ResourceId, Tools
 from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.declaring import CRD
+from verifier_kubernetes.declaration import CRD
 from verifier_kubernetes.dumps import observed_entry
 from verifier_kubernetes.lineage import owner_references
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
-from verifier_kubernetes.live.fetching import Fetched, failed_read, fetch, get_one, in_parallel
-from verifier_kubernetes.live.plan import Need, Plan
+from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
+from verifier_kubernetes.live.reads import Fetched, failed_read, fetch, get_one, in_parallel
 from verifier_kubernetes.live.schemas import read_schemas
 from verifier_kubernetes.manifests import identity
 from verifier_kubernetes.openapi import Node
@@ -29,7 +29,7 @@ _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi
 class Observer:
     """Makes one observation."""
 
-    def __init__(self, client: Client, plan: Plan, tools: Tools) -> None:
+    def __init__(self, client: Client, plan: ReadPlan, tools: Tools) -> None:
         self._client = client
         self._plan = plan
         self._tools = tools
@@ -148,7 +148,7 @@ class Observer:
                 self._without_schema(need, cause)
         return documents
 
-    def _without_schema(self, need: Need, cause: str) -> None:
+    def _without_schema(self, need: ReadNeed, cause: str) -> None:
         """Its defaults would pass for drift, and its readiness could not be told."""
         found = (id for id in map(need.id, sorted(need.names)) if id in self._kept)
         self._reads += [Read(*id, f"its schema could not be read: {cause}", _SCHEMA_STEP) for id in found]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verifier.plugin import ANY, Declaration, Read, ResourceId
 from verifier_kubernetes.autoscalers import KIND as AUTOSCALER
 from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.declaring import has_generated_name
+from verifier_kubernetes.declaration import has_generated_name
 from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.live.discovery import Discovery, Served
 from verifier_kubernetes.manifests import version_of
@@ -20,7 +20,7 @@ _SCALABLE = {("apps", "Deployment"), ("apps", "ReplicaSet"), ("apps", "StatefulS
 
 
 @dataclass(slots=True)
-class Need:
+class ReadNeed:
     """The objects of one version of a kind in one namespace, which is `ANY` for all and for a cluster-scoped kind."""
 
     served: Served
@@ -40,7 +40,7 @@ class Need:
         return ResourceId(*self.served.key, self.namespace if self.served.namespaced else "", name)
 
 
-class Plan:
+class ReadPlan:
     def __init__(self, discovery: Discovery, declaration: Declaration, scope: Scope, related: set[tuple[str, str]]):
         self.discovery = discovery
         self.scope = scope
@@ -50,7 +50,7 @@ class Plan:
         """The API version in which each declared object is read."""
         self.record_kind = ("", "ConfigMap") if record_stores()[0] == "configmaps" else RECORD_KIND
         """Where Helm would keep the records of a switched-off release."""
-        self._needs: dict[tuple[Served, str], Need] = {}
+        self._needs: dict[tuple[Served, str], ReadNeed] = {}
         self.reach = scope.reach(self._add_declared(declaration))
         for pattern, namespace in sorted(related):
             self._add_related(pattern, namespace)
@@ -62,16 +62,16 @@ class Plan:
         """Where Helm's records are read. A scope that leaves out Secrets asks for them only where it must."""
 
     @property
-    def needs(self) -> list[Need]:
+    def needs(self) -> list[ReadNeed]:
         return [self._needs[key] for key in sorted(self._needs)]
 
-    def selector_for(self, need: Need) -> str | None:
+    def selector_for(self, need: ReadNeed) -> str | None:
         """A label selector, where the server can leave out the rest."""
         if need.names or need.whole or need.pods or (need.searched and self.scope.releases):
             return None
         return str(self.scope.selector) if need.searched else RECORD_SELECTOR
 
-    def can_spare(self, need: Need) -> bool:
+    def can_spare(self, need: ReadNeed) -> bool:
         """Autoscalers are looked up beside every object, but matter only where one can be scaled."""
         if need.served.key != AUTOSCALER or need.names or need.searched:
             return False
@@ -80,9 +80,9 @@ class Plan:
         kinds = {(id.group, id.kind) for id in self.declared if id.namespace and need.namespace in (ANY, id.namespace)}
         return all(kind in builtin_table().kinds and kind not in _SCALABLE for kind in kinds)
 
-    def _need(self, served: Served, namespace: str) -> Need:
+    def _need(self, served: Served, namespace: str) -> ReadNeed:
         namespace = namespace if served.namespaced else ANY
-        return self._needs.setdefault((served, namespace), Need(served, namespace))
+        return self._needs.setdefault((served, namespace), ReadNeed(served, namespace))
 
     def _add_declared(self, declaration: Declaration) -> list[ResourceId]:
         placed = []

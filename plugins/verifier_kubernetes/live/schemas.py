@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from verifier.plugin import Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served, version_path
-from verifier_kubernetes.live.fetching import in_parallel
+from verifier_kubernetes.live.reads import in_parallel
 from verifier_kubernetes.openapi import Node, child, resources, text, trim_openapi
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verifier.plugin import ABSENT, Entry, InputError, Sealed, Sealer
 from verifier_kubernetes.hooks import is_hook, is_kept, is_passing, lasting, passing, runs_on_upgrade
-from verifier_kubernetes.records.merge import UNTRIED, Row, Trust, Undecided, merged
+from verifier_kubernetes.records.merge import UNTRIED, RecordTrust, TrialPlace, Undecided, merged
 from verifier_kubernetes.records.outcome import passing_label
 from verifier_kubernetes.releases import FROM_RECORD, Release
 from verifier_kubernetes.sources.templates import Rewrite
@@ -20,15 +20,15 @@ from verifier_kubernetes.sources.variation import is_in_doubt
 
 if TYPE_CHECKING:
     from verifier_kubernetes.records.contents import Contents
-    from verifier_kubernetes.records.history import Record
+    from verifier_kubernetes.records.history import ReleaseRecord
 
-Remake = Callable[["Record", Rewrite, bool], list[Entry]]
+Remake = Callable[["ReleaseRecord", Rewrite, bool], list[Entry]]
 """Renders the chart and values of a record; as an install if the flag is set."""
 Objects = dict[Hashable, Entry]
 
 
 class _Revision(NamedTuple):
-    record: Record
+    record: ReleaseRecord
     objects: Objects
     series: Series
     """The trials of the same operation."""
@@ -69,7 +69,7 @@ class Completion:
         self._patched = patched
         # A template of the top chart may include one of a subchart.
         has_subcharts = any(name.startswith("charts/") for name in trials.chart.files)
-        self._trust = Trust.TEXT if patched or has_subcharts else Trust.REMAKE
+        self._trust = RecordTrust.TEXT if patched or has_subcharts else RecordTrust.REMAKE
         self.release, self.read = release, read
         self._trials, self._remake = trials, remake
         every_trial = (*trials.upgrade.trials, *trials.install.trials)
@@ -110,7 +110,7 @@ class Completion:
             return result
 
         @cache
-        def view(record: Record) -> _Revision:
+        def view(record: ReleaseRecord) -> _Revision:
             install = contents.was_install(record)
             series = self._trials.install if install else self._trials.upgrade
             objects = self._trials.by_slot([*contents.objects(record), *contents.passing_hooks(record)])
@@ -164,7 +164,9 @@ class Completion:
             shows_nothing = index and _written(entry) == _written(forms[0][1])
             objects = source.remade(trial.rewrite) if trial.rewrite and not shows_nothing else None
             remade = UNTRIED if objects is None else _written(objects.get(slot))
-            rows.append(Row(_written(entry), remade, trial.repeats, bool(trial.rewrite and trial.rewrite.is_loose)))
+            rows.append(
+                TrialPlace(_written(entry), remade, trial.repeats, bool(trial.rewrite and trial.rewrite.is_loose))
+            )
         is_lost = stored is not ABSENT and all(row.remade in (ABSENT, UNTRIED) for row in rows)
         if is_lost or rows[0].remade is UNTRIED:
             rows = [row._replace(remade=UNTRIED) for row in rows]
@@ -172,7 +174,7 @@ class Completion:
         in_subchart = "/charts/" in entry.cited.get("template", "")
         value = merged(rows, stored, self._trust)
         if slot in self._touched or (self._trials.looks_up(entry) and rows[0].remade is not UNTRIED):
-            seen, value = value, merged(rows, stored, Trust.BLIND)
+            seen, value = value, merged(rows, stored, RecordTrust.BLIND)
             if value != seen and (in_subchart or self._patched):
                 raise Undecided  # The files of a subchart may have changed just as well.
         return value
@@ -185,22 +187,22 @@ class Completion:
                 is_alike = entry.id[:2] == stored.id[:2] and entry.cited.get("template") == stored.cited.get("template")
                 if is_alike and trial.rewrite and trial.rewrite.names_after_found(entry.id):
                     remade = source.remade(trial.rewrite)
-                    rows.append(Row(entry.written, UNTRIED if remade is None else _written(remade.get(slot))))
+                    rows.append(TrialPlace(entry.written, UNTRIED if remade is None else _written(remade.get(slot))))
                     label = label or self._labels.get(slot)
                     ids.add(entry.id)
                     break
         if label is None or len(ids) == 1:
             return []
-        return self._entries(merged(rows, stored.written, Trust.REMAKE), label, source.record)
+        return self._entries(merged(rows, stored.written, RecordTrust.REMAKE), label, source.record)
 
-    def _remade(self, record: Record, install: bool, rewrite: Rewrite) -> Objects | None:
+    def _remade(self, record: ReleaseRecord, install: bool, rewrite: Rewrite) -> Objects | None:
         try:
             entries = self._remake(record, rewrite, install)
         except InputError:
             return None
         return self._trials.by_slot([*lasting(entries), *passing(entries)])
 
-    def _entries(self, value: Any, label: str, record: Record) -> list[Entry]:
+    def _entries(self, value: Any, label: str, record: ReleaseRecord) -> list[Entry]:
         try:
             (entry,) = self.read(json.dumps(value).encode())
         except (InputError, ValueError):

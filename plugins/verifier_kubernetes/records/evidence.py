@@ -7,9 +7,9 @@ from typing import Any
 
 from verifier.plugin import Declaration, Entry, Tools
 from verifier_kubernetes.live.client import Client
-from verifier_kubernetes.live.fetching import in_parallel
+from verifier_kubernetes.live.reads import in_parallel
 from verifier_kubernetes.records.contents import Contents
-from verifier_kubernetes.records.history import Record, UnreadableRecord, read_history
+from verifier_kubernetes.records.history import ReleaseRecord, UnreadableRecord, read_history
 from verifier_kubernetes.records.outcome import RECIPES, RELEASES
 from verifier_kubernetes.releases import Release, declared_releases
 from verifier_kubernetes.sources import Rendered
@@ -19,7 +19,7 @@ def read_records(client: Client | None, declaration: Declaration, tools: Tools) 
     """For an observation's `details` and `deployed`. There is no client unless the target has proved its identity."""
     completions = declaration.completions if isinstance(declaration, Rendered) else {}
 
-    def history_of(release: Release) -> list[Record] | UnreadableRecord:
+    def history_of(release: Release) -> list[ReleaseRecord] | UnreadableRecord:
         if client is None:
             return UnreadableRecord(f"Helm's record of {release} was not read", "Check the target, and observe again.")
         try:

@@ -31,7 +31,7 @@ class UnreadableRecord(EvidenceError):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Record:
+class ReleaseRecord:
     """One revision. Whatever needs its content raises UnreadableRecord if that is damaged."""
 
     release: Release
@@ -76,7 +76,7 @@ class Record:
         return self.revision == 1 or info.get("first_deployed", 1) == info.get("last_deployed")
 
 
-def read_history(client: Client, release: Release, *, contents: bool) -> list[Record]:
+def read_history(client: Client, release: Release, *, contents: bool) -> list[ReleaseRecord]:
     """The newest first, and none from before the release was last uninstalled. Raises UnreadableRecord."""
     if os.environ.get("HELM_DRIVER") == "sql":
         message = f"Helm's record of {release} is in a database, which verifier does not read"
@@ -96,7 +96,7 @@ def read_history(client: Client, release: Release, *, contents: bool) -> list[Re
             break
     if failure and not found:
         raise failure
-    records = [Record(release, each) for each in sorted(found, key=revision_of, reverse=True)]
+    records = [ReleaseRecord(release, each) for each in sorted(found, key=revision_of, reverse=True)]
     return records[: next((n for n, each in enumerate(records) if each.status == "uninstalled"), len(records))]
 
 

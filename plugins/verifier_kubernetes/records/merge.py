@@ -17,7 +17,7 @@ UNTRIED = object()
 """A trial has no counterpart from the record."""
 
 
-class Row(NamedTuple):
+class TrialPlace(NamedTuple):
     """One place in one trial."""
 
     files: Any
@@ -27,7 +27,7 @@ class Row(NamedTuple):
     is_loose: bool = False
 
 
-class Trust(Enum):
+class RecordTrust(Enum):
     TEXT = "the record may lack the template, so a stored text must also fit the rendered ones"
     REMAKE = "the record has the template"
     BLIND = "the record has the template, and a place may vary although all rows agree"
@@ -37,9 +37,9 @@ class Undecided(Exception):
     """Nothing shows that the stored value follows from the files."""
 
 
-def merged(rows: Sequence[Row], stored: Any, trust: Trust, *, keys_vary: bool = False) -> Any:
+def merged(rows: Sequence[TrialPlace], stored: Any, trust: RecordTrust, *, keys_vary: bool = False) -> Any:
     """Raises Undecided."""
-    first, blind = rows[0].files, trust is Trust.BLIND
+    first, blind = rows[0].files, trust is RecordTrust.BLIND
     if all(row.files == first for row in rows) and (first == stored or not (blind or (keys_vary and first is ABSENT))):
         return first
     holding = [row for row in rows if row.files is not ABSENT]
@@ -55,7 +55,9 @@ def merged(rows: Sequence[Row], stored: Any, trust: Trust, *, keys_vary: bool = 
     return _whole(rows, stored, trust)
 
 
-def _parts(rows: Sequence[Row], stored: Any, by: Callable[[Any], dict[Any, Any]], trust: Trust) -> dict[Any, Any]:
+def _parts(
+    rows: Sequence[TrialPlace], stored: Any, by: Callable[[Any], dict[Any, Any]], trust: RecordTrust
+) -> dict[Any, Any]:
     kept = by(stored)
     tables = [(row, by(row.files), by(row.remade)) for row in rows]
     keys_vary = any(files.keys() != tables[0][1].keys() for _, files, _ in tables)
@@ -90,7 +92,7 @@ def _alignment(lists: Sequence[list[Any]]) -> Callable[[Any], dict[Any, Any]] | 
     return by_position if same_length else None
 
 
-def _whole(rows: Sequence[Row], stored: Any, trust: Trust) -> Any:
+def _whole(rows: Sequence[TrialPlace], stored: Any, trust: RecordTrust) -> Any:
     first, texts = rows[0].files, [row.files for row in rows]
     if any(row.repeats and row.files != first for row in rows):
         # The cause lies outside the chart, and may be a date, whose numbers stay from one render to the next.
@@ -103,5 +105,5 @@ def _whole(rows: Sequence[Row], stored: Any, trust: Trust) -> Any:
     if not compared:
         raise Undecided
     loose = any(row.is_loose and row.files != first for row in rows)
-    confirmed = trust is not Trust.TEXT or fits(stored, texts, loose=loose)
+    confirmed = trust is not RecordTrust.TEXT or fits(stored, texts, loose=loose)
     return next((row.files for row in compared if row.files != row.remade), stored if confirmed else first)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Observation, Pairing, Sealed, Unknowable, Verdict, format_path
-from verifier_kubernetes.declaring import UNREPRODUCIBLE
+from verifier_kubernetes.declaration import UNREPRODUCIBLE
 from verifier_kubernetes.hooks import MUST_EXIST
 from verifier_kubernetes.manifests import labels_of
 from verifier_kubernetes.openapi import child, text

@@ -12,7 +12,7 @@ from verifier_kubernetes.sources.settings import Desired
 if TYPE_CHECKING:
     from verifier_kubernetes.records.completion import Completion
     from verifier_kubernetes.releases import Release
-    from verifier_kubernetes.sources.rendering import Capabilities, Connect
+    from verifier_kubernetes.sources.renderer import Capabilities, Connect
 
 __all__ = ["Desired", "Rendered", "render"]
 
@@ -31,8 +31,8 @@ def render(
     if not settings:
         return Rendered([])
 
-    from verifier_kubernetes.sources.gathering import gather
-    from verifier_kubernetes.sources.rendering import Renderer
+    from verifier_kubernetes.sources.declaration import gather
+    from verifier_kubernetes.sources.renderer import Renderer
 
     desired = Desired.model_validate(settings)
     return gather(desired, Renderer(question, tools, capabilities, desired.timeout_seconds, connect), remarks)

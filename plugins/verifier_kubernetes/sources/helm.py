@@ -17,13 +17,13 @@ from verifier_kubernetes.openapi import child
 from verifier_kubernetes.records.completion import Completion, Remake
 from verifier_kubernetes.releases import Release
 from verifier_kubernetes.sources.charts import Chart, Copy, as_json, cite_templates
-from verifier_kubernetes.sources.rendering import Render, Renderer, values_in
+from verifier_kubernetes.sources.renderer import Render, Renderer, values_in
 from verifier_kubernetes.sources.settings import Helm
 from verifier_kubernetes.sources.templates import Rewrite
 from verifier_kubernetes.sources.trials import Trials
 
 if TYPE_CHECKING:
-    from verifier_kubernetes.records.history import Record
+    from verifier_kubernetes.records.history import ReleaseRecord
 
 _URL_USER = re.compile(r"(?<=://)[^/]*@|\?.*")
 _KEY_STEP = re.compile(r"((?:\\.|[^.\\\[])+)|\[(\d{1,4})\]")
@@ -102,7 +102,7 @@ class Template:
     ) -> Remake:
         """`given` is what the files `set`. Trials rewrite only `own_values`. Helm records a `patched` chart as text."""
 
-        def remade(record: Record, rewrite: Rewrite, install: bool) -> list[Entry]:
+        def remade(record: ReleaseRecord, rewrite: Rewrite, install: bool) -> list[Entry]:
             chart = trials.chart if patched else trials.chart.as_recorded(child(record.content, "chart"))
             config = child(record.content, "config")
             # Only `--set` gives a template an integer, and the record does not say which numbers came that way.

@@ -13,14 +13,14 @@ from verifier_kubernetes.hooks import is_from_crds
 from verifier_kubernetes.records.completion import Completion
 from verifier_kubernetes.sources.charts import Chart, Copy
 from verifier_kubernetes.sources.helm import Template
-from verifier_kubernetes.sources.helmfile_state import Release, State
-from verifier_kubernetes.sources.rendering import Render, Renderer
+from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
+from verifier_kubernetes.sources.renderer import Render, Renderer
 from verifier_kubernetes.sources.settings import Helmfile
 from verifier_kubernetes.sources.trials import Trials
 
 
 def render(settings: Helmfile, renderer: Renderer) -> Render:
-    state = State(settings, renderer)
+    state = HelmfileState(settings, renderer)
     tool = f"{renderer.tool('helmfile')} with {renderer.tool('helm')}"
     whole = list(_whole_renders(state))
     wanted = [release for release in state.releases if release.installed]
@@ -37,7 +37,7 @@ def render(settings: Helmfile, renderer: Renderer) -> Render:
     return result
 
 
-def _whole_renders(state: State) -> Iterator[dict[Release, list[Entry]]]:
+def _whole_renders(state: HelmfileState) -> Iterator[dict[HelmfileRelease, list[Entry]]]:
     """Two runs serve most releases. If one release refuses an upgrade, each is rendered alone."""
     with suppress(InputError):
         yield state.template_all()
@@ -45,7 +45,7 @@ def _whole_renders(state: State) -> Iterator[dict[Release, list[Entry]]]:
 
 
 def _declared(
-    release: Release, known: list[list[Entry]], state: State, renderer: Renderer
+    release: HelmfileRelease, known: list[list[Entry]], state: HelmfileState, renderer: Renderer
 ) -> tuple[list[Entry], Completion]:
     def once(copy: Copy | None, install: bool) -> list[Entry]:
         return state.template_one(release, copy.path if copy else None, install=install, prepared=bool(copy or known))

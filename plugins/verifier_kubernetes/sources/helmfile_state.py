@@ -15,7 +15,7 @@ from typing import Any
 from verifier.plugin import Document, Entry, InputError, Problem, parse
 from verifier_kubernetes.openapi import Node, child, sequence, text
 from verifier_kubernetes.sources.helm import namespace_of, nested
-from verifier_kubernetes.sources.rendering import Renderer, values_in, without_cluster
+from verifier_kubernetes.sources.renderer import Renderer, values_in, without_cluster
 from verifier_kubernetes.sources.settings import Helmfile
 
 _RELEASE_FOLDER = (
@@ -32,7 +32,7 @@ exec {helm} "$@"
 
 
 @dataclass(frozen=True, order=True, repr=False)
-class Release:
+class HelmfileRelease:
     name: str
     namespace: str
     installed: bool
@@ -81,7 +81,7 @@ class Release:
         return {key: int(text(value)) if _INTEGER.fullmatch(text(value)) else value for key, value in given.items()}
 
 
-class State:
+class HelmfileState:
     def __init__(self, settings: Helmfile, renderer: Renderer) -> None:
         self._settings, self._renderer = settings, renderer
         file = renderer.existing(settings.file)
@@ -94,7 +94,7 @@ class State:
         self._built: list[Document] = []
 
     @cached_property
-    def releases(self) -> list[Release]:
+    def releases(self) -> list[HelmfileRelease]:
         """Those that are meant for the target."""
         found = sorted(self._every_release())
         named = {each.context for each in found} - {""}
@@ -111,13 +111,13 @@ class State:
         # One release may be written twice, with opposite conditions.
         return list({(each.name, each.namespace): each for each in found}.values())
 
-    def template_all(self, *flags: str) -> dict[Release, list[Entry]]:
+    def template_all(self, *flags: str) -> dict[HelmfileRelease, list[Entry]]:
         with tempfile.TemporaryDirectory(prefix="verifier-") as name:
             self._template(self._settings.selector, name, flags, install=False)
             return {each: self._read(pathlib.Path(name), each) for each in self.releases if each.installed}
 
     def template_one(
-        self, release: Release, chart: pathlib.Path | None, *, install: bool = False, prepared: bool = True
+        self, release: HelmfileRelease, chart: pathlib.Path | None, *, install: bool = False, prepared: bool = True
     ) -> list[Entry]:
         flags = [*([f"--chart={chart}"] if chart else []), *(["--skip-deps"] if prepared else [])]
         with tempfile.TemporaryDirectory(prefix="verifier-") as name:
@@ -126,7 +126,7 @@ class State:
             self._template([release.selector], name, flags, install=install)
             return self._read(pathlib.Path(name), release)
 
-    def fetch(self, release: Release, folder: pathlib.Path) -> pathlib.Path:
+    def fetch(self, release: HelmfileRelease, folder: pathlib.Path) -> pathlib.Path:
         self._run([release.selector], "fetch", f"--output-dir={folder}", _RELEASE_FOLDER, "--skip-deps")
         own = folder / release.folder
         if found := sorted((own if own.exists() else folder).rglob("Chart.yaml"), key=lambda file: len(file.parts)):
@@ -135,7 +135,7 @@ class State:
         self._renderer.warnings.append(warning)
         return folder
 
-    def with_values(self, release: Release) -> Node:
+    def with_values(self, release: HelmfileRelease) -> Node:
         """The release with the content of its values files."""
         for state in self._build([release.selector], "--embed-values"):
             for each in map(child, sequence(child(state.value).get("releases"))):
@@ -143,7 +143,7 @@ class State:
                     return each
         return {}
 
-    def _every_release(self) -> Iterator[Release]:
+    def _every_release(self) -> Iterator[HelmfileRelease]:
         """Only `list` says whether a condition holds, and only `build` says the rest."""
         output = self._run(self._settings.selector, "list", "--output=json", "--skip-charts")
         try:
@@ -168,7 +168,7 @@ class State:
                     _overridden(state, each, "kubeContext"),
                     *(text(one.get("kubeContext")) for one in defaults),
                 )
-                yield Release(
+                yield HelmfileRelease(
                     name,
                     namespace_of(name, namespace, self._renderer),
                     enabled and each.get("installed") is not False and _may_hold(each, state),
@@ -195,7 +195,7 @@ class State:
             selectors, "template", "--include-crds", "--skip-tests", f"--output-dir={folder}", _RELEASE_FOLDER, *given
         )
 
-    def _read(self, folder: pathlib.Path, release: Release) -> list[Entry]:
+    def _read(self, folder: pathlib.Path, release: HelmfileRelease) -> list[Entry]:
         if not (folder := folder / release.folder).is_dir():
             raise InputError(Problem(f"Helmfile did not render `{release.name}`", "Use Helmfile 1.0 or later."))
         output = b"\n".join(file.read_bytes() for file in sorted(folder.rglob("*")) if file.is_file())
@@ -232,7 +232,7 @@ def _nested_files(state: Document) -> list[Any]:
     return sequence(child(state.value).get("helmfiles"))
 
 
-def _helm_for_one(release: Release, folder: pathlib.Path) -> pathlib.Path:
+def _helm_for_one(release: HelmfileRelease, folder: pathlib.Path) -> pathlib.Path:
     """A nested file with selectors of its own ignores ours, and its releases must not be given this release's chart."""
     helm = shlex.quote(text(release.state.get("helmBinary")) or "helm")
     script = folder / "helm"

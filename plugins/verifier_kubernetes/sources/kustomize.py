@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 
 from verifier.plugin import Entry, git_revision
-from verifier_kubernetes.sources.rendering import Render, Renderer
+from verifier_kubernetes.sources.renderer import Render, Renderer
 from verifier_kubernetes.sources.settings import Kustomize
 from verifier_kubernetes.sources.variation import UNSTABLE, blur
 

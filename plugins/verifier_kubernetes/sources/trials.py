@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from verifier.plugin import Entry, InputError, ResourceId
-from verifier_kubernetes.declaring import CRD, UNREPRODUCIBLE
+from verifier_kubernetes.declaration import CRD, UNREPRODUCIBLE
 from verifier_kubernetes.hooks import is_from_crds, lasting, passing
 from verifier_kubernetes.openapi import child
 from verifier_kubernetes.sources.charts import Chart, Copy

@@ -13,9 +13,9 @@ from typing import Any
 from verifier.plugin import Entry, InputError, Place, Problem, Question, Tools, Values, ValueSource, read_all
 from verifier_kubernetes.openapi import sequence
 from verifier_kubernetes.sources import helm
-from verifier_kubernetes.sources.helmfile_state import Release, State
+from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.probe import skeleton_of
-from verifier_kubernetes.sources.rendering import Renderer
+from verifier_kubernetes.sources.renderer import Renderer
 from verifier_kubernetes.sources.settings import Desired, Helm, Helmfile
 
 _FETCHES_A_SECRET = re.compile(rb"ref\+\w+://|fetchSecretValue|expandSecretRefs|requiredEnv|\b(?:env|exec|readFile) ")
@@ -53,7 +53,7 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
 
 
 def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
-    state = State(settings, renderer)
+    state = HelmfileState(settings, renderer)
     for release in (each for each in state.releases if each.installed):
         with tempfile.TemporaryDirectory(prefix="verifier-") as name:
             folder, local = pathlib.Path(name), release.local_chart
@@ -64,7 +64,7 @@ def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
         yield Values(f"{release.namespace}/{release.name}", _printed(entries), chart.sources(given))
 
 
-def _given_to(release: Release, state: State) -> Iterator[ValueSource]:
+def _given_to(release: HelmfileRelease, state: HelmfileState) -> Iterator[ValueSource]:
     file, written = release.file, release.written
     place, listed = Place(os.path.relpath(file)), sequence(written.get("values"))
     paths = [file.parent / each if isinstance(each, str) else None for each in listed]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry, Unknowable
-from verifier_kubernetes.declaring import UNREPRODUCIBLE
+from verifier_kubernetes.declaration import UNREPRODUCIBLE
 
 _OR = ", verify the live target, where Helm's record states it, or excuse it with `codes: [not-comparable]`."
 RANDOM = Unknowable("each render makes it anew", "Pin it in the values" + _OR)

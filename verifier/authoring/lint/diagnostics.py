@@ -19,7 +19,7 @@ Steps = tuple[str | int, ...]
 _ALLOWANCE = re.compile(r"#\s*lint:\s*allow\s+([a-z, -]+)")
 
 
-class Fault(NamedTuple):
+class LintFault(NamedTuple):
     severity: Severity
     code: str
     message: str
@@ -62,14 +62,14 @@ class Layout:
             column = len(text) - len(text.lstrip(" -"))
         return Diagnostic(self._file, line, column + 1, "error", problem.code, problem.message, problem.next_step)
 
-    def of_fault(self, fault: Fault, document: Document) -> Diagnostic:
+    def of_fault(self, fault: LintFault, document: Document) -> Diagnostic:
         line, column = document.line_of(fault.steps), 1
         if node := self._node(document, fault.steps):
             index = self._index(node, fault.offset)
             line, column = self._text.count("\n", 0, index) + 1, index - self._text.rfind("\n", 0, index)
         return Diagnostic(self._file, line, column, fault.severity, fault.code, fault.message, fault.next_step)
 
-    def allows(self, fault: Fault, document: Document) -> bool:
+    def allows(self, fault: LintFault, document: Document) -> bool:
         """Whether a comment on or above the key, or its rule, accepts the fault."""
         for line in {document.line_of(fault.steps), document.line_of(fault.steps[:2])}:
             above = self._line(line - 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from verifier.authoring.lint.diagnostics import Fault
+from verifier.authoring.lint.diagnostics import LintFault
 from verifier.authoring.lint.fields import Spot
 from verifier.cel.syntax import Node
 from verifier.policy.policy import Written
@@ -19,7 +19,7 @@ class FieldWalk:
     def __init__(self, written: Written, variables: Mapping[str, Spot]) -> None:
         self._written = written
         self._variables = variables
-        self.faults: list[Fault] = []
+        self.faults: list[LintFault] = []
 
     def visit(self, node: Node, scope: Mapping[str, Spot]) -> Spot:
         children = node.children

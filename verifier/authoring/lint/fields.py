@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from verifier.authoring.lint.diagnostics import Fault, Steps
+from verifier.authoring.lint.diagnostics import LintFault, Steps
 from verifier.model.coverage import ANY
 from verifier.model.schema import Schema
 from verifier.policy.formats import Match
-from verifier.policy.matching import fits
+from verifier.policy.matcher import fits
 from verifier.policy.pattern import parse_pattern
 from verifier.policy.validation import did_you_mean
 
@@ -25,7 +25,7 @@ class Spot:
     in_map: bool = False
     """`name` is a key of the user's choice."""
 
-    def field(self, name: str) -> Spot | Fault:
+    def field(self, name: str) -> Spot | LintFault:
         found = []
         for schema in self.schemas:
             if inner := schema.fields.get(name) or schema.values:
@@ -36,14 +36,16 @@ class Spot:
             return Spot(tuple(dict.fromkeys(found)), name, all(schema.values for schema in self.schemas))
         if self.in_map and all(map(_is_scalar, self.schemas)):
             message = f"`{self.name}.{name}` reads as a field inside the key `{self.name}`, which holds a scalar"
-            return Fault("error", "dotted-key", message, "Quote the whole key, as in ['app.kubernetes.io/name'].")
+            return LintFault("error", "dotted-key", message, "Quote the whole key, as in ['app.kubernetes.io/name'].")
         if all(schema.items for schema in self.schemas):
             next_step = "Select its items first: [*] in a path; [0], exists() or all() in CEL."
-            return Fault("error", "no-such-field", f"`{self.name}` is a list, so it has no field `{name}`", next_step)
+            return LintFault(
+                "error", "no-such-field", f"`{self.name}` is a list, so it has no field `{name}`", next_step
+            )
         known = {field for schema in self.schemas for field in schema.fields}
         message = f"`{self.name}` has no field `{name}`{did_you_mean(name, known)}"
         next_step = "Correct it. If it is newer than the schema, add the comment `# lint: allow no-such-field`."
-        return Fault("error", "no-such-field", message, next_step)
+        return LintFault("error", "no-such-field", message, next_step)
 
     def item(self) -> Spot:
         items = [schema.items for schema in self.schemas if schema.items]
@@ -73,7 +75,7 @@ def root_of(matches: Sequence[Match] | None, schemas: Schemas) -> Spot:
     return Spot(tuple(schema for versions in found.values() for schema in versions), name)
 
 
-def follow_path(text: str, steps: Steps, root: Spot) -> Spot | Fault:
+def follow_path(text: str, steps: Steps, root: Spot) -> Spot | LintFault:
     """Raises ValueError for a path that is not valid."""
     spot, offset = root, 0
     for step in parse_pattern(text).steps:
@@ -83,13 +85,13 @@ def follow_path(text: str, steps: Steps, root: Spot) -> Spot | Fault:
             spot = spot.item()
             for test in step.tests or ():
                 for name in _tested_fields(test):
-                    if isinstance(fault := spot.field(name), Fault):
+                    if isinstance(fault := spot.field(name), LintFault):
                         return fault._replace(steps=steps, offset=max(text.find(name, offset), 0))
             continue
         for name in step.names:
             start = max(text.find(name, offset), 0)
             offset, found = start + len(name), spot.field(name)
-            if isinstance(found, Fault):
+            if isinstance(found, LintFault):
                 return found._replace(steps=steps, offset=start)
         spot = found if len(step.names) == 1 and isinstance(found, Spot) else Spot()
     return spot

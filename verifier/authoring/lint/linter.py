@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache
 
-from verifier.authoring.lint.diagnostics import Diagnostic, Fault, Layout, Steps
+from verifier.authoring.lint.diagnostics import Diagnostic, Layout, LintFault, Steps
 from verifier.authoring.lint.expressions import FieldWalk, considers_emptiness, never_boolean, required_alls
 from verifier.authoring.lint.fields import Spot, follow_path, record, root_of
 from verifier.cel import CelEngine, CelSyntaxError
 from verifier.cel.syntax import Node, parse
+from verifier.domain.base import Domain
 from verifier.engine.evaluation import compiler_for, lookups_of
+from verifier.formats.report import finding_to_json, report_to_json
 from verifier.model.coverage import ANY, Coverage
-from verifier.model.domain import Domain
 from verifier.model.errors import InputError
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report
-from verifier.model.report_format import finding_to_json, report_to_json
 from verifier.model.sides import Declaration, Observation, ResourceId
 from verifier.model.verdict import Verdict
-from verifier.policy.checking import check_policy
+from verifier.policy.faults import check_policy
 from verifier.policy.formats import GateRule, IgnoreRule, Predicate
 from verifier.policy.kinds import RealKinds, mentions
 from verifier.policy.pattern import parse_pattern
@@ -94,13 +94,13 @@ class Linter:
             if (refused and fault in fatal) or not layout.allows(fault, document):
                 yield layout.of_fault(fault, document)
 
-    def _faults(self, policy: Policy) -> Iterator[Fault]:
+    def _faults(self, policy: Policy) -> Iterator[LintFault]:
         body = policy.body
         shared = body.match if isinstance(body, Predicate) else None
         for mention in mentions(policy, self._lookups):
             if fault := self._kinds.fault(mention):
                 next_step = "Correct it, or give a custom kind its `group`."
-                yield Fault("warning", "no-such-kind", fault, next_step, mention.steps)
+                yield LintFault("warning", "no-such-kind", fault, next_step, mention.steps)
         matches = [getattr(member, "match", shared) for member in policy.members]
         roots = [root_of(each, self._schemas) for each in matches]
         if not isinstance(body, Predicate):
@@ -125,7 +125,7 @@ class Linter:
 
     def _expression_faults(
         self, policy: Policy, written: Written, root: Spot, variables: dict[str, Spot], trees: dict[Steps, Node]
-    ) -> Iterator[Fault]:
+    ) -> Iterator[LintFault]:
         text, steps = written
         walk = FieldWalk(written, variables)
         scope = {
@@ -144,29 +144,29 @@ class Linter:
             if not any(fault.code == "dotted-key" for fault in walk.faults):
                 before = text.split("\n")[: (error.line or 1) - 1]
                 offset = sum(len(line) + 1 for line in before) + (error.column or 1) - 1
-                yield Fault("error", "invalid-cel", str(error), "Correct the expression.", steps, offset)
+                yield LintFault("error", "invalid-cel", str(error), "Correct the expression.", steps, offset)
         else:
             if steps[0] == "variables":
                 variables[str(steps[1])] = spot
             elif steps[-1] in ("when", "expect", "require", "tolerate") and never_boolean(tree, spot):
                 message = f"`{steps[-1]}` must be true or false, and this never is"
-                yield Fault("error", "not-boolean", message, "Compare the value with something.", steps)
+                yield LintFault("error", "not-boolean", message, "Compare the value with something.", steps)
         yield from walk.faults
 
 
-def _path_faults(written: Written, root: Spot) -> Iterator[Fault]:
+def _path_faults(written: Written, root: Spot) -> Iterator[LintFault]:
     text, steps = written
     try:
-        if isinstance(found := follow_path(text, steps, root), Fault):
+        if isinstance(found := follow_path(text, steps, root), LintFault):
             yield found
     except ValueError as error:
         unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "", text)
         is_key = text.startswith("$") and (_SLASHED_KEY.search(unquoted) or "\\." in unquoted)
         next_step = "Correct the path; a finding's path can be pasted as it is."
-        yield Fault("error", "dotted-key" if is_key else "invalid-path", str(error), next_step, steps)
+        yield LintFault("error", "dotted-key" if is_key else "invalid-path", str(error), next_step, steps)
 
 
-def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[Fault]:
+def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[LintFault]:
     if (rule.when or "true").strip() != "true" or not any(map(_covers_the_object, rule.paths or ["$"])):
         return
     next_step = "Narrow it with `paths`, `match` or `when`."
@@ -175,10 +175,10 @@ def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[Fault]:
         for match in rule.match
     ):
         message = f"`{rule.name}` excuses everything that is {' or '.join(rule.excuses)}, in every resource"
-        yield Fault("error", "excuses-everything", message, next_step, steps)
+        yield LintFault("error", "excuses-everything", message, next_step, steps)
     elif set(rule.excuses) & set(FIELD_CODES):
         message = f"`{rule.name}` excuses every field of the resources that it matches"
-        yield Fault("warning", "excuses-everything", message, next_step, steps)
+        yield LintFault("warning", "excuses-everything", message, next_step, steps)
 
 
 def _covers_the_object(path: str) -> bool:
@@ -188,21 +188,21 @@ def _covers_the_object(path: str) -> bool:
         return False
 
 
-def _blanket_toleration(rule: GateRule, steps: Steps) -> Iterator[Fault]:
+def _blanket_toleration(rule: GateRule, steps: Steps) -> Iterator[LintFault]:
     if rule.tolerate and rule.tolerate.strip() == (rule.when or "true").strip() == "true":
         next_step = "Name the drift with `resource` and `finding`."
-        yield Fault("error", "excuses-everything", f"`{rule.name}` tolerates all drift", next_step, steps)
+        yield LintFault("error", "excuses-everything", f"`{rule.name}` tolerates all drift", next_step, steps)
 
 
-def _expiry(rule: IgnoreRule | GateRule, steps: Steps, today: date) -> Iterator[Fault]:
+def _expiry(rule: IgnoreRule | GateRule, steps: Steps, today: date) -> Iterator[LintFault]:
     next_step = "Remove the rule, or review it and move the date."
     if rule.expires and rule.expires < today:
-        yield Fault("error", "expired", f"`{rule.name}` expired on {rule.expires}", next_step, steps)
+        yield LintFault("error", "expired", f"`{rule.name}` expired on {rule.expires}", next_step, steps)
     elif rule.expires and rule.expires - today <= EXPIRY_NOTICE:
-        yield Fault("warning", "expires-soon", f"`{rule.name}` expires on {rule.expires}", next_step, steps)
+        yield LintFault("warning", "expires-soon", f"`{rule.name}` expires on {rule.expires}", next_step, steps)
 
 
-def _vacuous_checks(trees: dict[Steps, Node]) -> Iterator[Fault]:
+def _vacuous_checks(trees: dict[Steps, Node]) -> Iterator[LintFault]:
     def required(tree: Node, seen: frozenset[Steps]) -> Iterator[tuple[Node, Steps | None]]:
         yield from ((node, None) for node in required_alls(tree))
         steps: Steps = ("variables", str(tree.value))
@@ -216,4 +216,4 @@ def _vacuous_checks(trees: dict[Steps, Node]) -> Iterator[Fault]:
             if not any(considers_emptiness(other, node.children[0]) for other in trees.values()):
                 message = "all() is true on an empty list, so this check passes when there is nothing to check"
                 next_step = "Use exists(), or say what an empty list means with size()."
-                yield Fault("warning", "true-when-empty", message, next_step, at or steps, node.children[0].end + 1)
+                yield LintFault("warning", "true-when-empty", message, next_step, at or steps, node.children[0].end + 1)

@@ -10,8 +10,8 @@ from importlib.resources import files
 from typing import Any
 
 from verifier.fleet.rows import without_foreign_evidence
+from verifier.formats.report import report_to_json
 from verifier.model.report import Report
-from verifier.model.report_format import report_to_json
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict, worst
 from verifier.output.json_report import dump_json

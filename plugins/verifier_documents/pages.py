@@ -1,0 +1,144 @@
+"""Follow a list through its pages, to a certain end."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote_plus
+
+from verifier.plugin import ABSENT, Document, EvidenceError, near_miss
+from verifier_documents.client import MAX_BYTES, Answer, OriginClient, joined
+from verifier_documents.command import documents_in
+from verifier_documents.identities import Identities, field_of, items_of, sign_in_lists
+from verifier_documents.page_signs import ReplyPage, page_of, sign_of_more
+from verifier_documents.settings import Get, Paging
+
+_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
+_RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
+_RANGE = re.compile(r"^(?!bytes).*/\s*([0-9]{1,18})\s*$")
+
+
+def label_of(path: str) -> str:
+    """A query may hold a key."""
+    return f"GET {path.partition('?')[0]}"
+
+
+def pages_of(
+    client: OriginClient, get: Get, identities: Identities, warn: Callable[[str], None]
+) -> tuple[list[Document], str | None]:
+    """The items of each page, and any sign that they are not all. Raises EvidenceError if a page cannot be had."""
+    paging, first = get.paging, client.url + get.path
+    url: str | None = _with_query(first, paging.page, paging.first) if paging.page else first
+    asked: set[str] = set()
+    documents: list[Document] = []
+    pages: list[ReplyPage] = []
+    size, followed = 0, False
+    while url:
+        if url in asked:
+            raise EvidenceError("the pages go round in a circle")
+        if len(asked) == paging.max_pages:
+            raise EvidenceError(f"there are more than {paging.max_pages} pages (see paging.maxPages)")
+        asked.add(url)
+        answer = client.get(url)
+        if (size := size + len(answer.body)) > MAX_BYTES:
+            raise EvidenceError(f"the pages are larger than {MAX_BYTES >> 20} MiB")
+        page, *others = documents_in(answer.body, label_of(get.path))
+        if others and (get.items or paging.next or paging.page):
+            raise EvidenceError("a page holds several documents")
+        items = items_of(page, get.items) if get.items else page
+        if items is None:
+            raise EvidenceError(f"the answer has no list `{get.items}`")
+        documents += [items, *others]
+        count = sum(len(each.value) if isinstance(each.value, list) else 1 for each in (items, *others))
+        lists = {get.items: count} if get.items else identities.list_lengths(page)
+        # The fields of a plain object are its own, and say nothing about pages.
+        pages.append(_page(page.value if lists else None, lists or {"": count}, get, answer))
+        if paging.page:
+            more = _has_more(paging, page.value, items.value, len(asked))
+            url = _with_query(first, paging.page, paging.first + len(asked)) if more else None
+            followed = not count
+        else:
+            url = _named_next(paging, page.value, first, answer.url) or _linked_next(answer)
+            if pages[-1].is_last and (url in asked or not count):
+                url = None  # Some servers give a cursor on every page.
+    if paging.next or paging.page or len(pages) > 1:
+        pages[0].earlier = None  # Some servers give every page a link backwards.
+    if len(pages) > 1 and not paging.page:
+        pages[-1].hint = None  # The way onwards is known, so a cursor is that of this page.
+    sign = sign_of_more(pages, followed=followed) or (sign_in_lists(documents, identities) if others else None)
+    if paging.next and len(pages) == 1 and field_of(page.value, paging.next) is ABSENT:
+        # Many servers leave the field out of the last page, so its absence alone does not show a wrong name.
+        if sign := sign or _misspelt(paging.next, page.value):
+            raise EvidenceError(f"the answer has no `{paging.next}`, but {sign} (see paging.next)")
+        warn(f"{label_of(get.path)}: the answer has no `{paging.next}`, so it was taken as the only page")
+    return documents, sign
+
+
+def _page(reply: Any, lists: dict[str, int], get: Get, answer: Answer) -> ReplyPage:
+    told: dict[str, Any] = {name: text for name, text in answer.headers.items() if name.lower() != "link"}
+    for name in [each for each in told if "pagin" in each.lower()]:
+        with suppress(ValueError, RecursionError):
+            told[name] = json.loads(told[name])
+    page = page_of(reply, lists, told)
+    if found := _RANGE.search(answer.headers.get("Content-Range", "")):
+        page.totals["Content-Range"] = page.stated_total = int(found[1])
+    if answer.is_partial:
+        page.hint = "206 Partial Content"
+    if not get.paging.next and "Link" not in answer.headers:
+        asked = page_of(dict(parse_qsl(get.path.partition("?")[2])), lists)
+        page.hint = page.hint or asked.hint
+    if dict(_links(answer)).keys() & {"prev", "previous"}:
+        page.earlier = "Link"
+    return page
+
+
+def _misspelt(dotted: str, page: Any) -> str | None:
+    steps = []
+    for step in dotted.split("."):
+        names = [str(key) for key in page] if isinstance(page, dict) else []
+        if (name := step if step in names else near_miss(step, names)) is None:
+            return None
+        steps.append(name)
+        page = page.get(name)
+    return f"`{'.'.join(steps)}` is set" if page else None
+
+
+def _has_more(paging: Paging, page: Any, items: Any, count: int) -> bool:
+    if not isinstance(items, list):
+        raise EvidenceError("a numbered page is not a list; name its list in `items`")
+    if not paging.pages:
+        return bool(items)
+    total = field_of(page, paging.pages)
+    if type(total) is not int:
+        raise EvidenceError(f"the answer has no number `{paging.pages}`")
+    return count < total
+
+
+def _named_next(paging: Paging, page: Any, first: str, answered: str) -> str | None:
+    following = field_of(page, paging.next) if paging.next else None
+    if following is ABSENT or not following:
+        return None
+    if paging.cursor and type(following) in (str, int):
+        return _with_query(first, paging.cursor, following)
+    if not isinstance(following, str):
+        raise EvidenceError(f"`{paging.next}` is neither a link nor a cursor")
+    return joined(answered, following)
+
+
+def _linked_next(answer: Answer) -> str | None:
+    return next((joined(answer.url, link) for relation, link in _links(answer) if relation == "next"), None)
+
+
+def _links(answer: Answer) -> Iterator[tuple[str, str]]:
+    for link, parameters in _LINK.findall(answer.headers.get("Link", "")):
+        if relation := _RELATION.search(parameters):
+            yield from ((each, link) for each in (relation[1] or relation[2] or "").lower().split())
+
+
+def _with_query(url: str, name: str, value: object) -> str:
+    start, _, query = url.partition("?")
+    kept = [part for part in query.split("&") if part and unquote_plus(part.partition("=")[0]) != name]
+    return f"{start}?" + "&".join([*kept, f"{quote(name)}={quote(str(value), safe='', errors='replace')}"])

@@ -1,0 +1,186 @@
+"""Argo CD: `ignoreDifferences` of applications, and the customizations in `argocd-cm`."""
+
+from __future__ import annotations
+
+import glob
+import json
+import re
+from typing import Any
+
+from verifier.plugin import Document, parse
+from verifier_kubernetes.builtin_table import builtin_table
+from verifier_kubernetes.imports import jq
+from verifier_kubernetes.imports.conditions import in_place, without_error
+from verifier_kubernetes.imports.draft import PolicyDraft, Untranslatable, cel, mapping, string
+from verifier_kubernetes.imports.paths import Deletions, DeletionScope, jsonpath, pointer_steps, schema_of
+from verifier_kubernetes.openapi import child
+
+_LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
+_PREFIX = "resource.customizations"
+_ANNOTATION = "argocd.argoproj.io/ignore-differences"
+_NO_DIFF_RULES = ("ignoreResourceUpdates", "actions", "useOpenLibs", "health.lua.useOpenLibs")
+
+
+def application(draft: PolicyDraft) -> None:
+    is_set = draft.document.value["kind"] == "ApplicationSet"
+    spec = ("spec", "template", "spec") if is_set else ("spec",)
+    if is_set and "ignoreDifferences" in json.dumps(_without(child(draft.document.value, "spec"), "template")):
+        draft.skip(draft.document, "`ignoreDifferences` in a generator or `templatePatch` is known only when rendered")
+    deleted = Deletions()
+    for entry in draft.items(draft.document, *spec, "ignoreDifferences"):
+        with draft.attempt(entry, "ignoreDifferences"):
+            written = mapping(entry, ("group", "kind", "name", "namespace", *_LISTS))
+            if is_set and "{{" in json.dumps(written):
+                raise Untranslatable("it holds a template, which is known only when rendered")
+            match = _kind_match(string(written, "group"), string(written, "kind"))
+            match |= {key: glob.escape(value) for key in ("namespace", "name") if (value := string(written, key))}
+            _ignore(draft, entry, None, match, deleted, "ignoreDifferences")
+
+
+def project(draft: PolicyDraft) -> None:
+    for entry in draft.items(draft.document, "spec", "orphanedResources", "ignore"):
+        draft.skip(entry, "orphanedResources.ignore: use a rule with `codes: [orphan-live]`")
+
+
+def annotation(draft: PolicyDraft) -> None:
+    if _ANNOTATION in child(draft.document.value, "metadata", "annotations"):
+        draft.skip(draft.document.child(["metadata", "annotations", _ANNOTATION]), f"the annotation {_ANNOTATION}")
+
+
+def settings(draft: PolicyDraft) -> None:
+    found: dict[tuple[str, str], tuple[Document, Any]] = {}
+    # Sorting puts the older form first, so that a split key replaces it.
+    for key, value in sorted(child(draft.document.value, "data").items()):
+        at = draft.document.child(["data", key])
+        with draft.attempt(at, key):
+            if key == "resource.compareoptions":
+                _compare_options(draft, at)
+            elif key == _PREFIX:
+                for target, members in _as_map(_embedded(value)).items():
+                    found |= {(target, type): (at, member) for type, member in _as_map(members).items()}
+            elif key.startswith(f"{_PREFIX}."):
+                type, _, target = key.removeprefix(f"{_PREFIX}.").partition(".")
+                if not target or target.count("_") > 1:
+                    raise Untranslatable("the key must end in `<group>_<Kind>`, `<Kind>` or `all`")
+                found["*/*" if target == "all" else target.replace("_", "/"), type] = at, value
+    deleted = Deletions()
+    for (target, type), (at, value) in found.items():
+        with draft.attempt(at, f"{type} for {target}"):
+            _customization(draft, at, target, type, value, deleted)
+
+
+def _customization(draft: PolicyDraft, at: Document, target: str, type: str, value: Any, deleted: Deletions) -> None:
+    if type in _NO_DIFF_RULES:
+        draft.note(at, f"{type} for {target} is no rule for differences or health", "Nothing needs to be done.")
+        return
+    if type not in ("ignoreDifferences", "knownTypeFields"):
+        is_health = type in ("health", "health.lua")
+        raise Untranslatable("a Lua script needs a Predicate in CEL" if is_health else "Argo CD has no such setting")
+    group, slash, kind = target.rpartition("/")
+    match = _kind_match(group, kind)
+    if type == "knownTypeFields":
+        _known_types(draft, at, match, _embedded(value).value if isinstance(value, str) else value)
+        return
+    entry = _embedded(value)
+    is_exact = target == "*/*" or (slash and not glob.has_magic(target))
+    if mapping(entry, _LISTS).get("managedFieldsManagers") and not is_exact:
+        entry.value = _without(entry.value, "managedFieldsManagers")
+        message = f"Argo CD does not apply managedFieldsManagers under the key {target}, so they are left out"
+        draft.note(at, message, "It takes them only under an exact group and kind, or `all`.")
+    _ignore(draft, entry, at, match, deleted, _PREFIX)
+
+
+def _ignore(
+    draft: PolicyDraft, entry: Document, at: Document | None, match: dict[str, Any], deleted: Deletions, source: str
+) -> None:
+    """`at` is the place to cite for an entry that stands inside a string."""
+    if all(entry.value.get(key) in (None, []) for key in _LISTS):
+        draft.note_empty(at or entry, source)
+    paths: dict[tuple[str, ...], list[str]] = {}
+    for key in _LISTS[:2]:
+        for item in draft.items(entry, key, at=at):
+            with draft.attempt(at or item, f"{key} `{item.value}`"):
+                for when, path in _translated(item.value, match, deleted, is_jq=key != "jsonPointers"):
+                    paths.setdefault(when, []).append(path)
+    for when, written in paths.items():
+        draft.rule(source, match=match, paths=list(dict.fromkeys(written)), when=" && ".join(when))
+    if managers := [item.value for item in draft.items(entry, "managedFieldsManagers", at=at)]:
+        if not all(isinstance(name, str) for name in managers):
+            raise Untranslatable("managedFieldsManagers must be strings")
+        # Argo CD drops only fields that both sides have, and to own a part of a list is not to own its order.
+        owned = f"!difference.reordered && difference.managers.exists(m, m in {cel(managers)})"
+        draft.rule(source, match=match, codes=["changed"], when=owned)
+
+
+def _translated(
+    written: Any, match: dict[str, Any], deleted: Deletions, *, is_jq: bool
+) -> list[tuple[tuple[str, ...], str]]:
+    """Each path, after the tests under which it holds."""
+    try:
+        found = jq.targets(written) if is_jq else [*map(jq.JqTarget, pointer_steps(written, match))]
+    except Untranslatable:
+        deleted.add_unknown(DeletionScope(match))
+        raise
+    together, selects = [each.steps for each in found], tuple(test for each in found for test in each.when)
+    scope = DeletionScope(match, selects)
+    originals = deleted.originals(together, scope)
+    succeeds = without_error(together, schema_of(match)) if is_jq else []
+    return [
+        ((*each.when, *succeeds, *in_place(steps)), jsonpath(steps))
+        for each, steps in zip(found, originals, strict=True)
+    ]
+
+
+def _kind_match(group: str, kind: str) -> dict[str, Any]:
+    if not kind:
+        raise Untranslatable("`kind` is missing")
+    if re.search(r"[{}\\/]", group + kind):
+        raise Untranslatable("a group or kind with braces, a slash or a backslash has no equal in `match`")
+    if not group and not glob.has_magic(kind) and ("", kind) not in builtin_table().kinds:
+        raise Untranslatable(
+            f"no group means the core group, which has no {kind}: this matches nothing, in Argo CD too"
+        )
+    return {key: value for key, value in (("group", group), ("kind", kind)) if value != "*"}
+
+
+def _known_types(draft: PolicyDraft, at: Document, match: dict[str, Any], fields: Any) -> None:
+    if not isinstance(fields, list):
+        raise Untranslatable("it must be a list")
+    rules: list[dict[str, Any]] = []
+    for each in map(child, fields):
+        with draft.attempt(at, f"knownTypeFields `{each.get('field')}`"):
+            if each.get("type") != "core/Quantity":
+                raise Untranslatable(f"of the types only core/Quantity is translated, not {each.get('type')}")
+            *parents, name = string(each, "field").split(".")
+            jsonpath((name,))
+            rule = {"name": f"quantity-{len(rules) + 1}", "match": dict(match), "paths": [jsonpath(tuple(parents))]}
+            rules.append(rule | {"spellings": {name: "quantity"}})
+    if rules:
+        draft.policy(at, "Normalization", "/types", rules=rules)
+
+
+def _compare_options(draft: PolicyDraft, at: Document) -> None:
+    defaults = {"ignoreResourceStatusField": "all", "ignoreAggregatedRoles": False}
+    for key, value in _as_map(_embedded(at.value)).items():
+        if key not in defaults or value != defaults[key]:
+            draft.skip(at, f"resource.compareoptions: `{key}` has no equal among the policies")
+
+
+def _embedded(value: Any) -> Document:
+    if not isinstance(value, str):
+        raise Untranslatable("it must be a string that holds YAML")
+    documents = parse(value, "its YAML") or parse("{}", "its YAML")
+    if len(documents) > 1:
+        raise Untranslatable("it must hold one YAML document")
+    return documents[0]
+
+
+def _as_map(value: Any) -> dict[str, Any]:
+    value = value.value if isinstance(value, Document) else value
+    if not isinstance(value, dict):
+        raise Untranslatable("it must be a map")
+    return value
+
+
+def _without(holder: dict[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in holder.items() if name != key}

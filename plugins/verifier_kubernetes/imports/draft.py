@@ -1,0 +1,105 @@
+"""The policies that one object of another tool becomes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+from verifier.plugin import Document, InputError, Problem, Translation
+from verifier_kubernetes.manifests import identity
+
+
+class Untranslatable(Exception):
+    """The text says why."""
+
+
+def cel(value: Any) -> str:
+    """A literal."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def mapping(document: Document, keys: Collection[str]) -> dict[str, Any]:
+    """A key that is not understood might narrow the rule, so it is never passed over."""
+    if not isinstance(document.value, dict):
+        raise Untranslatable("this must be a map")
+    if unknown := sorted(document.value.keys() - set(keys)):
+        raise Untranslatable(f"the key `{unknown[0]}` is not known")
+    return document.value
+
+
+def string(holder: dict[str, Any], key: str) -> str:
+    value = holder.get(key)
+    if value is not None and not isinstance(value, str):
+        raise Untranslatable(f"`{key}` must be a string")
+    return value or ""
+
+
+class PolicyDraft:
+    def __init__(self, document: Document, result: Translation, names: set[str]) -> None:
+        self.document = document
+        self._result = result
+        self._names = names
+        id = identity(document.value)
+        self.origin = f"{id.kind} {id.name}"
+        self._name = re.sub(r"[^A-Za-z0-9._/-]", "-", f"imported/{id.kind.lower()}/{id.name}")[:120]
+        self._rules: list[dict[str, Any]] = []
+        self._policies: list[dict[str, Any]] = []
+
+    @contextmanager
+    def attempt(self, at: Document, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (Untranslatable, InputError) as cause:
+            self.skip(at, f"{what}: {cause}")
+
+    def skip(self, at: Document, message: str) -> None:
+        next_step = "Write it by hand if you need it; docs/policies.md describes the format."
+        self._result.untranslated.append(Problem(message, next_step, at.file, at.line))
+
+    def note(self, at: Document, message: str, next_step: str) -> None:
+        self._result.notes.append(Problem(message, next_step, at.file, at.line))
+
+    def note_empty(self, at: Document, source: str) -> None:
+        self.note(at, f"an entry of {source} names nothing to ignore, so it becomes no rule", "Complete or remove it.")
+
+    def items(self, holder: Document, *keys: str, at: Document | None = None) -> list[Document]:
+        """The items of the list at `keys`, if there is one."""
+        value = holder.value
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None and not isinstance(value, list):
+            self.skip(at or holder.child(keys), f"`{keys[-1]}` must be a list")
+            return []
+        return [holder.child([*keys, index]) for index in range(len(value or ()))]
+
+    def rule(self, source: str, **keys: Any) -> None:
+        rule = {"name": f"rule-{len(self._rules) + 1}"} | {key: value for key, value in keys.items() if value}
+        self._rules.append(deepcopy(rule) | {"reason": f"Imported from {source} of {self.origin}"})
+
+    def policy(self, at: Document, kind: str, suffix: str, **body: Any) -> None:
+        name = stem = self._name + re.sub(r"[^A-Za-z0-9._/-]", "-", suffix)[:70]
+        number = 1
+        while name in self._names:
+            name = f"{stem}-{(number := number + 1)}"
+        self._names.add(name)
+        policy = {"apiVersion": "verifier/v1", "kind": kind, "metadata": {"name": name, "version": "1.0.0"}}
+        policy |= {key: value for key, value in body.items() if value}
+        self._policies.append(policy)
+        self._result.policies.append((policy, at))
+
+    def finish(self) -> None:
+        if self._rules:
+            self.policy(self.document, "IgnorePolicy", "", rules=self._rules)
+
+    def confine(self, *, among_others: bool) -> None:
+        """An application's rules hold only for its own objects, and only the user knows which environment has them."""
+        for metadata in (policy["metadata"] for policy in self._policies):
+            next_step = "Use it only in an environment that declares those objects."
+            if among_others:
+                metadata["optIn"] = True
+                next_step = "It is opt-in: name it under `enable` in the environment that declares those objects."
+            self.note(self.document, f"{metadata['name']} is meant for the objects of {self.origin}", next_step)

@@ -1,0 +1,143 @@
+"""Match declared objects with observed ones, and find the orphans."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from verifier.plugin import ANY, Declaration, Entry, Gap, Observation, Pair, Pairing
+from verifier_kubernetes import autoscalers
+from verifier_kubernetes.account_tokens import replaced_keys
+from verifier_kubernetes.declaration import (
+    CRD,
+    NAMESPACE_ASSUMED,
+    catalog_of,
+    has_generated_name,
+    in_their_scope,
+    renamed_gaps,
+    unreproducible_gap,
+)
+from verifier_kubernetes.jobs import expiry_gap
+from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
+from verifier_kubernetes.manifests import labels_of, version_of
+from verifier_kubernetes.openapi import child, text
+from verifier_kubernetes.releases import installed_records
+from verifier_kubernetes.scope import Scope
+from verifier_kubernetes.scope_gaps import scope_gaps
+from verifier_kubernetes.scope_slips import scope_slips
+from verifier_kubernetes.structure import refuse_misshapen_custom
+
+_UNNAMED = Gap(
+    "not-observed",
+    "has only a generateName, so there is no telling which object it became",
+    "Give it a name, or excuse it with `codes: [not-observed]`.",
+)
+
+
+class Pairer:
+    def __init__(self, declaration: Declaration, observation: Observation, scope: Scope) -> None:
+        self._observation = observation
+        self._scope = scope
+        self._observed = {entry.id: entry for entry in observation.entries}
+        self._catalog = catalog_of(declaration.entries, observation.entries)
+        self._served = catalog_of(observation.entries)
+        for document in observation.details.get("openapi", ()):
+            self._catalog.add_openapi(document)
+            self._served.add_openapi(document)
+        unscoped = {id[:2] for id in self._observed if not id.namespace}
+        unscoped |= {(group, kind) for group, kind in observation.details.get("unscoped", ())}
+        self._desired = in_their_scope(declaration.entries, self._catalog, unscoped)
+        refuse_misshapen_custom(self._desired, self._observed, self._served)
+        self._declared = {entry.id for entry in self._desired}
+        undeclared = (entry for id, entry in sorted(self._observed.items()) if id not in self._declared)
+        self._live = observation.source == "live"
+        self._reach = scope.reach(self._declared) if self._live else {ANY}
+        self._orphans = {
+            entry.id: why
+            for entry in undeclared
+            if scope and (why := scope.why_within(entry.id, entry.value, self._reach))
+        }
+        found = (self._observed[id] for id in self._declared if id in self._observed)
+        for alias in aliases(map(self._observed.__getitem__, self._orphans), found):
+            del self._orphans[alias]
+        self._unscoped = unscoped
+        self._lineage = Lineage(self._observed, observation.coverage, self._is_namespaced)
+        self._renamed = renamed_gaps(self._desired)
+        self._records = installed_records(self._observed[id] for id in self._orphans)
+        self._converted_by_webhook = {
+            (text(spec.get("group")), text(child(spec, "names").get("kind")))
+            for spec in (child(entry.value, "spec") for entry in observation.entries if entry.id[:2] == CRD)
+            if child(spec, "conversion").get("strategy") == "Webhook"
+        }
+        self._makers: dict[str, list[str]] = {}
+        for id in sorted(id for id in self._declared if id[:2] in MAKE_UNOWNED_OBJECTS):
+            self._makers.setdefault(id.namespace, []).append(f"{id.kind}/{id.name}")
+
+    def pairing(self) -> Pairing:
+        pairs = [self._declared_pair(entry) for entry in self._desired]
+        pairs += [self._orphan_pair(self._observed[id], why) for id, why in self._orphans.items()]
+        searched = self._scope.describe(self._reach if self._live else None)
+        findings = scope_gaps(self._scope, self._reach, self._observation)
+        kinds = None if self._live else lambda: (each.kind for each in self._catalog.kinds())
+        findings += scope_slips(self._scope, [*self._desired, *self._observed.values()], kinds)
+        return Pairing(pairs, searched, findings, self._warnings())
+
+    def _declared_pair(self, desired: Entry) -> Pair:
+        observed = self._observed.get(desired.id)
+        gap = _UNNAMED if has_generated_name(desired) else self._observation.coverage.gap(*desired.id)
+        if unreproducible := unreproducible_gap(desired):
+            return self._pair(desired, observed, desired, unreproducible)
+        # What a failed read left behind is no evidence.
+        if observed is None or (gap and gap.code == "unreadable"):
+            return self._pair(desired, None, desired, gap or expiry_gap(desired))
+        if desired.id[:2] == autoscalers.KIND:
+            desired, observed = autoscalers.in_one_version(desired, observed)
+        return self._pair(desired, observed, observed, self._version_gap(desired, observed))
+
+    def _orphan_pair(self, observed: Entry, why: str) -> Pair:
+        pair = self._pair(None, observed, observed, self._renamed.get(observed.id[:3]))
+        pair.why_orphan = why
+        if pair.facts["owner"] == "missing":
+            pair.why_orphan += ", and owned by an object that does not exist,"
+        elif pair.facts["owner"] == "unobserved":
+            pair.gap = pair.gap or self._lineage.owner_gap(observed)
+        pair.facts = {**pair.facts, "declaredOwners": self._makers.get(observed.id.namespace, [])}
+        return pair
+
+    def _pair(self, desired: Entry | None, observed: Entry | None, known: Entry, gap: Gap | None) -> Pair:
+        id, version = known.id, version_of(known.value)
+        served = self._served.kind(id.group, id.kind, version)
+        facts: dict[str, Any] = {
+            "version": version,
+            "builtin": bool(served and served.builtin),
+            "statusSubresource": served.has_status if served else None,
+            "owner": self._lineage.owner_fact(known, self._declared, self._orphans),
+            "declaredOwners": [],
+            "replacedKeys": replaced_keys(observed) if observed else [],
+            "switchedOff": self._records.get(id) in self._scope.switched_off,
+        }
+        schema = self._catalog.schema(id.group, version, id.kind)
+        return Pair(
+            id, desired, (observed,) if observed else (), schema, labels_of((desired or known).value), facts, gap
+        )
+
+    def _is_namespaced(self, group: str, kind: str) -> bool:
+        known = self._catalog.kind(group, kind)
+        return known.namespaced if known else (group, kind) not in self._unscoped
+
+    def _version_gap(self, desired: Entry, observed: Entry) -> Gap | None:
+        wanted, got = version_of(desired.value), version_of(observed.value)
+        if wanted != got and self._live:
+            message = f"is declared in {wanted} but observed in {got}; the server may not serve {wanted}"
+            return Gap("not-comparable", message, f"Declare it in {got}, or observe again with this declaration.")
+        if wanted == got or desired.id[:2] not in self._converted_by_webhook:
+            return None
+        message = f"is declared in {wanted} but observed in {got}, and only its webhook can convert between them"
+        return Gap("not-comparable", message, f"Capture it as {desired.id.kind}.{wanted}.{desired.id.group}.")
+
+    def _warnings(self) -> list[str]:
+        assumed = [entry.id for entry in self._desired if entry.id.namespace and NAMESPACE_ASSUMED in entry.notes]
+        if not assumed:
+            return []
+        first, others = f"{assumed[0].kind} {assumed[0].name}", len(assumed) - 1
+        subject = f"{first} and {others:,} more name" if others else f"{first} names"
+        return [f"{subject} no namespace, so `default` is assumed; set it with --namespace"]

@@ -1,0 +1,103 @@
+"""Render every source, and say of each object where it came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from verifier.plugin import Entry, InputError, digest, git_revision, shown_value
+from verifier_kubernetes.declaration import CRD, moved
+from verifier_kubernetes.hooks import is_from_crds
+from verifier_kubernetes.manifests import Remarks
+from verifier_kubernetes.records.outcome import RECIPES
+from verifier_kubernetes.sources import Rendered, helm, helmfile, kustomize
+from verifier_kubernetes.sources.renderer import Render, Renderer
+from verifier_kubernetes.sources.settings import Desired
+from verifier_kubernetes.sources.source_files import source_file
+from verifier_kubernetes.sources.variation import UNSTABLE, blur
+
+_CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
+_COMMAND_REPEATS = 2
+_HASH = re.compile(r"[0-9a-fA-F]{32,128}")
+
+
+def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
+    declaration = Rendered([])
+    jobs = list(_jobs(desired, renderer))
+    for done, job in enumerate(jobs):
+        renderer.tools.progress("Rendering", done, len(jobs))
+        try:
+            render = job()
+        except InputError as error:
+            remarks.problems += [problem for problem in error.problems if problem not in remarks.problems]
+            continue
+        source = {key: value for key, value in render.source.items() if value} | {"digest": _digest(render.entries)}
+        cited = {key: source[key] for key in _CITED if key in source}
+        if file := source_file(source, renderer.question.base):
+            cited["sourceFile"] = file
+        for entry in render.entries:
+            entry.cited |= cited
+            entry.written = entry.written if renderer.tools.sealer.keeps_written else None
+        if not render.entries:
+            renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
+        declaration.entries += render.entries
+        for completion in render.completions:
+            declaration.completions[completion.release] = completion
+            if recipes := completion.recipes(renderer.tools.sealer):
+                declaration.details.setdefault(RECIPES, {}).update(recipes)
+        declaration.sources.append(source)
+        if render.releases:
+            declaration.details.setdefault("releases", []).extend(render.releases)
+    renderer.tools.progress("Rendering", len(jobs), len(jobs))
+    declaration.entries = _without_repeated_crds(declaration.entries)
+    remarks.warnings += dict.fromkeys(renderer.warnings)
+    return declaration
+
+
+def _jobs(desired: Desired, renderer: Renderer) -> Iterator[Callable[[], Render]]:
+    for release in desired.helm:
+        yield partial(helm.stored if release.installed else helm.render, release, renderer)
+    for state in desired.helmfile:
+        yield partial(helmfile.render, state, renderer)
+    for folder in desired.kustomize:
+        yield partial(kustomize.render, folder, renderer)
+    if desired.command:
+        yield partial(_command, desired.command, renderer)
+
+
+def _without_repeated_crds(entries: list[Entry]) -> list[Entry]:
+    """Helm skips a file under `crds/` whose object exists. Copies that disagree stay, and are refused."""
+    first = {entry.id._replace(namespace=""): entry for entry in sorted(entries, key=is_from_crds)[::-1]}
+
+    def repeats(entry: Entry) -> bool:
+        other = first[entry.id._replace(namespace="")]
+        return other is not entry and entry.id[:2] == CRD and moved(other, "").value == moved(entry, "").value
+
+    return [entry for entry in entries if not (is_from_crds(entry) and repeats(entry))]
+
+
+def _command(argv: list[str], renderer: Renderer) -> Render:
+    """Only the program is cited, since an argument may be a secret."""
+
+    def once() -> list[Entry]:
+        return renderer.entries(renderer.run(argv, env={}), f"output of {argv[0]}", renderer.namespace)
+
+    entries = once()
+    for _ in range(_COMMAND_REPEATS):
+        blur(entries, once(), UNSTABLE)
+    return Render(entries, {"type": "command", "path": argv[0], "revision": git_revision(renderer.question.base)})
+
+
+def _digest(entries: list[Entry]) -> str:
+    return digest(sorted(digest(_without_hashes(shown_value(entry.value))) for entry in entries))
+
+
+def _without_hashes(value: Any) -> Any:
+    """Charts put the checksum of a Secret into an annotation, and a guess could be tested against that."""
+    if isinstance(value, dict):
+        return {key: _without_hashes(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_hashes(item) for item in value]
+    return "(hash)" if isinstance(value, str) and _HASH.fullmatch(value) else value

@@ -1,0 +1,143 @@
+"""What all sources share: running a tool, and reading what it rendered."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from verifier.plugin import Entry, InputError, Problem, Question, Tools, parse, run_program
+from verifier_kubernetes.declaration import declared_entries
+from verifier_kubernetes.manifests import Remarks
+from verifier_kubernetes.sources.complaints import complaint
+
+if TYPE_CHECKING:
+    from verifier_kubernetes.live.client import Client
+    from verifier_kubernetes.records.completion import Completion
+
+Capabilities = Callable[[], tuple[str, Sequence[str]] | None]
+Connect = Callable[[], "Client | None"]
+"""Gives the client of a live run, once the target has proved its identity."""
+
+_REDIRECTING = ("HELM_KUBE", "HELM_NAMESPACE", "HELMFILE_KUBE", "HELMFILE_NAMESPACE", "HELMFILE_ENVIRONMENT")
+_VERSION = re.compile(r"v?\d+\.\d+\.\d+")
+_SOURCE_OR_BARE_START = re.compile(rb"^(# Source: .*\n)|^---[ \t]*(?:#.*)?\r?\n(?!# Source: )", re.MULTILINE)
+_VERSION_ARGUMENTS = {"helmfile": ["--version"], "kubectl": ["version", "--client"]}
+# Linux takes no argument of more than 128 KiB.
+_LONGEST_ARGUMENT = 100_000
+
+
+@dataclass
+class Render:
+    entries: list[Entry]
+    source: dict[str, Any]
+    releases: list[dict[str, Any]] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
+
+
+class Renderer:
+    def __init__(
+        self,
+        question: Question,
+        tools: Tools,
+        capabilities: Capabilities,
+        timeout: int,
+        connect: Connect = lambda: None,
+    ) -> None:
+        self.connect = cache(connect)
+        self.question = question
+        self.tools = tools
+        self.capabilities = cache(capabilities)
+        self.namespace: str | None = question.scope.get("namespace")
+        self.warnings: list[str] = []
+        self._timeout = timeout
+        self._versions: dict[str, str] = {}
+
+    def path(self, written: str) -> pathlib.Path:
+        return (self.question.base / os.path.expanduser(written)).absolute()
+
+    def existing(self, written: str) -> pathlib.Path:
+        if not os.path.exists(self.path(written)):
+            raise InputError(Problem("does not exist", "Paths start from the folder of verifier.yaml.", written))
+        return self.path(written)
+
+    def run(
+        self,
+        argv: Sequence[str],
+        hint: Sequence[str] = (),
+        env: Mapping[str, str | None] | None = None,
+        inputs: Callable[[], Iterable[Any]] = tuple,
+        advice: str = "",
+    ) -> bytes:
+        """`hint` is a command, free of secrets, that repeats a failure. The secrets among `inputs` are masked in it.
+
+        By default no cluster is in reach.
+        """
+        env = without_cluster() if env is None else env
+        done = run_program(argv, cwd=self.question.base, timeout=self._timeout, env=env)
+        if not done.code:
+            return done.out
+        said = complaint(done.err, [list(argv), *inputs()])
+        message = f"`{argv[0]}` failed with exit code {done.code}" + (f": {said}" if said else "")
+        again = f"`{shlex.join(hint)}`" if hint else "it yourself"
+        raise InputError(Problem(message, f"Correct that, or run {again} for the whole message. {advice}".strip()))
+
+    def tool(self, program: str) -> str:
+        """Its name and version."""
+        if program not in self._versions:
+            said = self.run([program, *_VERSION_ARGUMENTS.get(program, ["version"])]).decode(errors="replace")
+            self._versions[program] = f"{program} {found[0]}" if (found := _VERSION.search(said)) else program
+        return self._versions[program]
+
+    def entries(self, output: bytes, label: str, namespace: str | None, *, written: bool = False) -> list[Entry]:
+        remarks = Remarks()
+        entries = declared_entries(parse(output, f"<{label}>"), namespace, self.tools.sealer, remarks, written=written)
+        if remarks.problems:
+            raise InputError(remarks.problems)
+        self.warnings += remarks.warnings
+        return entries
+
+    def helm_entries(self, output: bytes, label: str, namespace: str) -> list[Entry]:
+        """Each keeps what is `written`, and cites its template, which Helm names only above a file's first part."""
+        source = b""
+
+        def cited(line: re.Match[bytes]) -> bytes:
+            nonlocal source
+            source = line[1] or source
+            return line[0] if line[1] else line[0] + source
+
+        return self.entries(_SOURCE_OR_BARE_START.sub(cited, output), label, namespace, written=True)
+
+    def served_apis(self) -> Sequence[str] | None:
+        if known := self.capabilities():
+            return known[1]
+        self.warnings.append("the target's API versions are not known, so charts are rendered for Helm's built-in ones")
+        return None
+
+    def version_flags(self, prefix: str = "--") -> list[str]:
+        return [f"{prefix}kube-version={known[0]}"] if (known := self.capabilities()) else []
+
+    def api_flags(self, prefix: str = "--") -> list[str]:
+        """Only for the templates that no copy of a chart holds, since a copy is told of every kind."""
+        known = self.capabilities()
+        listed = ",".join(sorted(known[1] if known else (), key=lambda api: api.count("/"))) + ","
+        listed = listed[:_LONGEST_ARGUMENT].rpartition(",")[0]
+        return [f"{prefix}api-versions={listed}"] if listed else []
+
+
+def without_cluster() -> dict[str, str | None]:
+    """Unsets the variables that would point a tool at a cluster or a namespace."""
+    return {name: None for name in os.environ if name.startswith(_REDIRECTING)} | {"KUBECONFIG": os.devnull}
+
+
+def values_in(files: Iterable[pathlib.Path]) -> Iterator[Any]:
+    """The content of those that can be read."""
+    for file in files:
+        with suppress(OSError, InputError):
+            yield from (document.value for document in parse(file.read_bytes(), str(file)))

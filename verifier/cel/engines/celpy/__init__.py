@@ -1,0 +1,1 @@
+"""cel-python, the second engine."""

@@ -1,0 +1,1 @@
+"""cel-expr-python, the default engine."""

@@ -1,0 +1,141 @@
+"""The user's own deploy command: what it is handed, and what is kept of it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+from verifier.domain.base import Question
+from verifier.model.errors import InputError, Problem
+from verifier.secrets.masks import MASK, masked_text
+
+NAMES = ("render", "context", "kubeconfig", "namespace", "environment", "plan")
+CANNOT_START = 127
+_STANDARD_ERROR = 2
+_PLACEHOLDER = re.compile(r"(-[\w-]+=)?\{(" + "|".join(NAMES) + r")\}")
+_LONG_FLAG = re.compile(r"--[a-z]+(?:-[a-z]+)*(?==|\Z)")
+
+
+def context_of(question: Question, plan_id: str) -> dict[str, str]:
+    kubeconfig = question.target.get("kubeconfig")
+    values = {
+        "context": question.target.get("context"),
+        "kubeconfig": kubeconfig and os.path.abspath(question.base / os.path.expanduser(kubeconfig)),
+        "namespace": question.scope.get("namespace"),
+        "environment": question.environment,
+        "plan": plan_id,
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class DeployCommand:
+    argv: Sequence[str]
+    context: Mapping[str, str]
+
+    def check(self) -> None:
+        """A slip of the hand should not use up an approved plan."""
+        if not self.argv:
+            raise InputError(Problem("no command is given", "Put your deploy command after `--`.", code="bad-usage"))
+        problems = []
+        if not shutil.which(self.argv[0]):
+            problems.append((f"`{self.shown()[0]}` cannot be run", "Check that it is on PATH and executable."))
+        for found in filter(None, map(_PLACEHOLDER.fullmatch, self.argv)):
+            flag, name = found.groups()
+            if flag:
+                problems.append((f"{{{name}}} must be a whole argument", f"Write `{flag[:-1]} {{{name}}}`."))
+            elif name != "render" and name not in self.context:
+                problems.append((f"the environment has no {name}", f"State it in verifier.yaml, or drop {{{name}}}."))
+        if problems:
+            raise InputError(Problem(*each, code="bad-usage") for each in problems)
+
+    def shown(self) -> list[str]:
+        """The program, placeholders and the names of long flags. Any other argument may be a secret."""
+        program, *arguments = self.argv
+        name, equals, _ = program.partition("=")
+        return [name + equals + MASK if equals else masked_text(program), *map(_shown_argument, arguments)]
+
+    def run(self, render_path: str) -> int:
+        """Its exit code, or minus the signal that ended it. Its output may hold secrets, so it is only passed on."""
+        values = {**self.context, "render": render_path}
+        placeholders = {f"{{{name}}}": value for name, value in values.items()}
+        withheld = {f"VERIFIER_{name.upper()}" for name in (*NAMES, "key_passphrase")}
+        variables = {name: value for name, value in os.environ.items() if name not in withheld}
+        variables |= {f"VERIFIER_{name.upper()}": value for name, value in values.items()}
+        if "kubeconfig" in values:  # The same context name may mean another cluster in another file.
+            variables["KUBECONFIG"] = values["kubeconfig"]
+        argv = [placeholders.get(each, each) for each in self.argv]
+        try:
+            process = subprocess.Popen(argv, env=variables, stdout=_STANDARD_ERROR)
+        except (OSError, ValueError):
+            return CANNOT_START
+        with _termination_passed_to(process):
+            try:
+                return process.wait()
+            except KeyboardInterrupt:
+                process.wait()  # It has the signal too, and a deployer that is killed leaves its locks behind.
+                raise
+
+
+def _shown_argument(argument: str) -> str:
+    if _PLACEHOLDER.fullmatch(argument):
+        return argument
+    if flag := _LONG_FLAG.match(argument):
+        return argument if flag[0] == argument else f"{flag[0]}={MASK}"
+    return MASK
+
+
+@contextmanager
+def handed_over(render: bytes) -> Iterator[str]:
+    """A path from which the command and its children can read the render, for as long as the block lasts."""
+    with ExitStack() as stack:
+        try:
+            path = _in_memory(render, stack) or _in_private_file(render, stack)
+        except OSError as error:
+            message = f"the render cannot be handed over: {error.strerror}"
+            raise InputError(Problem(message, "Check the folder for temporary files.")) from None
+        yield path
+
+
+def _in_memory(render: bytes, stack: ExitStack) -> str | None:
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+        with suppress(OSError):
+            file = stack.enter_context(os.fdopen(os.memfd_create("render"), "wb"))
+            os.fchmod(file.fileno(), 0o400)
+            file.write(render)
+            file.flush()
+            # Not /dev/fd: a script's children need not inherit the descriptor.
+            path = f"/proc/{os.getpid()}/fd/{file.fileno()}"
+            if os.path.samestat(os.stat(path), os.fstat(file.fileno())):
+                return path
+    return None
+
+
+def _in_private_file(render: bytes, stack: ExitStack) -> str:
+    path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="verifier-")), "render.yaml")
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(render)
+    return path
+
+
+@contextmanager
+def _termination_passed_to(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """A cancelled CI job must not leave the deployer running, or the render on the disk."""
+
+    def stop(*_: object) -> None:
+        process.terminate()
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, stop) or signal.SIG_DFL)
+        yield

@@ -1,0 +1,262 @@
+"""Freeze a plan, and later get back exactly what it approved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from verifier.change import impact, states
+from verifier.change.differences import Sighting, sightings_in
+from verifier.change.plan import (
+    FORMAT,
+    MARK,
+    PLAN_AGAIN,
+    PLAN_ID,
+    Plan,
+    Prerequisite,
+    Return,
+    Version,
+    Window,
+    addressed,
+    write_plan,
+)
+from verifier.change.predecessors import dropped_objects, earlier_versions, leftovers
+from verifier.change.restoration import restored_request
+from verifier.change.versions import plans_that_were, version_of
+from verifier.engine.evaluation import Case
+from verifier.model.errors import InputError, Problem
+from verifier.model.identity import unpinned
+from verifier.model.report import Report, full_name
+from verifier.model.sides import ResourceId
+from verifier.model.verdict import Verdict
+from verifier.project.file import Project
+from verifier.run.observation import refuse_to_replace_other_files
+from verifier.run.options import usage_error
+from verifier.run.run import Request, Run, answer
+from verifier.secrets.masks import masked_text
+
+if TYPE_CHECKING:
+    from verifier.ledger.store import Ledger
+
+UNBOUND = "secrets are not bound: with no `secretKeyFile`, a secret or masked value may change after the approval"
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the user adds to a plan."""
+
+    id: str | None = None
+    window: Window | None = None
+    executor: str | None = None
+    requires: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A declaration against a live, identified target."""
+
+    run: Run
+    case: Case
+    report: Report
+    sightings: list[Sighting]
+    identity: dict[str, str]
+    version: Version
+
+
+def make_plan(project: Project, environment: str, intent: str, ledger: Ledger, terms: Terms | None = None) -> Plan:
+    """Raises InputError. It records nothing."""
+    return freeze(project, survey(live_request(project, environment)), intent, ledger, terms or Terms())
+
+
+def record_plan(ledger: Ledger, plan: Plan) -> None:
+    save_plan(ledger, plan, None)
+
+
+def save_plan(ledger: Ledger, plan: Plan, file: str | None) -> None:
+    """A file that cannot be written uses up no id, and an id that is taken replaces no file."""
+    with ledger.writing() as tx:
+        if list(tx.records(kind=states.PLANNED, subject=plan.id, limit=1)):
+            raise usage_error(f"the ledger already has a plan {plan.id}", "Choose another --id.")
+        states.advance(tx, plan.id, plan.environment, states.PLANNED, {"plan": plan.to_json(), "digest": plan.digest})
+        if file is not None:
+            refuse_to_replace_other_files(file, MARK, "plan")
+            write_plan(file, plan)
+
+
+def read_back_request(plan: Plan, project: Project) -> Request:
+    """The live question about what the plan applies: for a rollback, the earlier version. Raises InputError."""
+    request = live_request(project, plan.environment)
+    if plan.rollback is None:
+        return request
+    return restored_request(request, project, plan.version, plan.revisions.after.sources, plan.rollback.secrets_from)
+
+
+def approved_render(plan: Plan, project: Project) -> bytes:
+    return approved_run(plan, project)[1]
+
+
+def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> tuple[Run, bytes]:
+    """A run that keeps the approved declaration for the read-back, and the render with its real secrets.
+
+    Raises InputError if the render or the target is not the plan's. Pass the ledger if the render is to be applied:
+    then the target must also hold nothing that the approver did not see being overwritten.
+    """
+    now = survey(replace(read_back_request(plan, project), keep_written=True))
+    if now.identity != plan.identity or project.environment(plan.environment).tenant != plan.tenant:
+        message = f"{plan.environment} is now another target or tenant than {plan.id} was made for"
+        raise InputError(Problem(message, PLAN_AGAIN, code="wrong-target"))
+    if now.version.digest != plan.render_digest:
+        message = f"the render differs from that of {plan.id}: {how_they_differ(plan.version, now.version)}"
+        raise InputError(Problem(message, PLAN_AGAIN))
+    if ledger is not None:
+        _refuse_edits(plan, now, ledger)
+    domain = now.case.domain
+    render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
+    now.run.reconnect()  # The change may add kinds.
+    return now.run, render
+
+
+def _refuse_edits(plan: Plan, now: Survey, ledger: Ledger) -> None:
+    forecast = impact.Forecast(now.case.domain, now.version, earlier_versions(ledger, plan.environment, plan.identity))
+    if places := impact.unapproved(forecast.differences(now.report, now.sightings), now.sightings, plan.changes):
+        message = f"the target is no longer as {plan.id} shows it, and the run would overwrite {_some(places)}"
+        next_step = "Declare the edit if it is to stay. Then make a new plan, and have it approved."
+        raise InputError(Problem(message, next_step, code="plan-outdated"))
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def live_request(project: Project, environment: str) -> Request:
+    request = project.request(environment)
+    if not request.question.target:
+        raise _unidentified(environment, "it names none")
+    return replace(request, observed=None, complete=False)
+
+
+def survey(request: Request) -> Survey:
+    run = Run(request)
+    case = run.case()
+    report, sightings = sightings_in(case)
+    if refusals := [each for each in report.all_findings() if each.verdict is Verdict.REFUSED]:
+        raise InputError(Problem(each.message, each.next_step, each.file, each.line, each.code) for each in refusals)
+    target = case.observation.target
+    if not (identity := case.domain.identity(target)):
+        raise _unidentified(str(report.environment), target.get("problem", "its identity is not pinned"))
+    if not case.declaration.entries:
+        raise usage_error("nothing is declared, so there is nothing to plan", "Check the desired path or the render.")
+    return Survey(run, case, report, sightings, identity, version_of(case.declaration, run.tools.sealer))
+
+
+def how_they_differ(planned: Version, now: Version) -> str:
+    one, other = ({full_name(ResourceId(*each.id)): each.value for each in side.objects} for side in (planned, now))
+    if names := sorted(name for name in one | other if one.get(name) != other.get(name)):
+        return f"{_some(names)} changed"
+    return "its releases changed" if planned.details != now.details else "a secret, or the secret key, changed"
+
+
+def freeze(
+    project: Project,
+    seen: Survey,
+    intent: str,
+    ledger: Ledger,
+    terms: Terms,
+    rollback: Return | None = None,
+    warnings: Sequence[str] = (),
+) -> Plan:
+    if terms.id is not None and not PLAN_ID.fullmatch(terms.id):
+        raise usage_error("a plan's id is up to 64 letters, digits and . _ -", "Use one such as change-42.")
+    case, report, version, environment = seen.case, seen.report, seen.version, str(seen.report.environment)
+    pairs = case.domain.pair(case.declaration, case.observation, case.question).pairs
+    earlier = earlier_versions(ledger, environment, seen.identity)
+    dropped = dropped_objects(earlier, version)
+    left = leftovers(seen.run, case, dropped)
+    differences = impact.Forecast(case.domain, version, earlier).differences(report, seen.sightings)
+    changes, pairs = impact.changes_in(case, differences, pairs, left), [*pairs, *left]
+    one_way = list(impact.obstacles(case, pairs, changes, back=False))
+    blocking = list(impact.obstacles(case, pairs, changes, back=True)) if rollback else []
+    last = next(plans_that_were("applied", ledger, environment, seen.identity), None)
+    # A source's own digest may cover masked values.
+    sources = [{key: each[key] for key in each if key != "digest"} for each in case.declaration.sources]
+    content: dict[str, Any] = {
+        "format": FORMAT,
+        "id": terms.id or "unnamed",
+        "digest": "",
+        "createdAt": report.evaluated_at,
+        "intent": masked_text(intent),
+        "environment": environment,
+        "tenant": project.environment(environment).tenant,
+        "domain": case.domain.name,
+        "target": case.observation.target,
+        "identity": seen.identity,
+        "window": terms.window,
+        "executor": terms.executor,
+        "renderDigest": version.digest,
+        "secretsBound": version.binding is not None,
+        "revisions": {
+            "before": last and last.revisions.after.model_copy(update={"plan": last.id}),
+            "after": {"renderDigest": version.digest, "sources": sources},
+        },
+        "verdictBefore": report.verdict.value,
+        "policiesDigest": report.policies.get("digest"),
+        "risk": impact.risk_of(changes, bool(one_way or blocking)),
+        "changes": changes,
+        "prerequisites": list(prerequisites(project, seen, terms)),
+        "rollbackNeeds": {"plan": last and last.id, "secrets": _withholding(last), "obstacles": one_way},
+        "rollback": rollback and rollback.model_copy(update={"obstacles": blocking}),
+        "warnings": [*warnings, *_warnings(seen)],
+        "version": version,
+        "dropped": dropped,
+    }
+    plan = addressed(Plan.model_validate(content))
+    short = plan.digest.removeprefix("sha256:")[:12]
+    return plan if terms.id else addressed(plan.model_copy(update={"id": f"plan-{short}"}))
+
+
+def prerequisites(project: Project, seen: Survey, terms: Terms) -> Iterator[Prerequisite]:
+    """Each kind of prerequisite is yielded here. One that is not `met` stops the approval and the run."""
+    question = seen.run.request.question
+    if "package" in question.desired:  # A rollback has none: it does not wait for an upgrade.
+        from verifier.config.upgrade.source import unmet_prerequisites
+
+        for name, detail in unmet_prerequisites(project, str(question.environment)):
+            yield Prerequisite(name=name, met=False, detail=detail)
+    for name in dict.fromkeys(terms.requires):
+        yield _converged_now(project.request(name))
+
+
+def _converged_now(request: Request) -> Prerequisite:
+    """The target itself is read, since no file can say how it is now."""
+    name, target = str(request.question.environment), request.question.target
+    if request.observed is not None and not target:
+        return Prerequisite(name=name, met=False, detail="it has no target, so there is no live observation")
+    report = answer(replace(request, observed=None, complete=False))
+    verdict, observation = report.verdict.value, report.observation
+    if observation.get("source") != "live":
+        return Prerequisite(name=name, met=False, verdict=verdict, detail=f"{verdict}, with no live observation")
+    doubts = [each.message for each in unpinned(target, observation["target"])]
+    detail = ", but ".join([f"{verdict} at {observation['ended']}", *doubts])
+    return Prerequisite(
+        name=name, met=report.verdict is Verdict.CONVERGED and not doubts, verdict=verdict, detail=detail
+    )
+
+
+def _withholding(plan: Plan | None) -> list[str]:
+    return [full_name(ResourceId(*each.id)) for each in plan.version.objects if each.withheld] if plan else []
+
+
+def _warnings(seen: Survey) -> Iterator[str]:
+    yield from seen.report.warnings
+    yield from (f"the diff may be incomplete: {each.message}" for each in seen.report.findings)
+    if seen.version.binding is None:
+        yield UNBOUND
+    for each in seen.version.objects:
+        if any(place.reason for place in each.withheld):
+            yield f"{full_name(ResourceId(*each.id))} has values that no render reproduces, so each run draws them anew"
+
+
+def _unidentified(environment: str, why: str) -> InputError:
+    message = f"a plan needs an identified target, and {environment} has none: {why}"
+    return InputError(Problem(message, "Pin `target.uid`, as `verifier init` does.", code="bad-usage"))

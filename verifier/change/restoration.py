@@ -1,0 +1,114 @@
+"""Make an earlier version whole again, with the values that its plan withheld."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from verifier.change.plan import RedactedObject, Version
+from verifier.domain.base import Domain, Tools
+from verifier.model.errors import InputError, Problem
+from verifier.model.opaque import Sealed, Sealer, Unknowable
+from verifier.model.report import full_name
+from verifier.model.sides import Declaration, ResourceId
+from verifier.project.file import Project
+from verifier.run.inputs import documents_of
+from verifier.run.run import Request, Run, declared
+from verifier.secrets.masks import shown_value
+from verifier.system import plugins
+
+PRESENT = "present"
+GET_SECRETS = "Fetch that version's git revision, put its secrets back into the sources, or plan a new change instead."
+
+Objects = dict[ResourceId, dict[str, Any]]
+
+
+def restored_request(
+    request: Request, project: Project, version: Version, sources: Sequence[dict[str, Any]], secrets_from: str | None
+) -> Request:
+    """`request` with `version` as its desired side. Raises InputError where a withheld value cannot be had."""
+    donors = {} if secrets_from is None else _rendered(request, project, secrets_from)
+    objects = [_filled(each, donors.get(ResourceId(*each.id))) for each in version.objects]
+    question = replace(request.question, desired={})
+
+    def declare(domain: Domain, tools: Tools) -> Declaration:
+        entries = domain.declare(documents_of(objects, "earlier version"), question, tools).entries
+        for entry, stored in zip(entries, version.objects, strict=True):
+            entry.value, entry.notes = deepcopy(entry.value), dict(stored.notes)
+            for each in stored.withheld:
+                if each.reason is not None:
+                    _put(entry.value, each.path, Unknowable(each.reason, each.next_step))
+        return Declaration(entries, deepcopy(list(sources)), deepcopy(version.details))
+
+    return replace(request, desired=(), declare=declare)
+
+
+def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
+    if secrets_from == PRESENT:
+        run = Run(replace(request, keep_written=True))
+        return _revealed(run.domain, run.declaration)
+    from verifier.system.revisions import Revision
+
+    with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
+        file = Revision(secrets_from, project.folder).copy_to(Path(folder), project.file)
+        then, domain = Project.load(file).request(str(request.question.environment)), plugins.new_domain(request.domain)
+        # Not live: the target that the old project file names must not be contacted.
+        tools = Tools(Sealer(keeps_written=True))
+        return _revealed(domain, declared(domain, then, tools))
+
+
+def _revealed(domain: Domain, declaration: Declaration) -> Objects:
+    return {entry.id: value for entry in declaration.entries if (value := domain.reveal(entry))}
+
+
+def _filled(stored: RedactedObject, donor: dict[str, Any] | None) -> dict[str, Any]:
+    value = deepcopy(stored.value)
+    for each in stored.withheld:
+        if each.reason and len(each.path) == 1:
+            message = f"{full_name(ResourceId(*stored.id))} was not recorded, because {each.reason}"
+            raise InputError(Problem(message, "Plan a new change instead."))
+        try:
+            _put(value, each.path, _counterpart(stored.value, donor, each.path))
+        except (LookupError, TypeError):
+            place = ".".join(map(str, each.path))
+            raise InputError(Problem(f"{full_name(ResourceId(*stored.id))} has no {place}", GET_SECRETS)) from None
+    return value
+
+
+def _counterpart(stored: Any, donor: Any, path: Sequence[str | int]) -> Any:
+    for step in path:
+        donor = donor[step if isinstance(step, str) else _position(stored, donor, step)]
+        stored = stored[step]
+    return donor
+
+
+def _position(stored: list[Any], donor: list[Any], index: int) -> int:
+    """Items move between versions, and a neighbour's secret must never be taken."""
+
+    def names(items: list[Any]) -> list[Any]:
+        return [each.get("name") if isinstance(each, dict) else None for each in items]
+
+    name = names(stored)[index]
+    if name is not None and names(stored).count(name) == names(donor).count(name) == 1:
+        return names(donor).index(name)
+    if _alike(stored, shown_value(donor)):
+        return index
+    raise LookupError
+
+
+def _alike(stored: Any, shown: Any) -> bool:
+    if isinstance(stored, dict) and isinstance(shown, dict):
+        return stored.keys() == shown.keys() and all(_alike(inner, shown[key]) for key, inner in stored.items())
+    if isinstance(stored, list) and isinstance(shown, list):
+        return len(stored) == len(shown) and all(map(_alike, stored, shown))
+    return stored in (shown, str(Sealed()), str(Unknowable("", "")))
+
+
+def _put(holder: Any, path: Sequence[str | int], value: Any) -> None:
+    for step in path[:-1]:
+        holder = holder[step]
+    holder[path[-1]] = value

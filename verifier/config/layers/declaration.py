@@ -1,0 +1,123 @@
+"""Layers and saved renders as the desired side, in any domain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from verifier.config.layers.merge import Cited, Merged
+from verifier.config.layers.stack import Stacker
+from verifier.domain.base import Domain, Question, Tools
+from verifier.model.digest import digest
+from verifier.model.errors import InputError, Problem
+from verifier.model.opaque import Unknowable
+from verifier.model.sides import Declaration
+from verifier.model.versions import refuse_newer
+from verifier.reading import Document
+from verifier.run.inputs import RENDER_MARK, is_render
+from verifier.run.request import Request
+from verifier.run.run import Run
+
+FORMAT = f"{RENDER_MARK}v1"
+_AGAIN = "Save it again with `verifier config show -o`."
+_NOT_SAVED = Unknowable("a saved render holds no secret", "Verify against the layers themselves.")
+
+
+class _StandIn(str):
+    """For a withheld value of any type, so a domain that checks types can tell it from the user's text."""
+
+
+def declared_in_layers(domain: Domain, request: Request, tools: Tools, documents: Sequence[Document]) -> Declaration:
+    """`documents` are the other desired ones, with any saved renders."""
+    question = without_layers(request.question)
+    plain = [each for each in documents if not is_render(each)]
+    renders = [each for each in documents if is_render(each)]
+    sources: list[dict[str, Any]] = []
+    warnings: list[str] = []
+    if layers := request.question.desired.get("layers"):
+        stacker = Stacker(Run(request))
+        stack = stacker.stack(layers)
+        if stack.problems:
+            raise InputError(stack.problems)
+        plain += [each.document for each in stack.objects]
+        sources = [{"type": "path", **each, "precedence": stacker.policy.label} for each in stack.inputs]
+        warnings = stack.warnings
+    # What differs between two stand-ins came from a secret, wherever the domain moves it. Both are valid base64.
+    first, second = ([each for render in renders for each in _opened(render, text)] for text in ("AAAA", "BBBB"))
+    declaration = domain.declare([*plain, *first], question, tools)
+    if [each.value for each in first] != [each.value for each in second]:
+        if tools.sealer.keeps_written:
+            message = "a saved render lacks its secrets, so it cannot be deployed"
+            raise InputError(Problem(message, "Declare the layers themselves.", renders[0].file))
+        others = {each.id: each.value for each in domain.declare([*plain, *second], question, tools).entries}
+        for entry in declaration.entries:
+            entry.value = _agreed(entry.value, others.get(entry.id, entry.value))
+    declaration.sources += sources
+    declaration.warnings += warnings
+    return declaration
+
+
+def without_layers(question: Question) -> Question:
+    return replace(question, desired={key: value for key, value in question.desired.items() if key != "layers"})
+
+
+def saved_form(merged: Merged) -> dict[str, Any]:
+    """One of a render's `documents`. Places are kept apart from the content, so that no value can imitate one."""
+    withheld: list[list[str | int]] = []
+
+    def walk(value: Any, shown: Any, steps: list[str | int]) -> None:
+        if isinstance(value, dict | list) and type(shown) is type(value):
+            for step in value if isinstance(value, dict) else range(len(value)):
+                walk(value[step], shown[step], [*steps, step])
+        elif value != shown:
+            withheld.append(steps)
+
+    def places(cited: Cited, steps: list[str | int]) -> list[Any]:
+        inner = [each for step, child in cited.children.items() for each in places(child, [*steps, step])]
+        return [[steps, cited.file, cited.line], *inner]
+
+    walk(merged.value, merged.shown, [])
+    return {"value": merged.shown, "withheld": withheld, "places": places(merged.cited, [])}
+
+
+def _opened(render: Document, stand_in: str) -> list[Document]:
+    def refusal(message: str, next_step: str = _AGAIN, code: str = "invalid-input") -> InputError:
+        return InputError(Problem(message, next_step, render.file, render.line, code))
+
+    saved = render.value
+    refuse_newer(saved["format"], FORMAT, render.file, render.line)
+    if saved["format"] != FORMAT:
+        raise refusal(f"this render is not of the format {FORMAT}")
+    if saved.get("digest") != digest({key: value for key, value in saved.items() if key != "digest"}):
+        raise refusal("this render was changed after it was saved")
+    if saved.get("conflicts"):
+        raise refusal("this render has conflicts", code="layer-conflict")
+    if saved.get("unresolved"):
+        raise refusal("this render has unresolved expressions", code="unresolved-expression")
+    documents = []
+    try:
+        for each in saved["documents"]:
+            value = deepcopy(each["value"])
+            for *steps, last in each["withheld"]:
+                holder = value
+                for step in steps:
+                    holder = holder[step]
+                holder[last] = _StandIn(stand_in)
+            places = {tuple(steps): Cited(str(file), int(line)) for steps, file, line in each["places"]}
+            for at, cited in places.items():
+                if at:
+                    places[at[:-1]].children[at[-1]] = cited
+            documents.append(Document(value, places[()].file, places[()]))
+    except (LookupError, TypeError, ValueError):
+        raise refusal("this render is not valid") from None
+    return documents
+
+
+def _agreed(first: Any, second: Any) -> Any:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return {key: _agreed(inner, second.get(key)) for key, inner in first.items()}
+    if isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        return [_agreed(*pair) for pair in zip(first, second, strict=True)]
+    return first if first == second else _NOT_SAVED

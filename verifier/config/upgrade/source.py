@@ -1,0 +1,110 @@
+"""A bound package as an environment's desired side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from verifier.config.upgrade.assessment import Assessment
+from verifier.config.upgrade.binding import UNBOUND, bound_upgrade, continued, version_of
+from verifier.config.upgrade.folders import read_folder
+from verifier.config.upgrade.records import Binding, read_binding, read_decisions
+from verifier.model.errors import InputError, Problem
+from verifier.model.opaque import Sealer
+from verifier.reading import Document
+from verifier.secrets.key import read_key
+
+if TYPE_CHECKING:
+    from verifier.engine.shape import Normalizer
+    from verifier.project.file import Project
+    from verifier.run.run import Request
+
+MARK = "verifier/package"
+"""An object with this label gets the annotation below, which the predicate `kubernetes/package-binding` checks."""
+STAMP = "verifier/binding"
+
+
+def bound_documents(file: str, sealer: Sealer) -> tuple[list[Document], dict[str, Any], list[str]]:
+    """The objects, the source to cite, and warnings. Raises InputError."""
+    binding = read_binding(file)
+    upgrade = bound_upgrade(binding, file, sealer)
+    assessment = upgrade.assess(binding.decisions)
+    if assessment.exit_code:
+        raise InputError(Problem("the binding does not settle its package", "Bind it again.", file))
+    documents = [each.result for each in assessment.objects if each.result]
+    warnings = []
+    if not [each for each in documents if _stamp(each, binding)]:
+        warnings.append(f"no object has the label {MARK}, so the target does not say which binding it uses")
+    if binding.key_id is None and any(side.hides_values() for side in upgrade.folders):
+        warnings.append(UNBOUND)
+    for document in documents:
+        document.named = True  # A domain may skip what it does not recognise in a folder.
+    source = {"type": "package", "path": file, "version": binding.standard.version, "digest": binding.digest}
+    return documents, source, warnings
+
+
+def _stamp(document: Document, binding: Binding) -> bool:
+    metadata = document.value["metadata"]
+    labels, annotations = metadata.get("labels"), metadata.get("annotations") or {}
+    if not (isinstance(labels, dict) and MARK in labels and isinstance(annotations, dict)):
+        return False
+    stamped = annotations | {STAMP: f"{binding.standard.version}@{binding.digest}"}
+    document.value = document.value | {"metadata": metadata | {"annotations": stamped}}
+    return True
+
+
+def normalization_for(request: Request) -> Sequence[Normalizer]:
+    from verifier.engine.evaluation import rulebook_for
+    from verifier.model.coverage import Coverage
+    from verifier.model.sides import Observation
+    from verifier.run.run import Run
+
+    run = Run(request)
+    return rulebook_for(run.domain, run.engine, Observation([], Coverage()), run.library.in_force()).normalization_rules
+
+
+def package_of(project: Project, environment: str) -> dict[str, Any] | None:
+    """An environment's package as JSON, or None if it has none. Raises InputError.
+
+    `upgrade` is the version that `next` names, until it is bound. Conflicts come without their values, which the
+    environment's policies may call secret.
+    """
+    settings = project.environment(environment)
+    if not (package := settings.desired.get("package")):
+        return None
+    file, key = project.path(package["binding"]), settings.secret_key_file
+    binding = read_binding(file)
+    bound = bound_upgrade(binding, file, Sealer(read_key(project.path(key)) if key else None))
+    bound = replace(bound, rules=normalization_for(project.request(environment)))
+    pending = None
+    if package.get("next"):
+        upgrade = continued(
+            replace(bound, old=bound.new, new=read_folder(project.path(package["next"]))), binding, file
+        )
+        if (version := version_of(upgrade.new)) != binding.standard.version:
+            decisions = read_decisions(project.path(package["decisions"]) if package.get("decisions") else None)
+            pending = {"version": version, **_summary(upgrade.assess(decisions))}
+    stored = binding.model_dump(by_alias=True, include={"standard", "previous", "overlay", "lineage", "digest"})
+    return {"binding": file, **stored, **_summary(bound.assess(binding.decisions)), "upgrade": pending}
+
+
+def _summary(assessment: Assessment) -> dict[str, Any]:
+    return {
+        "counts": assessment.counts,
+        "conflicts": [{k: v for k, v in each.to_json().items() if k != "values"} for each in assessment.conflicts],
+        "unknown": [{"object": each.name, "detail": each.detail} for each in assessment.unknown],
+    }
+
+
+def unmet_prerequisites(project: Project, environment: str) -> Iterator[tuple[str, str]]:
+    """The name and the detail of all that stands between the binding and the version that `next` names."""
+    package = package_of(project, environment)
+    if not package or not (upgrade := package["upgrade"]):
+        return
+    for each in upgrade["conflicts"]:
+        if each["decision"] is None:
+            yield f"conflict {each['id']}", f"{each['object']} {each['path']}: {each['why']}"
+    for each in upgrade["unknown"]:
+        yield f"assessment of {each['object']}", each["detail"]
+    yield f"binding of {upgrade['version']}", f"{package['binding']} still binds {package['standard']['version']}"

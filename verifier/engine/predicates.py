@@ -1,0 +1,128 @@
+"""Run the predicates on a resource."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from verifier.cel import CelError
+from verifier.engine.bindings import Bindings
+from verifier.engine.subject import Subject
+from verifier.model.finding import CheckResult, Finding
+from verifier.model.report import ResourceReport
+from verifier.model.verdict import Verdict
+from verifier.policy.formats import Check
+from verifier.policy.rulebook import Judge, Rule
+from verifier.secrets.masks import masked_text, shown_value
+
+MAX_DETAIL_LENGTH = 500
+_READINESS_CODES = {"pending": "not-ready", "drift": "failed"}
+_NEXT_STEPS = {
+    "pending": "Wait, and verify again.",
+    "drift": "Correct the resource or its declaration.",
+    "unknown": "Supply the evidence that the check needs.",
+    "refused": "Correct the declaration.",
+}
+
+
+def judge(subject: Subject, result: ResourceReport) -> None:
+    pair = subject.pair
+    judges = subject.setting.rulebook.judging.matching(pair.id, pair.labels)
+    explained = False
+    for fallback in (False, True):
+        if not (fallback and explained):
+            applied = [each for each in judges if each.body.fallback is fallback and _run(each, subject, result)]
+            explained = explained or any(each.body.readiness for each in applied)
+    if not explained and subject.setting.domain.needs_readiness:
+        kind = pair.id.kind
+        message = f"no predicate explains when this {kind} is ready"
+        next_step = f"Write a Predicate for {kind} with `readiness: true`; give it `checks: []` if it has no readiness."
+        result.findings.append(
+            Finding("readiness-unknown", Verdict.UNKNOWN, message, next_step, evidence=subject.cite())
+        )
+
+
+def judge_one_side(subject: Subject, result: ResourceReport) -> None:
+    """The absent side is null, so a check that looks into it cannot be evaluated, and does not apply."""
+    for each in subject.setting.rulebook.judging.matching(subject.pair.id, subject.pair.labels):
+        if not each.body.readiness:
+            trial = ResourceReport(*subject.pair.id, predicates=result.predicates)
+            _run(each, subject, trial)
+            result.findings += [finding for finding in trial.findings if finding.code != "expression-failed"]
+
+
+def _run(judge: Judge, subject: Subject, result: ResourceReport) -> bool:
+    """Whether the predicate applies. One that cannot tell counts as applying, and gives unknown."""
+    policy, when = judge.policy, judge.body.when
+    bindings = subject.bindings(policy)
+    try:
+        if when and not subject.holds(policy, when, bindings):
+            return False
+    except CelError as error:
+        subject.setting.applied.add(policy)
+        cited = {"type": "check", "policy": policy.label, "name": "when", "digest": policy.digest}
+        result.findings.append(_failure(f"{policy.label}#when", error, _evidence(subject, cited, bindings, when or "")))
+        return True
+    if policy.label not in result.predicates:
+        result.predicates.append(policy.label)
+    skipped = 0
+    for check in judge.checks:
+        source = check.body.when or check.body.expect
+        try:
+            if check.body.when and not subject.holds(policy, source, bindings):
+                outcome, skipped = "skipped", skipped + 1
+            elif subject.holds(policy, source := check.body.expect, bindings):
+                outcome = "passed"
+            elif check.body.otherwise == "unchecked":
+                outcome = "unchecked"
+                subject.setting.unchecked.setdefault(check, {})[subject.pair.id] = None
+            else:
+                outcome = "failed"
+                result.findings += _placed(_unmet(judge, check, subject, bindings), check.body, bindings)
+        except CelError as error:
+            outcome = "error"
+            result.findings.append(_failure(check.label, error, _evidence(subject, check.citation(), bindings, source)))
+        if result.checks is not None:
+            result.checks.append(CheckResult(check.label, outcome, source.strip(), bindings.cite(source)))
+    if skipped < len(judge.checks) or not judge.checks:
+        subject.setting.applied.add(policy)
+    return True
+
+
+def _unmet(judge: Judge, check: Rule[Check], subject: Subject, bindings: Bindings) -> Finding:
+    body, message = check.body, check.body.message.strip()
+    if body.detail:
+        with suppress(CelError):
+            detail = bindings.evaluate(body.detail)
+            if isinstance(detail, str) and detail.strip():
+                message = f"{message.rstrip('.')}: {masked_text(detail.strip())[:MAX_DETAIL_LENGTH]}"
+    code = body.code or (judge.body.readiness and _READINESS_CODES.get(body.otherwise)) or "check-failed"
+    evidence = _evidence(subject, check.citation(), bindings, body.expect)
+    return Finding(code, Verdict(body.otherwise), message, body.next or _NEXT_STEPS[body.otherwise], evidence=evidence)
+
+
+def _placed(finding: Finding, check: Check, bindings: Bindings) -> list[Finding]:
+    """One finding for each path that the check's `differences` name. Without any, it is about the whole resource."""
+    listed = None
+    with suppress(CelError):
+        listed = check.differences and bindings.evaluate(check.differences)
+    placed: dict[str, Finding] = {}
+    for each in listed if isinstance(listed, list) else ():
+        if isinstance(each, dict) and isinstance(each.get("path"), str):
+            path = masked_text(each["path"])
+            desired, observed = (
+                shown_value(each.get(side), path.rpartition(".")[2]) for side in ("desired", "observed")
+            )
+            placed.setdefault(path, replace(finding, path=path, desired=desired, observed=observed))
+    return list(placed.values()) or [finding]
+
+
+def _failure(label: str, error: CelError, evidence: list[dict[str, Any]]) -> Finding:
+    message = f"the expression of {label} failed: {error}"
+    next_step = "Correct the expression (guard optional fields with has()), or supply the evidence that it needs."
+    return Finding("expression-failed", Verdict.UNKNOWN, message, next_step, evidence=evidence)
+
+
+def _evidence(subject: Subject, cited: dict[str, Any], bindings: Bindings, source: str) -> list[dict[str, Any]]:
+    return [*subject.cite(), cited | {"expression": source.strip(), "values": bindings.cite(source)}]

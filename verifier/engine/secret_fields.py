@@ -1,0 +1,122 @@
+"""Seal the fields that Normalization policies call secret."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from verifier.engine.shape import Normalizer
+from verifier.model.digest import digest
+from verifier.model.opaque import Opaque, Sealer
+from verifier.model.path import Item, Path
+from verifier.model.sides import Declaration, Entry, ResourceId
+from verifier.policy.matcher import fits_kind
+from verifier.policy.pattern import Pattern, Reach, Step
+from verifier.secrets.names import field_name
+from verifier.secrets.notes import put_sealed
+
+
+@dataclass(frozen=True, slots=True)
+class _Spared:
+    """Hides a value from the search for credentials."""
+
+    value: Any
+
+
+def seal_secret_fields(entries: Iterable[Entry], rules: Sequence[Normalizer], sealer: Sealer) -> None:
+    for entry, patterns in _selected(entries, rules, lambda rule: rule.body.secret):
+        put_sealed(entry, _replaced(entry.value, (), patterns, partial(seal_leaves, sealer=sealer)))
+
+
+def sealed_part(value: Any, path: Path, id: ResourceId, rules: Sequence[Normalizer], sealer: Sealer) -> Any:
+    """The same, for the value at one path of an object."""
+    return _replaced(
+        value, path, _patterns(id, rules, lambda rule: rule.body.secret), partial(seal_leaves, sealer=sealer)
+    )
+
+
+@contextmanager
+def readable_fields_spared(entries: Iterable[Entry], rules: Sequence[Normalizer]) -> Iterator[None]:
+    selected = list(_selected(entries, rules, lambda rule: rule.body.readable))
+    for entry, patterns in selected:
+        entry.value = _replaced(entry.value, (), patterns, _Spared)
+    yield
+    for entry, _ in selected:
+        entry.value = _unspared(entry.value)
+
+
+@contextmanager
+def digests_renewed(declaration: Declaration) -> Iterator[None]:
+    """Around the sealing of more fields: a render's digest from before would let them be guessed."""
+    entries = declaration.entries
+    before = [entry.value for entry in entries]
+    yield
+    changed = {each.cited.get("digest") for each, value in zip(entries, before, strict=True) if each.value != value}
+    renders: dict[str | None, list[Any]] = {old: [] for old in changed if old}
+    for entry in entries:
+        renders.get(entry.cited.get("digest"), []).append(entry.value)
+    new = {old: digest(sorted(map(digest, values))) for old, values in renders.items()}
+    for citation in (*declaration.sources, *(entry.cited for entry in entries)):
+        if citation.get("digest") in new:
+            citation["digest"] = new[citation["digest"]]
+
+
+def seal_leaves(value: Any, sealer: Sealer) -> Any:
+    """Keys stay visible, so that a finding can name the one that differs."""
+    if isinstance(value, dict):
+        return {key: seal_leaves(inner, sealer) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [seal_leaves(item, sealer) for item in value]
+    if value is None or isinstance(value, Opaque):
+        return value
+    return sealer.seal_scalar(value)
+
+
+def _selected(
+    entries: Iterable[Entry], rules: Sequence[Normalizer], fields: Callable[[Normalizer], list[str]]
+) -> Iterator[tuple[Entry, list[Pattern]]]:
+    rules = [rule for rule in rules if fields(rule)]
+    by_kind: dict[tuple[str, str], list[Pattern]] = {}
+    for entry in entries if rules else ():
+        kind = entry.id.group, entry.id.kind
+        if kind not in by_kind:
+            by_kind[kind] = _patterns(entry.id, rules, fields)
+        if by_kind[kind]:
+            yield entry, by_kind[kind]
+
+
+def _patterns(id: ResourceId, rules: Sequence[Normalizer], fields: Callable[[Normalizer], list[str]]) -> list[Pattern]:
+    """By kind alone: a name or label that differs between the sides must not leave one of them in the open."""
+    return [
+        Pattern((*pattern.steps, Step() if "*" in names else Step(names=tuple(names))))
+        for rule in rules
+        if (names := fields(rule)) and fits_kind(rule.body.match, id.group, id.kind)
+        for pattern in rule.patterns or [Pattern(())]
+    ]
+
+
+def _replaced(value: Any, path: Path, patterns: list[Pattern], replace: Callable[[Any], Any]) -> Any:
+    reaches = [(pattern, pattern.reach(path)) for pattern in patterns]
+    if any(reach is Reach.COVERS for _, reach in reaches):
+        return replace(value)
+    patterns = [pattern for pattern, reach in reaches if reach is Reach.BELOW]
+    if patterns and isinstance(value, dict):
+        result = dict(value)
+        for key in value:
+            for name in {key, field_name(value, key, key)}:  # A variable's value also goes by the variable's name.
+                result[key] = _replaced(result[key], (*path, name), patterns, replace)
+        return result
+    if patterns and isinstance(value, list):
+        return [_replaced(item, (*path, Item(n, n)), patterns, replace) for n, item in enumerate(value)]
+    return value
+
+
+def _unspared(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unspared(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_unspared(item) for item in value]
+    return _unspared(value.value) if isinstance(value, _Spared) else value

@@ -1,0 +1,61 @@
+"""One environment of a fleet, through the path that `verify` takes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from verifier.fleet.job import Job, JobOutcome
+from verifier.fleet.rows import row_for, without_foreign_evidence
+from verifier.fleet.selection import written
+from verifier.formats.report import report_to_json
+from verifier.ledger.recorder import answer_on_record
+from verifier.model.errors import InputError
+from verifier.model.finding import Finding
+from verifier.model.report import Report
+from verifier.model.times import parse_time
+from verifier.model.verdict import Verdict
+from verifier.project.file import Project
+from verifier.reading import Document
+from verifier.run.inputs import documents_of, paths_among
+from verifier.run.options import time_from
+from verifier.run.run import Request, answer, refusal
+
+
+class Verifier:
+    def __init__(self, project: Project, job: Job) -> None:
+        self._project, self._job = project, job
+        self._policies = lru_cache(maxsize=64)(_read_policies)
+
+    def verify(self, name: str) -> JobOutcome:
+        return self._outcome(name, self._answer)
+
+    def give_up(self, name: str, cause: Finding) -> JobOutcome:
+        """Recorded too, or the ledger would go on showing the last success."""
+        return self._outcome(name, lambda request: self._job.unanswered(name, cause))
+
+    def _answer(self, request: Request) -> Report:
+        for file in paths_among(request.observed or ()):
+            if not os.path.lexists(file):
+                message, next_step = f"it was never observed: there is no {file}", "Run `verifier observe` for it."
+                finding = Finding("never-observed", Verdict.UNKNOWN, message, next_step)
+                return self._job.unanswered(str(request.question.environment), finding)
+        with suppress(InputError):  # The run reports it, with the other faults.
+            request = replace(request, policies=self._policies(*paths_among(request.policies)))
+        return without_foreign_evidence(answer(request, time_from(self._job.at)))
+
+    def _outcome(self, name: str, answering: Callable[[Request], Report]) -> JobOutcome:
+        try:
+            report = answer_on_record(self._project.request(name), answering)
+        except InputError as error:
+            report = refusal(error, self._job.now(), name)
+        row = row_for(name, None, report, parse_time(report.evaluated_at)) | written(self._project, name)
+        stored = report_to_json(report) if self._job.with_reports else None
+        return JobOutcome(row, stored, report.warnings, report.record_failure)
+
+
+def _read_policies(*paths: str) -> list[Document]:
+    return documents_of(paths, "policies")

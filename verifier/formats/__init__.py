@@ -1,0 +1,1 @@
+"""What verifier stores: snapshots, reports, bundles and exports."""

@@ -1,0 +1,100 @@
+"""The decision. It depends on its arguments and on nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from verifier.gates.admission import Expected, objections
+from verifier.gates.decision import STRICTEST_FIRST, Answer, Decision, Reason, Unchecked
+from verifier.gates.rules import GateRules
+from verifier.model.finding import Finding
+from verifier.model.report import Report, full_name
+from verifier.model.times import format_time
+from verifier.model.verdict import Verdict
+
+_ANSWERS: dict[Verdict, Answer] = {Verdict.DRIFT: "deny", Verdict.PENDING: "wait"}
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """What checking the signatures, the replay and the gate's own policies has shown."""
+
+    signers: Sequence[str] = ()
+    replayed: bool = False
+    replay_notes: Sequence[str] = ()
+    not_repeated: Sequence[str] = ()
+    reasons: Sequence[Reason] = ()
+
+
+NO_PROOF = Proof()
+
+
+def decide(
+    report: Report, expected: Expected, at: datetime, rules: GateRules | None = None, proof: Proof = NO_PROOF
+) -> Decision:
+    observation = report.observation
+    decision = Decision(
+        format_time(at),
+        [*proof.reasons, *(_reason(finding) for finding in report.findings)],
+        not_checked=list(_not_checked(report, expected, proof)),
+        environment=report.environment if expected.environment is None else expected.environment,
+        evidence={
+            "observedAt": observation.get("started"),
+            "target": observation.get("target"),
+            "observation": observation.get("digest"),
+            "desired": report.desired.get("digest"),
+            "policies": report.policies.get("digest"),
+        },
+        signers=list(proof.signers),
+        replayed=proof.replayed,
+        replay_notes=list(proof.replay_notes),
+    )
+    # A question that `verify` refused has no evidence to find more faults in.
+    if observation or report.verdict is not Verdict.REFUSED:
+        decision.reasons += objections(report, expected, at)
+    for resource in report.resources:
+        for finding in resource.findings:
+            tolerated = None
+            if rules and finding.verdict is Verdict.DRIFT:
+                tolerated, reasons = rules.tolerate(resource, finding)
+                decision.reasons += reasons
+            if tolerated:
+                decision.tolerated.append(tolerated)
+            else:
+                decision.reasons.append(_reason(finding, full_name(resource.id)))
+    if rules:
+        decision.reasons += rules.unmet()
+        decision.gates = [{"policy": policy.label, "digest": policy.digest} for policy in rules.policies]
+    decision.reasons = sorted(dict.fromkeys(decision.reasons), key=lambda each: STRICTEST_FIRST.index(each.decision))
+    return decision
+
+
+def _reason(finding: Finding, resource: str | None = None) -> Reason:
+    message = finding.message
+    if finding.verdict is Verdict.REFUSED and finding.file:
+        message = f"{finding.file}{f':{finding.line}' if finding.line else ''}: {message}"
+    answer = _ANSWERS.get(finding.verdict, "refuse")
+    return Reason(finding.code, message, finding.next_step, answer, resource, finding.path)
+
+
+def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[Unchecked]:
+    if not proof.signers:
+        yield Unchecked("not-authenticated", "the report was not authenticated; pass --trust")
+    if expected.lock is None:
+        yield Unchecked("no-lock", "the gate has no lock, so any policy set is accepted; pass --lock")
+    if expected.environment is None:
+        yield Unchecked("any-environment", "no environment was asked about; pass --environment")
+    if expected.revision is None and expected.desired_digest is None:
+        yield Unchecked("any-revision", "no desired state was asked about; pass --revision or --desired-digest")
+    if not report.coverage.get("orphans"):
+        yield Unchecked("no-orphan-scope", "undeclared objects were not looked for; verify with a scope")
+    if failed := len(report.coverage.get("unreadable", ())):
+        yield Unchecked("failed-reads", f"{failed} of the reads failed; the report's coverage.unreadable lists them")
+    for each in report.coverage.get("unchecked", ()):
+        described = f"{each.get('check')}: {each.get('message')}" if isinstance(each, dict) else str(each)
+        yield Unchecked("check-not-run", described)
+    if not proof.replayed:
+        yield Unchecked("not-replayed", "the verdicts were not recomputed; pass a bundle and --replay")
+    yield from (Unchecked("not-repeated", each) for each in proof.not_repeated)

@@ -1,0 +1,173 @@
+"""Gather what a decision needs from arguments, the project and the evidence."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from verifier.cel import Compiler
+from verifier.formats.report_reader import report_from_json
+from verifier.gates.admission import DEFAULT_MAX_AGE, Expected
+from verifier.gates.decide import Proof, decide
+from verifier.gates.decision import Decision, Reason
+from verifier.gates.evidence import Evidence, Source, open_evidence
+from verifier.gates.rules import GateRules
+from verifier.model.errors import InputError
+from verifier.model.report import Report
+from verifier.model.times import as_utc, format_time
+from verifier.policy.lock import gate_departures
+from verifier.policy.policy import Policy
+from verifier.project.file import Project, locate
+from verifier.run.inputs import as_sources
+from verifier.run.options import (
+    FilePath,
+    Options,
+    Sources,
+    duration_from,
+    policy_request,
+    time_from,
+    usage_error,
+)
+from verifier.run.run import Request, Run
+from verifier.signing.trust import load_trust
+from verifier.system import plugins
+
+LaterRuns = Callable[[Report, str, Path, datetime], Iterable[Reason]]
+"""What a ledger, given by its location and the project's folder, holds against a report."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateOptions:
+    environment: str | None = None
+    project: FilePath | None = None
+    namespace: str | None = None
+    selector: str | None = None
+    revision: str | None = None
+    desired_digest: str | None = None
+    max_age: timedelta | str | None = None
+    policies: Sources | None = None
+    lock: FilePath | None = None
+    trust: FilePath | None = None
+    replay: bool = False
+    cel: str | None = None
+
+
+def ask_gate(source: Source, options: GateOptions, at: datetime | str | None, later_runs: LaterRuns) -> Decision:
+    """Bad input gives a decision that refuses."""
+    time = None
+    try:
+        time = _moment(time_from(at))
+        return _decided(source, options, time, later_runs)
+    except InputError as error:
+        return refusal(error, time, options.environment)
+
+
+def refusal(error: InputError, at: datetime | None = None, environment: str | None = None) -> Decision:
+    reasons = [Reason(problem.code, str(problem), problem.next_step) for problem in error.problems]
+    return Decision(format_time(_moment(at)), reasons, environment=environment)
+
+
+def _moment(at: datetime | None) -> datetime:
+    return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
+
+
+def _decided(source: Source, options: GateOptions, at: datetime, later_runs: LaterRuns) -> Decision:
+    options = _checked(options)
+    project = Project.load(options.project) if locate(options.project) is not None else None
+    evidence = open_evidence(source, None if (trust := _trust_file(options, project)) is None else load_trust(trust))
+    report = _report(evidence)
+    run = Run(_request(options, project, report))
+    gates = _gates(run, options)
+    expected, reasons = _expected(options, run), []
+    if run.lock:
+        next_step = "Decide with the locked Gate policies, or review the change and run `verifier policy lock`."
+        found = gate_departures(run.lock, report.environment, gates)
+        reasons += [Reason("unlocked-policies", each, next_step) for each in found]
+    if run.request.ledger is not None:
+        reasons += later_runs(report, run.request.ledger, run.request.question.base, at)
+    proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
+    if options.replay:
+        proof = _replayed(evidence, proof)
+    return decide(report, expected, at, GateRules(gates, Compiler(run.engine), report, at), proof)
+
+
+def _checked(options: GateOptions) -> GateOptions:
+    """An unset variable in a pipeline must not switch a check off."""
+    for name, value in vars(options).items():
+        if isinstance(value, str) and not value.strip():
+            raise usage_error(f"--{name.replace('_', '-')} is empty", "Give it a value, or leave it out.")
+    if options.revision is not None and not re.fullmatch(r"[0-9a-fA-F]{7,64}", options.revision):
+        raise usage_error("--revision is not a commit", "Pass 7 or more of its digits, as `git rev-parse` gives them.")
+    return replace(
+        options, revision=options.revision and options.revision.lower(), policies=as_sources(options.policies)
+    )
+
+
+def _trust_file(options: GateOptions, project: Project | None) -> FilePath | None:
+    if project is None or project.trust is None:
+        return options.trust
+    if options.trust is not None and os.path.realpath(options.trust) != os.path.realpath(project.trust):
+        raise usage_error("--trust conflicts with the project", f"Leave the flag out, or change {project.file}.")
+    return project.trust
+
+
+def _report(evidence: Evidence) -> Report:
+    try:
+        return report_from_json(evidence.data, evidence.file)
+    except InputError as error:
+        raise InputError(
+            replace(each, code="invalid-report") if each.code == "invalid-input" else each for each in error.problems
+        ) from None
+
+
+def _request(options: GateOptions, project: Project | None, report: Report) -> Request:
+    """Leaving out --environment does not leave out what the project demands of the report's own."""
+    shared = Options(policies=options.policies, lock=options.lock, cel=options.cel)
+    name = report.environment if options.environment is None else options.environment
+    if project and name is not None and (options.environment is not None or name in project.names):
+        scoped = replace(shared, namespace=options.namespace, selector=options.selector)
+        return policy_request(replace(scoped, environment=name, project=project.file))
+    domain = report.domain or plugins.DEFAULT_DOMAIN
+    shared = replace(shared, domain=domain, project=project.file if project else None)
+    return policy_request(shared, use_project=project is not None)
+
+
+def _gates(run: Run, options: GateOptions) -> list[Policy]:
+    library = run.read_library()
+    if options.policies and not any(policy.is_gate for policy in library.own):
+        raise usage_error("--policy holds no Gate policy", "Give the other kinds to `verifier verify`.")
+    return [policy for policy in library.in_force(()) if policy.is_gate]
+
+
+def _expected(options: GateOptions, run: Run) -> Expected:
+    question = run.request.question
+    from_project = question.environment is not None
+    limits = [each for each in (duration_from(options.max_age, "--max-age"), question.max_age) if each is not None]
+    return Expected(
+        environment=options.environment,
+        domain=run.request.domain if from_project else None,
+        scope={**question.scope, **Options(namespace=options.namespace, selector=options.selector).scope},
+        whole_scope=from_project,
+        target=question.target,
+        check_target=partial(run.domain.check_target, question.target) if question.target else None,
+        revision=options.revision,
+        desired_digest=options.desired_digest,
+        max_age=min(limits, default=DEFAULT_MAX_AGE),
+        lock=run.lock,
+    )
+
+
+def _replayed(evidence: Evidence, proof: Proof) -> Proof:
+    replay = evidence.replay()
+    reasons = [*proof.reasons, *_differences(replay.differences)]
+    return replace(proof, replayed=True, replay_notes=replay.notes, not_repeated=replay.not_repeated, reasons=reasons)
+
+
+def _differences(found: list[str]) -> Iterator[Reason]:
+    next_step = "Replay with the version of verifier that wrote the bundle, or verify again."
+    return (Reason("replay-differs", each, next_step) for each in found)

@@ -1,0 +1,113 @@
+"""What is to become of a finding. Everything here raises InputError or LedgerError."""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING
+
+from verifier.ledger.deviations import exact_rule
+from verifier.ledger.findings import DECISION, UNRESOLVED, Json
+from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
+from verifier.ledger.store import Draft, Ledger, Record
+from verifier.model.excerpt import is_excerpt
+from verifier.model.finding import FIELD_CODES
+from verifier.model.times import parse_duration
+from verifier.policy.formats import API_VERSION
+from verifier.run.options import usage_error
+from verifier.secrets.masks import hides_something, masked_text
+
+if TYPE_CHECKING:
+    from verifier.project.file import Project
+
+_DIFFERENCES = (*FIELD_CODES, "missing-live", "orphan-live")
+_KEPT = ("resource", "code", "path", "desired", "observed", "record")
+
+
+def finding_to_decide(ledger: Ledger, project: Project, fingerprint: str, environment: str | None) -> Json:
+    known = list_findings(ledger, project, environment, STATES_OF_FINDINGS, fingerprint=fingerprint)
+    found = [each for each in known if each["state"] in UNRESOLVED]
+    if not found:
+        message = f"the finding {fingerprint} is closed" if known else f"no finding {fingerprint} is recorded"
+        raise usage_error(message, "`verifier drift list` shows the fingerprints.")
+    if len(found) > 1:
+        names = ", ".join(sorted(each["environment"] for each in found))
+        raise usage_error(f"the finding {fingerprint} is in {names}", "Name one with --environment.")
+    return found[0]
+
+
+def expiry_from(text: str | None) -> str:
+    """The last UTC day on which the deviation holds."""
+    next_step, now = "Pass --expires with a date such as 2031-03-01, or a duration such as 14d.", datetime.now(UTC)
+    if text is None:
+        raise usage_error("a deviation needs an expiry", next_step)
+    try:
+        day = (now + parse_duration(text)).date() if text[-1:].isalpha() else date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise usage_error("the expiry is not valid", next_step) from None
+    if day < now.date():
+        raise usage_error(f"the expiry {day} is in the past", next_step)
+    return day.isoformat()
+
+
+def check_deviation(finding: Json) -> None:
+    _require_difference(finding)
+    if hides_something(finding["observed"]):
+        message = "the observed value is secret or masked, so a deviation cannot be tied to it"
+        raise usage_error(message, "Reconcile it, accept it, or excuse the path with an ignore rule.")
+
+
+def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Json:
+    """The edit that makes the declaration say what was observed."""
+    _require_difference(finding)
+    declared: Json = next((each for each in finding["evidence"] if each.get("type") == "declaration"), {})
+    patch = {key: value for key, value in declared.items() if key != "type" and value is not None}
+    patch |= {"resource": finding["name"], "path": finding["path"] or "$"}
+    if transfer_to is not None:
+        return patch | _transfer(finding, reason, transfer_to)
+    if finding["code"] in ("removed", "missing-live"):
+        return patch | {"op": "remove"}
+    patch["op"] = "replace" if finding["code"] == "changed" else "add"
+    if finding["code"] == "orphan-live":
+        return patch | {"note": "The ledger holds no objects. Export it from the target."}
+    if hides_something(finding["observed"]):
+        return patch | {"note": "The value is secret or masked. Take it from the target."}
+    # Of a text, a finding has only the lines that differ.
+    texts = [side for side in (finding["desired"], finding["observed"]) if isinstance(side, str)]
+    if is_excerpt(finding["observed"]) or (len(texts) == 2 and "\n" in "".join(texts)):
+        return patch | {"note": "The ledger holds only a part of the value. Take it from the target."}
+    if "another order" in finding["message"]:
+        return patch | {"op": "reorder", "order": finding["observed"]}
+    return patch | {"value": finding["observed"]}
+
+
+def record_decision(ledger: Ledger, finding: Json, decision: str, reason: str, **terms: object) -> Record:
+    """It supersedes the finding's last decision, and so ends a deviation."""
+    body = {"decision": decision, "reason": masked_text(reason), "owner": None, "expires": None, **terms}
+    body["finding"] = {key: finding[key] for key in _KEPT}
+    environment, fingerprint = finding["environment"], finding["fingerprint"]
+    with ledger.writing() as tx:
+        last = next(tx.records(DECISION, environment, fingerprint, newest_first=True, limit=1), None)
+        return tx.append(Draft(DECISION, environment, fingerprint, body, last.seq if last else None))
+
+
+def _require_difference(finding: Json) -> None:
+    if finding["code"] not in _DIFFERENCES or any(each.get("type") == "check" for each in finding["evidence"]):
+        message = f"{finding['code']} is a failed check, and no difference from the declaration"
+        raise usage_error(message, "Reconcile it or roll back. A Gate policy can tolerate it.")
+
+
+def _transfer(finding: Json, reason: str, manager: str) -> Json:
+    managers = [each["name"] for each in finding["evidence"] if each.get("type") == "manager"]
+    if manager not in managers:
+        next_step = f"Name one of {', '.join(managers)}." if managers else "Verify again once it has written the field."
+        raise usage_error(f"the evidence does not show {manager} as a manager of this field", next_step)
+    if is_excerpt(finding["path"]):
+        raise usage_error(
+            "the path is too long to be recorded", "Write the ignore rule with `verifier policy suggest`."
+        )
+    rule = exact_rule(finding, "transferred", masked_text(reason))
+    rule |= {"codes": ["added"], "when": f"{json.dumps(manager, ensure_ascii=False)} in difference.managers"}
+    metadata = {"name": f"ownership/{finding['fingerprint']}", "version": "1.0.0"}
+    policy = {"apiVersion": API_VERSION, "kind": "IgnorePolicy", "metadata": metadata, "rules": [rule]}
+    return {"op": "remove" if finding["code"] == "changed" else "none", "transferTo": manager, "policy": policy}

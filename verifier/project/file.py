@@ -1,0 +1,240 @@
+"""`verifier.yaml`. An environment is validated only when it is asked for, so one fault stops no other."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from verifier.domain.base import Question
+from verifier.model.errors import InputError, Problem
+from verifier.model.times import parse_duration
+from verifier.policy.formats import Selection
+from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
+from verifier.reading import Document, read_file
+from verifier.run.run import Request, gathered
+from verifier.system import plugins
+
+FILE_NAME = "verifier.yaml"
+LOCK_NAME = "verifier.lock"
+ENVIRONMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/-]*")
+_NAMES_LISTED = 10
+
+
+def _duration(text: str) -> str:
+    parse_duration(text)
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _as_layer(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+
+
+class Observed(Strict):
+    file: Text
+    complete: bool = False
+
+
+class Environment(Selection):
+    tenant: Text | None = None
+    owner: Text | None = None
+    labels: dict[str, str] = Field(default_factory=dict)
+    domain: Text = plugins.DEFAULT_DOMAIN
+    desired: dict[str, Any]
+    target: dict[str, Any] = Field(default_factory=dict)
+    scope: dict[str, Any] = Field(default_factory=dict)
+    observed: Observed | None = None
+    max_age: Annotated[str, AfterValidator(_duration)] | None = None
+    policies: list[Text] = Field(default_factory=list)
+    packs: list[Text] = Field(default_factory=list)
+    cel: Text | None = None
+    secret_key_file: Text | None = None
+
+
+class Pins(Strict):
+    """What `config self` holds the product to."""
+
+    version: Text | None = None
+    cel: dict[str, Text] | None = None
+    plugins: dict[str, Text] | None = None
+    settings: dict[str, str | bool | None] = Field(default_factory=dict)
+
+
+class _Heading(Strict):
+    api_version: Literal["verifier/v1"]
+    kind: Literal["Project"]
+    policies: list[Text] = Field(default_factory=list)
+    packs: list[Text] = Field(default_factory=list)
+    ledger: Text | None = None
+    trust: Text | None = None
+    pins: Pins = Field(default_factory=Pins)
+    environments: dict[str, Any] | None = None
+
+
+class _Layer(Strict):
+    path: Text
+    level: Text | None = None
+
+
+class _Package(Strict):
+    binding: Text
+    next: Text | None = None
+    decisions: Text | None = None
+
+
+class _Paths(Strict):
+    paths: list[Text] = Field(default_factory=list)
+    package: _Package | None = None
+    layers: list[Annotated[_Layer, BeforeValidator(_as_layer, _Layer | str)]] = Field(default_factory=list)
+
+
+class _NoKeys(Strict):
+    pass
+
+
+class Project:
+    """Raises InputError, as its methods do."""
+
+    def __init__(self, documents: list[Document], file: str) -> None:
+        if len(documents) != 1 or not isinstance(documents[0].value, dict):
+            raise InputError(Problem("a project file holds one map", "See docs/project.md.", file))
+        self.file, self.folder, self.document = file, Path(file).parent, documents[0]
+        check_api_version(self.document)
+        heading = _validated(_Heading, self.document)
+        self.policies = [self.path(each) for each in heading.policies]
+        self.packs = heading.packs
+        self.pins = heading.pins
+        self.lock_file = self.path(LOCK_NAME)
+        self.trust = self.path(heading.trust) if heading.trust else None
+        self.ledger = heading.ledger
+        """As written: a file or a URL."""
+        self.names = (heading.environments or {}).keys()
+
+    @classmethod
+    def load(cls, given: str | os.PathLike[str] | None = None) -> Project:
+        file = locate(given)
+        if file is None:
+            next_step = "Run `verifier init`, or name the file with --project."
+            raise InputError(Problem(f"there is no {FILE_NAME} here or above", next_step, code="bad-usage"))
+        return cls(read_file(file), file)
+
+    @property
+    def lock(self) -> str | None:
+        return self.lock_file if os.path.lexists(self.lock_file) else None
+
+    def path(self, written: str) -> str:
+        path = str(self.folder / os.path.expanduser(written))
+        return os.path.join(os.curdir, path) if path == "-" else path
+
+    def policy_paths(self) -> list[str]:
+        """Its own, and those of every environment."""
+        more = [self.path(each) for name in self.names for each in self.environment(name).policies]
+        return list(dict.fromkeys(self.policies + more))
+
+    def choices(self) -> str:
+        if not self.names:
+            return "Add one with `verifier init`."
+        more = len(self.names) - _NAMES_LISTED
+        listed = ", ".join(list(self.names)[:_NAMES_LISTED])
+        return f"Name one of {listed} or {more:,} more." if more > 0 else f"Name one of {listed}."
+
+    def environment(self, name: str) -> Environment:
+        if name not in self.names:
+            message = f"there is no environment `{name}`{did_you_mean(name, self.names)}"
+            raise InputError(Problem(message, self.choices(), self.file, code="bad-usage"))
+        document = self.document.child(["environments", name])
+        problems: list[Problem] = []
+        with gathered(problems):
+            environment = _validated(Environment, document)
+        if isinstance(document.value, dict):
+            problems += _plugin_problems(document)
+        if problems:
+            raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
+        return environment
+
+    def request(self, name: str) -> Request:
+        environment = self.environment(name)
+        observed, key_file = environment.observed, environment.secret_key_file
+        max_age = parse_duration(environment.max_age) if environment.max_age else None
+        rendered = {key: value for key, value in environment.desired.items() if key != "paths"}
+        return Request(
+            Question(rendered, environment.target, environment.scope, name, max_age, self.folder),
+            desired=[self.path(each) for each in environment.desired.get("paths", ())],
+            observed=[self.path(observed.file)] if observed else None,
+            complete=bool(observed and observed.complete),
+            policies=self.policies + [self.path(each) for each in environment.policies],
+            domain=environment.domain,
+            cel=environment.cel or plugins.DEFAULT_ENGINE,
+            secret_key_file=self.path(key_file) if key_file else None,
+            written_selection=(environment, self.document.child(["environments", name])),
+            packs=self.packs + environment.packs,
+            lock=self.lock,
+            ledger=self.ledger,
+        )
+
+
+def locate(given: str | os.PathLike[str] | None) -> str | None:
+    """The file or folder that was named, or else the nearest project file upwards."""
+    if given is not None:
+        return os.path.join(given, FILE_NAME) if os.path.isdir(given) else os.fspath(given)
+    here = Path.cwd()
+    files = (folder / FILE_NAME for folder in (here, *here.parents))
+    return next((os.path.relpath(file) for file in files if os.path.lexists(file)), None)
+
+
+def settings_problems(models: Mapping[str, type[BaseModel]], key: str, document: Document) -> list[Problem]:
+    """The faults of `desired`, `target` or `scope`, by the domain's model for it."""
+    return _problems(models.get(key, _NoKeys), key, document)
+
+
+def _plugin_problems(environment: Document) -> list[Problem]:
+    """The faults of the keys whose meaning a plugin gives. Those of the wrong type are already reported."""
+    written, problems = environment.value, []
+    models = None
+    for key, default in (("cel", None), ("domain", plugins.DEFAULT_DOMAIN)):
+        if isinstance(name := written.get(key, default), str) and name.strip():
+            try:
+                if key == "cel":
+                    plugins.cel_engine(name)
+                else:
+                    models = plugins.new_domain(name).settings()
+            except InputError as error:
+                line = environment.line_of([key])
+                problems += [replace(each, file=environment.file, line=line) for each in error.problems]
+    for key in ("desired", "target", "scope"):
+        if models is None or not isinstance(written.get(key), dict):
+            continue
+        part = environment.child([key])
+        if key == "desired" and (own := part.value.keys() & _Paths.model_fields):
+            paths = environment.child([key])
+            paths.value = {name: part.value[name] for name in own}
+            part.value = {name: value for name, value in part.value.items() if name not in own}
+            problems += _problems(_Paths, key, paths)
+        if part.value:
+            problems += settings_problems(models, key, part)
+    return problems
+
+
+def _problems(model: type[BaseModel], key: str, document: Document) -> list[Problem]:
+    problems: list[Problem] = []
+    with gathered(problems):
+        _validated(model, document)
+    return [replace(problem, message=f"{key}: {problem.message}") for problem in problems]
+
+
+def _validated(model: type[Model], document: Document) -> Model:
+    return validated(model, document, code="invalid-input", reference="docs/project.md")

@@ -1,0 +1,59 @@
+"""What a user asks for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from verifier.domain.base import Domain, Question, Tools
+from verifier.model.errors import InputError, Problem
+from verifier.model.sides import Declaration
+from verifier.policy.formats import Selection
+from verifier.reading import Document
+from verifier.run.inputs import Source, paths_among
+from verifier.system import plugins
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All that a user asks for, whether by flags, in Python or in a project file."""
+
+    question: Question = field(default_factory=Question)
+    desired: Sequence[Source] = ()
+    observed: Sequence[Source] | None = None
+    """None to read the target."""
+    complete: bool = False
+    policies: Sequence[Source] = ()
+    selection: Selection | None = None
+    domain: str = plugins.DEFAULT_DOMAIN
+    cel: str = plugins.DEFAULT_ENGINE
+    secret_key_file: str | os.PathLike[str] | None = None
+    written_selection: tuple[Selection, Document] | None = None
+    """An environment's own, with the place where it stands. `selection` comes on top of it."""
+    packs: Sequence[str] = ()
+    lock: str | os.PathLike[str] | None = None
+    declare: Callable[[Domain, Tools], Declaration] | None = None
+    """Gives the desired side in place of the sources, as a rollback does."""
+    keep_written: bool = False
+    """Keep the render's secrets in memory, for a deploy command."""
+    ledger: str | None = None
+    """As the project file writes it."""
+    deviations: Sequence[Source] = ()
+
+
+def refuse_one_source_for_both(request: Request) -> None:
+    sides = [paths_among(sources) for sources in (request.desired, request.observed or (), request.policies)]
+    if sum("-" in paths for paths in sides) > 1:
+        next_step = "Put the others in files."
+        raise InputError(Problem("only one input can come from standard input", next_step, code="bad-usage"))
+    desired = {os.path.realpath(path) for path in sides[0]}
+    for path in sides[1]:
+        if os.path.realpath(path) in desired:
+            next_step = "Pass what you declared as desired, and what the target returned as observed."
+            raise InputError(Problem("this is given as both desired and observed", next_step, path, code="bad-usage"))
+
+
+def refuse_package_with_layers(request: Request) -> None:
+    if {"package", "layers"} <= request.question.desired.keys():
+        raise InputError(Problem("`desired` has both `package` and `layers`", "Keep one of them.", code="bad-usage"))

@@ -1,0 +1,112 @@
+"""in-toto Statements in DSSE envelopes."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from verifier.formats.json_file import one_object
+from verifier.model.errors import InputError, Problem
+from verifier.reading import parse
+
+if TYPE_CHECKING:
+    from securesystemslib.signer import Signer as PrivateKey
+    from securesystemslib.signer import SSlibKey
+
+    from verifier.signing.trust import Signer, Trust
+
+PAYLOAD_TYPE = "application/vnd.in-toto+json"
+STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
+MOST_SIGNATURES = 16
+
+
+def statement_of(subjects: Mapping[str, str], predicate_type: str, predicate: Mapping[str, Any]) -> dict[str, Any]:
+    """`subjects` has a digest, as `sha256:HEX`, for each name."""
+    subject = [{"name": name, "digest": {"sha256": each.removeprefix("sha256:")}} for name, each in subjects.items()]
+    return {"_type": STATEMENT_TYPE, "subject": subject, "predicateType": predicate_type, "predicate": predicate}
+
+
+def sign(statement: Mapping[str, Any], key: PrivateKey) -> dict[str, Any]:
+    from securesystemslib.dsse import Envelope
+
+    envelope = Envelope(json.dumps(statement, separators=(",", ":")).encode(), PAYLOAD_TYPE, {})
+    envelope.sign(key)
+    return envelope.to_dict()
+
+
+def is_envelope(data: Mapping[str, Any]) -> bool:
+    return "payload" in data or "payloadType" in data or "signatures" in data
+
+
+def verify(
+    envelope: Mapping[str, Any], trust: Trust | None, file: str | None = None
+) -> tuple[dict[str, Any], list[Signer]]:
+    """The statement and who signed it: at least one, or with no trust nobody. Raises InputError.
+
+    The caller must still check the predicate type, and what the signers may do.
+    """
+    payload, signers = verified_payload(envelope, trust, file)
+    if envelope["payloadType"] != PAYLOAD_TYPE:
+        raise _refused(f"the envelope's payloadType is not {PAYLOAD_TYPE}", file)
+    name = file or "<envelope>"
+    statement: dict[str, Any] = one_object(parse(payload, name), name).value
+    if statement.get("_type") != STATEMENT_TYPE or not isinstance(statement.get("predicate"), dict):
+        raise _refused("the envelope holds no in-toto Statement v1 with a predicate", file)
+    return statement, signers
+
+
+def verified_payload(
+    envelope: Mapping[str, Any], trust: Trust | None, file: str | None = None
+) -> tuple[bytes, list[Signer]]:
+    """DSSE alone. A `keyid` is not signed, so it is not read: every trusted key is tried."""
+    try:
+        payload, payload_type, listed = _decoded(envelope["payload"]), envelope["payloadType"], envelope["signatures"]
+        str.encode(payload_type)
+        signatures = [_decoded(each["sig"]) for each in listed]
+    except (KeyError, TypeError, ValueError):
+        raise _refused("the envelope is damaged: it needs payload, payloadType and signatures", file) from None
+    if trust is None:
+        return payload, []
+    if not 0 < len(signatures) <= MOST_SIGNATURES:
+        raise _refused(f"the envelope has {len(signatures)} signatures, and must have 1 to {MOST_SIGNATURES}", file)
+    from securesystemslib.dsse import Envelope
+
+    signed = Envelope(payload, payload_type, {}).pae()
+    signers = [each for each in trust.signers if any(_made_by(each.key, sig, signed) for sig in signatures)]
+    if not signers:
+        raise _refused(f"no key in {trust.file} signed this: it was altered, or signed with another key", file)
+    return payload, signers
+
+
+def _made_by(key: SSlibKey, signature: bytes, signed: bytes) -> bool:
+    from securesystemslib.exceptions import UnverifiedSignatureError
+    from securesystemslib.signer import Signature
+
+    for form in _forms(key, signature):
+        with suppress(UnverifiedSignatureError):
+            key.verify_signature(Signature(key.keyid, form.hex()), signed)
+            return True
+    return False
+
+
+def _forms(key: SSlibKey, signature: bytes) -> Iterator[bytes]:
+    """securesystemslib takes ECDSA signatures as DER. Others, DSSE's own example too, write r and s side by side."""
+    from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
+
+    yield signature
+    if key.keytype == "ecdsa" and len(signature) in (64, 96, 132):
+        half = len(signature) // 2
+        yield encode_dss_signature(int.from_bytes(signature[:half]), int.from_bytes(signature[half:]))
+
+
+def _decoded(text: str) -> bytes:
+    """Standard or URL-safe, padded or not."""
+    return base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)
+
+
+def _refused(message: str, file: str | None) -> InputError:
+    next_step = "Use the output of `verifier attest`, unchanged, signed with a key that the trust file lists."
+    return InputError(Problem(message, next_step, file, code="not-authentic"))

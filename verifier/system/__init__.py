@@ -1,0 +1,1 @@
+"""Files, programs, git and plugin loading."""

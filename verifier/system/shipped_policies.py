@@ -1,0 +1,84 @@
+"""The policies that come with a domain. Each file is read once, and only when it is needed."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from verifier.model.digest import digest
+from verifier.policy.matcher import fits
+from verifier.policy.policy import Policy, read_policy
+from verifier.reading import read_file
+
+TEST_SUFFIX = ".test.yaml"
+SIGNS = "signs.yaml"
+"""In `platforms/`: for each policy file there, the signs for which it is read."""
+_FOLDERS = ("", "groups", "platforms", "optional")
+
+
+class ShippedPolicies:
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = folders
+
+    @property
+    def digest(self) -> str:
+        """Of the files' bytes: parsing those that a run does not need would be slow."""
+        by_folder = ((inner, self._files(inner)) for inner in _FOLDERS)
+        held = [files for inner, files in by_folder if files or inner != "platforms"]
+        return digest([[(file.name, _file_digest(file)) for file in files] for files in held])
+
+    def for_groups(self, groups: Iterable[str]) -> list[Policy]:
+        wanted = set(groups)
+        return self._read(self._files("") + [file for file in self._files("groups") if file.stem in wanted])
+
+    def for_signs(self, signs: Collection[str]) -> list[Policy]:
+        indexes = (file for file in self._files("platforms") if file.name == SIGNS)
+        listed = (each for index in indexes for each in _signs_in(index).items())
+        return self._read([file for file, globs in listed if _any_fits(globs, signs)])
+
+    def optional(self) -> list[Policy]:
+        return self._read(self._files("optional"))
+
+    def everything(self) -> list[Policy]:
+        return [*self._read([file for inner in _FOLDERS for file in self._files(inner)]), shipped_precedence()]
+
+    def _files(self, inner: str) -> list[Path]:
+        return [file for folder in self._folders for file in _policy_files(folder / inner)]
+
+    def _read(self, files: list[Path]) -> list[Policy]:
+        return [policy for file in files for policy in _policies_in(file)]
+
+
+def shipped_precedence() -> Policy:
+    """It is for every domain, and has no say in a run without layers."""
+    return _policies_in(Path(import_module("verifier_policies").__file__ or "").with_name("precedence.yaml"))[0]
+
+
+def _any_fits(globs: Sequence[str], signs: Collection[str]) -> bool:
+    patterns = [glob for glob in globs if "*" in glob]
+    return any(glob in signs for glob in globs) or bool(patterns and any(fits(patterns, sign) for sign in signs))
+
+
+@cache
+def _signs_in(index: Path) -> dict[Path, list[str]]:
+    listed = read_file(index)[0].value["signs"]
+    return {index.with_name(f"{name}.yaml"): listed[name] for name in sorted(listed)}
+
+
+@cache
+def _file_digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+@cache
+def _policy_files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("*.yaml") if not file.name.endswith(TEST_SUFFIX))
+
+
+@cache
+def _policies_in(file: Path) -> list[Policy]:
+    found = (read_policy(document, shipped=True) for document in read_file(file))
+    return [policy for policy in found if isinstance(policy, Policy)]
