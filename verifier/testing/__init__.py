@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Change", "assert_not_hidden", "changes"]
 
-_HOMES = {"Change": "strategies", "assert_not_hidden": "hiding", "changes": "strategies"}
+_HOMES = {"Change": "strategies", "assert_not_hidden": "hidden_changes", "changes": "strategies"}
 
 if not TYPE_CHECKING:
 
