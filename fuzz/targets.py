@@ -10,10 +10,10 @@ from verifier.cli import main
 from verifier.formats.report_reader import report_from_json
 from verifier.gates.evidence import open_evidence
 from verifier.model.errors import InputError
-from verifier.model.opaque import Sealer
-from verifier.model.path import Item, format_path
+from verifier.policy.path import Item, format_path
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.reading import parse
+from verifier.secrets.sealer import Sealer
 from verifier_documents.references import resolved
 from verifier_kubernetes.imports import translate
 from verifier_kubernetes.selectors import Selector

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from verifier.cel import CelError, Compiler
 from verifier.cel.engines.registry import verifier_cel_engines
-from verifier.model.opaque import Sealer
+from verifier.secrets.sealer import Sealer
 
 quick = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 COMPILERS = [Compiler(engine) for engine in verifier_cel_engines()]

@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from verifier.cel import CelError, Compiler, Function
-from verifier.model.opaque import Sealer
+from verifier.secrets.sealer import Sealer
 
 
 def test_a_shared_program_calls_the_functions_of_its_own_compiler(engine):

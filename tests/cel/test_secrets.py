@@ -1,7 +1,8 @@
 import pytest
 
 from verifier.cel import CelError, Compiler, Function
-from verifier.model.opaque import Sealed, Sealer, Unknowable
+from verifier.model.opaque import Sealed, Unknowable
+from verifier.secrets.sealer import Sealer
 
 SEALER = Sealer()
 DOCUMENT = {

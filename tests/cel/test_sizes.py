@@ -9,7 +9,7 @@ from support.objects import config_map, predicate, served, verify
 from verifier.cel import CelError, Compiler, Function
 from verifier.cel.api import MAX_BUILT_SIZE
 from verifier.cel.sizes import Ceiling
-from verifier.model.opaque import Sealer
+from verifier.secrets.sealer import Sealer
 
 VALUES = {"s": "ab" * 50_000, "items": list(range(3_000))}
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.model.opaque import Sealed, Sealer
+from verifier.model.opaque import Sealed
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
 from verifier.secrets.forms import parts_of
@@ -15,6 +15,7 @@ from verifier.secrets.masks import MASK, credentials_in, without
 from verifier.secrets.names import Hint, field_name, hint_of, item_name, looks_random, may_rename
 from verifier.secrets.notes import put_sealed
 from verifier.secrets.opposites import masker_like
+from verifier.secrets.sealer import Sealer
 
 Field = tuple[str, ...]
 """A path in which a list's item is its name, or `*`, since items may pair in any order."""

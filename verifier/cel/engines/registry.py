@@ -6,7 +6,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from verifier.hookspecs import hookimpl
+import pluggy
+
 from verifier.model.errors import InputError, Problem
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class LibraryEngine:
         )
 
 
-@hookimpl
+@pluggy.HookimplMarker("verifier")
 def verifier_cel_engines() -> list[CelEngine]:
     return [
         LibraryEngine("cel-expr-python", "verifier.cel.engines.native.adapter"),

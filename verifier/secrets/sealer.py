@@ -1,0 +1,1 @@
+from verifier.model.opaque import Sealer as Sealer
