@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from verifier.cel import CelEngine, CelSyntaxError, Function
     from verifier.cel.roots import rooted_at
-    from verifier.domain.base import Domain, Proposal, Question, Tools, Translation, shipped_folders
+    from verifier.domain.base import Domain, Question, Tools, shipped_folders
+    from verifier.domain.capabilities import Proposal, Translation
     from verifier.hookspecs import Command, hookimpl
     from verifier.model.coverage import ANY, Coverage, Gap, Read
     from verifier.model.digest import digest
@@ -91,7 +92,8 @@ _NAMES_BY_HOME = {
     "verifier.hookspecs": "Command hookimpl",
     "verifier.model.coverage": "ANY Coverage Gap Read",
     "verifier.model.digest": "digest",
-    "verifier.domain.base": "Domain Proposal Question Tools Translation shipped_folders",
+    "verifier.domain.base": "Domain Question Tools shipped_folders",
+    "verifier.domain.capabilities": "Proposal Translation",
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
     "verifier.model.identity": "check_pins",

@@ -1,0 +1,245 @@
+"""What a domain may offer beyond `Domain`, with one protocol for each feature.
+
+A domain defines only the members that it needs, and does not have to subclass a protocol. The body of each member
+here is its default. The core reaches a member through `capability`, which uses the default if the domain has none.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, cast
+
+from verifier.model.errors import InputError, Problem
+
+if TYPE_CHECKING:
+    import pathlib
+    from collections.abc import Callable, Mapping, Sequence
+
+    from verifier.cel import Function
+    from verifier.domain.base import Domain, Question, Tools
+    from verifier.model.finding import Finding
+    from verifier.model.lookup import Lookup
+    from verifier.model.path import Path
+    from verifier.model.schema import Schema
+    from verifier.model.sides import Declaration, Entry, Manager, Observation, Pair, ResourceId
+    from verifier.model.values import Values
+    from verifier.reading import Document
+
+P = TypeVar("P")
+
+
+def capability(domain: Domain, protocol: Callable[[], P]) -> P:
+    """The domain as that protocol: its own members, and the protocol's defaults for those that it leaves out."""
+    return cast("P", _WithDefaults(domain, protocol))
+
+
+def implements(domain: Domain, method: Callable[..., object]) -> bool:
+    """Whether the domain has its own version of this method of a protocol."""
+    return getattr(type(domain), method.__name__, method) is not method
+
+
+class _WithDefaults:
+    __slots__ = ("_domain", "_protocol")
+
+    def __init__(self, domain: Domain, protocol: object) -> None:
+        self._domain, self._protocol = domain, protocol
+
+    def __getattr__(self, name: str) -> object:
+        if hasattr(self._domain, name):
+            return getattr(self._domain, name)
+        default = getattr(self._protocol, name)
+        return MethodType(default, self._domain) if isinstance(default, FunctionType) else default
+
+
+class SupportsFolders(Protocol):
+    """State that is kept in folders with a layout, or in formats other than YAML and JSON."""
+
+    def declare_paths(self, paths: Sequence[pathlib.Path], question: Question, tools: Tools) -> Declaration | None:
+        """Read these paths in place of `declare`. Return None to have their documents passed to `declare`."""
+        return None
+
+    def read_paths(
+        self, paths: Sequence[pathlib.Path], complete: bool, question: Question, tools: Tools
+    ) -> Observation | None:
+        """Read these paths in place of `read_dump`, or return None. The core reads snapshots itself."""
+        return None
+
+    def export_files(self, observation: Observation, question: Question, tools: Tools) -> Mapping[str, str] | None:
+        """For `observe --export`: the text of each file, by relative path. The same state gives the same text."""
+        return None
+
+
+class SupportsConcealment(Protocol):
+    """Secrets that can be recognized only with both sides at hand."""
+
+    def conceal(
+        self, declaration: Declaration, observation: Observation, tools: Tools
+    ) -> tuple[Declaration, Observation]:
+        """Seal what only the other side shows to be secret, before anything is stored. Change neither argument."""
+        return declaration, observation
+
+
+class SupportsVocabulary(Protocol):
+    """More that a policy can say about the domain's objects."""
+
+    lookup_functions: ClassVar[tuple[str, ...]] = ()
+    """The names of the `functions` that, like `related`, take a kind and a namespace which must be observed."""
+
+    def labels(self, entry: Entry) -> Mapping[str, Any]:
+        """The labels that a policy's `match.labels` tests."""
+        return {}
+
+    def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
+        """Functions, by name, that each give one form for all equal spellings of a scalar."""
+        return {}
+
+    def functions(self, lookup: Lookup) -> Sequence[Function]:
+        """More CEL functions."""
+        return ()
+
+
+class SupportsPlatforms(Protocol):
+    """Shipped policies that come into force when the objects show that a platform is installed."""
+
+    def signs(self, entries: Sequence[Entry]) -> set[str]:
+        """Words in these objects that may identify a platform. `platforms/signs.yaml` maps words to policies."""
+        return set()
+
+
+class SupportsSchemas(Protocol):
+    """Knowledge of which kinds and fields exist, so that a typo in a policy is found."""
+
+    def known_kinds(self, declaration: Declaration, observation: Observation) -> set[tuple[str, str]]:
+        """Each (group, kind) that exists even if no object has it. A policy that misspells one is refused.
+
+        The kind `*` says that its group has no kinds but those listed.
+        """
+        return set()
+
+    def schemas(self, definitions: Sequence[Document]) -> Mapping[tuple[str, str], Sequence[Schema]]:
+        """The schema of each version of each (group, kind), whether built in or defined in the user's documents.
+
+        `("*", "*")` holds what every kind has. A scalar is a closed schema with no fields.
+        """
+        return {}
+
+
+class SupportsAttribution(Protocol):
+    """Who or what caused a difference."""
+
+    def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
+        """Who owns the field at this path, or None if the evidence does not record owners."""
+        return None
+
+    def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
+        """Add what only the domain knows of an unexcused difference, such as its cause or cost. Keep its verdict."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """The settings that `verifier init` writes for a new environment."""
+
+    target: dict[str, Any]
+    scope: dict[str, Any]
+    notes: Sequence[str] = ()
+    """What the user should know about these choices."""
+
+
+class SupportsSetup(Protocol):
+    """`verifier init` and `verifier observe --role`."""
+
+    def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
+        """The target with its identity pinned, and a scope that the user has the rights to read."""
+        return Proposal(dict(question.target), dict(question.scope))
+
+    def least_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str | None:
+        """The narrowest grant that lets `observe` read all it needs, in the target's own format."""
+        return None
+
+
+class SupportsTemplates(Protocol):
+    """`verifier config show` for sources that are rendered from templates."""
+
+    def values(self, question: Question, tools: Tools) -> Sequence[Values]:
+        """The values that the templates of each rendered source are given. No target is read."""
+        return ()
+
+
+@dataclass(slots=True)
+class Translation:
+    """Other tools' rules as policies."""
+
+    policies: list[tuple[dict[str, Any], Document]] = field(default_factory=list)
+    """Each policy, with the document that it came from."""
+    untranslated: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+
+
+class SupportsImport(Protocol):
+    """`verifier policy import`."""
+
+    def translate(self, documents: Sequence[Document]) -> Translation:
+        """The rules of other tools that these documents hold."""
+        return Translation()
+
+
+class SupportsPolicyTests(Protocol):
+    """`verifier policy test` and `verifier policy suggest`, where a document is not simply an entry's value."""
+
+    def as_test(
+        self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
+    ) -> dict[str, Any] | None:
+        """A test's `desired`, `observed` and `scope`, for an object like this one under `name`.
+
+        Each side holds only the field at issue, or is None if the object is absent there. If this returns None, the
+        core adds the fields that spell the object's id.
+        """
+        return None
+
+    def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
+        """Add what the target puts on every stored object, so that a policy test can leave it out."""
+        return value
+
+
+class SupportsPlans(Protocol):
+    """`verifier plan` and `verifier change`. They need `identity` and `export`; the rest add detail."""
+
+    name: ClassVar[str]
+    target_noun: ClassVar[str] = "target"
+    """What the summary of a change calls the target."""
+    workload_kinds: ClassVar[tuple[str, ...]] = ()
+    """The kinds that the summary of a change counts as workloads."""
+    change_policies: ClassVar[tuple[str, ...]] = ()
+    """Opt-in policies that judge the target after a change. Their parameter `changes` lists what was changed."""
+
+    def identity(self, target: Mapping[str, str]) -> dict[str, str]:
+        """The part of an observed target that tells it from every other. It is empty if that is not proven."""
+        return {}
+
+    def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
+        """The revealed objects as the file that a deploy command takes."""
+        raise InputError(Problem(f"the domain {self.name} cannot export a render", "Use `verifier verify` alone."))
+
+    def reveal(self, entry: Entry) -> dict[str, Any] | None:
+        """`entry.value` with real values for the opaque ones, from `entry.written`. None if it was not rendered."""
+        return entry.written
+
+    def dependants(self, entries: Sequence[Entry]) -> Mapping[ResourceId, set[ResourceId]]:
+        """For each object, those among `entries` that use it."""
+        return {}
+
+    def was_deployed(self, pair: Pair, path: Path) -> bool | None:
+        """Whether a deploy tool wrote the observed field, and so will remove it once it is no longer declared.
+
+        The empty path stands for the whole object. Return None if the evidence does not tell.
+        """
+        return None
+
+    def one_way(self, pair: Pair, *, back: bool) -> Sequence[tuple[str, str]]:
+        """A code and a reason for each obstacle to undoing a change, apart from immutable fields.
+
+        With `back`, say what keeps the observed object from returning to the declared one. Without it, say what would
+        keep the declared object, once applied, from returning to the observed one.
+        """
+        return ()
