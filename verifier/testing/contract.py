@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 
 import pytest
 
+from verifier.domain.capabilities import SupportsFolders, capability
 from verifier.engine.evaluation import Case
 from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
 from verifier.model.report import Report, ResourceReport
@@ -188,7 +189,9 @@ class DomainContract:
         report = ask(self._options(arguments), explain=True, keep=kept.append)
         assert kept, _told(report)
         run = Run(request_for(self._options(arguments)))
-        exported = run.domain.export_files(run.observe(), run.request.question, run.tools) or {}
+        exported = (
+            capability(run.domain, SupportsFolders).export_files(run.observe(), run.request.question, run.tools) or {}
+        )
         texts = {f"--format {name}": render(report) for name, render in plugins.outputs().items()}
         write_bundle(tmp_path / "bundle.json", kept[0], report)
         texts |= {"snapshot": _snapshot(kept[0]), "bundle": (tmp_path / "bundle.json").read_text()}
