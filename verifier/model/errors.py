@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +39,25 @@ class InputError(Exception):
 
 class EvidenceError(Exception):
     """Something that an answer needs could not be read, so the answer is unknown. The text is safe to show."""
+
+
+def usage_error(message: str, next_step: str) -> InputError:
+    return InputError(Problem(message, next_step, code="bad-usage"))
+
+
+@contextmanager
+def gathered(problems: list[Problem]) -> Iterator[None]:
+    """Add the problems of an InputError to `problems` and go on, so that all of them can be reported at once."""
+    try:
+        yield
+    except InputError as error:
+        problems += error.problems
+
+
+def one_value_each(pairs: Iterable[tuple[str, Any]], flag: str) -> dict[str, Any]:
+    """The settings of a repeated KEY=VALUE flag. A key with two different values is refused."""
+    settings: dict[str, Any] = {}
+    for key, value in pairs:
+        if settings.setdefault(key, value) != value:
+            raise usage_error(f"{flag}: `{key}` is given twice, and takes one value", "Keep one of them.")
+    return settings
