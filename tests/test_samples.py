@@ -15,7 +15,6 @@ import pytest
 
 from support.cli import run
 from verifier.change.plan import read_plan
-from verifier.config.upgrade.records import read_binding, read_decisions
 from verifier.formats.export import INDEX, write_export
 from verifier.gates.evidence import open_evidence
 from verifier.ledger.schema import STATE
@@ -25,6 +24,7 @@ from verifier.policy.lock import read_lock
 from verifier.project.file import Project
 from verifier.reading import read_file
 from verifier.signing.trust import load_trust
+from verifier.upgrade.records import read_binding, read_decisions
 
 SAMPLES = Path(__file__).parent / "samples"
 KINDS = ("ignorepolicy", "predicate", "normalization", "gate", "precedence", "comparison", "policyset")

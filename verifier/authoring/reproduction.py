@@ -7,8 +7,8 @@ from typing import Any
 from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain
 from verifier.model.opaque import Sealed, Unknowable
-from verifier.model.path import Path, value_name
 from verifier.model.schema import ABSENT
+from verifier.policy.path import Path, value_name
 from verifier.secrets.masks import MASK, shown_value
 
 REPRODUCIBLE = ("changed", "removed", "added", "unknown-field", "write-only", "missing-live", "orphan-live")

@@ -15,9 +15,9 @@ from verifier.authoring.reproduction import scenario_for
 from verifier.authoring.runner import run_test
 from verifier.authoring.unexcused import Unexcused
 from verifier.model.errors import InputError, Problem
-from verifier.model.path import last_field
 from verifier.model.report import full_name
 from verifier.policy.formats import API_VERSION
+from verifier.policy.path import last_field
 from verifier.project.insertion import as_yaml
 from verifier.run.inputs import documents_of
 from verifier.run.options import usage_error

@@ -219,7 +219,7 @@ def prerequisites(project: Project, seen: Survey, terms: Terms) -> Iterator[Prer
     """Each kind of prerequisite is yielded here. One that is not `met` stops the approval and the run."""
     question = seen.run.request.question
     if "package" in question.desired:  # A rollback has none: it does not wait for an upgrade.
-        from verifier.config.upgrade.source import unmet_prerequisites
+        from verifier.config.packages import unmet_prerequisites
 
         for name, detail in unmet_prerequisites(project, str(question.environment)):
             yield Prerequisite(name=name, met=False, detail=detail)

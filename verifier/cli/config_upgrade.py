@@ -33,13 +33,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from verifier.config import NOT_LIVE
-    from verifier.config.upgrade import binding, records
-    from verifier.config.upgrade.assessment import Upgrade
-    from verifier.config.upgrade.folders import read_folder
     from verifier.model.opaque import Sealer
     from verifier.output.json_report import dump_json
     from verifier.output.text import plain
     from verifier.secrets.key import read_key
+    from verifier.upgrade import binding, records
+    from verifier.upgrade.assessment import Upgrade
+    from verifier.upgrade.folders import read_folder
 
     _check_usage(arguments)
     file, key = arguments.binding, arguments.secret_key_file
@@ -85,7 +85,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _rules(arguments: Namespace) -> Sequence[Normalizer]:
-    from verifier.config.upgrade.source import normalization_for
+    from verifier.config.packages import normalization_for
     from verifier.run.options import Options, policy_request
 
     return normalization_for(policy_request(Options(**question_arguments(arguments))))

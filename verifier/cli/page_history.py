@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from verifier.change.audit import audit
 from verifier.change.timeline import change_of, records_of
-from verifier.config.upgrade.source import package_of
+from verifier.config.packages import package_of
 from verifier.ledger.history import STATES_OF_FINDINGS, drift_over_time, latest_states, list_findings
 from verifier.ledger.store import Ledger, LedgerError, open_ledger
 from verifier.model.errors import InputError

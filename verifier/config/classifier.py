@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from verifier.engine.differ import Difference
-from verifier.model.opaque import Sealed, Sealer
-from verifier.model.path import Item, Path
+from verifier.model.opaque import Sealed
 from verifier.model.sides import Pair
 from verifier.policy.formats import Comparison, ComparisonRule
 from verifier.policy.matcher import RuleIndex, fits
+from verifier.policy.path import Item, Path
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.policy.policy import Policy
+from verifier.secrets.sealer import Sealer
 
 CLASSES = ("intended", "placeholder", "missing", "outside-scope", "unexplained")
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealer
-from verifier.model.path import Path, declared_steps
 from verifier.model.sides import Declaration, Entry, Observation, Pair, ResourceId
 from verifier.policy.library import Library
+from verifier.policy.path import Path, declared_steps
 from verifier.project.file import Project, locate
 from verifier.run.options import Options, policy_request, request_for, usage_error
 from verifier.run.run import Request, Run
+from verifier.secrets.sealer import Sealer
 from verifier.system.revisions import Revision
 
 

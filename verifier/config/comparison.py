@@ -17,12 +17,13 @@ from verifier.engine.shape import Shape
 from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
-from verifier.model.opaque import Sealer, Unknowable
-from verifier.model.path import Item, Path, format_path
+from verifier.model.opaque import Unknowable
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Observation, Pair, ResourceId
+from verifier.policy.path import Item, Path, format_path
 from verifier.policy.pattern import Reach
 from verifier.run.options import Options, usage_error
+from verifier.secrets.sealer import Sealer
 
 Row = dict[str, Any]
 

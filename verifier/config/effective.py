@@ -7,15 +7,15 @@ from typing import Any
 
 from verifier import __version__
 from verifier.config import NOT_LIVE
-from verifier.config.layers.declaration import FORMAT, saved_form, without_layers
-from verifier.config.layers.fields import Claim, Field, LayerSetting, Wording
-from verifier.config.layers.stack import VALUES, Object, Stacker
 from verifier.config.values import explained, secrets_in, without
+from verifier.layers.declaration import FORMAT, saved_form, without_layers
+from verifier.layers.fields import Claim, Field, LayerSetting, Wording
+from verifier.layers.stack import VALUES, Object, Stacker
 from verifier.model.digest import digest
 from verifier.model.errors import Problem
-from verifier.model.path import format_path
 from verifier.model.sides import Entry, Place
 from verifier.model.verdict import Verdict
+from verifier.policy.path import format_path
 from verifier.run.request import Request, refuse_package_with_layers
 from verifier.run.run import Run
 
@@ -58,7 +58,8 @@ def offline_run(request: Request) -> Run:
 def effective(request: Request) -> Effective:
     """Raises InputError. Conflicts and unresolved expressions are part of the result."""
     question = without_layers(request.question)
-    stacker = Stacker(offline_run(request))
+    layered = offline_run(request)
+    stacker = Stacker(layered.domain, layered.engine, layered.library, request.question, layered.tools)
     refuse_package_with_layers(request)
     stack = stacker.stack(request.question.desired.get("layers") or ())
     run = offline_run(replace(request, question=question))

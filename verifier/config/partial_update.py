@@ -16,9 +16,9 @@ from verifier.engine.secret_fields import seal_secret_fields
 from verifier.engine.shape import Shape
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, Problem
-from verifier.model.path import Item, Path, declared_steps, format_path
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Entry, Observation, ResourceId
+from verifier.policy.path import Item, Path, declared_steps, format_path
 from verifier.reading import Document, read_all
 from verifier.run.options import Options, policy_request
 from verifier.run.run import Run, gathered

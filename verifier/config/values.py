@@ -8,17 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.config.layers.fields import Claim, Field, Wording, leaves
-from verifier.config.layers.merge import IDENTITY, Cited, Merge, Merged, unresolved
-from verifier.config.layers.stack import VALUES, Object, Stacker
 from verifier.engine.normalize import identical
 from verifier.engine.shape import Shape
+from verifier.layers.fields import Claim, Field, Wording, leaves
+from verifier.layers.merge import IDENTITY, Cited, Merge, Merged, unresolved
+from verifier.layers.stack import VALUES, Object, Stacker
 from verifier.model.digest import digest
 from verifier.model.opaque import Sealed
-from verifier.model.path import Path, format_path
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Place
 from verifier.model.values import Values, ValueSource
+from verifier.policy.path import Path, format_path
 from verifier.run.run import Run
 
 # A template in a value is for the chart to evaluate.

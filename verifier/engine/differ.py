@@ -12,8 +12,8 @@ from verifier.engine import alignment
 from verifier.engine.normalize import frozen, identical, normalize, truly_equal
 from verifier.engine.shape import Default, Normalizer, Shape
 from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
-from verifier.model.path import Item, Path
 from verifier.model.schema import ABSENT
+from verifier.policy.path import Item, Path
 from verifier.secrets.names import item_name
 
 Map = dict[str, Any]

@@ -8,9 +8,9 @@ from verifier.engine.shown_sides import shown_pair, shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.finding import FIELD_CODES, Excuse, Finding
 from verifier.model.opaque import Sealed, Unknowable
-from verifier.model.path import format_path, value_name
 from verifier.model.schema import ABSENT
 from verifier.model.verdict import Verdict
+from verifier.policy.path import format_path, value_name
 from verifier.secrets.masks import shown_value
 
 _DRIFT_CODES = (*FIELD_CODES, "missing-live", "orphan-live")

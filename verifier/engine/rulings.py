@@ -12,13 +12,13 @@ from verifier.engine.differ import Differ, Difference
 from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
-from verifier.model.excerpt import excerpt
 from verifier.model.opaque import Opaque
-from verifier.model.path import Item, format_path, last_field
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
+from verifier.policy.path import Item, format_path, last_field
 from verifier.policy.pattern import Reach
 from verifier.policy.rulebook import Rule
+from verifier.secrets.excerpt import excerpt
 from verifier.secrets.masks import hides_something
 
 Ignorer = Rule[IgnoreRule]

@@ -10,13 +10,14 @@ from typing import Any
 
 from verifier.engine.shape import Normalizer
 from verifier.model.digest import digest
-from verifier.model.opaque import Opaque, Sealer
-from verifier.model.path import Item, Path
+from verifier.model.opaque import Opaque
 from verifier.model.sides import Declaration, Entry, ResourceId
 from verifier.policy.matcher import fits_kind
+from verifier.policy.path import Item, Path
 from verifier.policy.pattern import Pattern, Reach, Step
 from verifier.secrets.names import field_name
 from verifier.secrets.notes import put_sealed
+from verifier.secrets.sealer import Sealer
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verifier.model.path import Item, Segment
 from verifier.model.schema import ABSENT, Schema
 from verifier.policy.formats import NormalizationRule
+from verifier.policy.path import Item, Segment
 from verifier.policy.pattern import Pattern
 from verifier.policy.rulebook import Rule
 

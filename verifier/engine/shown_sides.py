@@ -8,8 +8,8 @@ from verifier.engine.differ import Difference
 from verifier.engine.excerpts import excerpts
 from verifier.engine.normalize import normalize
 from verifier.model.opaque import Sealed, Unknowable
-from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
+from verifier.policy.path import Item, Path, value_name
 from verifier.secrets.masks import shown_value
 from verifier.secrets.opposites import masked_like
 

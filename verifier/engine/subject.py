@@ -12,10 +12,10 @@ from verifier.domain.base import Domain
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
-from verifier.model.path import Path, declared_steps
 from verifier.model.sides import Entry, Manager, Observation, Pair, ResourceId, place_in
 from verifier.model.times import format_time
 from verifier.policy.formats import Check
+from verifier.policy.path import Path, declared_steps
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rule, Rulebook
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from verifier.model.opaque import Opaque
-from verifier.model.path import Item, Path, Segment
+from verifier.policy.path import Item, Path, Segment
 
 MAX_PATTERN_LENGTH = 4096
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)

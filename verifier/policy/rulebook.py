@@ -9,11 +9,11 @@ from typing import Any, Generic, TypeVar
 
 from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
-from verifier.model.path import Path
 from verifier.model.sides import ResourceId
 from verifier.policy.absence import Trend, Trends
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
 from verifier.policy.matcher import RuleIndex
+from verifier.policy.path import Path
 from verifier.policy.pattern import Pattern, first_key, parse_pattern
 from verifier.policy.policy import Policy
 

@@ -10,14 +10,15 @@ from verifier.model.errors import InputError
 from verifier.model.sides import Declaration
 from verifier.reading import read_file
 from verifier.run.inputs import RENDER_MARK, documents_of, is_render, may_be_snapshot, only_paths, refuse_empty
-from verifier.run.request import Request
+from verifier.run.request import Request, refuse_package_with_layers
 
 
 def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
     if "package" in request.question.desired:
-        from verifier.config.upgrade.bound_package import declared_with_package
+        from verifier.upgrade.source import declared_with_package
 
-        return declared_with_package(domain, request, tools)
+        refuse_package_with_layers(request)
+        return declared_with_package(domain, request.question, tools, documents_of(request.desired, "desired"))
     paths, layered = only_paths(request.desired), "layers" in request.question.desired
     as_they_are = paths and not layered and not any(may_be_snapshot(path, RENDER_MARK) for path in paths)
     if as_they_are and (declaration := domain.declare_paths(paths, request.question, tools)):
@@ -26,9 +27,15 @@ def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
     documents = documents_of(request.desired, "desired")
     if not layered and not any(map(is_render, documents)):
         return domain.declare(documents, request.question, tools)
-    from verifier.config.layers.declaration import declared_in_layers
+    from verifier.layers.declaration import declared_in_layers
+    from verifier.layers.stack import Stacker
+    from verifier.run.run import Run
 
-    return declared_in_layers(domain, request, tools, documents)
+    stacker = None
+    if request.question.desired.get("layers"):
+        own = Run(request)
+        stacker = Stacker(own.domain, own.engine, own.library, request.question, own.tools)
+    return declared_in_layers(domain, request.question, tools, documents, stacker)
 
 
 def _refuse_empty_files(paths: Sequence[Path]) -> None:

@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verifier.config.upgrade import records
-from verifier.config.upgrade.assessment import Assessment, Upgrade
-from verifier.config.upgrade.folders import Folder, key_id, read_folder
-from verifier.config.upgrade.records import Binding, ConflictDecision, ConflictSpot, Content, PackageRelease
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealer
 from verifier.run.options import one_value_each, usage_error
 from verifier.secrets.masks import masked_text
+from verifier.secrets.sealer import Sealer
+from verifier.upgrade import records
+from verifier.upgrade.assessment import Assessment, Upgrade
+from verifier.upgrade.folders import Folder, key_id, read_folder
+from verifier.upgrade.records import Binding, ConflictDecision, ConflictSpot, Content, PackageRelease
 
 UNBOUND = "the data of Secrets is not bound, nor is any masked value: without a secret key, they may change unnoticed"
 

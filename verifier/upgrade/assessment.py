@@ -8,22 +8,22 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from verifier.config.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, sealed
-from verifier.config.upgrade.merge import Clash, NotComparableError, OverlayMerge, same
-from verifier.config.upgrade.records import ConflictDecision, ConflictSpot
 from verifier.engine.secret_fields import sealed_part
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.digest import digest_of_each
-from verifier.model.opaque import Sealer
-from verifier.model.path import Path, declared_steps, format_path, value_name
 from verifier.model.report import full_name
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
+from verifier.policy.path import Path, declared_steps, format_path, value_name
 from verifier.reading import Document
 from verifier.secrets.copies import Copies
 from verifier.secrets.masks import hides_something, shown_value
+from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
+from verifier.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, sealed
+from verifier.upgrade.merge import Clash, NotComparableError, OverlayMerge, same
+from verifier.upgrade.records import ConflictDecision, ConflictSpot
 
 CLASSES = ("unchanged", "clean", "customer-only", "conflict", "unknown")
 SIDES = ("old", "new", "overlay")

@@ -10,8 +10,8 @@ from verifier.engine import alignment
 from verifier.engine.differ import Differ
 from verifier.engine.normalize import frozen, identical
 from verifier.engine.shape import Shape
-from verifier.model.path import Item, Path, format_path
 from verifier.model.schema import ABSENT
+from verifier.policy.path import Item, Path, format_path
 
 DIRECTIVE = "$patch"
 

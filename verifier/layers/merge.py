@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
-from verifier.config.layers.fields import Claim, Field, LayerSetting, Wording, covered, leaves
 from verifier.engine.normalize import frozen
 from verifier.engine.shape import Shape
+from verifier.layers.fields import Claim, Field, LayerSetting, Wording, covered, leaves
 from verifier.model.errors import InputError, Problem
-from verifier.model.path import Item, Path, format_path
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import Level, Precedence
+from verifier.policy.path import Item, Path, format_path
 from verifier.secrets.masks import shown_value
 
 IDENTITY = [("apiVersion",), ("kind",), ("name",), ("namespace",), ("metadata", "name"), ("metadata", "namespace")]

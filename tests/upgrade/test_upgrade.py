@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from support.cli import run
 from support.nordic import EXAMPLE
 from support.programs import require
-from verifier.config.upgrade.assessment import Upgrade
-from verifier.config.upgrade.folders import read_folder
-from verifier.config.upgrade.records import ConflictDecision
-from verifier.config.upgrade.source import package_of
-from verifier.model.opaque import Sealer
+from verifier.config.packages import package_of
 from verifier.project.file import Project
+from verifier.secrets.sealer import Sealer
+from verifier.upgrade.assessment import Upgrade
+from verifier.upgrade.folders import read_folder
+from verifier.upgrade.records import ConflictDecision
 
 SIDES = ("old", "new", "overlay")
 

@@ -11,11 +11,11 @@ from typing import Any
 from verifier.engine.secret_fields import seal_leaves
 from verifier.model.digest import digest_of_each
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealer
 from verifier.model.sides import ResourceId
 from verifier.reading import Document, find_files, read_file
 from verifier.secrets.copies import Copies
 from verifier.secrets.masks import hides_something, shown_value
+from verifier.secrets.sealer import Sealer
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _INDIRECT_NAME = re.compile(r"""\bname["']?\s*:[^\n]*(\{\{|\$\{|\\)""")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verifier.model.opaque import Opaque, Sealed
-from verifier.model.path import Item, Path, value_name
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Origin, place_in
 from verifier.policy.formats import Precedence
+from verifier.policy.path import Item, Path, value_name
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.secrets.masks import MASK, names_a_credential, shown_value
 

@@ -7,9 +7,9 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from verifier.config.layers.merge import Cited, Merged
-from verifier.config.layers.stack import Stacker
 from verifier.domain.base import Domain, Question, Tools
+from verifier.layers.merge import Cited, Merged
+from verifier.layers.stack import Stacker
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Unknowable
@@ -17,8 +17,6 @@ from verifier.model.sides import Declaration
 from verifier.model.versions import refuse_newer
 from verifier.reading import Document
 from verifier.run.inputs import RENDER_MARK, is_render
-from verifier.run.request import Request
-from verifier.run.run import Run
 
 FORMAT = f"{RENDER_MARK}v1"
 _AGAIN = "Save it again with `verifier config show -o`."
@@ -29,15 +27,19 @@ class _StandIn(str):
     """For a withheld value of any type, so a domain that checks types can tell it from the user's text."""
 
 
-def declared_in_layers(domain: Domain, request: Request, tools: Tools, documents: Sequence[Document]) -> Declaration:
-    """`documents` are the other desired ones, with any saved renders."""
-    question = without_layers(request.question)
+def declared_in_layers(
+    domain: Domain, question: Question, tools: Tools, documents: Sequence[Document], stacker: Stacker | None
+) -> Declaration:
+    """Declare the merged layers together with the other desired `documents`, which may include saved renders.
+
+    `stacker` is None if the question names no layers.
+    """
+    layers, question = question.desired.get("layers"), without_layers(question)
     plain = [each for each in documents if not is_render(each)]
     renders = [each for each in documents if is_render(each)]
     sources: list[dict[str, Any]] = []
     warnings: list[str] = []
-    if layers := request.question.desired.get("layers"):
-        stacker = Stacker(Run(request))
+    if stacker and layers:
         stack = stacker.stack(layers)
         if stack.problems:
             raise InputError(stack.problems)

@@ -9,22 +9,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from verifier.config.layers.fields import Claim, Wording
-from verifier.config.layers.merge import Merge, Merged
+from verifier.cel import CelEngine
+from verifier.domain.base import Domain, Question, Tools
 from verifier.engine.evaluation import rulebook_for
 from verifier.engine.secret_fields import seal_leaves
 from verifier.engine.shape import Shape
+from verifier.layers.fields import Claim, Wording
+from verifier.layers.merge import Merge, Merged
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.policy.formats import Precedence
+from verifier.policy.library import Library
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
 from verifier.reading import Document
 from verifier.run.inputs import documents_of
-from verifier.run.run import Run, gathered
+from verifier.run.run import gathered
 from verifier.secrets.credentials import Credentials
 from verifier.secrets.masks import names_a_credential
 from verifier.system.shipped_policies import shipped_precedence
@@ -62,12 +65,17 @@ class Stack:
 
 
 class Stacker:
-    """Its methods raise InputError."""
+    """Merges layers under the Precedence policy in force. Its methods raise InputError.
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    It seals every layer, including values that a higher layer overrides. Give it `tools` of its own, so that those
+    values are not taken for secrets of the run.
+    """
+
+    def __init__(self, domain: Domain, engine: CelEngine, library: Library, question: Question, tools: Tools) -> None:
+        self._domain, self._engine, self._library = domain, engine, library
+        self._question, self._tools = question, tools
         self._rulebooks: dict[str, Rulebook] = {}
-        self.policy = _precedence(run)
+        self.policy = _precedence(library)
         body = self.policy.body
         assert isinstance(body, Precedence)
         levels = [level for level in body.rules if level.name not in self.policy.switched_off]
@@ -107,7 +115,7 @@ class Stacker:
     def _with_credentials_sealed(self, groups: dict[ResourceId, list[Claim]]) -> dict[ResourceId, list[Claim]]:
         """Over all layers at once, since one may hold a copy of another's secret."""
         entries = {id: [Entry(id, claim.sealed) for claim in claims] for id, claims in groups.items()}
-        Credentials(self._run.tools.sealer).seal_declared([entry for each in entries.values() for entry in each])
+        Credentials(self._tools.sealer).seal_declared([entry for each in entries.values() for entry in each])
         return {
             id: [replace(claim, sealed=entry.value) for claim, entry in zip(claims, entries[id], strict=True)]
             for id, claims in groups.items()
@@ -118,11 +126,10 @@ class Stacker:
         return Object(id, merge, merge.merged(claims, self.shape(id, claims[0].value)))
 
     def shape(self, id: ResourceId, value: dict[str, Any]) -> Shape:
-        run = self._run
         if id.group not in self._rulebooks:
-            policies = run.library.in_force({"", id.group})
-            self._rulebooks[id.group] = rulebook_for(run.domain, run.engine, Observation([], Coverage()), policies)
-        rules = self._rulebooks[id.group].normalizing.matching(id, run.domain.labels(Entry(id, value)))
+            policies = self._library.in_force({"", id.group})
+            self._rulebooks[id.group] = rulebook_for(self._domain, self._engine, Observation([], Coverage()), policies)
+        rules = self._rulebooks[id.group].normalizing.matching(id, self._domain.labels(Entry(id, value)))
         schemas = () if id == VALUES else self._schemas.get((id.group, id.kind), ())
         version = f".{str(value.get('apiVersion')).rpartition('/')[2]}."
         fitting = [each for each in schemas if version in (each.name or "")] or schemas or [Schema()]
@@ -130,7 +137,7 @@ class Stacker:
 
     @cached_property
     def _schemas(self) -> Mapping[tuple[str, str], Sequence[Schema]]:
-        return self._run.domain.schemas(())
+        return self._domain.schemas(())
 
     def _read(self, layers: Sequence[Layer]) -> list[tuple[tuple[int, int], str, str, list[Document]]]:
         """A layer without a level takes the one after its predecessor's. The last level takes the rest, in turn."""
@@ -139,7 +146,7 @@ class Stacker:
         found, rank = [], (-1, 0)
         for layer in layers:
             written, level = (layer, None) if isinstance(layer, str) else (layer["path"], layer.get("level"))
-            path = written and str(self._run.request.question.base / os.path.expanduser(written))
+            path = written and str(self._question.base / os.path.expanduser(written))
             if level is None:
                 rank = (rank[0] + 1, 0) if rank[0] + 1 < len(names) else (rank[0], rank[1] + 1)
             elif level in names:
@@ -158,27 +165,27 @@ class Stacker:
 
     def _sealed(self, id: ResourceId, document: Document, below: Sequence[Claim]) -> dict[str, Any]:
         """As the domain would seal it. An overlay may not be valid alone, so a kind's name is heeded too."""
-        run, value = self._run, document.value
+        value = document.value
         if id != VALUES:
             whole = document.child([])
             whole.value = {key: inner for each in below for key, inner in each.value.items() if key == "apiVersion"}
             whole.value |= value
             with suppress(InputError):
-                entries = run.domain.declare([whole], replace(run.request.question, desired={}), run.tools).entries
+                entries = self._domain.declare([whole], replace(self._question, desired={}), self._tools).entries
                 value = value | entries[0].value if len(entries) == 1 else value
             if isinstance(metadata := document.value.get("metadata"), dict):
                 value = value | {"metadata": metadata | value["metadata"]}
         if names_a_credential(id.kind):
             value = self._all_but_names(document.value)
         entry = Entry(id, value)
-        run.tools.seal([entry])
+        self._tools.seal([entry])
         return entry.value
 
     def _all_but_names(self, value: dict[str, Any]) -> dict[str, Any]:
         def kept(key: str, inner: Any) -> Any:
             if key == "metadata" and isinstance(inner, dict):
                 return self._all_but_names(inner)
-            return inner if key in _NEVER_SECRET else seal_leaves(inner, self._run.tools.sealer)
+            return inner if key in _NEVER_SECRET else seal_leaves(inner, self._tools.sealer)
 
         return {key: kept(key, inner) for key, inner in value.items()}
 
@@ -227,8 +234,8 @@ def _unpacked(document: Document, problems: list[Problem]) -> Iterator[Document]
         yield document
 
 
-def _precedence(run: Run) -> Policy:
-    found = [each for each in run.library.in_force() if isinstance(each.body, Precedence)]
+def _precedence(library: Library) -> Policy:
+    found = [each for each in library.in_force() if isinstance(each.body, Precedence)]
     found = [each for each in found if not each.shipped] or found
     if len(found) != 1:
         labels = ", ".join(each.label for each in found) or "none"

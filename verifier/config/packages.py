@@ -1,65 +1,26 @@
-"""A bound package as an environment's desired side."""
+"""The package that an environment of a project is bound to, and the upgrade that waits for it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from verifier.config.upgrade.assessment import Assessment
-from verifier.config.upgrade.binding import UNBOUND, bound_upgrade, continued, version_of
-from verifier.config.upgrade.folders import read_folder
-from verifier.config.upgrade.records import Binding, read_binding, read_decisions
-from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealer
-from verifier.reading import Document
+from verifier.engine.evaluation import rulebook_for
+from verifier.engine.shape import Normalizer
+from verifier.model.coverage import Coverage
+from verifier.model.sides import Observation
+from verifier.project.file import Project
+from verifier.run.run import Request, Run
 from verifier.secrets.key import read_key
-
-if TYPE_CHECKING:
-    from verifier.engine.shape import Normalizer
-    from verifier.project.file import Project
-    from verifier.run.run import Request
-
-MARK = "verifier/package"
-"""An object with this label gets the annotation below, which the predicate `kubernetes/package-binding` checks."""
-STAMP = "verifier/binding"
-
-
-def bound_documents(file: str, sealer: Sealer) -> tuple[list[Document], dict[str, Any], list[str]]:
-    """The objects, the source to cite, and warnings. Raises InputError."""
-    binding = read_binding(file)
-    upgrade = bound_upgrade(binding, file, sealer)
-    assessment = upgrade.assess(binding.decisions)
-    if assessment.exit_code:
-        raise InputError(Problem("the binding does not settle its package", "Bind it again.", file))
-    documents = [each.result for each in assessment.objects if each.result]
-    warnings = []
-    if not [each for each in documents if _stamp(each, binding)]:
-        warnings.append(f"no object has the label {MARK}, so the target does not say which binding it uses")
-    if binding.key_id is None and any(side.hides_values() for side in upgrade.folders):
-        warnings.append(UNBOUND)
-    for document in documents:
-        document.named = True  # A domain may skip what it does not recognise in a folder.
-    source = {"type": "package", "path": file, "version": binding.standard.version, "digest": binding.digest}
-    return documents, source, warnings
-
-
-def _stamp(document: Document, binding: Binding) -> bool:
-    metadata = document.value["metadata"]
-    labels, annotations = metadata.get("labels"), metadata.get("annotations") or {}
-    if not (isinstance(labels, dict) and MARK in labels and isinstance(annotations, dict)):
-        return False
-    stamped = annotations | {STAMP: f"{binding.standard.version}@{binding.digest}"}
-    document.value = document.value | {"metadata": metadata | {"annotations": stamped}}
-    return True
+from verifier.secrets.sealer import Sealer
+from verifier.upgrade.assessment import Assessment
+from verifier.upgrade.binding import bound_upgrade, continued, version_of
+from verifier.upgrade.folders import read_folder
+from verifier.upgrade.records import read_binding, read_decisions
 
 
 def normalization_for(request: Request) -> Sequence[Normalizer]:
-    from verifier.engine.evaluation import rulebook_for
-    from verifier.model.coverage import Coverage
-    from verifier.model.sides import Observation
-    from verifier.run.run import Run
-
     run = Run(request)
     return rulebook_for(run.domain, run.engine, Observation([], Coverage()), run.library.in_force()).normalization_rules
 
