@@ -1,7 +1,6 @@
 """Write the JSON Schemas for editors into schemas/. Run it after a change to a file format."""
 
 import json
-import runpy
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -13,6 +12,8 @@ from verifier.change import plan
 from verifier.formats import snapshot
 from verifier.formats.bundle import FORMAT as BUNDLE_FORMAT
 from verifier.formats.bundle import BundleFile
+from verifier.formats.report_reader import ReportJson
+from verifier.model.report import REPORT_FORMAT
 from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.lock import Lock
 from verifier.project.file import Environment, _Heading, _Paths
@@ -82,7 +83,7 @@ def schemas():
         "policy-test": one_of_kinds({"PolicyTest": PolicyTestFile, "GateTest": GateTestFile}),
         "project": project(),
         "lock": one_of_kinds({"Lock": Lock}),
-        "report": runpy.run_path(str(Path(__file__).with_name("report_schema.py")))["SCHEMA"],
+        "report": stored(ReportJson, REPORT_FORMAT),
         "snapshot": stored(snapshot._File, snapshot.FORMAT),
         "bundle": stored(BundleFile, BUNDLE_FORMAT),
         "plan": stored(plan.Plan, plan.FORMAT),

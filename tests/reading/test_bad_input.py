@@ -55,9 +55,9 @@ def problems(data):
         ('{"hunter2":\n1e999}', "invalid-input", 2, "too large"),
         (b"a: 1\nb: hunter2\xe9\n", "invalid-encoding", 2, "UTF-8"),
         ("a: hunter2\n".encode("utf-16-le"), "invalid-encoding", 1, "UTF-16"),
-        ("a: hunter2\n".encode("utf-32"), "invalid-encoding", None, "UTF-32"),
+        ("a: hunter2\n".encode("utf-32"), "invalid-encoding", 1, "UTF-32"),
         (b"\x7fELF\0\0\0hunter2", "invalid-encoding", 1, "binary"),
-        (gzip.compress(b"a: hunter2", mtime=0), "invalid-encoding", None, "compressed"),
+        (gzip.compress(b"a: hunter2", mtime=0), "invalid-encoding", 1, "compressed"),
         ("é: 1\nb: \x1b[0mhunter2\n", "invalid-encoding", 2, "colour"),
     ],
 )

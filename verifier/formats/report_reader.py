@@ -1,10 +1,12 @@
-"""A report from its JSON data: the reverse of `report_format`."""
+"""Reads a report from its JSON data, the reverse of `report.py`. The types here also give the published JSON Schema."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, Literal, NotRequired
 
-from collections.abc import Callable
-from types import NoneType
-from typing import Any, TypeVar
+from pydantic import AfterValidator, ConfigDict, Field, GetPydanticSchema, TypeAdapter, ValidationError, with_config
+from pydantic_core import core_schema
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read the one in `typing`.
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.finding import CheckResult, Excuse, Finding
@@ -13,49 +15,179 @@ from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
 from verifier.model.versions import refuse_newer
 
-Part = TypeVar("Part")
-
-_TYPE_NAMES = {
-    str: "a string",
-    int: "a whole number",
-    bool: "true or false",
-    list: "a list",
-    dict: "a map",
-    NoneType: "null",
-}
-_TEXT_OR_NULL = (str, NoneType)
-# Sections are open to a domain's own keys, and a refused report has none of these.
-_SECTIONS: dict[str, dict[str, tuple[type, ...]]] = {
-    "scope": {},
-    "coverage": {
-        "expected": (int,),
-        "observed": (int,),
-        **dict.fromkeys(("unreadable", "assumed", "unchecked"), (list,)),
-    },
-    "desired": {"digest": (str,), "sources": (list,)},
-    "observation": {
-        **dict.fromkeys(("source", "digest"), (str,)),
-        **dict.fromkeys(("environment", "started", "ended", "maxAge"), _TEXT_OR_NULL),
-        "target": (dict, NoneType),
-    },
-    "policies": {
-        "digest": (str,),
-        "selection": (dict,),
-        **dict.fromkeys(("unused", "inForce", "unapplied", "suggested"), (list,)),
-    },
-    "tool": {"version": (str,), "cel": (dict,)},
+_FAULTS = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a key of this format",
+    "string_type": "must be a string",
+    "int_type": "must be a whole number",
+    "bool_type": "must be true or false",
+    "list_type": "must be a list",
+    "dict_type": "must be a map",
 }
 
 
-def report_from_json(data: object, file: str | None = None) -> Report:
+def _must_be(what: str) -> GetPydanticSchema:
+    """Replaces pydantic's message for any fault in the annotated type."""
+    return GetPydanticSchema(
+        lambda source, schema_of: core_schema.custom_error_schema(
+            schema_of(source), "unexpected", custom_error_message=f"must be {what}"
+        )
+    )
+
+
+_closed = with_config(ConfigDict(strict=True, extra="forbid"))
+_open = with_config(ConfigDict(strict=True, extra="allow"))
+_TextOrNull = Annotated[str | None, _must_be("a string or null")]
+_MapOrNull = Annotated[dict[str, Any] | None, _must_be("a map or null")]
+_Count = Annotated[int, Field(json_schema_extra={"minimum": 0})]
+_Time = Annotated[str, AfterValidator(parse_time), _must_be("a time"), Field(json_schema_extra={"format": "date-time"})]
+_Verdict = Annotated[Literal["converged", "pending", "unknown", "drift", "refused"], _must_be("a verdict")]
+
+
+@_open
+class EvidenceJson(TypedDict):
+    type: str
+    file: NotRequired[_TextOrNull]
+    line: NotRequired[Annotated[int | None, _must_be("a whole number or null")]]
+    values: NotRequired[_MapOrNull]
+
+
+@_closed
+class FindingJson(TypedDict):
+    verdict: Annotated[
+        Literal["pending", "unknown", "drift", "refused"], _must_be("one of pending, unknown, drift, refused")
+    ]
+    code: str
+    message: str
+    nextStep: str
+    path: _TextOrNull
+    desired: Any
+    observed: Any
+    evidence: list[EvidenceJson]
+    cost: _TextOrNull
+    fingerprint: str
+
+
+@_closed
+class ExcuseJson(TypedDict):
+    code: str
+    rule: str
+    reason: str
+    path: _TextOrNull
+    desired: Any
+    observed: Any
+    owner: NotRequired[str]
+    expires: NotRequired[str]
+    resource: NotRequired[str]
+
+
+@_closed
+class CheckJson(TypedDict):
+    check: str
+    outcome: str
+    expression: str
+    values: dict[str, Any]
+
+
+@_closed
+class ResourceJson(TypedDict):
+    group: str
+    kind: str
+    namespace: str
+    name: str
+    findings: list[FindingJson]
+    excused: list[ExcuseJson]
+    predicates: list[str]
+    evidence: list[EvidenceJson]
+    checks: NotRequired[list[CheckJson]]
+    equivalences: NotRequired[list[ExcuseJson]]
+    verdict: _Verdict
+
+
+@_closed
+class CountsJson(TypedDict):
+    converged: _Count
+    pending: _Count
+    unknown: _Count
+    drift: _Count
+    refused: _Count
+
+
+# A domain may add its own keys to the next five sections, and in a refused report they are empty.
+@_open
+class CoverageJson(TypedDict, total=False):
+    expected: int
+    observed: int
+    unreadable: list[Any]
+    assumed: list[Any]
+    unchecked: list[Any]
+
+
+@_open
+class DesiredJson(TypedDict, total=False):
+    digest: str
+    sources: list[Any]
+
+
+@_open
+class ObservationJson(TypedDict, total=False):
+    source: str
+    digest: str
+    environment: _TextOrNull
+    started: _TextOrNull
+    ended: _TextOrNull
+    maxAge: _TextOrNull
+    target: _MapOrNull
+
+
+@_open
+class PoliciesJson(TypedDict, total=False):
+    digest: str
+    selection: dict[str, Any]
+    unused: list[Any]
+    inForce: list[Any]
+    unapplied: list[Any]
+    suggested: list[Any]
+
+
+@_open
+class ToolJson(TypedDict, total=False):
+    version: str
+    cel: dict[str, Any]
+
+
+@_closed
+class ReportJson(TypedDict):
+    format: str
+    evaluatedAt: _Time
+    findings: list[FindingJson]
+    resources: list[ResourceJson]
+    excused: list[ExcuseJson]
+    environment: _TextOrNull
+    domain: _TextOrNull
+    equivalences: dict[str, _Count]
+    secretsBound: bool
+    warnings: list[str]
+    scope: dict[str, Any]
+    coverage: CoverageJson
+    desired: DesiredJson
+    observation: ObservationJson
+    policies: PoliciesJson
+    tool: ToolJson
+    verdict: _Verdict
+    counts: CountsJson
+
+
+def report_from_json(data: Any, file: str | None = None) -> Report:
     """Raises InputError with every fault, which includes a verdict or count that the findings do not bear out."""
     _check_format(data, file)
-    faults: list[str] = []
-    report = _Fields(data, "$", faults).read(_report)
-    if faults:
-        next_step = "Use the output of `verifier verify --format json`, unchanged."
-        raise InputError(Problem(fault, next_step, file) for fault in faults)
-    return report
+    if not (faults := _faults_of_form(data)):
+        # The report is built from the data as given, because pydantic's copy has its keys in another order.
+        report = _report(data)
+        if not (faults := [f"{path} does not follow from the findings" for path in _contradictions(data, report)]):
+            return report
+    next_step = "Use the output of `verifier verify --format json`, unchanged."
+    raise InputError(Problem(fault, next_step, file) for fault in faults)
 
 
 def _check_format(data: object, file: str | None) -> None:
@@ -67,170 +199,55 @@ def _check_format(data: object, file: str | None) -> None:
     raise InputError(Problem(message, "Write one with `verifier verify --format json`.", file))
 
 
-class _Fields:
-    """One JSON object. A faulty field is noted and reads as None, so that the rest is still checked."""
-
-    def __init__(self, data: object, path: str, faults: list[str]) -> None:
-        self._path, self._faults, self._taken = path, faults, set[str]()
-        self._faults_before = len(faults)
-        self.data: dict[str, Any] = data if isinstance(data, dict) else {}
-        if not isinstance(data, dict):
-            faults.append(f"{path} must be a map")
-            self._faults = []
-
-    @property
-    def sound(self) -> bool:
-        return len(self._faults) == self._faults_before
-
-    def fault(self, key: str, message: str) -> None:
-        self._faults.append(f"{self._path}.{key} {message}")
-
-    def read(self, reader: Callable[[_Fields], Part]) -> Part:
-        part = reader(self)
-        for key in self.data:
-            if key not in self._taken:
-                self.fault(key, "is not a key of this format")
-        return part
-
-    def get(self, key: str, *types: type) -> Any:
-        """Of any type, if none is given."""
-        self._taken.add(key)
-        if key not in self.data:
-            self.fault(key, "is missing")
-        elif types and type(self.data[key]) not in types:
-            self.fault(key, f"must be {' or '.join(_TYPE_NAMES[each] for each in types)}")
-        else:
-            return self.data[key]
-        return None
-
-    def optional(self, key: str, *types: type) -> Any:
-        return self.get(key, *types) if key in self.data else None
-
-    def each(self, key: str, reader: Callable[[_Fields], Part]) -> list[Part]:
-        items = enumerate(self.get(key, list) or ())
-        return [_Fields(item, f"{self._path}.{key}[{at}]", self._faults).read(reader) for at, item in items]
-
-    def inner(self, key: str) -> _Fields:
-        return _Fields(self.get(key, dict) or {}, f"{self._path}.{key}", self._faults)
-
-    def texts(self, key: str) -> list[str]:
-        items: list[str] = self.get(key, list) or []
-        if any(type(item) is not str for item in items):
-            self.fault(key, "must hold only strings")
-        return items
-
-    def numbers(self, key: str) -> dict[str, int]:
-        inner = self.inner(key)
-        return {name: inner.get(name, int) for name in inner.data}
-
-    def as_it_is(self) -> dict[str, Any]:
-        self._taken.update(self.data)
-        return self.data
-
-    def must_follow(self, key: str, stated: object, derived: object) -> None:
-        if stated != derived:
-            self.fault(key, "does not follow from the findings")
+@cache
+def _validator() -> TypeAdapter[ReportJson]:
+    return TypeAdapter(ReportJson)
 
 
-def _report(fields: _Fields) -> Report:
-    fields.get("format")
-    report = Report(
-        evaluated_at=_time(fields, "evaluatedAt"),
-        findings=fields.each("findings", _finding),
-        resources=fields.each("resources", _resource),
-        excused=fields.each("excused", _excuse),
-        environment=fields.get("environment", *_TEXT_OR_NULL),
-        domain=fields.get("domain", *_TEXT_OR_NULL),
-        equivalences=fields.numbers("equivalences"),
-        secrets_bound=fields.get("secretsBound", bool),
-        warnings=fields.texts("warnings"),
-        record_failure=None,
-        **{name: _section(fields.inner(name), types) for name, types in _SECTIONS.items()},
-    )
-    verdict, counts = fields.get("verdict", str), fields.numbers("counts")
-    if fields.sound:
-        fields.must_follow("verdict", verdict, report.verdict)
-        fields.must_follow("counts", counts, report.counts)
-    return report
-
-
-def _time(fields: _Fields, key: str) -> str:
-    text: str = fields.get(key, str)
+def _faults_of_form(data: object) -> list[str]:
     try:
-        if text is not None:
-            parse_time(text)
-    except ValueError:
-        fields.fault(key, "must be a time")
-    return text
+        _validator().validate_python(data)
+    except ValidationError as invalid:
+        errors = invalid.errors(include_input=False, include_url=False)
+        return [f"{_path(each['loc'])} {_FAULTS.get(each['type'], each['msg'])}" for each in errors]
+    return []
 
 
-def _section(fields: _Fields, known: dict[str, tuple[type, ...]]) -> dict[str, Any]:
-    for key, types in known.items():
-        fields.optional(key, *types)
-    return fields.data
+def _path(steps: tuple[str | int, ...]) -> str:
+    return "$" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
 
 
-def _resource(fields: _Fields) -> ResourceReport:
-    resource = ResourceReport(
-        group=fields.get("group", str),
-        kind=fields.get("kind", str),
-        namespace=fields.get("namespace", str),
-        name=fields.get("name", str),
-        findings=fields.each("findings", _finding),
-        excused=fields.each("excused", _excuse),
-        predicates=fields.texts("predicates"),
-        evidence=fields.each("evidence", _evidence),
-        checks=fields.each("checks", _check) if "checks" in fields.data else None,
-        equivalences=fields.each("equivalences", _excuse) if "equivalences" in fields.data else None,
-    )
-    verdict = fields.get("verdict", str)
-    if fields.sound:
-        fields.must_follow("verdict", verdict, resource.verdict)
-    return resource
+def _contradictions(data: Any, report: Report) -> Iterator[str]:
+    """The paths of the stated verdicts and counts that differ from those that the findings give."""
+    pairs = enumerate(zip(data["resources"], report.resources, strict=True))
+    if wrong := [f"$.resources[{at}].verdict" for at, (stated, read) in pairs if stated["verdict"] != read.verdict]:
+        yield from wrong
+    else:
+        yield from (f"$.{key}" for key in ("verdict", "counts") if data[key] != getattr(report, key))
 
 
-def _finding(fields: _Fields) -> Finding:
-    verdicts = {each.value: each for each in Verdict if each is not Verdict.CONVERGED}
-    stated = fields.get("verdict", str)
-    if stated is not None and stated not in verdicts:
-        fields.fault("verdict", f"must be one of {', '.join(verdicts)}")
-    return Finding(
-        code=fields.get("code", str),
-        verdict=verdicts.get(stated, Verdict.REFUSED),
-        message=fields.get("message", str),
-        next_step=fields.get("nextStep", str),
-        path=fields.get("path", *_TEXT_OR_NULL),
-        desired=fields.get("desired"),
-        observed=fields.get("observed"),
-        evidence=fields.each("evidence", _evidence),
-        cost=fields.get("cost", *_TEXT_OR_NULL),
-        fingerprint=fields.get("fingerprint", str),
+def _report(data: Any) -> Report:
+    named_alike = "environment domain scope coverage desired observation policies equivalences tool warnings"
+    return Report(
+        evaluated_at=data["evaluatedAt"],
+        findings=[_finding(each) for each in data["findings"]],
+        resources=[_resource(each) for each in data["resources"]],
+        excused=[Excuse(**each) for each in data["excused"]],
+        secrets_bound=data["secretsBound"],
+        **{key: data[key] for key in named_alike.split()},
     )
 
 
-def _evidence(fields: _Fields) -> dict[str, Any]:
-    fields.get("type", str)
-    fields.optional("file", *_TEXT_OR_NULL)
-    fields.optional("line", int, NoneType)
-    fields.optional("values", dict, NoneType)
-    return fields.as_it_is()
-
-
-def _excuse(fields: _Fields) -> Excuse:
-    return Excuse(
-        code=fields.get("code", str),
-        rule=fields.get("rule", str),
-        reason=fields.get("reason", str),
-        path=fields.get("path", *_TEXT_OR_NULL),
-        desired=fields.get("desired"),
-        observed=fields.get("observed"),
-        owner=fields.optional("owner", str),
-        expires=fields.optional("expires", str),
-        resource=fields.optional("resource", str),
+def _resource(data: Any) -> ResourceReport:
+    return ResourceReport(
+        findings=[_finding(each) for each in data["findings"]],
+        excused=[Excuse(**each) for each in data["excused"]],
+        checks=[CheckResult(**each) for each in data["checks"]] if "checks" in data else None,
+        equivalences=[Excuse(**each) for each in data["equivalences"]] if "equivalences" in data else None,
+        **{key: data[key] for key in ("group", "kind", "namespace", "name", "predicates", "evidence")},
     )
 
 
-def _check(fields: _Fields) -> CheckResult:
-    return CheckResult(
-        fields.get("check", str), fields.get("outcome", str), fields.get("expression", str), fields.get("values", dict)
-    )
+def _finding(data: Any) -> Finding:
+    named_alike = {key: value for key, value in data.items() if key not in ("verdict", "nextStep")}
+    return Finding(verdict=Verdict(data["verdict"]), next_step=data["nextStep"], **named_alike)
