@@ -1,4 +1,4 @@
-"""Write plugins/verifier_kubernetes/builtin-schemas.json, the offline table of built-in kinds.
+"""Write plugins/verifier_kubernetes/schemas/builtin-schemas.json, the offline table of built-in kinds.
 
 Kinds, fields, list keys and defaults come from the OpenAPI v3 of a real API server, which this script starts on
 loopback with every API version switched on. OpenAPI does not say whether the server keeps a zero value: that follows
@@ -12,10 +12,10 @@ branch of that kube-apiserver, in folders of these names, and run:
 An entry in the table describes one field, map value or list item:
 
     type        the name of its type; `types` has the fields of those that are structs
-    scalar      the JSON types that the server takes for a scalar, as a name in verifier_kubernetes.forms.SCALARS
+    scalar      the JSON types that the server takes for a scalar, as a key of SCALARS in schemas/builtin_table.py
     values      the entry of a map's values
     items       the entry of a list's items, with `keys` if the list is keyed, or `set`
-    spelling    a name in verifier_kubernetes.spellings.SPELLINGS
+    spelling    a key of SPELLINGS in schemas/spellings.py
     keepsEmpty  the server tells this field's zero value from no value
     zero        what the server stores for a null map value or list item
     default     what the server stores for an absent field
@@ -32,11 +32,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from verifier_kubernetes.forms import SCALARS
-from verifier_kubernetes.openapi import TYPE_SPELLINGS, Node, list_keys, referenced_type, resources
+from verifier_kubernetes.nodes import Node
+from verifier_kubernetes.schemas.builtin_table import SCALARS
+from verifier_kubernetes.schemas.openapi import TYPE_SPELLINGS, list_keys, referenced_type, resources
 
 ROOT = Path(__file__).resolve().parent.parent
-TABLE = ROOT / "plugins" / "verifier_kubernetes" / "builtin-schemas.json"
+TABLE = ROOT / "plugins" / "verifier_kubernetes" / "schemas" / "builtin-schemas.json"
 EVERY_API = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
 
 QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity"

@@ -32,20 +32,20 @@ from verifier.plugin import (
     Values,
     shipped_folders,
 )
-from verifier_kubernetes import dumps, ownership
-from verifier_kubernetes.catalog import Catalog
-from verifier_kubernetes.declaration import CRD, catalog_of, declared_entries, in_their_scope
 from verifier_kubernetes.functions import functions
-from verifier_kubernetes.kinds import real_kinds
-from verifier_kubernetes.manifests import Remarks, identity, labels_of, objects_in
-from verifier_kubernetes.openapi import child, sequence, text
+from verifier_kubernetes.nodes import child, sequence, text
+from verifier_kubernetes.objects import managed_fields
+from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
+from verifier_kubernetes.objects.helm_releases import declared_releases
+from verifier_kubernetes.objects.manifests import Remarks, identity, labels_of, objects_in
+from verifier_kubernetes.objects.observed import read_dump
+from verifier_kubernetes.objects.signs import signs_in
+from verifier_kubernetes.objects.structure import misshapen
 from verifier_kubernetes.pairs import Pairer
 from verifier_kubernetes.records.outcome import add_releases, completed, with_live_versions
-from verifier_kubernetes.releases import declared_releases
+from verifier_kubernetes.schemas.catalog import CRD, Catalog, catalog_of, real_kinds
+from verifier_kubernetes.schemas.spellings import SPELLINGS
 from verifier_kubernetes.scope import Scope
-from verifier_kubernetes.signs import signs_in
-from verifier_kubernetes.spellings import SPELLINGS
-from verifier_kubernetes.structure import misshapen
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -63,9 +63,7 @@ class Kubernetes(Domain):
     _connected: Cluster | None = None
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
-        from verifier_kubernetes.scope_settings import ScopeSettings
-        from verifier_kubernetes.sources import Desired
-        from verifier_kubernetes.target import Target
+        from verifier_kubernetes.settings import Desired, ScopeSettings, Target
 
         return {"desired": Desired, "target": Target, "scope": ScopeSettings}
 
@@ -88,7 +86,7 @@ class Kubernetes(Domain):
     def _render(self, question: Question, tools: Tools, remarks: Remarks) -> Declaration:
         if not question.desired.keys() - {"paths"}:
             return Declaration([])
-        from verifier_kubernetes.sources import render
+        from verifier_kubernetes.sources.declaration import render
 
         @cache
         def capabilities() -> tuple[str, list[str]] | None:
@@ -114,7 +112,7 @@ class Kubernetes(Domain):
         return self._connected
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
-        return dumps.read_dump(documents, complete, tools.sealer)
+        return read_dump(documents, complete, tools.sealer)
 
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
@@ -168,7 +166,7 @@ class Kubernetes(Domain):
         return functions(lookup)
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
-        return ownership.managers(observed, path)
+        return managed_fields.managers(observed, path)
 
     def schemas(self, definitions: Sequence[Document]) -> Mapping[tuple[str, str], Sequence[Schema]]:
         catalog, remarks = Catalog(), Remarks()
@@ -189,36 +187,45 @@ class Kubernetes(Domain):
         return {key: target[key] for key in keys} if target.get("pinned") == "yes" else {}
 
     def reveal(self, entry: Entry) -> dict[str, Any] | None:
-        from verifier_kubernetes.plans.export import reveal
+        from verifier_kubernetes.plans import reveal
 
         return reveal(entry)
 
     def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
-        from verifier_kubernetes.plans.export import export
+        from verifier_kubernetes.plans import export
 
         return export(objects)
 
     def dependants(self, entries: Sequence[Entry]) -> Mapping[ResourceId, set[ResourceId]]:
-        from verifier_kubernetes.plans.dependants import dependants
+        from verifier_kubernetes.plans import dependants
 
         return dependants(entries)
 
     def was_deployed(self, pair: Pair, path: Path) -> bool | None:
-        from verifier_kubernetes.plans.deployers import was_deployed
+        from verifier_kubernetes.plans import was_deployed
 
         return was_deployed(pair, path)
 
     def one_way(self, pair: Pair, *, back: bool) -> Sequence[tuple[str, str]]:
-        from verifier_kubernetes.plans.one_way import one_way
+        from verifier_kubernetes.plans import one_way
 
         return one_way(pair, back=back)
 
     def as_test(
         self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
     ) -> dict[str, Any]:
-        from verifier_kubernetes.sketch import as_test
 
-        return as_test(pair, name, desired, observed)
+        value = (pair.desired or pair.observed[0]).value
+        identity = {key: value[key] for key in ("apiVersion", "kind") if key in value}
+        metadata = {"name": name} | ({"namespace": pair.id.namespace} if pair.id.namespace else {})
+
+        def manifest(body: dict[str, Any] | None) -> dict[str, Any] | None:
+            return None if body is None else identity | body | {"metadata": metadata | body.get("metadata", {})}
+
+        if desired is None:
+            scope = {"selector": "in=scope", "namespace": pair.id.namespace or "default"}
+            return {"observed": manifest({"metadata": {"labels": {"in": "scope"}}}), "scope": scope}
+        return {"desired": manifest(desired), "observed": manifest(observed)}
 
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
         kind = Catalog().kind(text(value.get("apiVersion")).rpartition("/")[0], text(value.get("kind")))

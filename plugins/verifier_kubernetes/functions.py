@@ -7,19 +7,20 @@ from functools import partial
 from typing import Any
 
 from verifier.plugin import Function, Lookup
-from verifier_kubernetes import ownership
-from verifier_kubernetes.applied import applied_digests
-from verifier_kubernetes.pods import Pods
-from verifier_kubernetes.spellings import quantity_value
+from verifier_kubernetes.nodes import sequence, text
+from verifier_kubernetes.objects.managed_fields import last_written, managers
+from verifier_kubernetes.objects.observed import APPLIED_DIGESTS
+from verifier_kubernetes.objects.pods import Pods
+from verifier_kubernetes.schemas.spellings import quantity_value
 
 
 def functions(lookup: Lookup) -> list[Function]:
     return [
         Function("quantity", (1,), quantity_value, exact=True),
         Function("json", (1,), _json),
-        Function("lastWritten", (4,), partial(ownership.last_written, lookup)),
+        Function("lastWritten", (4,), partial(last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),
-        Function("appliedDigests", (3,), partial(applied_digests, lookup)),
+        Function("appliedDigests", (3,), partial(_applied_digests, lookup)),
         Function("podsOf", (4,), Pods(lookup).of),
     ]
 
@@ -37,4 +38,12 @@ def _json(text: Any) -> Any:
 def _managers(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> list[str]:
     """Who wrote anything at or below a top-level field."""
     entries = lookup.entries(kind, namespace, name)
-    return sorted({each.name for entry in entries for each in ownership.managers(entry, (field,)) or ()})
+    return sorted({each.name for entry in entries for each in managers(entry, (field,)) or ()})
+
+
+def _applied_digests(lookup: Lookup, kind: str, namespace: str, name: str) -> list[str]:
+    return [
+        text(each)
+        for entry in lookup.entries(kind, namespace, name)
+        for each in sequence(entry.notes.get(APPLIED_DIGESTS))
+    ]

@@ -5,31 +5,35 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.plugin import ANY, Declaration, Entry, Gap, Observation, Pair, Pairing
-from verifier_kubernetes import autoscalers
-from verifier_kubernetes.account_tokens import replaced_keys
-from verifier_kubernetes.declaration import (
-    CRD,
+from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects import autoscalers
+from verifier_kubernetes.objects.account_tokens import replaced_keys
+from verifier_kubernetes.objects.declared import (
     NAMESPACE_ASSUMED,
-    catalog_of,
     has_generated_name,
     in_their_scope,
     renamed_gaps,
     unreproducible_gap,
 )
-from verifier_kubernetes.jobs import expiry_gap
-from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
-from verifier_kubernetes.manifests import labels_of, version_of
-from verifier_kubernetes.openapi import child, text
-from verifier_kubernetes.releases import installed_records
+from verifier_kubernetes.objects.helm_releases import installed_records
+from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
+from verifier_kubernetes.objects.manifests import labels_of, version_of
+from verifier_kubernetes.objects.structure import refuse_misshapen_custom
+from verifier_kubernetes.schemas.catalog import CRD, catalog_of
 from verifier_kubernetes.scope import Scope
-from verifier_kubernetes.scope_gaps import scope_gaps
-from verifier_kubernetes.scope_slips import scope_slips
-from verifier_kubernetes.structure import refuse_misshapen_custom
+from verifier_kubernetes.scope.gaps import scope_gaps, scope_slips
 
 _UNNAMED = Gap(
     "not-observed",
     "has only a generateName, so there is no telling which object it became",
     "Give it a name, or excuse it with `codes: [not-observed]`.",
+)
+
+_EXPIRED = Gap(
+    "not-observed",
+    "is absent and declares ttlSecondsAfterFinished, so it may have completed, failed or never been created",
+    "Verify before its time runs out, drop ttlSecondsAfterFinished, or excuse it with `codes: [not-observed]`.",
+    is_absent=True,
 )
 
 
@@ -88,7 +92,7 @@ class Pairer:
             return self._pair(desired, observed, desired, unreproducible)
         # What a failed read left behind is no evidence.
         if observed is None or (gap and gap.code == "unreadable"):
-            return self._pair(desired, None, desired, gap or expiry_gap(desired))
+            return self._pair(desired, None, desired, gap or _expiry_gap(desired))
         if desired.id[:2] == autoscalers.KIND:
             desired, observed = autoscalers.in_one_version(desired, observed)
         return self._pair(desired, observed, observed, self._version_gap(desired, observed))
@@ -141,3 +145,10 @@ class Pairer:
         first, others = f"{assumed[0].kind} {assumed[0].name}", len(assumed) - 1
         subject = f"{first} and {others:,} more name" if others else f"{first} names"
         return [f"{subject} no namespace, so `default` is assumed; set it with --namespace"]
+
+
+def _expiry_gap(absent: Entry) -> Gap | None:
+    expires = (
+        absent.id[:2] == ("batch", "Job") and child(absent.value, "spec").get("ttlSecondsAfterFinished") is not None
+    )
+    return _EXPIRED if expires else None

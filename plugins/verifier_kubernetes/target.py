@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from verifier.plugin import Finding, Verdict, check_pins
-from verifier_kubernetes.settings import Settings
 
 PINS = ("uid", "server", "ca", "user")
 SYSTEM_CA = "system"
@@ -18,16 +17,6 @@ _HOW_TO_PROVE = {
     "ca": "Reach the server over TLS that is verified against its CA.",
     "user": "Check the credential. Naming the user needs the SelfSubjectReview API of Kubernetes 1.28.",
 }
-
-
-class Target(Settings):
-    context: str | None = None
-    kubeconfig: str | None = None
-    in_cluster: bool = False
-    uid: str | None = None
-    server: str | None = None
-    ca: str | None = None
-    user: str | None = None
 
 
 def check_target(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from verifier.plugin import Document, InputError, Translation
 from verifier_kubernetes.imports import argo, flux
 from verifier_kubernetes.imports.draft import PolicyDraft
-from verifier_kubernetes.manifests import Remarks, identity, objects_in
+from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 
 _READERS = {
     ("argoproj.io", "Application"): argo.application,

@@ -8,12 +8,12 @@ import re
 from typing import Any
 
 from verifier.plugin import Document, parse
-from verifier_kubernetes.builtin_table import builtin_table
 from verifier_kubernetes.imports import jq
 from verifier_kubernetes.imports.conditions import in_place, without_error
 from verifier_kubernetes.imports.draft import PolicyDraft, Untranslatable, cel, mapping, string
 from verifier_kubernetes.imports.paths import Deletions, DeletionScope, jsonpath, pointer_steps, schema_of
-from verifier_kubernetes.openapi import child
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.schemas.builtin_table import builtin_table
 
 _LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 _PREFIX = "resource.customizations"

@@ -10,7 +10,7 @@ from copy import deepcopy
 from typing import Any
 
 from verifier.plugin import Document, InputError, Problem, Translation
-from verifier_kubernetes.manifests import identity
+from verifier_kubernetes.objects.manifests import identity
 
 
 class Untranslatable(Exception):

@@ -11,8 +11,8 @@ from verifier.plugin import CelSyntaxError, Document, rooted_at
 from verifier_kubernetes.imports.conditions import in_place
 from verifier_kubernetes.imports.draft import PolicyDraft, Untranslatable, cel, mapping, string
 from verifier_kubernetes.imports.paths import Deletions, DeletionScope, jsonpath, pointer_steps
-from verifier_kubernetes.openapi import child
-from verifier_kubernetes.selectors import Selector
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.scope.selectors import Selector
 
 _WHOLE_OBJECT = ["changed", "removed", "added", "missing-live"]
 _OPT_OUT = cel("helm.toolkit.fluxcd.io/driftDetection")

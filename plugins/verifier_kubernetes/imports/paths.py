@@ -9,9 +9,9 @@ from glob import has_magic
 from typing import Any
 
 from verifier.plugin import Schema, format_path
-from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.catalog import Catalog
 from verifier_kubernetes.imports.draft import Untranslatable
+from verifier_kubernetes.schemas.builtin_table import builtin_table
+from verifier_kubernetes.schemas.catalog import Catalog
 
 _MAX_NUMBERS = 5
 

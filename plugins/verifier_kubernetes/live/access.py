@@ -14,7 +14,7 @@ from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
 from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
 from verifier_kubernetes.live.reads import failed_read, get_one, in_parallel
-from verifier_kubernetes.releases import record_stores
+from verifier_kubernetes.objects.helm_releases import record_stores
 
 _RBAC = "rbac.authorization.k8s.io"
 

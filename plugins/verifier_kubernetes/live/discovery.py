@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from verifier.plugin import ANY
 from verifier_kubernetes.live.client import ApiError, Client
-from verifier_kubernetes.openapi import Node, child, sequence, text
+from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.scope import names_kind
 
 PARALLEL_READS = 8

@@ -13,7 +13,7 @@ from typing import Any
 
 from verifier.plugin import InputError, parse, run_program
 from verifier_kubernetes.live.kubeconfig import Section
-from verifier_kubernetes.openapi import child
+from verifier_kubernetes.nodes import child
 
 _V1, _V1BETA1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
 _MODES = ("Never", "IfAvailable", "Always")

@@ -6,21 +6,21 @@ from http import HTTPStatus
 from typing import Any
 
 from verifier.plugin import ANY, Coverage, Observation, Read, ResourceId, Tools
-from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.declaration import CRD
-from verifier_kubernetes.dumps import observed_entry
-from verifier_kubernetes.lineage import owner_references
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
 from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
 from verifier_kubernetes.live.reads import Fetched, failed_read, fetch, get_one, in_parallel
 from verifier_kubernetes.live.schemas import read_schemas
-from verifier_kubernetes.manifests import identity
-from verifier_kubernetes.openapi import Node
-from verifier_kubernetes.pods import WORKLOADS, workloads_of
-from verifier_kubernetes.releases import is_record
-from verifier_kubernetes.scope_gaps import marks_of
-from verifier_kubernetes.secrets import is_secret, sealed
+from verifier_kubernetes.nodes import Node
+from verifier_kubernetes.objects.helm_releases import is_record
+from verifier_kubernetes.objects.lineage import owner_references
+from verifier_kubernetes.objects.manifests import identity
+from verifier_kubernetes.objects.observed import observed_entry
+from verifier_kubernetes.objects.pods import WORKLOADS, workloads_of
+from verifier_kubernetes.objects.secrets import is_secret, sealed
+from verifier_kubernetes.schemas.builtin_table import builtin_table
+from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.scope.gaps import marks_of
 
 _OWNER_STEP = "Grant get on the owner's kind, or add the kinds that it owns to scope.exclude."
 _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi/*, and observe again."

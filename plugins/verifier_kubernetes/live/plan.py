@@ -5,14 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from verifier.plugin import ANY, Declaration, Read, ResourceId
-from verifier_kubernetes.autoscalers import KIND as AUTOSCALER
-from verifier_kubernetes.builtin_table import builtin_table
-from verifier_kubernetes.declaration import has_generated_name
-from verifier_kubernetes.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.live.discovery import Discovery, Served
-from verifier_kubernetes.manifests import version_of
-from verifier_kubernetes.pods import POD, WORKLOADS
-from verifier_kubernetes.releases import RECORD_KIND, RECORD_SELECTOR, declared_releases, needing_records, record_stores
+from verifier_kubernetes.objects.autoscalers import KIND as AUTOSCALER
+from verifier_kubernetes.objects.declared import has_generated_name
+from verifier_kubernetes.objects.helm_releases import (
+    RECORD_KIND,
+    RECORD_SELECTOR,
+    declared_releases,
+    needing_records,
+    record_stores,
+)
+from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS
+from verifier_kubernetes.objects.manifests import version_of
+from verifier_kubernetes.objects.pods import POD, WORKLOADS
+from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.scope import Scope
 
 # The built-in kinds with a `scale` subresource. Any custom kind may have one.

@@ -12,7 +12,7 @@ from verifier.plugin import ANY, Read, Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import PARALLEL_READS, Served
 from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
-from verifier_kubernetes.openapi import Node, child, text
+from verifier_kubernetes.nodes import Node, child, text
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -15,7 +15,8 @@ from verifier.plugin import Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served, version_path
 from verifier_kubernetes.live.reads import in_parallel
-from verifier_kubernetes.openapi import Node, child, resources, text, trim_openapi
+from verifier_kubernetes.nodes import Node, child, text
+from verifier_kubernetes.schemas.openapi import resources, trim_openapi
 
 
 def read_schemas(client: Client, kinds: Collection[Served], tools: Tools) -> tuple[list[Node], dict[Served, str]]:

@@ -9,18 +9,17 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from verifier.plugin import ABSENT, Entry, InputError, Sealed, Sealer
-from verifier_kubernetes.hooks import is_hook, is_kept, is_passing, lasting, passing, runs_on_upgrade
+from verifier.plugin import ABSENT, Declaration, Entry, InputError, Sealed, Sealer
+from verifier_kubernetes.charts.templates import Rewrite
+from verifier_kubernetes.charts.trials import Series, Trial, Trials, recipe_of
+from verifier_kubernetes.charts.variation import is_in_doubt
+from verifier_kubernetes.objects.helm_hooks import is_hook, is_kept, is_passing, lasting, passing, runs_on_upgrade
+from verifier_kubernetes.objects.helm_releases import FROM_RECORD, Release
 from verifier_kubernetes.records.merge import UNTRIED, RecordTrust, TrialPlace, Undecided, merged
 from verifier_kubernetes.records.outcome import passing_label
-from verifier_kubernetes.releases import FROM_RECORD, Release
-from verifier_kubernetes.sources.templates import Rewrite
-from verifier_kubernetes.sources.trials import Series, Trial, Trials, recipe_of
-from verifier_kubernetes.sources.variation import is_in_doubt
 
 if TYPE_CHECKING:
-    from verifier_kubernetes.records.contents import Contents
-    from verifier_kubernetes.records.history import ReleaseRecord
+    from verifier_kubernetes.records.history import Contents, ReleaseRecord
 
 Remake = Callable[["ReleaseRecord", Rewrite, bool], list[Entry]]
 """Renders the chart and values of a record; as an install if the flag is set."""
@@ -211,6 +210,14 @@ class Completion:
 
     def _forms(self, series: Series, slot: Hashable) -> list[tuple[Trial, Entry | None]]:
         return [(trial, self._rendered[id(trial)].get(slot)) for trial in series.trials]
+
+
+@dataclass(slots=True)
+class Rendered(Declaration):
+    """A declaration that was rendered in this run."""
+
+    completions: dict[Release, Completion] = field(default_factory=dict, repr=False, compare=False)
+    """They serve a live read in the same run, and are never stored."""
 
 
 def _written(entry: Entry | None) -> Any:

@@ -8,11 +8,10 @@ from typing import Any
 from verifier.plugin import Declaration, Entry, Tools
 from verifier_kubernetes.live.client import Client
 from verifier_kubernetes.live.reads import in_parallel
-from verifier_kubernetes.records.contents import Contents
-from verifier_kubernetes.records.history import ReleaseRecord, UnreadableRecord, read_history
+from verifier_kubernetes.objects.helm_releases import Release, declared_releases
+from verifier_kubernetes.records.completion import Rendered
+from verifier_kubernetes.records.history import Contents, ReleaseRecord, UnreadableRecord, read_history
 from verifier_kubernetes.records.outcome import RECIPES, RELEASES
-from verifier_kubernetes.releases import Release, declared_releases
-from verifier_kubernetes.sources import Rendered
 
 
 def read_records(client: Client | None, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:

@@ -6,17 +6,26 @@ import base64
 import json
 import os
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import datetime
+from functools import cache, cached_property
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
-from verifier.plugin import EvidenceError
+from verifier.plugin import Entry, EvidenceError, InputError, ResourceId
 from verifier_kubernetes.live.client import ApiError, Client
-from verifier_kubernetes.manifests import labels_of
-from verifier_kubernetes.openapi import Node, child, sequence, text
-from verifier_kubernetes.releases import RECORD_PREFIX, RECORD_SELECTOR, Release, record_stores, revision_of
+from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.helm_hooks import lasting, passing
+from verifier_kubernetes.objects.helm_releases import (
+    RECORD_PREFIX,
+    RECORD_SELECTOR,
+    Release,
+    record_stores,
+    revision_of,
+)
+from verifier_kubernetes.objects.manifests import labels_of
 
 MAX_BYTES = 256 * 1024 * 1024
 
@@ -107,3 +116,65 @@ def _failure(error: ApiError, release: Release, store: str) -> UnreadableRecord:
     rule = f'{{apiGroups: [""], resources: [{store}], verbs: [list]}}'
     next_step = f"Grant {rule} in a Role in {release.namespace}."
     return UnreadableRecord(f"{message}: that is forbidden", next_step, forbidden=True)
+
+
+class Contents:
+    """`history` has the newest record first. Raises UnreadableRecord."""
+
+    def __init__(self, history: Sequence[ReleaseRecord], read: Callable[[bytes], list[Entry]]) -> None:
+        self.history, self.latest = history, history[0]
+        self._read = read
+        self._everything = cache(self._everything_in)
+        self._hooks = cache(self._hooks_of)
+
+    @property
+    def is_whole(self) -> bool:
+        """Helm drops the oldest records."""
+        return self.history[-1].is_install
+
+    @cached_property
+    def last_runs(self) -> dict[ResourceId, ReleaseRecord]:
+        """The revision that made each hook's object. A rollback repeats an old revision's times, and runs few hooks."""
+        runs = [(at, entry.id, each) for each in self.history for entry, at in self._hooks(each) if at is not None]
+        return {id: record for _, id, record in sorted(runs, key=lambda run: run[0])}
+
+    def was_install(self, record: ReleaseRecord) -> bool:
+        """A rollback brings back what an earlier revision rendered."""
+        return any(each.is_install and each.manifest == record.manifest for each in (record, self.history[-1]))
+
+    def objects(self, record: ReleaseRecord) -> list[Entry]:
+        return lasting(self._everything(record))
+
+    def passing_hooks(self, record: ReleaseRecord) -> list[Entry]:
+        return passing(self._everything(record))
+
+    def left_by_hooks(self) -> list[ResourceId]:
+        """Helm neither marks these objects as the release's, nor removes them when the chart drops the hook."""
+        staying = cache(lambda record: {entry.id for entry in lasting([each for each, _ in self._hooks(record)])})
+        return sorted(id for id, record in self.last_runs.items() if id in staying(record))
+
+    def _everything_in(self, record: ReleaseRecord) -> list[Entry]:
+        return [*self._entries(record, record.manifest), *(entry for entry, _ in self._hooks(record))]
+
+    def _hooks_of(self, record: ReleaseRecord) -> list[tuple[Entry, float | None]]:
+        return [
+            (entry, _start_of(child(hook, "last_run")))
+            for hook in record.hooks
+            for entry in self._entries(record, f"# Source: {text(hook.get('path'))}\n{text(hook.get('manifest'))}")
+        ]
+
+    def _entries(self, record: ReleaseRecord, manifest: str) -> list[Entry]:
+        try:
+            return self._read(manifest.encode(errors="replace"))
+        except InputError as error:
+            first = error.problems[0]
+            raise UnreadableRecord(
+                f"the manifest of {record} cannot be read: {first.message}", first.next_step
+            ) from None
+
+
+def _start_of(run: Node) -> float | None:
+    try:
+        return datetime.fromisoformat(text(run.get("started_at"))).timestamp() if run.get("phase") else None
+    except (ValueError, OverflowError):
+        return None

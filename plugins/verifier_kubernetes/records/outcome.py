@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Observation, Pairing, Sealed, Unknowable, Verdict, format_path
-from verifier_kubernetes.declaration import UNREPRODUCIBLE
-from verifier_kubernetes.hooks import MUST_EXIST
-from verifier_kubernetes.manifests import labels_of
-from verifier_kubernetes.openapi import child, text
-from verifier_kubernetes.releases import (
+from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
+from verifier_kubernetes.objects.helm_hooks import MUST_EXIST
+from verifier_kubernetes.objects.helm_releases import (
     FROM_RECORD,
     Release,
     declared_releases,
@@ -19,6 +18,7 @@ from verifier_kubernetes.releases import (
     release_of,
     revision_of,
 )
+from verifier_kubernetes.objects.manifests import labels_of
 
 RELEASES = "releaseRecords"
 """In an observation's details, by release: `revision`, `status` and lists of labels.

@@ -2,54 +2,71 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from verifier.plugin import Entry, InputError, digest, git_revision, shown_value
-from verifier_kubernetes.declaration import CRD, moved
-from verifier_kubernetes.hooks import is_from_crds
-from verifier_kubernetes.manifests import Remarks
+from verifier.plugin import Entry, InputError, Question, Tools, digest, git_revision, shown_value
+from verifier_kubernetes.charts.variation import UNSTABLE, blur
+from verifier_kubernetes.objects.declared import moved
+from verifier_kubernetes.objects.helm_hooks import is_from_crds
+from verifier_kubernetes.objects.manifests import Remarks
+from verifier_kubernetes.records.completion import Rendered
 from verifier_kubernetes.records.outcome import RECIPES
-from verifier_kubernetes.sources import Rendered, helm, helmfile, kustomize
-from verifier_kubernetes.sources.renderer import Render, Renderer
-from verifier_kubernetes.sources.settings import Desired
-from verifier_kubernetes.sources.source_files import source_file
-from verifier_kubernetes.sources.variation import UNSTABLE, blur
+from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.settings import Desired, sources_in
+from verifier_kubernetes.sources import helm, helmfile, kustomize
+from verifier_kubernetes.sources.renderer import Capabilities, Connect, Render, Renderer
 
 _CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
 _COMMAND_REPEATS = 2
 _HASH = re.compile(r"[0-9a-fA-F]{32,128}")
 
+_ROOT_FILES = {
+    "kustomize": ("kustomization.yaml", "kustomization.yml", "Kustomization"),
+    "helmfile": ("helmfile.yaml", "helmfile.yaml.gotmpl"),
+    "helm": ("Chart.yaml",),
+}
 
-def gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
+
+def render(
+    question: Question, tools: Tools, remarks: Remarks, capabilities: Capabilities, connect: Connect = lambda: None
+) -> Rendered:
+    """A source that cannot be rendered becomes a problem in `remarks`."""
+    desired = sources_in(question.desired)
+    return _gather(desired, Renderer(question, tools, capabilities, desired.timeout_seconds, connect), remarks)
+
+
+def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
     declaration = Rendered([])
     jobs = list(_jobs(desired, renderer))
     for done, job in enumerate(jobs):
         renderer.tools.progress("Rendering", done, len(jobs))
         try:
-            render = job()
+            result = job()
         except InputError as error:
             remarks.problems += [problem for problem in error.problems if problem not in remarks.problems]
             continue
-        source = {key: value for key, value in render.source.items() if value} | {"digest": _digest(render.entries)}
+        source = {key: value for key, value in result.source.items() if value} | {"digest": _digest(result.entries)}
         cited = {key: source[key] for key in _CITED if key in source}
         if file := source_file(source, renderer.question.base):
             cited["sourceFile"] = file
-        for entry in render.entries:
+        for entry in result.entries:
             entry.cited |= cited
             entry.written = entry.written if renderer.tools.sealer.keeps_written else None
-        if not render.entries:
+        if not result.entries:
             renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
-        declaration.entries += render.entries
-        for completion in render.completions:
+        declaration.entries += result.entries
+        for completion in result.completions:
             declaration.completions[completion.release] = completion
             if recipes := completion.recipes(renderer.tools.sealer):
                 declaration.details.setdefault(RECIPES, {}).update(recipes)
         declaration.sources.append(source)
-        if render.releases:
-            declaration.details.setdefault("releases", []).extend(render.releases)
+        if result.releases:
+            declaration.details.setdefault("releases", []).extend(result.releases)
     renderer.tools.progress("Rendering", len(jobs), len(jobs))
     declaration.entries = _without_repeated_crds(declaration.entries)
     remarks.warnings += dict.fromkeys(renderer.warnings)
@@ -101,3 +118,15 @@ def _without_hashes(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_hashes(item) for item in value]
     return "(hash)" if isinstance(value, str) and _HASH.fullmatch(value) else value
+
+
+def source_file(source: Mapping[str, Any], base: Path) -> str | None:
+    """From the working directory, if it is below that. The project file stands for a command or a remote chart."""
+    candidates = [base / "verifier.yaml"]
+    if names := _ROOT_FILES.get(source["type"]):
+        path = base / os.path.expanduser(source["path"])
+        candidates[:0] = [path, *(path / name for name in names)]
+    if (file := next(filter(os.path.isfile, candidates), None)) is None:
+        return None
+    file, here = file.resolve(), Path.cwd()
+    return str(file.relative_to(here) if file.is_relative_to(here) else file)

@@ -12,15 +12,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import Entry, InputError, Problem, git_revision
-from verifier_kubernetes.hooks import is_hook, is_passing, must_exist
-from verifier_kubernetes.openapi import child
+from verifier_kubernetes.charts.files import Chart, Copy, as_json, cite_templates
+from verifier_kubernetes.charts.templates import Rewrite
+from verifier_kubernetes.charts.trials import Trials
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.objects.helm_hooks import is_hook, is_passing, must_exist
+from verifier_kubernetes.objects.helm_releases import Release
 from verifier_kubernetes.records.completion import Completion, Remake
-from verifier_kubernetes.releases import Release
-from verifier_kubernetes.sources.charts import Chart, Copy, as_json, cite_templates
+from verifier_kubernetes.settings import Helm
 from verifier_kubernetes.sources.renderer import Render, Renderer, values_in
-from verifier_kubernetes.sources.settings import Helm
-from verifier_kubernetes.sources.templates import Rewrite
-from verifier_kubernetes.sources.trials import Trials
 
 if TYPE_CHECKING:
     from verifier_kubernetes.records.history import ReleaseRecord
@@ -116,8 +116,7 @@ class Template:
 
 
 def stored(settings: Helm, renderer: Renderer) -> Render:
-    from verifier_kubernetes.records.contents import Contents
-    from verifier_kubernetes.records.history import UnreadableRecord, read_history
+    from verifier_kubernetes.records.history import Contents, UnreadableRecord, read_history
 
     if not (client := renderer.connect()):
         message = f"the stored manifest of `{settings.release}` can only be read live, from the declared target"

@@ -8,15 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from verifier.plugin import Entry, InputError, git_revision
-from verifier_kubernetes import releases
-from verifier_kubernetes.hooks import is_from_crds
+from verifier_kubernetes.charts.files import Chart, Copy
+from verifier_kubernetes.charts.trials import Trials
+from verifier_kubernetes.objects.helm_hooks import is_from_crds
+from verifier_kubernetes.objects.helm_releases import Release
 from verifier_kubernetes.records.completion import Completion
-from verifier_kubernetes.sources.charts import Chart, Copy
+from verifier_kubernetes.settings import Helmfile
 from verifier_kubernetes.sources.helm import Template
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.renderer import Render, Renderer
-from verifier_kubernetes.sources.settings import Helmfile
-from verifier_kubernetes.sources.trials import Trials
 
 
 def render(settings: Helmfile, renderer: Renderer) -> Render:
@@ -50,7 +50,7 @@ def _declared(
     def once(copy: Copy | None, install: bool) -> list[Entry]:
         return state.template_one(release, copy.path if copy else None, install=install, prepared=bool(copy or known))
 
-    template = Template(releases.Release(release.namespace, release.name), release.label, renderer)
+    template = Template(Release(release.namespace, release.name), release.label, renderer)
     with TemporaryDirectory(prefix="verifier-") as name:
         if not known:
             with suppress(InputError):

@@ -7,16 +7,19 @@ import pathlib
 import re
 import shlex
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from verifier.plugin import Document, Entry, InputError, Problem, parse
-from verifier_kubernetes.openapi import Node, child, sequence, text
+from verifier.plugin import Document, Entry, InputError, Problem, Question, parse
+from verifier_kubernetes.live.kubeconfig import select
+from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.settings import Helmfile
 from verifier_kubernetes.sources.helm import namespace_of, nested
 from verifier_kubernetes.sources.renderer import Renderer, values_in, without_cluster
-from verifier_kubernetes.sources.settings import Helmfile
+from verifier_kubernetes.target import canonical
 
 _RELEASE_FOLDER = (
     "--output-dir-template={{ .OutputDir }}/"
@@ -99,9 +102,7 @@ class HelmfileState:
         found = sorted(self._every_release())
         named = {each.context for each in found} - {""}
         if named or self._settings.kube_context:
-            from verifier_kubernetes.sources.contexts import foreign_contexts
-
-            foreign = foreign_contexts(named, self._settings.kube_context, self._renderer.question, self._settings.file)
+            foreign = _foreign_contexts(named, self._settings, self._renderer.question)
             self._renderer.warnings += [
                 f"release `{each.name}` is not judged here, since its context `{each.context}` is another cluster"
                 for each in found
@@ -239,3 +240,30 @@ def _helm_for_one(release: HelmfileRelease, folder: pathlib.Path) -> pathlib.Pat
     script.write_text(_ONLY_ONE.format(name=shlex.quote(f" {release.name} "), helm=helm))
     script.chmod(0o700)
     return script
+
+
+def _foreign_contexts(named: Collection[str], settings: Helmfile, question: Question) -> set[str]:
+    """Those of the named contexts that lead to another cluster than the target. Raises InputError."""
+    own, file = settings.kube_context, settings.file
+    if own is not None and own not in named:
+        next_step = f"Write one of: {', '.join(sorted(named))}." if named else "Leave `kubeContext` out."
+        raise InputError(Problem(f"no release has the context `{own}`", next_step, file))
+    others = set(named) - {own, question.target.get("context")}
+    if own is not None or not others:
+        return others
+    if not question.target and len(named) == 1:
+        return set()  # A dump does not say where it came from, so it is taken for what it is offered as.
+    target = _server(question, question.target.get("context"))
+    servers = {name: _server(question, name) for name in others}
+    if unknown := sorted(name for name, server in servers.items() if not (server and target)):
+        message = f"a release is for the context `{unknown[0]}`, and nothing shows whether that is the target"
+        raise InputError(Problem(message, "Set the source's `kubeContext` to the target's name in this file.", file))
+    return {name for name, server in servers.items() if server != target}
+
+
+def _server(question: Question, context: str | None) -> str | None:
+    if context:
+        with suppress(InputError):
+            cluster, _ = select({"kubeconfig": question.target.get("kubeconfig"), "context": context}, question.base)
+            return canonical("server", cluster.text("server"))
+    return None

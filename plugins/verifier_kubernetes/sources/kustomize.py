@@ -5,9 +5,9 @@ from __future__ import annotations
 import shutil
 
 from verifier.plugin import Entry, git_revision
+from verifier_kubernetes.charts.variation import UNSTABLE, blur
+from verifier_kubernetes.settings import Kustomize
 from verifier_kubernetes.sources.renderer import Render, Renderer
-from verifier_kubernetes.sources.settings import Kustomize
-from verifier_kubernetes.sources.variation import UNSTABLE, blur
 
 _REPEATS = 2
 _ADVICE = "Flags such as --enable-helm and --load-restrictor=LoadRestrictionsNone go in the source's `buildOptions`."

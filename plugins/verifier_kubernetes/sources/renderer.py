@@ -13,8 +13,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import Entry, InputError, Problem, Question, Tools, parse, run_program
-from verifier_kubernetes.declaration import declared_entries
-from verifier_kubernetes.manifests import Remarks
+from verifier_kubernetes.objects.declared import declared_entries
+from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.sources.complaints import complaint
 
 if TYPE_CHECKING:

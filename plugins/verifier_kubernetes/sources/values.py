@@ -11,18 +11,18 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Place, Problem, Question, Tools, Values, ValueSource, read_all
-from verifier_kubernetes.openapi import sequence
+from verifier_kubernetes.charts.probe import skeleton_of
+from verifier_kubernetes.nodes import sequence
+from verifier_kubernetes.settings import Helm, Helmfile, sources_in
 from verifier_kubernetes.sources import helm
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
-from verifier_kubernetes.sources.probe import skeleton_of
 from verifier_kubernetes.sources.renderer import Renderer
-from verifier_kubernetes.sources.settings import Desired, Helm, Helmfile
 
 _FETCHES_A_SECRET = re.compile(rb"ref\+\w+://|fetchSecretValue|expandSecretRefs|requiredEnv|\b(?:env|exec|readFile) ")
 
 
 def values_of(question: Question, tools: Tools) -> list[Values]:
-    desired = Desired.model_validate({key: value for key, value in question.desired.items() if key != "paths"})
+    desired = sources_in(question.desired)
     renderer = Renderer(question, tools, lambda: None, desired.timeout_seconds)
     found = [_of_helm(each, renderer) for each in desired.helm if not each.installed]
     return found + [values for each in desired.helmfile for values in _of_helmfile(each, renderer)]

@@ -7,7 +7,7 @@ import pytest
 from support.faulty_server import TOKEN, certificate, serving, write_kubeconfig
 from verifier.plugin import InputError, Verdict
 from verifier_kubernetes.live.client import ApiError, Client
-from verifier_kubernetes.live.identity import identify, pins
+from verifier_kubernetes.live.cluster import identify, pins
 from verifier_kubernetes.target import PINS, check_target
 
 UID = "6f1c2a9e-41d7-4b0a-9c55-0e8f3d7b21aa"

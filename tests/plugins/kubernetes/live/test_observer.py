@@ -16,10 +16,10 @@ from verifier.domain.base import Question
 from verifier.model.errors import InputError
 from verifier.model.opaque import Sealer
 from verifier.run.run import Request, Run, judged
-from verifier_kubernetes.account_tokens import replaced_keys
-from verifier_kubernetes.dumps import observed_entry
 from verifier_kubernetes.live import discovery
 from verifier_kubernetes.live.client import ApiError, Client
+from verifier_kubernetes.objects.account_tokens import replaced_keys
+from verifier_kubernetes.objects.observed import observed_entry
 
 RBAC = "rbac.authorization.k8s.io"
 

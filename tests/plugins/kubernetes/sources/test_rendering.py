@@ -12,10 +12,10 @@ import yaml
 from support.cli import run
 from support.programs import require
 from verifier.plugin import InputError, Question, Sealer, Tools, Unknowable, git_revision, shown_value
-from verifier_kubernetes.declaration import UNREPRODUCIBLE
 from verifier_kubernetes.domain import Kubernetes
-from verifier_kubernetes.manifests import Remarks
-from verifier_kubernetes.sources import render
+from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
+from verifier_kubernetes.objects.manifests import Remarks
+from verifier_kubernetes.sources.declaration import render
 
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata:\n"
 HELM = {"helm": {"chart": "chart", "release": "app", "namespace": "shop"}}

@@ -1,6 +1,6 @@
 import pytest
 
-from verifier_kubernetes.sources.source_files import source_file
+from verifier_kubernetes.sources.declaration import source_file
 
 
 @pytest.mark.parametrize(

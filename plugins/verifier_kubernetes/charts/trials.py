@@ -1,0 +1,216 @@
+"""The renders of one release that show which of its parts the files decide."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from verifier.plugin import Entry, InputError, ResourceId
+from verifier_kubernetes.charts.files import Chart, Copy
+from verifier_kubernetes.charts.templates import AS_WRITTEN, FOUND_SOMETHING, PINNED, SERVED, VARIATIONS, Rewrite
+from verifier_kubernetes.charts.variation import OPERATION, RANDOM, blur, doubt, is_renamed
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, lasting, passing
+from verifier_kubernetes.schemas.catalog import CRD
+
+RenderChart = Callable[[Copy | None, bool], list[Entry]]
+"""Renders a copy, or else the chart itself; as an install if the flag is set. Entries keep what is `written`."""
+
+
+class Trial(NamedTuple):
+    entries: list[Entry]
+    rewrite: Rewrite | None = None
+    """Only a trial that gives the same each time has one."""
+    repeats: bool = False
+    """It was made just as the first of its series was."""
+
+
+@dataclass(repr=False)
+class Series:
+    """The trials of an install, or of an upgrade."""
+
+    trials: list[Trial] = field(default_factory=list)
+    failed: list[Rewrite] = field(default_factory=list)
+
+
+class Trials:
+    """`known` are upgrades that were already rendered from the chart itself. Raises InputError."""
+
+    def __init__(
+        self, chart: Chart, render: RenderChart, apis: Sequence[str] | None, known: Iterable[list[Entry]] = ()
+    ) -> None:
+        self.chart, self.apis, self._render = chart, apis, render
+        self.words: set[str] = set()
+        self._needs_copy = apis is not None and bool(chart.users(SERVED))
+        self._known = [] if self._needs_copy else list(known)
+        self._needs_lookup = False
+        self._real, was_install = self._first_render()
+        if chart.users(FOUND_SOMETHING.varies):
+            self.words = chart.words.union(*(child(entry.value, "data") for entry in self._real))
+        real = _varying(self._real)
+        self.upgrade = self.install = self._series(None if was_install else real, install=False)
+        if not self.upgrade.trials:
+            self.upgrade = self.install = self._series(real, install=True)
+        elif was_install or any(name in text for text in chart.texts.values() for name in ("IsInstall", "IsUpgrade")):
+            self._try_install(real if was_install else None)
+        self._stable = {entry.id for entry in self.declared() if not is_renamed(entry)}
+
+    def declared(self) -> list[Entry]:
+        """With an Unknowable for each part that differs between the trials."""
+        entries = self._blurred(self.upgrade)
+        if self.install is not self.upgrade:
+            blur(entries, self._blurred(self.install), OPERATION)
+        # Helm creates the first copy of a CRD under `crds/`, and then applies a template that has it too.
+        crds: dict[ResourceId, Entry] = {}
+        for entry in filter(is_from_crds, self._real):
+            crds.setdefault(entry.id, replace(entry))
+        entries = [entry for entry in entries if entry.id not in crds or UNREPRODUCIBLE not in entry.notes]
+        templated = {entry.id for entry in entries}
+        return [*(entry for id, entry in crds.items() if id not in templated), *entries]
+
+    def with_real_values(self, declared: Sequence[Entry]) -> None:
+        """A deploy command is handed real passwords and certificates, not their stand-ins."""
+        real = self.by_slot(lasting(self._real))
+        for slot, entry in self.by_slot(declared).items():
+            entry.written = real[slot].written if slot in real else None
+
+    def by_slot(self, entries: Iterable[Entry]) -> dict[Hashable, Entry]:
+        """By what tells an object in every render: its id, or, where its name is generated, its place."""
+        found: dict[Hashable, Entry] = {}
+        counts: Counter[Hashable] = Counter()
+        for entry in entries:
+            place = (entry.id[:3], entry.cited.get("template"))
+            counts[place] += entry.id not in self._stable
+            found[entry.id if entry.id in self._stable else (place, counts[place])] = entry
+        return found
+
+    def touched(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those that a failed trial might have shown to vary."""
+        failed = {*self.upgrade.failed, *self.install.failed}
+        return [entry for rewrite in failed for entry in self._reached(rewrite, entries)]
+
+    def looks_up(self, entry: Entry) -> bool:
+        """Whether its own template, in the top chart, calls `lookup`. No trial can try all that the call may find."""
+        file = entry.cited.get("template", "").partition("/")[2]
+        return file.startswith("templates/") and "lookup" in self.chart.names.get(file, ())
+
+    def _first_render(self) -> tuple[list[Entry], bool]:
+        """Some charts refuse an upgrade unless `lookup` finds their earlier password, and a few an install too."""
+        try:
+            return self._as_written(install=False), False
+        except InputError:
+            with suppress(InputError):
+                return self._as_written(install=True), True
+            if self.chart.users(FOUND_SOMETHING.varies):
+                self._needs_lookup, self.words = True, self.chart.words
+                with suppress(InputError):
+                    return self._as_written(install=False), False
+            raise
+
+    def _as_written(self, *, install: bool) -> list[Entry]:
+        if self._known and not install:
+            return self._known.pop(0)
+        if self._needs_lookup or self._needs_copy:
+            return self._from_copy(FOUND_SOMETHING if self._needs_lookup else AS_WRITTEN, install)
+        return self._render(None, install)
+
+    def _from_copy(self, rewrite: Rewrite, install: bool) -> list[Entry]:
+        with self.chart.copy(rewrite, self.apis, self.words) as copy:
+            return self._render(copy, install)
+
+    def _try_install(self, real: list[Entry] | None) -> None:
+        """Most charts that ask about the operation only choose whether to fail, and one render shows that."""
+        first = self.upgrade.trials[0]
+        with suppress(InputError):
+            if first.rewrite and _values(_varying(self._from_copy(first.rewrite, True))) == _values(first.entries):
+                self.upgrade.trials += [Trial(real)] if real else []
+                return
+        with suppress(InputError):
+            real = real or _varying(self._as_written(install=True))
+        if (series := self._series(real, install=True)).trials:
+            self.install = series
+
+    def _series(self, real: list[Entry] | None, *, install: bool) -> Series:
+        series = Series()
+        rewrites = [each for each in VARIATIONS if self.chart.users(each.varies)]
+        if groups := self._own_groups():
+            rewrites.append(replace(PINNED, cause=OPERATION, varies=frozenset(SERVED), unserved=groups))
+        for rewrite in [PINNED, *rewrites] if rewrites or real is None else ():
+            tried = rewrite.finding_something() if self._needs_lookup else rewrite
+            try:
+                series.trials.append(Trial(_varying(self._from_copy(tried, install)), tried))
+            except InputError:
+                series.failed.append(rewrite)
+        series.trials += [] if real is None else [Trial(real)]
+        # What varies for a cause outside the chart, such as Helmfile's own templates, shows only in a second render.
+        if series.trials and (len(series.trials) == 1 or _values(series.trials[0].entries) != _values(real or ())):
+            first = series.trials[0].rewrite
+            again = self._from_copy(first, install) if first else self._as_written(install=install)
+            series.trials.insert(1, Trial(_varying(again), repeats=True))
+        return series
+
+    def _own_groups(self) -> frozenset[str]:
+        """A chart may ask for an API that its own templates add, and that the install therefore did not see."""
+        asking = [self.chart.texts[name] for name in self.chart.users(SERVED)] if self._needs_copy else []
+        crds = (entry for entry in self._real if entry.id[:2] == CRD and not is_from_crds(entry))
+        groups = {entry.id.name.partition(".")[2] for entry in crds}
+        return frozenset(group for group in groups if any(f"{group}/" in text for text in asking))
+
+    def _blurred(self, series: Series) -> list[Entry]:
+        first, *others = series.trials
+        entries = [replace(entry, cited=dict(entry.cited)) for entry in first.entries]
+        for trial in others:
+            blur(entries, trial.entries, trial.rewrite.cause if trial.rewrite else RANDOM)
+        for rewrite in series.failed:
+            for entry in self._reached(rewrite, entries):
+                doubt(entry, rewrite.cause, "has a part that cannot be reproduced")
+        return entries
+
+    def _reached(self, rewrite: Rewrite, entries: Sequence[Entry]) -> Sequence[Entry]:
+        """A call in a helper, in values or in a file that is included may reach any object."""
+        users = {posixpath.basename(name) for name in self.chart.users(rewrite.varies or rewrite.calls)}
+        own = [entry for entry in entries if posixpath.basename(entry.cited.get("template", "")) in users]
+        shared = any(name in text for name in users for text in self.chart.texts.values())
+        all_render = users == {posixpath.basename(entry.cited["template"]) for entry in own}
+        return own if all_render and not shared else entries
+
+
+def recipe_of(versions: Sequence[Sequence[tuple[Trial, Entry | None]]]) -> bytes:
+    """A hash of what the files say about one object, from its form in each trial of each series. It must be sealed."""
+    said: list[Any] = []
+    for series in versions:
+        first, *others = (entry and entry.written for _, entry in series)
+        again = next((entry and entry.written for trial, entry in series if trial.repeats), first)
+        pinned = [value for value, (trial, _) in zip(others, series[1:], strict=True) if trial.rewrite]
+        said.append([first, *pinned] if first == again else _agreed(first, again))
+    return hashlib.sha256(json.dumps(said, sort_keys=True).encode()).digest()
+
+
+def _agreed(one: Any, other: Any) -> Any:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return {key: _agreed(inner, other[key]) for key, inner in one.items() if key in other}
+    if isinstance(one, list) and isinstance(other, list):
+        return [_agreed(*pair) for pair in zip(one, other, strict=False)]
+    return one if one == other else None
+
+
+def _varying(entries: Sequence[Entry]) -> list[Entry]:
+    """Helm installs an object once, however often a chart spells it out."""
+    kept: dict[Hashable, list[Entry]] = {}
+    for entry in entries:
+        namesakes = kept.setdefault(entry.id, [])
+        if not is_from_crds(entry) and all(entry.written != each.written for each in namesakes):
+            namesakes.append(entry)
+    once = [entry for namesakes in kept.values() for entry in namesakes]
+    return [*lasting(once), *passing(entries)]
+
+
+def _values(entries: Iterable[Entry]) -> list[Any]:
+    return [entry.written for entry in entries]

@@ -1,0 +1,83 @@
+"""Helm's hooks, and the other objects that outlast the revision that made them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verifier.plugin import Entry
+from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.declared import has_generated_name
+from verifier_kubernetes.schemas.catalog import CRD
+
+MUST_EXIST = "mustExist"
+"""In a hook's notes: Helm made its object and left it there, or will with the next upgrade."""
+
+_INSTALL = {"pre-install", "post-install"}
+_UPGRADE = {"pre-upgrade", "post-upgrade"}
+_TESTS = {"test", "test-success"}
+_NOWHERE = "(hook)"
+# They are work, not state: the release's status says how it went, and the cluster may clear them away.
+_WORK = (("batch", "Job"), ("", "Pod"))
+
+
+def lasting(entries: Sequence[Entry]) -> list[Entry]:
+    """Without the hooks that leave no object. One that shares its name with another has none of its own."""
+    counts = Counter(entry.id for entry in entries)
+    return [entry for entry in entries if not is_hook(entry) or (counts[entry.id] == 1 and _stays(entry))]
+
+
+def passing(entries: Sequence[Entry]) -> list[Entry]:
+    """The other hooks of an install or an upgrade. Nothing is left to observe, so each is named for its place."""
+    kept, counts, found = {id(entry) for entry in lasting(entries)}, Counter[tuple[str, ...]](), []
+    for entry in entries:
+        if id(entry) not in kept and _runs(entry) and not _listed(entry, "helm.sh/hook") & _TESTS:
+            place = (*entry.id[:2], entry.cited.get("template", ""))
+            counts[place] += 1
+            name = f"{entry.id.kind} {counts[place]} of {place[2]}"
+            found.append(replace(entry, id=entry.id._replace(namespace=_NOWHERE, name=name)))
+    return found
+
+
+def is_passing(entry: Entry) -> bool:
+    return entry.id.namespace == _NOWHERE
+
+
+def is_hook(entry: Entry) -> bool:
+    return "helm.sh/hook" in child(entry.value, "metadata", "annotations") and not is_from_crds(entry)
+
+
+def runs_on_upgrade(entry: Entry) -> bool:
+    return not _UPGRADE.isdisjoint(_listed(entry, "helm.sh/hook"))
+
+
+def is_kept(entry: Entry) -> bool:
+    """Helm leaves it in place once the chart no longer renders it."""
+    return is_hook(entry) or "keep" in _listed(entry, "helm.sh/resource-policy")
+
+
+def must_exist(entry: Entry) -> Entry:
+    return replace(entry, notes=entry.notes | {MUST_EXIST: True})
+
+
+def is_from_crds(entry: Entry) -> bool:
+    """Helm creates the files under `crds/` as they are, and leaves alone what exists."""
+    steps = entry.cited.get("template", "").split("/")[1:]
+    while steps[:1] == ["charts"]:
+        steps = steps[2:]
+    return steps[:1] == ["crds"]
+
+
+def _stays(entry: Entry) -> bool:
+    deleted = "hook-succeeded" in _listed(entry, "helm.sh/hook-delete-policy") and entry.id[:2] != CRD
+    return _runs(entry) and not (deleted or entry.id[:2] in _WORK or has_generated_name(entry))
+
+
+def _runs(entry: Entry) -> bool:
+    return not _listed(entry, "helm.sh/hook").isdisjoint(_INSTALL | _UPGRADE)
+
+
+def _listed(entry: Entry, annotation: str) -> set[str]:
+    written = text(child(entry.value, "metadata", "annotations").get(annotation))
+    return {each.strip().lower() for each in written.split(",")}

@@ -1,0 +1,76 @@
+"""The marks that Helm leaves on a cluster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from verifier.plugin import Declaration, Entry, ResourceId
+from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.manifests import labels_of
+
+RECORD_KIND = ("", "Secret")
+RECORD_SELECTOR = "owner=helm"
+RECORD_PREFIX = "sh.helm.release.v1."
+FROM_RECORD = "fromRecord"
+"""In an entry's notes: the `release` whose record bears on it, its `label` there, and whether it `needs` the record."""
+_LONGEST_REVISION = 19
+
+
+class Release(NamedTuple):
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+
+def record_stores() -> tuple[str, str]:
+    """The resources in which Helm keeps records. The first is the one that Helm would use here."""
+    in_config_maps = os.environ.get("HELM_DRIVER") in ("configmap", "configmaps")
+    return ("configmaps", "secrets") if in_config_maps else ("secrets", "configmaps")
+
+
+def declared_releases(declaration: Declaration) -> list[Release]:
+    """Those that are meant to be installed."""
+    listed = declaration.details.get("releases", ())
+    return sorted({Release(each["namespace"], each["name"]) for each in listed if each["installed"]})
+
+
+def needing_records(declaration: Declaration) -> set[Release]:
+    """The releases with objects that cannot be judged without the record."""
+    stored = {source.get("release") for source in declaration.sources if source.get("type") == "helm-installed"}
+    notes = (entry.notes[FROM_RECORD] for entry in declaration.entries if FROM_RECORD in entry.notes)
+    noted = {Release(*note["release"]) for note in notes if note["needs"]}
+    return noted | {release for release in declared_releases(declaration) if release.name in stored}
+
+
+def is_record(value: Mapping[str, Any]) -> bool:
+    """A record holds a revision's values and its whole manifest, Secrets included."""
+    if value["apiVersion"] != "v1" or value["kind"] not in ("Secret", "ConfigMap"):
+        return False
+    named = text(value["metadata"].get("name")).startswith(RECORD_PREFIX)
+    return value.get("type") == "helm.sh/release.v1" or (named and labels_of(value).get("owner") == "helm")
+
+
+def release_of(value: Mapping[str, Any]) -> Release:
+    """Its parts are empty for an object that belongs to none."""
+    if is_record(value):
+        return Release(text(value["metadata"].get("namespace")), text(labels_of(value).get("name")))
+    marks = child(value, "metadata", "annotations")
+    return Release(text(marks.get("meta.helm.sh/release-namespace")), text(marks.get("meta.helm.sh/release-name")))
+
+
+def installed_records(entries: Iterable[Entry]) -> dict[ResourceId, Release]:
+    """The newest record of each release, unless it says that the release was uninstalled."""
+    records = sorted((entry for entry in entries if is_record(entry.value)), key=lambda entry: revision_of(entry.value))
+    newest = {release_of(entry.value): entry for entry in records}
+    return {
+        entry.id: release for release, entry in newest.items() if labels_of(entry.value).get("status") != "uninstalled"
+    }
+
+
+def revision_of(record: Mapping[str, Any]) -> int:
+    number = text(labels_of(record).get("version"))
+    return int(number) if number.isdecimal() and len(number) < _LONGEST_REVISION else 0

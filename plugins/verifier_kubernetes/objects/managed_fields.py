@@ -1,0 +1,78 @@
+"""Who wrote a field, according to `managedFields`."""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from verifier.plugin import ABSENT, Entry, EvidenceError, Item, Lookup, Manager, Path
+from verifier_kubernetes.nodes import Node, child, text
+
+# A leaf stands for an atomic value, which its manager owns whole, and also for a struct that was sent empty.
+_OFTEN_SENT_EMPTY = frozenset(
+    f"f:{name}"
+    for name in (
+        *("affinity", "annotations", "data", "emptyDir", "labels", "metadata", "resources"),
+        *("securityContext", "spec", "status", "strategy", "template", "updateStrategy"),
+        *("behavior", "lifecycle", "rollingUpdate", "scaleDown", "scaleUp"),
+    )
+)
+
+
+def managers(entry: Entry, path: Path) -> list[Manager] | None:
+    records = [record for record in entry.notes.get("managedFields", ()) if isinstance(record, dict)]
+    if not records:
+        return None
+    owners = _owners(records, path)
+    if entry.id[:2] == ("", "Secret") and path[:1] == ("data",):
+        owners += [record for record in _owners(records, ("stringData", *path[1:])) if record not in owners]
+    return [
+        Manager(text(record.get("manager")), text(record.get("operation")) or None, text(record.get("time")) or None)
+        for record in owners
+    ]
+
+
+def last_written(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> str:
+    """When a top-level field was last written, as far as its managers' times tell."""
+    for entry in lookup.entries(kind, namespace, name):
+        owners = managers(entry, (field,))
+        if owners is None:
+            raise EvidenceError(f"a {kind} has no managedFields; capture it with --show-managed-fields")
+        created = text(entry.value["metadata"].get("creationTimestamp"))
+        return max((owner.time for owner in owners if owner.time), default=created)
+    raise EvidenceError(f"the {kind} was not observed")
+
+
+def _owners(records: list[Node], path: Path) -> list[Node]:
+    walking = [(record, child(record, "fieldsV1")) for record in records]
+    key = ""
+    for step in path:
+        leaves = [record for record, node in walking if not node]
+        if key and key not in _OFTEN_SENT_EMPTY and len(leaves) == len(walking):
+            return leaves
+        key = f"f:{step}" if isinstance(step, str) else "item"
+        below = ((record, node.get(key) if isinstance(step, str) else _item(node, step)) for record, node in walking)
+        walking = [(record, node) for record, node in below if isinstance(node, dict)]
+    return [record for record, _ in walking]
+
+
+def _item(node: Node, step: Item) -> Any:
+    """A manager can own an item that is not there, if the server dropped what it sent."""
+    item = step.desired if step.observed is ABSENT else step.observed
+    for key, below in node.items():
+        named = _named_by(key)
+        if key.startswith("k:") and isinstance(named, dict) and isinstance(item, dict):
+            if all(item.get(field, value) == value for field, value in named.items()):
+                return below
+        elif (key.startswith("v:") and named == item) or key == f"i:{step.observed_index}":
+            return below
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _named_by(key: str) -> Any:
+    try:
+        return json.loads(key[2:])
+    except (ValueError, RecursionError):
+        return ABSENT

@@ -1,0 +1,81 @@
+"""Declared values whose type no API server accepts, such as text for `replicas`. They are a mistake, not drift."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from verifier.plugin import Entry, InputError, Problem, ResourceId, Schema
+from verifier_kubernetes.objects.manifests import version_of
+from verifier_kubernetes.schemas.builtin_table import LIST, MAP, Form, FormedSchema, builtin_table
+from verifier_kubernetes.schemas.catalog import Catalog, catalog_of
+
+_NOUNS = {dict: "a map", list: "a list", str: "text", int: "a number", float: "a fraction", bool: "a boolean"}
+
+_Misfit = tuple[list[str | int], Any, Form]
+
+
+def misshapen(entries: Iterable[Entry], catalog: Catalog) -> list[Problem]:
+    """Of a custom kind only the metadata is checked here, as the cluster may hold its schema."""
+    problems = []
+    table = builtin_table()
+    only_metadata = Schema(fields={"metadata": table.object_meta()})
+    for entry in entries:
+        group, kind = entry.id[:2]
+        known = version_of(entry.value) in table.kinds.get((group, kind), {}).get("versions", ())
+        schema = catalog.schema(group, version_of(entry.value), kind) if known else only_metadata
+        problems += [_problem(entry, *misfit) for misfit in _misfits(entry.value, schema)]
+    return problems
+
+
+def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog) -> None:
+    """By the CRD that is declared, or else the cluster's. What is stored already, the server has taken."""
+    problems, declared = [], catalog_of(desired)
+    for entry in desired:
+        group, kind, version = *entry.id[:2], version_of(entry.value)
+        catalog = declared if declared.kind(group, kind) else served
+        if not (known := catalog.kind(group, kind, version)) or known.builtin:
+            continue
+        stored = observed[entry.id].value if entry.id in observed else None
+        for path, value, wanted in _misfits(entry.value, catalog.schema(group, version, kind)):
+            if not (path[0] == "status" and known.has_status) and not _holds(stored, path, value):
+                problems.append(_problem(entry, path, value, wanted))
+    if problems:
+        raise InputError(problems)
+
+
+def _holds(stored: Any, path: Sequence[str | int], value: Any) -> bool:
+    if not path:
+        return type(stored) is type(value) or type(stored) not in (*_NOUNS, type(None))
+    if isinstance(stored, list):  # Its items may stand in another order.
+        return any(_holds(item, path[1:], value) for item in stored)
+    return isinstance(stored, dict) and _holds(stored.get(path[0]), path[1:], value)
+
+
+def _problem(entry: Entry, path: list[str | int], value: Any, wanted: Form) -> Problem:
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+    origin = entry.origin
+    file, line = (origin.file, origin.line_of(path)) if origin else (None, None)
+    if wanted in (MAP, LIST) or isinstance(value, dict | list):
+        remedy = "Check its indentation and dashes"
+    else:
+        remedy = "Quote it" if str in wanted.types else "Correct it, and write it without quotes"
+    message = f"{entry.id}: {name} must be {wanted.noun}, not {_NOUNS[type(value)]}"
+    return Problem(message, f"{remedy}: the API server would reject it.", file, line)
+
+
+def _misfits(value: dict[str, Any] | list[Any], schema: Schema) -> list[_Misfit]:
+    """Nulls, sealed values and empty maps and lists pass."""
+    found: list[_Misfit] = []
+    members: Iterable[tuple[Any, Any]] = enumerate(value) if isinstance(value, list) else value.items()
+    for step, inner in members:
+        below = schema.items if isinstance(value, list) else schema.fields.get(step) or schema.values
+        kind = type(inner)
+        is_collection = kind is dict or kind is list
+        if below is None or kind not in _NOUNS or (is_collection and not inner):
+            continue
+        if isinstance(below, FormedSchema) and below.form and kind not in below.form.types:
+            found.append(([step], inner, below.form))
+        elif is_collection and (misfits := _misfits(inner, below)):
+            found += [([step, *path], misfit, wanted) for path, misfit, wanted in misfits]
+    return found

@@ -1,0 +1,180 @@
+"""Which objects use which, by the references of the built-in kinds."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, takewhile
+from typing import Any
+
+from verifier.plugin import Entry, Pair, Path, ResourceId
+from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.managed_fields import managers
+from verifier_kubernetes.objects.secrets import is_secret
+from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.schemas.spellings import quantity_value
+
+_NAMES = {
+    "secretName": "Secret",
+    "claimName": "PersistentVolumeClaim",
+    "serviceAccountName": "ServiceAccount",
+    "serviceName": "Service",
+    "storageClassName": "StorageClass",
+    "priorityClassName": "PriorityClass",
+    "ingressClassName": "IngressClass",
+}
+_REFERENCES = {
+    **dict.fromkeys(("configMap", "configMapRef", "configMapKeyRef"), "ConfigMap"),
+    **dict.fromkeys(("secret", "secretRef", "secretKeyRef", "imagePullSecrets"), "Secret"),
+    **dict.fromkeys(("service", "backendRefs"), "Service"),
+}
+
+_DEPLOY_TOOLS = ("kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "helm", "Helm")
+_FIELDS_ASKED = 50
+
+_NEEDED_FIRST = ("Namespace", "CustomResourceDefinition")
+
+_CLAIM = ("", "PersistentVolumeClaim")
+_HOLD_DATA = (_CLAIM, CRD, ("", "PersistentVolume"), ("", "Namespace"))
+
+
+def dependants(entries: Sequence[Entry]) -> dict[ResourceId, set[ResourceId]]:
+    named: dict[tuple[str, str, str], set[ResourceId]] = defaultdict(set)
+    of_kind: dict[tuple[str, str], set[ResourceId]] = defaultdict(set)
+    labelled: dict[tuple[str, str, str], set[ResourceId]] = defaultdict(set)
+    for entry in entries:
+        named[entry.id[1:]].add(entry.id)
+        of_kind[entry.id[:2]].add(entry.id)
+        for key, value in child(entry.value, "spec", "template", "metadata", "labels").items():
+            labelled[entry.id.namespace, key, text(value)].add(entry.id)
+    users: dict[ResourceId, set[ResourceId]] = defaultdict(set)
+    for entry in entries:
+        id, spec, used = entry.id, child(entry.value, "spec"), set[ResourceId]()
+        content = {key: value for key, value in entry.value.items() if key not in ("metadata", "status", "data")}
+        for kind, namespace, name in _references(content, ""):
+            used |= named[kind, namespace or id.namespace, name] | named[kind, "", name]
+        if id[:2] == ("", "Service") and (selector := child(spec, "selector")):
+            used |= set.intersection(*(labelled[id.namespace, key, text(value)] for key, value in selector.items()))
+        if id[:2] == CRD:
+            users[id] |= of_kind[text(spec.get("group")), text(child(spec, "names").get("kind"))]
+        for each in used - {id}:
+            users[each].add(id)
+    return users
+
+
+def _references(value: Any, field: str) -> Iterator[tuple[str, str, str]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _references(item, field)
+    elif isinstance(value, dict):
+        if kind := text(value.get("kind")) or _REFERENCES.get(field):
+            yield kind, text(value.get("namespace")), text(value.get("name"))
+        for key, inner in value.items():
+            yield from _references(inner, key)
+    elif field in _NAMES:
+        yield _NAMES[field], "", text(value)
+
+
+def was_deployed(pair: Pair, path: Path) -> bool | None:
+    owners = managers(pair.observed[0], path) if pair.observed else None
+    if owners is None:
+        return None
+    # Both `kubectl apply --server-side` and `kubectl scale` call themselves kubectl.
+    names = {each.name for each in owners if each.name != "kubectl" or each.operation == "Apply"}
+    if _is_in_patched_list(pair, path):
+        return True
+    return not names.isdisjoint(_DEPLOY_TOOLS) or _main_writer(pair) in names
+
+
+def _is_in_patched_list(pair: Pair, path: Path) -> bool:
+    """Without server-side apply, a custom resource gets a JSON merge patch, which replaces every declared list."""
+    fields = list(takewhile(lambda step: isinstance(step, str), path))
+    if pair.facts.get("builtin") or pair.desired is None or len(fields) == len(path):
+        return False
+    is_declared = fields[-1] in child(pair.desired.value, *map(str, fields[:-1]))
+    return is_declared and not any(each.operation == "Apply" for each in managers(pair.observed[0], ()) or ())
+
+
+def _main_writer(pair: Pair) -> str | None:
+    """Any other tool shows itself by owning most of what is declared. kubectl's other verbs are edits by hand."""
+    declared = islice(_fields(pair.desired.value, ()), _FIELDS_ASKED) if pair.desired else ()
+    names = Counter(each.name for path in declared for each in managers(pair.observed[0], path) or ())
+    return next((name for name, _ in names.most_common(1) if not name.startswith("kubectl-")), None)
+
+
+def _fields(value: Any, path: Path) -> Iterator[Path]:
+    if not isinstance(value, dict):
+        yield path
+        return
+    for key, inner in value.items():
+        yield from _fields(inner, (*path, key))
+
+
+def reveal(entry: Entry) -> dict[str, Any] | None:
+    if entry.written is None:
+        return None
+    metadata = {
+        key: each for key, each in entry.written["metadata"].items() if key not in ("namespace", "managedFields")
+    }
+    if entry.id.namespace:
+        metadata["namespace"] = entry.id.namespace
+    value = entry.written | {"metadata": metadata}
+    if is_secret(value) and (plain := value.pop("stringData", None)):
+        encoded = {
+            key: each and base64.b64encode(each.encode(errors="replace")).decode() for key, each in plain.items()
+        }
+        value["data"] = child(value, "data") | encoded
+    return value
+
+
+def export(objects: Sequence[dict[str, Any]]) -> bytes:
+    items = sorted(objects, key=lambda each: each["kind"] not in _NEEDED_FIRST)
+    return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=1).encode() + b"\n"
+
+
+def one_way(pair: Pair, *, back: bool) -> list[tuple[str, str]]:
+    kind = pair.id[:2]
+    if pair.desired is None:
+        return [("lost-data", "removing it may delete data that no plan restores")] if kind in _HOLD_DATA else []
+    if not pair.observed:
+        return []
+    sides = pair.desired.value, pair.observed[0].value
+    old, new = sides if back else sides[::-1]
+    if kind == _CLAIM:
+        return list(_grown(old, new))
+    if kind == CRD:
+        return list(_stored(old, new))
+    return list(_frozen(old, new)) if kind in (("", "ConfigMap"), ("", "Secret")) else []
+
+
+def _grown(old: Node, new: Node) -> Iterator[tuple[str, str]]:
+    before, after = (child(each, "spec", "resources", "requests").get("storage") for each in (old, new))
+    if 0 < _size(before) < _size(after):
+        yield "grown-volume", f"a volume cannot shrink from {after} to {before}"
+
+
+def _size(quantity: Any) -> Fraction | int:
+    try:
+        return quantity_value(quantity)
+    except ValueError:
+        return 0
+
+
+def _stored(old: Node, new: Node) -> Iterator[tuple[str, str]]:
+    def versions(crd: Node) -> list[Node]:
+        return [each for each in sequence(child(crd, "spec").get("versions")) if isinstance(each, dict)]
+
+    stored = {text(each.get("name")) for each in versions(new) if each.get("storage") is True}
+    stored |= set(map(text, sequence(child(new, "status").get("storedVersions"))))
+    for version in sorted(stored - {text(each.get("name")) for each in versions(old)}):
+        yield "stored-version", f"objects may be stored as {version}, which the earlier definition lacks"
+
+
+def _frozen(old: Node, new: Node) -> Iterator[tuple[str, str]]:
+    if new.get("immutable") is True and any(
+        (old.get(key) or None) != (new.get(key) or None) for key in ("immutable", "data", "binaryData")
+    ):
+        yield "immutable-field", "it is marked immutable, so it must be deleted to go back"

@@ -1,1 +1,0 @@
-"""What plans and rollbacks need to know about Kubernetes."""
