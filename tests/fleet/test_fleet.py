@@ -16,7 +16,8 @@ import pytest
 from support.cli import run
 from support.control_plane import ControlPlane
 from verifier.formats.snapshot import Snapshot, snapshot_to_json
-from verifier.run.run import Request, Run
+from verifier.run.request import Request
+from verifier.run.run import case_for
 
 AT = "2031-01-01T00:00:00Z"
 
@@ -177,7 +178,7 @@ def test_dask_gives_the_local_answer_even_when_a_worker_is_killed():
 
 
 def test_a_misplaced_snapshot_does_not_name_its_environment():
-    case = Run(Request(desired=["desired.json"], observed=["same.json"])).case()
+    case = case_for(Request(desired=["desired.json"], observed=["same.json"]))
     snapshot = Snapshot("kubernetes", replace(case.observation, environment="zrival"), None)
     Path("snapshot.json").write_text(json.dumps(snapshot_to_json(snapshot)))
     write_project({"a": dumped("snapshot.json")}, ledger="ledger.db")

@@ -9,9 +9,11 @@ from support.objects import codes, config_map, manifest, policy, served
 from verifier.formats.entries import StoredEntry, entry_from, entry_to_json
 from verifier.formats.snapshot import Snapshot, snapshot_to_json
 from verifier.model.coverage import Coverage
-from verifier.model.opaque import Sealed, Sealer, Unknowable
+from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.sides import Entry, Place, ResourceId
-from verifier.run.run import Request, Run
+from verifier.run.request import Request
+from verifier.run.run import Run
+from verifier.secrets.sealer import Sealer
 
 THEN = datetime(2020, 1, 1, tzinfo=UTC)
 SECRET = manifest("Secret", data={"password": "aHVudGVyMi1odW50ZXIy"})

@@ -13,9 +13,9 @@ import verifier
 from verifier.formats.bundle import content_digest
 from verifier.gates.bundle import write_bundle
 from verifier.gates.evidence import attest, open_evidence
+from verifier.ledger.recorder import verified
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
-from verifier.run.entry import ask
 from verifier.run.options import Options
 from verifier.system.shipped_policies import ShippedPolicies
 
@@ -26,7 +26,7 @@ ENCODED = base64.b64encode(PASSWORD.encode()).decode()
 
 def bundled(folder, explain=False, **options):
     cases = []
-    report = ask(Options(**options), keep=cases.append, explain=explain)
+    report = verified(Options(**options), keep=cases.append, explain=explain)
     write_bundle(folder / "bundle.json", cases[-1] if cases else None, report)
     return json.loads((folder / "bundle.json").read_text())
 

@@ -16,8 +16,10 @@ from verifier.gates.bundle import write_bundle
 from verifier.gates.decision import STRICTEST_FIRST
 from verifier.model.coverage import ANY, Coverage, Read
 from verifier.model.times import parse_time
+from verifier.run.entry import judged
 from verifier.run.options import Options, request_for
-from verifier.run.run import Request, Run, judged
+from verifier.run.request import Request
+from verifier.run.run import case_for
 
 NOW = parse_time(AT)
 COMMIT = "ab12" * 10
@@ -30,7 +32,7 @@ def report(
     desired = [config_map()] if desired is None else desired
     observed = list(map(served, desired)) if observed is None else observed
     question = Question(scope=scope or {}, environment=environment)
-    case = Run(Request(question, desired, observed, complete=True, policies=policies)).case()
+    case = case_for(Request(question, desired, observed, complete=True, policies=policies))
     time = NOW - timedelta(minutes=age)
     observation = replace(
         case.observation,
@@ -268,7 +270,7 @@ def test_on_a_real_server(cluster, tmp_path):
         return ["--project", write(tmp_path / "verifier.yaml", content)]
 
     def gated(verified, asked, *flags, **more):
-        case = Run(request_for(Options(environment=verified, project=project()[1]))).case()
+        case = case_for(request_for(Options(environment=verified, project=project()[1])))
         write_bundle(tmp_path / "bundle.json", case, judged(case))
         words = ["--environment", asked, *project(**more), "--format", "json", *flags]
         result = run("gate", tmp_path / "bundle.json", *words)

@@ -16,7 +16,8 @@ from verifier.ledger.store import open_ledger
 from verifier.model.coverage import Coverage
 from verifier.model.sides import Observation
 from verifier.project.file import Project
-from verifier.run.run import Request, Run
+from verifier.run.request import Request
+from verifier.run.run import Run
 
 LABELS = {"labels": {"team": "shop"}}
 

@@ -6,8 +6,8 @@ import pytest
 from support.cli import run
 from support.objects import config_map, predicate, served
 from verifier.cli import progress
+from verifier.formats.inputs import documents_of
 from verifier.run import entry as asking
-from verifier.run.inputs import documents_of
 from verifier_kubernetes.domain import Kubernetes
 
 

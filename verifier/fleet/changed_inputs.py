@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from verifier.fleet.rows import revision
+from verifier.formats.inputs import paths_among
 from verifier.ledger.inputs import desired_mark, is_plain, policies_mark
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
-from verifier.run.inputs import paths_among
+from verifier.run.context import RunContext
 from verifier.run.request import Request
-from verifier.run.run import Run
 from verifier.system.programs import differs_from_commit
 
 _DESIRED = "the desired files or their settings changed after the last run"
@@ -54,7 +54,7 @@ class ChangedInputs:
         key = digest([request.domain, request.cel, paths_among(request.policies), list(request.packs), choices])
         if key not in self._policies:
             try:
-                library = Run(request).read_library()
+                library = RunContext(request).read_library()
                 own = (each.digest for each in library.in_force(()) if not each.shipped and not each.is_gate)
                 self._policies[key] = policies_mark(own, library.selection.model_dump(exclude_defaults=True))
             except InputError:

@@ -13,15 +13,15 @@ from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
 from verifier.fleet.selection import written
 from verifier.ledger.history import latest_runs, max_age_of
 from verifier.ledger.store import LedgerError, open_ledger
-from verifier.model.errors import InputError
+from verifier.model.errors import InputError, usage_error
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.report import Report, ResourceReport
 from verifier.model.times import format_time, parse_time
 from verifier.model.verdict import Verdict
 from verifier.project.file import Environment, Project
-from verifier.run.options import usage_error
-from verifier.run.run import refusal
+from verifier.run.entry import refusal
+from verifier.run.environments import environment_request
 from verifier.system import plugins
 
 _AGAIN = "Run `verifier fleet` without --from-ledger."
@@ -56,7 +56,7 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime,
     objections = list(_objections(environment, run, now))
     unchecked: list[str] = []
     if run["digests"]["desired"]:
-        changed, unchecked = inputs.since(run, project.request(name))
+        changed, unchecked = inputs.since(run, environment_request(project, name))
         objections += changed
     report.findings += [replace(each, verdict=Verdict.UNKNOWN, next_step=_AGAIN) for each in objections]
     for each in run["findings"]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from verifier.fleet.job import Answer, Job
 from verifier.fleet.worker import GRACE_SECONDS, Workers, worker_failed
-from verifier.run.options import usage_error
+from verifier.model.errors import usage_error
 
 _CONNECT_SECONDS = 10
 _SLACK_SECONDS = 15

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from verifier.model.errors import usage_error
 from verifier.project.file import Project
-from verifier.run.options import usage_error
 
 
 def chosen(project: Project, patterns: Sequence[str], tenants: Sequence[str], labels: Sequence[str]) -> list[str]:

@@ -11,8 +11,9 @@ from functools import lru_cache
 from verifier.fleet.job import Job, JobOutcome
 from verifier.fleet.rows import row_for, without_foreign_evidence
 from verifier.fleet.selection import written
+from verifier.formats.inputs import documents_of, paths_among
 from verifier.formats.report import report_to_json
-from verifier.ledger.recorder import answer_on_record
+from verifier.ledger.recorder import on_record
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.report import Report
@@ -20,9 +21,10 @@ from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
 from verifier.project.file import Project
 from verifier.reading import Document
-from verifier.run.inputs import documents_of, paths_among
+from verifier.run.entry import refusal, report_for
+from verifier.run.environments import environment_request
 from verifier.run.options import time_from
-from verifier.run.run import Request, answer, refusal
+from verifier.run.request import Request
 
 
 class Verifier:
@@ -45,11 +47,11 @@ class Verifier:
                 return self._job.unanswered(str(request.question.environment), finding)
         with suppress(InputError):  # The run reports it, with the other faults.
             request = replace(request, policies=self._policies(*paths_among(request.policies)))
-        return without_foreign_evidence(answer(request, time_from(self._job.at)))
+        return without_foreign_evidence(report_for(request, time_from(self._job.at)))
 
     def _outcome(self, name: str, answering: Callable[[Request], Report]) -> JobOutcome:
         try:
-            report = answer_on_record(self._project.request(name), answering)
+            report = on_record(environment_request(self._project, name), answering)
         except InputError as error:
             report = refusal(error, self._job.now(), name)
         row = row_for(name, None, report, parse_time(report.evaluated_at)) | written(self._project, name)

@@ -12,9 +12,9 @@ from typing import Any
 
 from verifier.formats.bundle import Inputs
 from verifier.model.opaque import Sealed
-from verifier.model.path import format_path
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, Observation, ResourceId
+from verifier.policy.path import format_path
 
 Field = tuple[ResourceId | None, tuple[str, ...]]
 Spot = tuple[Field, Any, str | int]

@@ -11,29 +11,22 @@ from functools import partial
 from pathlib import Path
 
 from verifier.cel import Compiler
+from verifier.formats.inputs import as_sources
 from verifier.formats.report_reader import report_from_json
 from verifier.gates.admission import DEFAULT_MAX_AGE, Expected
 from verifier.gates.decide import Proof, decide
 from verifier.gates.decision import Decision, Reason
 from verifier.gates.evidence import Evidence, Source, open_evidence
 from verifier.gates.rules import GateRules
-from verifier.model.errors import InputError
+from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
 from verifier.model.times import as_utc, format_time
 from verifier.policy.lock import gate_departures
 from verifier.policy.policy import Policy
 from verifier.project.file import Project, locate
-from verifier.run.inputs import as_sources
-from verifier.run.options import (
-    FilePath,
-    Options,
-    Sources,
-    duration_from,
-    policy_request,
-    time_from,
-    usage_error,
-)
-from verifier.run.run import Request, Run
+from verifier.run.context import RunContext
+from verifier.run.options import FilePath, Options, Sources, duration_from, policy_request, time_from
+from verifier.run.request import Request
 from verifier.signing.trust import load_trust
 from verifier.system import plugins
 
@@ -81,7 +74,7 @@ def _decided(source: Source, options: GateOptions, at: datetime, later_runs: Lat
     project = Project.load(options.project) if locate(options.project) is not None else None
     evidence = open_evidence(source, None if (trust := _trust_file(options, project)) is None else load_trust(trust))
     report = _report(evidence)
-    run = Run(_request(options, project, report))
+    run = RunContext(_request(options, project, report))
     gates = _gates(run, options)
     expected, reasons = _expected(options, run), []
     if run.lock:
@@ -137,14 +130,14 @@ def _request(options: GateOptions, project: Project | None, report: Report) -> R
     return policy_request(shared, use_project=project is not None)
 
 
-def _gates(run: Run, options: GateOptions) -> list[Policy]:
+def _gates(run: RunContext, options: GateOptions) -> list[Policy]:
     library = run.read_library()
     if options.policies and not any(policy.is_gate for policy in library.own):
         raise usage_error("--policy holds no Gate policy", "Give the other kinds to `verifier verify`.")
     return [policy for policy in library.in_force(()) if policy.is_gate]
 
 
-def _expected(options: GateOptions, run: Run) -> Expected:
+def _expected(options: GateOptions, run: RunContext) -> Expected:
     question = run.request.question
     from_project = question.environment is not None
     limits = [each for each in (duration_from(options.max_age, "--max-age"), question.max_age) if each is not None]

@@ -10,11 +10,11 @@ from verifier.ledger.deviations import exact_rule
 from verifier.ledger.findings import DECISION, UNRESOLVED, Json
 from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
 from verifier.ledger.store import Draft, Ledger, Record
-from verifier.model.excerpt import is_excerpt
+from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
 from verifier.model.times import parse_duration
 from verifier.policy.formats import API_VERSION
-from verifier.run.options import usage_error
+from verifier.secrets.excerpt import is_excerpt
 from verifier.secrets.masks import hides_something, masked_text
 
 if TYPE_CHECKING:

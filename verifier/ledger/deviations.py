@@ -6,10 +6,10 @@ import glob
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from verifier.model.excerpt import is_excerpt
 from verifier.model.finding import Excuse
 from verifier.model.report import Report
 from verifier.policy.formats import API_VERSION
+from verifier.secrets.excerpt import is_excerpt
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger, Record

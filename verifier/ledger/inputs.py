@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsFolders, implements
+from verifier.formats.inputs import paths_among
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
-from verifier.model.own_outputs import is_own_output
 from verifier.reading.files import find_files
-from verifier.run.inputs import paths_among
 from verifier.run.request import Request
 from verifier.secrets.key import local_key, read_key
 from verifier.system import plugins
+from verifier.system.own_outputs import is_own_output
 
 
 def policies_mark(own: Iterable[str], selection: Mapping[str, Any]) -> str:
@@ -44,7 +44,7 @@ def desired_mark(request: Request) -> dict[str, str] | None:
 def is_plain(request: Request) -> bool:
     """Whether the YAML and JSON files under `paths` are all that the desired state is made of."""
     domain = plugins.new_domain(request.domain)
-    return not request.question.desired and type(domain).declare_paths is Domain.declare_paths
+    return not request.question.desired and not implements(domain, SupportsFolders.declare_paths)
 
 
 def _desired_files(request: Request) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from verifier.formats.report import finding_to_json
 from verifier.ledger.deviations import deviation_policies, fingerprint_cited
 from verifier.ledger.inputs import desired_mark, policies_mark
 from verifier.model.digest import digest
-from verifier.model.excerpt import excerpt
+from verifier.model.errors import InputError, usage_error
 from verifier.model.finding import Excuse, Finding
 from verifier.model.freshness import untimely
 from verifier.model.identity import identity_of
@@ -20,9 +20,10 @@ from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.times import format_time, parse_duration, parse_time
 from verifier.model.verdict import Verdict
-from verifier.run.entry import Answer, ask
-from verifier.run.options import Options
-from verifier.run.run import Request
+from verifier.run.entry import refusal, report_for
+from verifier.run.options import Options, duration_from, request_for, time_from
+from verifier.run.request import Request
+from verifier.secrets.excerpt import excerpt
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Draft, Ledger
@@ -31,16 +32,33 @@ _DOUBTS = (Verdict.UNKNOWN, Verdict.REFUSED)
 _GAPS = ("not-observed", "not-comparable", "write-only")
 
 
-def verified(options: Options, *, record: bool = True, **how: Any) -> Report:
-    """`ask`, with the project's ledger if it has one."""
+def verified(
+    options: Options,
+    *,
+    at: datetime | str | None = None,
+    wait: timedelta | str | None = None,
+    record: bool = True,
+    **how: Any,
+) -> Report:
+    """The report for a user's arguments, recorded if the project has a ledger. `how` is passed to `report_for`."""
+    moment = None
+    try:
+        moment, patience = time_from(at), duration_from(wait, "--wait")
+        request = request_for(options)
+        if patience is not None and moment is not None:
+            raise usage_error("--wait follows the clock, and --at stops it", "Leave one of them out.")
+    except InputError as error:
+        return refusal(error, moment, options.environment)
     ad_hoc = bool(options.policies or options.enable or options.disable or options.packs)
-    return ask(options, through=partial(answer_on_record, ad_hoc=ad_hoc, record=record), **how)
+    return on_record(request, partial(report_for, at=moment, wait=patience, **how), ad_hoc=ad_hoc, record=record)
 
 
-def answer_on_record(request: Request, answer: Answer, *, ad_hoc: bool = False, record: bool = True) -> Report:
-    """Answer with the recorded deviations, and record the answer. See `Report.record_failure`."""
+def on_record(
+    request: Request, verify: Callable[[Request], Report], *, ad_hoc: bool = False, record: bool = True
+) -> Report:
+    """Verify with the ledger's deviations in force, and append the result. A failure goes in `record_failure`."""
     if request.ledger is None:
-        return answer(request)
+        return verify(request)
     from verifier.ledger.store import LedgerError, open_ledger
 
     failure = None
@@ -51,7 +69,7 @@ def answer_on_record(request: Request, answer: Answer, *, ad_hoc: bool = False, 
         failure = f"the ledger could not be read, so no deviation was applied: {error}"
     # Taken first, so that an edit during the run counts as one after it.
     desired = desired_mark(request) if record else None
-    report = answer(request)
+    report = verify(request)
     if record:
         try:
             with open_ledger(str(request.ledger), request.question.base) as ledger:

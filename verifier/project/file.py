@@ -11,13 +11,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from verifier.domain.base import Question
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.times import parse_duration
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
 from verifier.reading import Document, read_file
-from verifier.run.run import Request, gathered
 from verifier.system import plugins
 
 FILE_NAME = "verifier.yaml"
@@ -145,6 +143,11 @@ class Project:
         more = [self.path(each) for name in self.names for each in self.environment(name).policies]
         return list(dict.fromkeys(self.policies + more))
 
+    def request(self, name: str) -> Any:  # TRANSITION
+        from verifier.run.environments import environment_request
+
+        return environment_request(self, name)
+
     def choices(self) -> str:
         if not self.names:
             return "Add one with `verifier init`."
@@ -165,26 +168,6 @@ class Project:
         if problems:
             raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
         return environment
-
-    def request(self, name: str) -> Request:
-        environment = self.environment(name)
-        observed, key_file = environment.observed, environment.secret_key_file
-        max_age = parse_duration(environment.max_age) if environment.max_age else None
-        rendered = {key: value for key, value in environment.desired.items() if key != "paths"}
-        return Request(
-            Question(rendered, environment.target, environment.scope, name, max_age, self.folder),
-            desired=[self.path(each) for each in environment.desired.get("paths", ())],
-            observed=[self.path(observed.file)] if observed else None,
-            complete=bool(observed and observed.complete),
-            policies=self.policies + [self.path(each) for each in environment.policies],
-            domain=environment.domain,
-            cel=environment.cel or plugins.DEFAULT_ENGINE,
-            secret_key_file=self.path(key_file) if key_file else None,
-            written_selection=(environment, self.document.child(["environments", name])),
-            packs=self.packs + environment.packs,
-            lock=self.lock,
-            ledger=self.ledger,
-        )
 
 
 def locate(given: str | os.PathLike[str] | None) -> str | None:

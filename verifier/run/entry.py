@@ -1,89 +1,74 @@
-"""From a user's arguments to a report, reading again for as long as the user will wait."""
+"""The one way from a request to a report. Commands, the Python API, pytest and the fleet all call `report_for`."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
-from verifier.engine.evaluation import Case
-from verifier.model.errors import InputError
-from verifier.model.finding import FIELD_CODES
+from verifier import __version__
+from verifier.engine.evaluation import Case, evaluate
+from verifier.model.errors import InputError, usage_error
+from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, is_called
+from verifier.model.sides import ResourceId
+from verifier.model.times import as_utc, format_time
 from verifier.model.verdict import Verdict
 from verifier.reading.collector import collector_paused
-from verifier.run.options import Options, duration_from, request_for, time_from, usage_error
-from verifier.run.run import Explain, Keep, Progress, Request, Run, answer, judged, refusal
+from verifier.run.context import Progress
+from verifier.run.request import Request
+from verifier.run.run import Run, case_for
+
+Explain = Callable[[ResourceId], bool]
+"""Says whether the report is to list the checks and equivalences of a resource."""
+
+Keep = Callable[[Case], None]
+"""Called with each case before it is judged. The report is that of the last one."""
 
 Waiting = Callable[[Report, timedelta], None]
-"""Is told each report that is not the last, and the time that is left."""
-
-Answer = Callable[[Request], Report]
+"""Called with each report but the last, and the time that is left to wait."""
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 5.0
 
 
-def ask(
-    options: Options,
-    *,
-    at: datetime | str | None = None,
-    explain: str | bool = False,
-    wait: timedelta | str | None = None,
-    progress: Progress | None = None,
-    waiting: Waiting | None = None,
-    keep: Keep | None = None,
-    through: Callable[[Request, Answer], Report] | None = None,
-) -> Report:
-    """Bad input gives a refused report. `through` may amend the request, and sees the report."""
-    picks: Explain | None = (lambda id: explain is True or is_called(id, str(explain))) if explain else None
-    moment = None
-    try:
-        moment, patience = time_from(at), duration_from(wait, "--wait")
-        request = request_for(options)
-        if patience is not None and moment is not None:
-            raise usage_error("--wait follows the clock, and --at stops it", "Leave one of them out.")
-    except InputError as error:
-        return refusal(error, moment, options.environment)
-
-    def answered(request: Request) -> Report:
-        if patience is None:
-            return answer(request, moment, picks, progress, keep)
-        try:
-            return answer_when_settled(request, patience, picks, progress, waiting, keep)
-        except InputError as error:
-            return refusal(error, moment, options.environment)
-
-    return through(request, answered) if through else answered(request)
-
-
-def answer_when_settled(
+def report_for(
     request: Request,
-    patience: timedelta,
-    explain: Explain | None = None,
+    at: datetime | None = None,
+    *,
+    explain: str | bool = False,
+    wait: timedelta | None = None,
     progress: Progress | None = None,
     waiting: Waiting | None = None,
     keep: Keep | None = None,
 ) -> Report:
-    """Renders once. The last read starts when the time is up. Raises InputError."""
-    if request.observed is not None:
-        raise usage_error("--wait needs a live target, since a file does not change", "Leave --wait out.")
-    return settled(Run(request, progress), patience, explain, waiting, keep)
+    """Verify. Bad input gives a refused report, not an exception.
+
+    `explain` names a resource, or is true for all. With `wait`, the target is read again until it has settled.
+    """
+    picks: Explain | None = (lambda id: explain is True or is_called(id, str(explain))) if explain else None
+
+    def judge(case: Case) -> Report:
+        if keep:
+            keep(case)
+        return judged(case, at, picks)
+
+    try:
+        if wait is None:
+            with collector_paused():
+                return judge(case_for(request, progress))
+        if request.observed is not None:
+            raise usage_error("--wait needs a live target, since a file does not change", "Leave --wait out.")
+        return settled(Run(request, progress), wait, judge, waiting)
+    except InputError as error:
+        return refusal(error, at, request.question.environment)
 
 
-def settled(
-    run: Run,
-    patience: timedelta,
-    explain: Explain | None = None,
-    waiting: Waiting | None = None,
-    keep: Keep | None = None,
-    judge: Callable[[Case], Report] | None = None,
-) -> Report:
-    """`judge` gives the report on each read, for one who asks more than whether it has converged."""
+def settled(run: Run, patience: timedelta, judge: Callable[[Case], Report], waiting: Waiting | None = None) -> Report:
+    """Read and judge until more waiting cannot help. The last read starts when the time is up. Raises InputError."""
     deadline, pause = time.monotonic() + patience.total_seconds(), _FIRST_PAUSE
     while True:
         with collector_paused():
-            case = run.case()
-            report = judge(case) if judge else judged(case, explain=explain, keep=keep)
+            report = judge(run.case())
         left = deadline - time.monotonic()
         if left <= 0 or _is_settled(report):
             return report
@@ -94,9 +79,40 @@ def settled(
         run.reconnect()
 
 
+def judged(case: Case, at: datetime | None = None, explain: Explain | None = None) -> Report:
+    """The engine's report on a case that is already read, with the tool's version and any departures from the lock."""
+    report = evaluate(case, _evaluation_time(at), explain)
+    report.tool = {"version": __version__, **report.tool}
+    if report.policies:
+        report.policies["shipped"] = case.library.shipped.digest
+        if lock := case.library.lock:
+            from verifier.policy.lock import departures
+
+            found = departures(lock, report.environment, report.domain, report.policies)
+            report.policies["lock"] = {"departures": found}
+            report.warnings += [f"{each}; see `verifier policy lock`" for each in found]
+    return report
+
+
+def refusal(error: InputError, at: datetime | None = None, environment: str | None = None) -> Report:
+    findings = [Finding.refusal(problem) for problem in error.problems]
+    return Report(format_time(_evaluation_time(at)), findings, environment=environment, tool={"version": __version__})
+
+
+def _evaluation_time(at: datetime | None) -> datetime:
+    # A report stores whole seconds, and its replay must see the same time.
+    return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
+
+
 def _is_settled(report: Report) -> bool:
-    """A difference may be a deployment that has not arrived yet. Until it has, a failure may be the last version's."""
+    """A failure ends the wait only once nothing differs. Until then, it may be the previous version that failed."""
     findings = report.all_findings()
     differs = any(each.code in (*FIELD_CODES, "missing-live") and not each.cited("check") for each in findings)
     failed = not differs and any(each.code == "failed" for each in findings)
     return failed or report.verdict in (Verdict.CONVERGED, Verdict.REFUSED)
+
+
+def ask(*given, **how):  # TRANSITION
+    from verifier.ledger.recorder import verified
+
+    return verified(*given, **how)

@@ -7,12 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from verifier.model.errors import InputError, Problem
+from verifier.domain.capabilities import SupportsSetup, capability
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import ENVIRONMENT_NAME, Project
 from verifier.project.insertion import NEW_PROJECT, with_environment
 from verifier.reading import parse
-from verifier.run.options import usage_error
-from verifier.run.run import Progress, Request, Run
+from verifier.run.context import Progress
+from verifier.run.environments import environment_request
+from verifier.run.request import Request
+from verifier.run.run import Run
 from verifier.system.files import write_atomically
 
 
@@ -25,7 +28,7 @@ def add_environment(
     run = Run(_request(with_environment(_text_of(file), file, name, draft), file, name), progress)
     if not run.declaration.entries:
         raise usage_error("the desired source holds no object", "Check the path, or the values that it is given.")
-    proposal = run.domain.propose(run.request.question, run.declaration, run.tools)
+    proposal = capability(run.domain, SupportsSetup).propose(run.request.question, run.declaration, run.tools)
     proposed = draft | {"target": proposal.target, "scope": proposal.scope}
     environment = {key: value for key, value in proposed.items() if value}
     # Read again, since someone may have edited the file while the target was asked.
@@ -48,7 +51,7 @@ def as_written(path: str, file: str) -> str:
 
 def _request(text: str, file: str, name: str) -> Request:
     try:
-        return Project(parse(text, file), file).request(name)
+        return environment_request(Project(parse(text, file), file), name)
     except InputError as error:  # Its lines are those of a text that was never written.
         unplaced = (replace(each, file=None, line=None, code="bad-usage") for each in error.problems)
         raise InputError(unplaced) from None

@@ -7,15 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from verifier.domain.capabilities import SupportsSetup, capability
 from verifier.engine.admissibility import objections
 from verifier.engine.evaluation import Case
-from verifier.model.errors import InputError, Problem
+from verifier.formats.inputs import SNAPSHOT_MARK
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.finding import Finding
 from verifier.model.report import full_name
 from verifier.model.verdict import Verdict
-from verifier.run.inputs import SNAPSHOT_MARK
-from verifier.run.options import usage_error
-from verifier.run.run import Progress, Request, Run
+from verifier.run.context import Progress
+from verifier.run.request import Request
+from verifier.run.run import Run
 
 
 def observing_run(request: Request, progress: Progress | None = None) -> Run:
@@ -42,7 +44,7 @@ def shortcomings(case: Case) -> list[Finding]:
 
 def least_access(request: Request) -> str:
     run = Run(replace(request, observed=None if request.question.target else ()))
-    grant = run.domain.least_access(request.question, run.declaration, run.related_kinds())
+    grant = capability(run.domain, SupportsSetup).least_access(request.question, run.declaration, run.related_kinds())
     if grant is None:
         raise usage_error(f"the domain {request.domain} has no roles", "Leave --role out.")
     return grant if grant.endswith("\n") else f"{grant}\n"

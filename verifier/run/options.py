@@ -9,11 +9,11 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from verifier.domain.base import Question
-from verifier.model.errors import InputError, Problem
+from verifier.formats.inputs import Source, as_sources, documents_of
+from verifier.model.errors import InputError, Problem, one_value_each, usage_error
 from verifier.model.times import parse_duration, parse_time
 from verifier.policy.formats import Selection
-from verifier.run.inputs import Source, as_sources, documents_of
-from verifier.run.run import Request
+from verifier.run.request import Request
 from verifier.system import plugins
 
 if TYPE_CHECKING:
@@ -127,9 +127,10 @@ def _from_flags(options: Options, needs_observed: bool) -> Request:
 
 def _from_project(options: Options) -> Request:
     from verifier.project.file import Project
+    from verifier.run.environments import environment_request
 
     name, project, selection = str(options.environment), Project.load(options.project), _selection(options)
-    request = project.request(name)
+    request = environment_request(project, name)
     question = request.question
     next_step = f"Leave the flag out, or change {project.file}."
     if conflicts := list(_conflicts(options, selection, request, project.environment(name))):
@@ -202,19 +203,6 @@ def duration_from(given: timedelta | str | None, flag: str) -> timedelta | None:
         return given if given is None or isinstance(given, timedelta) else parse_duration(str(given))
     except (ValueError, OverflowError) as error:
         raise usage_error(f"{flag} is not valid: {error}", f"Correct {flag}.") from None
-
-
-def usage_error(message: str, next_step: str) -> InputError:
-    return InputError(Problem(message, next_step, code="bad-usage"))
-
-
-def one_value_each(pairs: Iterable[tuple[str, Any]], flag: str) -> dict[str, Any]:
-    """What a KEY=VALUE flag that repeats has set."""
-    settings: dict[str, Any] = {}
-    for key, value in pairs:
-        if settings.setdefault(key, value) != value:
-            raise usage_error(f"{flag}: `{key}` is given twice, and takes one value", "Keep one of them.")
-    return settings
 
 
 def stated(**values: Any) -> dict[str, Any]:

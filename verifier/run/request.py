@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from verifier.domain.base import Domain, Question, Tools
+from verifier.formats.inputs import Source, paths_among
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Declaration
 from verifier.policy.formats import Selection
 from verifier.reading import Document
-from verifier.run.inputs import Source, paths_among
 from verifier.system import plugins
 
 

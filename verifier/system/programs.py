@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from verifier.model.errors import InputError, Problem
-from verifier.model.own_outputs import is_own_output
+from verifier.system.own_outputs import is_own_output
 
 _GIT_SECONDS = 20
 _RELAY_SECONDS = 2

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from verifier.model.errors import InputError
-from verifier.project.file import Project
+from verifier.model.errors import InputError, usage_error
 from verifier.reading import Document, limits, parse
-from verifier.run.options import usage_error
-from verifier.run.run import Request
 from verifier.system.programs import run_program
 
 _GIT_SECONDS = 60
@@ -27,17 +23,10 @@ class Revision:
         self._top = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()
         self._commit = self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
 
-    def request(self, now: Request, project: Project | None, more: Sequence[str]) -> Request:
-        """`now` with the policies, packs and choices of this revision. `more` are paths that flags name."""
-        paths, packs, written = list(more), [], None
-        if project and (documents := self.documents([project.file])):
-            then, name = Project(documents, project.file), now.question.environment
-            paths, packs = then.policies + paths, then.packs
-            if name is not None and name in then.names:
-                earlier = then.request(name)
-                paths = [*map(str, earlier.policies), *more]
-                packs, written = list(earlier.packs), earlier.written_selection
-        return replace(now, policies=self.documents(paths), packs=packs, selection=None, written_selection=written)
+    def request(self, *given):  # TRANSITION
+        from verifier.run.environments import earlier_request
+
+        return earlier_request(self, *given)
 
     def documents(self, paths: Sequence[str]) -> list[Document]:
         """A path that did not exist yet holds none."""

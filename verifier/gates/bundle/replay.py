@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.cel import CelEngine
 from verifier.domain.base import Domain, Question
+from verifier.domain.capabilities import SupportsPlatforms, SupportsVocabulary, capability
 from verifier.engine.evaluation import Case, compiler_for
 from verifier.formats.bundle import BundleFile, Inputs, StoredPolicies, damaged
 from verifier.formats.entries import entry_from, with_opaque
@@ -29,7 +30,7 @@ from verifier.policy.lock import read_lock
 from verifier.policy.policy import Policy, read_policy
 from verifier.policy.validation import validated
 from verifier.reading import Document
-from verifier.run.run import judged
+from verifier.run.entry import judged
 from verifier.system import plugins
 from verifier.system.shipped_policies import ShippedPolicies
 
@@ -110,7 +111,10 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
 
 
 def _library(stored: StoredPolicies, document: Document, domain: Domain, engine: CelEngine) -> Library:
-    compiler, spellings = compiler_for(domain, engine, Observation([], Coverage())), domain.spellings()
+    compiler, spellings = (
+        compiler_for(domain, engine, Observation([], Coverage())),
+        capability(domain, SupportsVocabulary).spellings(),
+    )
     read = (read_policy(document.child(["shipped", n]), shipped=True) for n in range(len(stored.shipped)))
     shipped = [policy for policy in read if isinstance(policy, Policy)]
     if problems := [problem for policy in shipped for problem in check_policy(policy, compiler, spellings)]:
@@ -130,7 +134,10 @@ def _library(stored: StoredPolicies, document: Document, domain: Domain, engine:
 
 def _not_as_shipped(case: Case, installed: ShippedPolicies, replayed: Report) -> Iterator[str]:
     """A bundle that claims this release's policies must hold them unchanged, and leave none out."""
-    library, signs = case.library, case.domain.signs([*case.declaration.entries, *case.observation.entries])
+    library, signs = (
+        case.library,
+        capability(case.domain, SupportsPlatforms).signs([*case.declaration.entries, *case.observation.entries]),
+    )
     bundled = {policy.name: policy.digest for policy in library.shipped.everything()}
     genuine = {policy.name: policy.digest for policy in installed.everything()}
     yield from (f"the bundle's {name} is not the shipped one" for name in bundled if bundled[name] != genuine.get(name))

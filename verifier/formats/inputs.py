@@ -1,0 +1,102 @@
+"""Files and Python objects as documents."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from verifier.model.errors import InputError, Problem
+from verifier.policy.policy import OTHER_KINDS
+from verifier.reading import Document, limits, parse, read_all
+from verifier.reading.files import gave_any
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | Document
+"""A file, a folder, `-` for standard input, or an object itself."""
+
+SNAPSHOT_MARK = "verifier.snapshot/"
+RENDER_MARK = "verifier.render/"
+_EMPTY = {
+    "observed": ("there is nothing in it", "not-an-observation"),
+    "policies": ("there is no policy in it", "invalid-policy"),
+}
+
+
+def as_sources(given: Source | Iterable[Source] | None) -> tuple[Source, ...]:
+    if given is None:
+        return ()
+    return (given,) if isinstance(given, str | os.PathLike | Mapping | Document) else tuple(given)
+
+
+def paths_among(sources: Sequence[Source]) -> list[str]:
+    return [os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)]
+
+
+def only_paths(sources: Sequence[Source]) -> list[Path]:
+    """Empty unless each source is a file or a folder."""
+    paths = paths_among(sources)
+    return [Path(path) for path in paths] if len(paths) == len(sources) and not {"-", ""} & set(paths) else []
+
+
+def may_be_snapshot(path: Path, mark: str = SNAPSHOT_MARK) -> bool:
+    """A pipe can be read only once, so it is not looked into."""
+    try:
+        return path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES and mark.encode() in path.read_bytes()
+    except (OSError, ValueError):
+        return False
+
+
+def is_render(document: Document) -> bool:
+    return is_snapshot(document, RENDER_MARK)
+
+
+def is_snapshot(document: Document, mark: str = SNAPSHOT_MARK) -> bool:
+    format = document.value.get("format") if isinstance(document.value, dict) else None
+    return isinstance(format, str) and format.startswith(mark)
+
+
+def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
+    """Objects are cited as lines of `<label>`, one for each. A path that gives nothing is refused."""
+    objects = [source for source in sources if not isinstance(source, str | os.PathLike | Document)]
+    documents = read_all(paths_among(sources))
+    refuse_empty(paths_among(sources), documents, label)
+    documents += [source for source in sources if isinstance(source, Document)]
+    if not objects:
+        return documents
+    try:
+        text = "\n".join(json.dumps(each, default=_as_json, allow_nan=False) for each in objects)
+    except (TypeError, ValueError, RecursionError):
+        message = "an object holds something that is not JSON"
+        raise InputError(Problem(message, "Pass paths, or dicts of plain values.", f"<{label}>")) from None
+    return documents + parse(text, f"<{label}>")
+
+
+def refuse_empty(paths: Sequence[str], documents: Sequence[Document], label: str) -> None:
+    """A render or a download that failed leaves an empty file, and the rest must not pass for the whole."""
+    message, code = _EMPTY.get(label, ("there is nothing in it", "invalid-input"))
+    next_step = "Check the path and the command that wrote it, or leave it out."
+    files = {each.file for each in documents if label != "policies" or not _is_no_policy(each)}
+    if files and label == "policies":
+        files |= {each.file for each in documents if _came_along(each, files)}
+    if empty := [path for path in paths if not gave_any(path, files)]:
+        raise InputError(Problem(message, next_step, "<stdin>" if path == "-" else path, code=code) for path in empty)
+
+
+def _is_no_policy(document: Document) -> bool:
+    return isinstance(document.value, dict) and document.value.get("kind") in OTHER_KINDS
+
+
+def _came_along(document: Document, policies: set[str]) -> bool:
+    """A glob also takes the trust file, the lock and the tests that stand beside policies."""
+    return ".test." not in document.file or document.file.replace(".test.", ".") in policies
+
+
+def _as_json(value: object) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError
