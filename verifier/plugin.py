@@ -8,6 +8,13 @@ if TYPE_CHECKING:
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, Question, Tools, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
+    from verifier.domain.kit.answers import command_output, field_of, items_of
+    from verifier.domain.kit.copies import SecretCopies
+    from verifier.domain.kit.http import HttpClient
+    from verifier.domain.kit.http_settings import HttpTarget
+    from verifier.domain.kit.page_signs import sign_of_more_pages
+    from verifier.domain.kit.pairs import pair_by_id, scope_slips
+    from verifier.domain.kit.settings import Settings
     from verifier.hookspecs import Command, hookimpl
     from verifier.model.coverage import ANY, Coverage, Gap, Read
     from verifier.model.digest import digest
@@ -16,16 +23,17 @@ if TYPE_CHECKING:
     from verifier.model.identity import check_pins
     from verifier.model.lookup import Lookup
     from verifier.model.near_misses import near_miss
-    from verifier.model.opaque import Opaque, Sealed, Sealer, Unknowable, Withheld
-    from verifier.model.path import Item, Path, format_path
+    from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
     from verifier.model.schema import ABSENT, Schema
     from verifier.model.sides import Declaration, Entry, Manager, Observation, Pair, Pairing, Place, ResourceId
     from verifier.model.values import Values, ValueSource
     from verifier.model.verdict import Verdict
     from verifier.policy.formats import NormalizationRule
     from verifier.policy.matcher import fits_kind
+    from verifier.policy.path import Item, Path, format_path
     from verifier.reading import Document, find_files, parse, read_all
     from verifier.secrets.masks import shown_value
+    from verifier.secrets.sealer import Sealer
     from verifier.system.programs import Finished, git_revision, run_program
 
 __all__ = [
@@ -44,6 +52,8 @@ __all__ = [
     "Finished",
     "Function",
     "Gap",
+    "HttpClient",
+    "HttpTarget",
     "InputError",
     "Item",
     "Lookup",
@@ -63,6 +73,8 @@ __all__ = [
     "Schema",
     "Sealed",
     "Sealer",
+    "SecretCopies",
+    "Settings",
     "Tools",
     "Translation",
     "Unknowable",
@@ -71,19 +83,25 @@ __all__ = [
     "Verdict",
     "Withheld",
     "check_pins",
+    "command_output",
     "digest",
+    "field_of",
     "find_files",
     "fits_kind",
     "format_path",
     "git_revision",
     "hookimpl",
+    "items_of",
     "near_miss",
+    "pair_by_id",
     "parse",
     "read_all",
     "rooted_at",
     "run_program",
+    "scope_slips",
     "shipped_folders",
     "shown_value",
+    "sign_of_more_pages",
 ]
 
 _NAMES_BY_HOME = {
@@ -94,14 +112,22 @@ _NAMES_BY_HOME = {
     "verifier.model.digest": "digest",
     "verifier.domain.base": "Domain Question Tools shipped_folders",
     "verifier.domain.capabilities": "Proposal Translation",
+    "verifier.domain.kit.answers": "command_output field_of items_of",
+    "verifier.domain.kit.copies": "SecretCopies",
+    "verifier.domain.kit.http": "HttpClient",
+    "verifier.domain.kit.http_settings": "HttpTarget",
+    "verifier.domain.kit.page_signs": "sign_of_more_pages",
+    "verifier.domain.kit.pairs": "pair_by_id scope_slips",
+    "verifier.domain.kit.settings": "Settings",
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
     "verifier.model.identity": "check_pins",
     "verifier.model.lookup": "Lookup",
     "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",
-    "verifier.model.opaque": "Opaque Sealed Sealer Unknowable Withheld",
-    "verifier.model.path": "Item Path format_path",
+    "verifier.model.opaque": "Opaque Sealed Unknowable Withheld",
+    "verifier.secrets.sealer": "Sealer",
+    "verifier.policy.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",
     "verifier.model.sides": "Declaration Entry Manager Observation Pair Pairing Place ResourceId",
     "verifier.model.values": "Values ValueSource",

@@ -19,9 +19,10 @@ from verifier.plugin import (
     Problem,
     Question,
     Tools,
+    field_of,
     shipped_folders,
 )
-from verifier_documents.identities import Identities, field_of, sign_in_lists, without_repeats
+from verifier_documents.identities import Identities, without_repeats
 from verifier_documents.pairs import details_of, pairing, partial_reads
 from verifier_documents.references import resolved
 from verifier_documents.target import check_target
@@ -60,7 +61,7 @@ class Documents(Domain):
         entries = without_repeats(found.entries, found.problems, allow_equal=True)
         if found.problems:
             raise InputError(found.problems)
-        gaps = partial_reads(found, sign_in_lists(documents, identities), "the dump")
+        gaps = partial_reads(found, identities.sign_of_more(documents), "the dump")
         coverage = Coverage(gaps, "complete" if complete else "unstated")
         warnings = [str(problem) for problem in found.unclaimed]
         return Observation(entries, coverage, details=details_of([found]), warnings=warnings)

@@ -7,28 +7,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from verifier.plugin import ABSENT, Document, Entry, NormalizationRule, Place, Problem, ResourceId
-from verifier_documents.page_signs import ReplyPage, page_of, sign_among
+from verifier.plugin import (
+    ABSENT,
+    Document,
+    Entry,
+    NormalizationRule,
+    Place,
+    Problem,
+    ResourceId,
+    field_of,
+    items_of,
+    sign_of_more_pages,
+)
 
 _DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/documents.md)."
-
-
-def field_of(value: Any, dotted: str) -> Any:
-    """A key that has dots in it wins over a descent."""
-    if isinstance(value, dict) and dotted in value:
-        return value[dotted]
-    first, dot, rest = dotted.partition(".")
-    return field_of(value[first], rest) if dot and isinstance(value, dict) and first in value else ABSENT
-
-
-def items_of(document: Document, dotted: str) -> Document | None:
-    """The list under that field."""
-    if not isinstance(field_of(document.value, dotted), list):
-        return None
-    while dotted not in document.value:
-        first, _, dotted = dotted.partition(".")
-        document = document.child([first])
-    return document.child([dotted])
 
 
 @dataclass(slots=True)
@@ -76,6 +68,10 @@ class Identities:
     def list_lengths(self, document: Document) -> dict[str, int]:
         """Empty unless the document holds lists of objects, as `listedIn` describes."""
         return {name: len(items.value) for name, items in self._lists_in(document).items()}
+
+    def sign_of_more(self, documents: Iterable[Document]) -> str | None:
+        """A sign that a document with `listedIn` lists is one page, and that other pages are missing."""
+        return sign_of_more_pages((each.value, self.list_lengths(each)) for each in documents)
 
     def _lists_in(self, document: Document) -> dict[str, Document]:
         lists = {name: items for name in self._lists if (items := items_of(document, name))}
@@ -157,15 +153,6 @@ class Identities:
         escaped = ((part or "").replace("\\", "\\\\").replace(":", "\\:") for part in parts)
         name = parts[0] if len(parts) == 1 else ":".join(escaped).removesuffix(":" * _blank_tail(parts))
         return ResourceId("", kind, (namespace and _part(field_of(value, namespace))) or "", name)
-
-
-def sign_in_lists(documents: Iterable[Document], identities: Identities) -> str | None:
-    """A sign that a reply with `listedIn` lists is a page, and that the other pages are not among the documents."""
-    alike: dict[tuple[str, ...], list[ReplyPage]] = {}
-    for document in documents:
-        if lists := identities.list_lengths(document):
-            alike.setdefault(tuple(lists), []).append(page_of(document.value, lists))
-    return next(filter(None, map(sign_among, alike.values())), None)
 
 
 def _blank_tail(parts: Sequence[str | None]) -> int:

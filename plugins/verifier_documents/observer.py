@@ -22,15 +22,16 @@ from verifier.plugin import (
     ResourceId,
     Tools,
     Verdict,
+    command_output,
+    field_of,
 )
-from verifier_documents.command import documents_in, output_of
-from verifier_documents.identities import Found, Identities, field_of, sign_in_lists, without_repeats
+from verifier_documents.identities import Found, Identities, without_repeats
 from verifier_documents.pairs import details_of, partial_reads
 from verifier_documents.settings import DocumentsTarget
-from verifier_documents.target import check_target, proof
+from verifier_documents.target import check_target
 
 if TYPE_CHECKING:
-    from verifier_documents.client import OriginClient
+    from verifier.plugin import HttpClient
 
 _NEXT_STEP = "Check the target's settings and credentials, and observe again."
 
@@ -49,21 +50,21 @@ class DocumentsObserver:
     def observe(self) -> Observation:
         if self._target.command:
             return self._observe(None)
-        from verifier_documents.client import OriginClient
+        from verifier.plugin import HttpClient  # It loads urllib3, which a command does not need.
 
-        with closing(OriginClient(self._target, self._question.base)) as client:
+        with closing(HttpClient(self._target, self._question.base, self._target.timeout)) as client:
             return self._observe(client)
 
-    def _observe(self, client: OriginClient | None) -> Observation:
+    def _observe(self, client: HttpClient | None) -> Observation:
         target, started = self._target, datetime.now(UTC)
         seen = {"url": client.url} if client else {}
         try:
-            seen |= proof(self._question.target, self._stated_id(client))
+            seen |= self._proof(client)
         except EvidenceError as error:
             seen |= {"pinned": "no", "problem": f"reading the identity failed: {error}"}
             self._warnings += [seen["problem"]] if target.id is None else []
         if objections := check_target(self._question.target, seen):
-            # What another target holds is evidence neither for nor against.
+            # The objects of another target would say nothing about the declared one.
             why = "is not the declared one" if objections[0].verdict is Verdict.REFUSED else "was not identified"
             self._reads.append(Read("", ANY, failure=f"the target {why}, so it was not read", next_step=_NEXT_STEP))
         elif client:
@@ -76,37 +77,33 @@ class DocumentsObserver:
         observation.details, observation.warnings = details_of(self._finds), self._warnings
         return observation
 
-    def _get_all(self, client: OriginClient) -> None:
-        from verifier_documents.pages import label_of, pages_of
-
+    def _get_all(self, client: HttpClient) -> None:
         for done, get in enumerate(self._target.get):
             self._tools.progress("Reading", done, len(self._target.get))
             self._read(
-                label_of(get.path), get.kind, partial(pages_of, client, get, self._identities, self._warnings.append)
+                get.label, get.kind, partial(client.pages, get, self._identities.list_lengths, self._warnings.append)
             )
 
-    def _run(self, argv: list[str]) -> bytes:
-        return output_of(argv, self._question.base, self._target.timeout)
-
     def _printed(self, argv: list[str]) -> tuple[list[Document], str | None]:
-        documents = documents_in(self._run(argv), "<command>")
-        return documents, sign_in_lists(documents, self._identities)
+        documents = command_output(argv, self._question.base, self._target.timeout).documents("<command>")
+        return documents, self._identities.sign_of_more(documents)
 
-    def _stated_id(self, client: OriginClient | None) -> str | None:
+    def _proof(self, client: HttpClient | None) -> dict[str, str]:
+        """What the observation records of the identity that the target states."""
         source = self._target.identity
         if source is None:
-            return None
-        answer = client.get(client.url + source.path)[0] if client and source.path else self._run(source.command or [])
-        if source.field:
-            stated = field_of(documents_in(answer, "<identity>")[0].value, source.field)
+            return {"pinned": "no"}
+        if client and source.path:
+            answer = client.get(client.url + source.path)
         else:
-            stated = answer.decode(errors="replace").strip()
+            answer = command_output(source.command or [], self._question.base, self._target.timeout)
+        stated = field_of(answer.documents("<identity>")[0].value, source.field) if source.field else answer.text()
         if type(stated) not in (str, int) or not 0 < len(str(stated)) <= 200 or not str(stated).isprintable():
             raise EvidenceError(f"{f'`{source.field}`' if source.field else 'the output'} is not one short line")
-        return str(stated)
+        return {"id": str(stated), "proof": "id", "pinned": "yes" if self._target.id == str(stated) else "no"}
 
     def _read(self, label: str, kind: str | None, fetch: Callable[[], tuple[list[Document], str | None]]) -> None:
-        """Half a list would make the other half look missing, so it never shows that an object is absent."""
+        """Record one read. A partial list is recorded as failed, or the objects that it lacks would look missing."""
         try:
             documents, sign = fetch()
             found = self._identities.find(documents, kind)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 from verifier.plugin import (
@@ -14,17 +15,15 @@ from verifier.plugin import (
     Finding,
     Gap,
     Observation,
-    Pair,
     Pairing,
     Read,
     ResourceId,
-    Schema,
     Verdict,
+    pair_by_id,
+    scope_slips,
 )
 from verifier_documents.identities import Found
-from verifier_documents.scope_slips import scope_slips
 
-_SCHEMA = Schema()
 _READ_ALL = "Read every page: set `paging` for the request, or have the command or the dump hold the whole list."
 
 
@@ -48,25 +47,6 @@ def details_of(finds: Sequence[Found]) -> dict[str, Any]:
     )
 
 
-def pairs_by_id(
-    declaration: Declaration,
-    observation: Observation,
-    in_scope: Callable[[ResourceId], bool],
-    labels: Callable[[Entry], Mapping[str, Any]] = lambda entry: {},
-) -> list[Pair]:
-    """A pair for each declared object, then one for each undeclared object that is in scope."""
-    observed = {entry.id: entry for entry in observation.entries}
-    pairs = []
-    for entry in declaration.entries:
-        if found := observed.pop(entry.id, None):
-            pairs.append(Pair(entry.id, entry, (found,), _SCHEMA, labels(entry)))
-        else:
-            gap = _failure(observation.coverage, entry.id.kind) or observation.coverage.gap(*entry.id)
-            pairs.append(Pair(entry.id, entry, (), _SCHEMA, labels(entry), gap=gap))
-    orphans = (observed[id] for id in sorted(observed) if in_scope(id))
-    return pairs + [Pair(entry.id, None, (entry,), _SCHEMA, labels(entry)) for entry in orphans]
-
-
 def pairing(
     declaration: Declaration,
     observation: Observation,
@@ -82,7 +62,9 @@ def pairing(
         )
         return _fits(id.kind, kinds) and _fits(id.namespace, namespaces) and not excluded
 
-    pairs = pairs_by_id(declaration, observation, in_scope, labels)
+    pairs = pair_by_id(
+        declaration, observation, in_scope=in_scope, labels=labels, gap=partial(_gap, observation.coverage)
+    )
     if not kinds:
         return Pairing(pairs)
     declared = {entry.id for entry in declaration.entries}
@@ -108,7 +90,7 @@ def pairing(
 def _unlisted(globs: Sequence[str], known: set[str], coverage: Coverage) -> list[Finding]:
     known = known | ({read.kind for read in coverage.reads} - {ANY})
     kinds = {kind for glob in globs for kind in [each for each in known if fnmatchcase(each, glob)] or [glob]}
-    gaps = {kind: _failure(coverage, kind) or coverage.gap("", kind) for kind in sorted(kinds)}
+    gaps = {kind: _gap(coverage, "", kind) for kind in sorted(kinds)}
     return [
         Finding(gap.code, Verdict.UNKNOWN, f"orphans of the kind {kind}: {gap.message}", gap.next_step, f"$['{kind}']")
         for kind, gap in gaps.items()
@@ -116,12 +98,12 @@ def _unlisted(globs: Sequence[str], known: set[str], coverage: Coverage) -> list
     ]
 
 
-def _failure(coverage: Coverage, kind: str) -> Gap | None:
+def _gap(coverage: Coverage, group: str, kind: str, *place: str) -> Gap | None:
     """Any failed read might have held the object, however many others succeeded."""
     for read in coverage.reads:
         if read.failure and read.kind in (kind, ANY):
             return Gap("unreadable", read.failure, read.next_step or "Observe again.")
-    return None
+    return coverage.gap(group, kind, *place)
 
 
 def _fits(value: str, globs: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Whether an observation proves that it is of the declared target. Pure."""
+"""Whether an observation proves that it is of the declared target."""
 
 from __future__ import annotations
 
@@ -6,13 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from verifier.plugin import Finding, check_pins
-
-
-def proof(declared: Mapping[str, Any], id: str | None) -> dict[str, str]:
-    """What an observation records of the identity that the target stated."""
-    if not id:
-        return {"pinned": "no"}
-    return {"id": id, "proof": "id", "pinned": "yes" if declared.get("id") == id else "no"}
 
 
 def check_target(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from verifier.plugin import (
     Coverage,
@@ -26,6 +26,7 @@ from verifier.plugin import (
     Problem,
     Question,
     ResourceId,
+    Settings,
     Tools,
     read_all,
     shipped_folders,
@@ -40,9 +41,7 @@ _SERVED = "servedByTest"
 _HOW_TO_ASK = "Pass --plan FILE, or --desired DIR to run the plan."
 
 
-class TofuDesired(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
-
+class TofuDesired(Settings):
     plan: str | None = Field(default=None, min_length=1)
     complete: bool = False
 

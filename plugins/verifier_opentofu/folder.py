@@ -13,8 +13,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import ConfigDict, Field
 
 from verifier.plugin import (
     Coverage,
@@ -25,6 +24,7 @@ from verifier.plugin import (
     Place,
     Problem,
     Sealer,
+    Settings,
     check_pins,
     parse,
     run_program,
@@ -43,12 +43,12 @@ _UNSET = (
 )
 
 
-class FolderTarget(BaseModel):
-    model_config = ConfigDict(extra="forbid", alias_generator=to_camel, defer_build=True)
+class FolderTarget(Settings):
+    model_config = ConfigDict(strict=False)  # `--target` gives a number as text.
 
     program: str | None = Field(default=None, min_length=1)
     workspace: str | None = Field(default=None, min_length=1)
-    var_files: list[str] | str = []
+    var_files: list[str] | str = Field(default=[])
     lineage: str | None = Field(default=None, min_length=1)
     timeout_seconds: float = Field(default=900, gt=0, le=86400)
 

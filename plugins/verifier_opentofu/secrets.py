@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from verifier.plugin import Sealer, Unknowable
-from verifier_opentofu.copies import PART, SensitiveCopies, texts_in
+from verifier.plugin import Sealer, SecretCopies, Unknowable
 from verifier_opentofu.format import TofuChange, TofuPlan, block_address
 
 NOT_YET_KNOWN = Unknowable(
     "it is known only after apply", "Apply the plan and verify again, or excuse it with `codes: [not-comparable]`."
 )
+_QUOTED_KEY = re.compile(r'\[("(?:[^"\\]|\\.)*")\]')
 _SHORTEST_DERIVED = 16
 """A shorter computed value, such as a region, is too common to be looked for elsewhere."""
 
@@ -36,7 +37,7 @@ def _marked(value: Any, marks: Any) -> list[Any]:
 def _references(expression: Any) -> Iterator[str]:
     for step in _steps(expression):
         if step == "references":
-            yield from map(block_address, texts_in(expression[step]))
+            yield from map(block_address, SecretCopies.texts_in(expression[step]))
         if step != "constant_value":
             yield from _references(expression[step])
 
@@ -60,7 +61,8 @@ def marks_of(change: TofuChange | None) -> list[Any]:
 
 class Secrets:
     def __init__(self, plan: TofuPlan, sealer: Sealer) -> None:
-        self.copies = SensitiveCopies()
+        self._copies = SecretCopies()
+        self._hidden_keys: dict[str, int] = {}
         self._sealer = sealer
         self._expressions: dict[str, tuple[str, dict[str, Any]]] = {}
         self._sensitive: set[str] = set()
@@ -68,20 +70,20 @@ class Secrets:
         self._read_configuration(plan)
         objects = list(_objects(plan))
         for _, value, marks in objects:
-            self.copies.add(_marked(value, marks))
+            self._copies.add(_marked(value, marks))
         for address, value, marks in objects:
-            if _marked(value, marks) or self.copies.found_in(value) or self._fed_by_secrets(address):
+            if _marked(value, marks) or self._copies.found_in(value) or self._fed_by_secrets(address):
                 self._sensitive.add(block_address(address))
         for address, value, _ in objects:
             derived = [below(value, key) for key in self._computed_from_secrets(address, value)]
-            self.copies.add([text for text in texts_in(derived) if len(text) >= _SHORTEST_DERIVED])
+            self._copies.add([text for text in SecretCopies.texts_in(derived) if len(text) >= _SHORTEST_DERIVED])
 
     def _read_configuration(self, plan: TofuPlan) -> None:
         root = plan.configuration.root_module
         for name, variable in plan.variables.items():
             # Without its declaration, nothing says that a variable is harmless.
             if name not in root.variables or root.variables[name].sensitive:
-                self.copies.add(variable.value)
+                self._copies.add(variable.value)
         for name, output in root.outputs.items():
             self._expressions[f"output.{name}"] = "", {"value": output.expression}
         for prefix, module, _ in root.walk():
@@ -89,13 +91,13 @@ class Secrets:
             for name, variable in module.variables.items():
                 if variable.sensitive:
                     self._sensitive.add(f"{prefix}var.{name}")
-                    self.copies.add(variable.default)
+                    self._copies.add(variable.default)
             for call_name, call in module.module_calls.items():
                 for name, expression in call.expressions.items():
                     if name in call.module.variables and call.module.variables[name].sensitive:
-                        self.copies.add(below(expression, "constant_value"))
+                        self._copies.add(below(expression, "constant_value"))
                         passed = [each[4:] for each in _references(expression) if each.startswith("var.")]
-                        self.copies.add([plan.variables[each].value for each in passed if each in plan.variables])
+                        self._copies.add([plan.variables[each].value for each in passed if each in plan.variables])
                     elif self._refers_to_a_secret(prefix, expression):
                         self._sensitive.add(f"{prefix}module.{call_name}.var.{name}")
 
@@ -112,7 +114,21 @@ class Secrets:
         if block not in self._sensitive or block.startswith("output.") or not isinstance(value, dict):
             return []
         _, written = self._expressions.get(block, ("", {}))
-        return [key for key in value if key not in written and any(len(text) >= PART for text in texts_in(value[key]))]
+        return [
+            key
+            for key in value
+            if key not in written and any(len(text) >= SecretCopies.PART for text in SecretCopies.texts_in(value[key]))
+        ]
+
+    def shown_address(self, address: str) -> str:
+        """Replace each `for_each` key that gives a secret away with a number, which keeps the instances apart."""
+
+        def shown(found: re.Match[str]) -> str:
+            if not self._copies.found_in(found[1][1:-1]):
+                return found[0]
+            return f"[(secret {self._hidden_keys.setdefault(found[1], len(self._hidden_keys) + 1)})]"
+
+        return _QUOTED_KEY.sub(shown, address)
 
     def seal(self, address: str, versions: Sequence[Any], marks: Sequence[Any]) -> list[Any]:
         """Versions of one object. What is secret in one is sealed in all, so they stay comparable."""
@@ -140,7 +156,7 @@ class Secrets:
     def _gives_away(self, value: Any) -> bool:
         if isinstance(value, list | Unknowable):
             return False
-        return self.copies.found_in(list(value) if isinstance(value, dict) else value)
+        return self._copies.found_in(list(value) if isinstance(value, dict) else value)
 
     def _seal_whole(self, value: Any) -> Any:
         try:

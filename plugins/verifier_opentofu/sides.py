@@ -42,7 +42,7 @@ class _PlanReader:
         self._untargeted = untargeted or (self._plan.complete and "complete" in self._plan.model_fields_set)
         self._vouched = vouched or self._untargeted
         self._secrets = Secrets(self._plan, sealer)
-        self._shown = self._secrets.copies.shown_address
+        self._shown = self._secrets.shown_address
         self._entries: list[Entry] = []
         self._warnings: list[str] = []
 

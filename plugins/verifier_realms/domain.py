@@ -22,9 +22,9 @@ from verifier.plugin import (
     Problem,
     Question,
     Tools,
+    check_pins,
     shipped_folders,
 )
-from verifier_documents.target import check_target
 from verifier_realms import pairs as pairing
 from verifier_realms import server
 from verifier_realms.layout import read_folder
@@ -87,7 +87,9 @@ class Realms(Domain):
         return pairing.pair(declaration, observation, question)
 
     def check_target(self, declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-        return check_target(declared, {"problem": "no target.idCommand answered", **observed})
+        pins = [] if declared.get("id") is None else ["id"]
+        seen = {"problem": "no target.idCommand answered", **observed}
+        return check_pins(declared, seen, pins, "Check how the target states its identity, and observe.")
 
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         return {"id": target["id"]} if target.get("pinned") == "yes" else {}

@@ -17,8 +17,8 @@ from verifier.plugin import (
     ResourceId,
     Schema,
     Verdict,
+    scope_slips,
 )
-from verifier_documents.scope_slips import scope_slips
 from verifier_realms.secrets import for_comparison
 from verifier_realms.settings import KINDS_POLICY, Kinds, Managed, RealmScope, fits
 

@@ -19,10 +19,9 @@ from verifier.plugin import (
     Problem,
     Question,
     Read,
+    command_output,
+    sign_of_more_pages,
 )
-from verifier_documents.command import output_of
-from verifier_documents.page_signs import page_of, sign_of_more
-from verifier_documents.target import proof
 from verifier_realms.layout import MANIFEST, read_folder
 from verifier_realms.settings import Kinds, ServerTarget
 
@@ -33,7 +32,7 @@ _ID = re.compile(r"[\w.:/@+=-]{1,200}")
 def read_export(root: Path, kinds: Kinds) -> Observation:
     folder = read_folder(root, kinds, None)
     count = sum(not entry.notes.get("implied") for entry in folder.entries)
-    sign = sign_of_more([page_of(folder.written_manifest, {"objects": count})])
+    sign = sign_of_more_pages([(folder.written_manifest, {"objects": count})])
     reads = (
         [Read(ANY, ANY, failure=f"in the export's {MANIFEST}, {sign}", next_step="Export every page.")] if sign else []
     )
@@ -48,12 +47,12 @@ def export(question: Question, kinds: Kinds) -> Observation:
     started, identity = datetime.now(UTC), {}
     try:
         if target.id_command:
-            id = output_of(target.id_command, question.base, target.timeout).decode(errors="replace").strip()
+            id = command_output(target.id_command, question.base, target.timeout).text()
             if not _ID.fullmatch(id):
                 raise EvidenceError("target.idCommand must print one word")
-            identity = proof(question.target, id)
+            identity = {"id": id, "proof": "id", "pinned": "yes" if target.id == id else "no"}
         with TemporaryDirectory(prefix="verifier-export-") as folder:
-            output_of([each.replace(_FOLDER, folder) for each in target.command], question.base, target.timeout)
+            command_output([each.replace(_FOLDER, folder) for each in target.command], question.base, target.timeout)
             observation = _read_fresh(Path(folder), kinds)
     except EvidenceError as error:
         failed = Read(ANY, ANY, failure=f"the export failed: {error}", next_step="Run the command yourself to see why.")

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from pydantic.alias_generators import to_camel
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from verifier.plugin import Document, InputError, Problem, ResourceId, Tools
+from verifier.plugin import Document, InputError, Problem, ResourceId, Settings, Tools
 
 KINDS_POLICY = "realms/kinds"
 CORRECT_IT = "Correct it; docs/realms.md describes the format."
@@ -29,9 +28,7 @@ def realm_path(written: str) -> str:
     return "/" + "/".join(filter(None, written.split("/")))
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel, defer_build=True)
-
+class RealmSettings(Settings):
     @classmethod
     def read(cls, value: Any, what: str, document: Document | None = None) -> Self:
         try:
@@ -48,7 +45,7 @@ class Settings(BaseModel):
             ) from None
 
 
-class RealmExclusion(Settings):
+class RealmExclusion(RealmSettings):
     kind: Text = "*"
     name: Text = "*"
 
@@ -59,10 +56,10 @@ class RealmExclusion(Settings):
         return self
 
 
-class Managed(Settings):
+class Managed(RealmSettings):
     realm: Text
-    kinds: Annotated[Globs, Field(min_length=1)] = ["*"]
-    exclude: list[RealmExclusion] = []
+    kinds: Annotated[Globs, Field(min_length=1)] = Field(default=["*"])
+    exclude: list[RealmExclusion] = Field(default=[])
 
     @property
     def realm_glob(self) -> str:
@@ -76,11 +73,11 @@ class Managed(Settings):
         )
 
 
-class RealmScope(Settings):
-    managed: list[Managed] = []
+class RealmScope(RealmSettings):
+    managed: list[Managed] = Field(default=[])
 
 
-class Versions(Settings):
+class Versions(RealmSettings):
     tool_version: Version | None = None
     server_version: Version | None = None
 
@@ -103,7 +100,7 @@ class ServerTarget(Versions):
     timeout: Annotated[float, Field(gt=0, le=86400)] = 300
 
 
-class Kinds(Settings):
+class Kinds(RealmSettings):
     realm: str
     order: list[Globs]
     identified_by_id: Globs

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from verifier.domain import capabilities as can
 from verifier.domain.capabilities import Translation as Translation
 from verifier.model.finding import Finding
-from verifier.model.opaque import Sealer
 from verifier.model.sides import Declaration, Entry, Observation, Pairing
+from verifier.secrets.sealer import Sealer
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

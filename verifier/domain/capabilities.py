@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from verifier.domain.base import Domain, Question, Tools
     from verifier.model.finding import Finding
     from verifier.model.lookup import Lookup
-    from verifier.model.path import Path
     from verifier.model.schema import Schema
     from verifier.model.sides import Declaration, Entry, Manager, Observation, Pair, ResourceId
     from verifier.model.values import Values
+    from verifier.policy.path import Path
     from verifier.reading import Document
 
 P = TypeVar("P")
@@ -71,13 +71,17 @@ class SupportsFolders(Protocol):
 
 
 class SupportsConcealment(Protocol):
-    """Secrets that can be recognized only with both sides at hand."""
+    """Secrets that no Normalization rule can name."""
 
     def conceal(
         self, declaration: Declaration, observation: Observation, tools: Tools
     ) -> tuple[Declaration, Observation]:
         """Seal what only the other side shows to be secret, before anything is stored. Change neither argument."""
         return declaration, observation
+
+    def may_hold_secrets(self, id: ResourceId, path: Path) -> bool:
+        """Whether secrets may be at or below this path. `config upgrade` asks, as it reads documents unsealed."""
+        return False
 
 
 class SupportsVocabulary(Protocol):
@@ -126,7 +130,7 @@ class SupportsSchemas(Protocol):
 
 
 class SupportsAttribution(Protocol):
-    """Who or what caused a difference."""
+    """Where a difference was seen, and who or what caused it."""
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         """Who owns the field at this path, or None if the evidence does not record owners."""
@@ -134,6 +138,11 @@ class SupportsAttribution(Protocol):
 
     def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
         """Add what only the domain knows of an unexcused difference, such as its cause or cost. Keep its verdict."""
+        return
+
+    def cite_target(self, target: Mapping[str, str]) -> str | None:
+        """The one value by which a finding's evidence names the observed target."""
+        return target.get("server")
 
 
 @dataclass(frozen=True, slots=True)

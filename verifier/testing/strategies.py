@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from hypothesis import strategies as st
 
-from verifier.model.path import Item, Path, format_path
+from verifier.policy.path import Item, Path, format_path
 from verifier.policy.pattern import Pattern, Reach, parse_pattern
 
 Action = Literal["changed", "removed", "added"]

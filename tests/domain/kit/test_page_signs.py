@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import verifier
-from verifier_documents.page_signs import page_of, sign_among, sign_of_more
+from verifier.domain.kit.page_signs import page_of, sign_among, sign_of_more
 
 MORE = [
     {"next": "/q?page=2"},

@@ -7,33 +7,29 @@ import os
 import pathlib
 import time
 from base64 import b64encode
-from collections.abc import Mapping
-from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
+from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import urllib3
 from urllib3 import exceptions
 
-from verifier.plugin import EvidenceError, InputError, Problem
-from verifier_documents.settings import DocumentsTarget, origin_of
+from verifier.domain.kit.answers import Answer
+from verifier.domain.kit.http_settings import Get, HttpTarget, origin_of
+from verifier.domain.kit.pages import MAX_BYTES, ListLengths, joined, pages_of
+from verifier.model.errors import EvidenceError, InputError, Problem
+from verifier.reading import Document
 
-MAX_BYTES = 128 * 1024 * 1024
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
-class Answer(NamedTuple):
-    body: bytes
-    headers: Mapping[str, str]
-    url: str
-    is_partial: bool
+class HttpClient:
+    """Close it after use. Relative paths in `target` start at `base`, and each request may take `timeout` seconds."""
 
-
-class OriginClient:
-    def __init__(self, target: DocumentsTarget, base: pathlib.Path) -> None:
+    def __init__(self, target: HttpTarget, base: pathlib.Path, timeout: float) -> None:
         self.url = target.url or ""
         self._origin = origin_of(self.url)
-        self._timeout = target.timeout
+        self._timeout = timeout
         self._headers = {"Accept": "application/json", "User-Agent": "verifier", **_authorization(target)}
         assert self._origin
         scheme, host, port = self._origin
@@ -52,7 +48,7 @@ class OriginClient:
         self._pool.close()
 
     def get(self, url: str) -> Answer:
-        """Raises EvidenceError, which quotes no answer."""
+        """Follows redirects within the origin. Raises EvidenceError, which never quotes the answer."""
         for _ in range(_MAX_REDIRECTS + 1):
             if origin_of(url) != self._origin:
                 raise EvidenceError("a redirect or a paging link leads to another origin, and was not followed")
@@ -64,6 +60,16 @@ class OriginClient:
                 raise EvidenceError(f"the server answered {status}")
             url = joined(url, headers["Location"])
         raise EvidenceError(f"there were more than {_MAX_REDIRECTS} redirects")
+
+    def pages(
+        self, get: Get, list_lengths: ListLengths, warn: Callable[[str], None]
+    ) -> tuple[list[Document], str | None]:
+        """The items of every page of one of the target's `get` requests, and any sign that they are not all.
+
+        Where the request names no `items`, `list_lengths` gives the length of each list of objects in a page.
+        Raises EvidenceError if a page cannot be read.
+        """
+        return pages_of(self.get, self.url + get.path, get, list_lengths, warn)
 
     def _request(self, url: str) -> tuple[int, urllib3.HTTPHeaderDict, bytes]:
         parts, deadline = urlsplit(url), time.monotonic() + self._timeout
@@ -98,14 +104,7 @@ class OriginClient:
             raise EvidenceError("the answer is broken or cut short") from None
 
 
-def joined(url: str, link: str) -> str:
-    try:
-        return urljoin(url, link)
-    except ValueError:
-        raise EvidenceError("a redirect or a paging link is not a URL") from None
-
-
-def _authorization(target: DocumentsTarget) -> dict[str, str]:
+def _authorization(target: HttpTarget) -> dict[str, str]:
     if target.token_env:
         token = _variable(target.token_env).strip()
         if not (token and token.isascii() and token.isprintable()):

@@ -1,4 +1,4 @@
-"""Whether a reply shows that it holds only a part of a list. Pure.
+"""Whether a reply shows that it holds only a part of a list.
 
 A message names the field that shows it and never its value, since a cursor or a link may hold a key.
 """
@@ -6,7 +6,7 @@ A message names the field that shows it and never its value, since a cursor or a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,11 +50,11 @@ class ReplyPage:
 
     count: int
     goes_on: str | None = None
-    """A flag, or a number of remaining items. Nothing outweighs it."""
+    """A flag or a number of remaining items that says there is more. No other field can overrule it."""
     fault: str | None = None
     """An error or a time-out beside the list."""
     size: str | None = None
-    """A larger `size`, which may be that of the list or of a page."""
+    """A `size` above the number of items. It may be the size of the whole list or of a page."""
     next: str | None = None
     hint: str | None = None
     """A cursor or a full page, which a last page may show too."""
@@ -63,9 +63,21 @@ class ReplyPage:
     has_no_next: bool = False
     totals: dict[str, int] = field(default_factory=dict)
     stated_total: int | None = None
-    """Called a total. A mere `count` may be that of the page."""
+    """A number that the reply calls a total. One that is only called `count` may count just this page."""
     page_counts: dict[str, int] = field(default_factory=dict)
     page_numbers: dict[str, int] = field(default_factory=dict)
+
+
+def sign_of_more_pages(replies: Iterable[tuple[Any, Mapping[str, int]]]) -> str | None:
+    """A sentence that says why these replies, in any order, do not hold a whole list. None if nothing shows that.
+
+    Each reply comes with the length of each list of objects in it, by dotted name. One with no list is passed over.
+    """
+    alike: dict[tuple[str, ...], list[ReplyPage]] = {}
+    for reply, lists in replies:
+        if lists:
+            alike.setdefault(tuple(lists), []).append(page_of(reply, lists))
+    return next(filter(None, map(sign_among, alike.values())), None)
 
 
 def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | None = None) -> ReplyPage:
@@ -76,7 +88,7 @@ def page_of(reply: Any, lists: Mapping[str, int], headers: Mapping[str, Any] | N
     for path, value in (*_leaves(reply, (), lists), *_leaves(headers, (), {})):
         _note_pointer(page, path, value)
         holders, name = [_flat(each) for each in path[:-1]], _flat(path[-1])
-        # What stands elsewhere, as `stats.total` does, is about something else.
+        # A field under an unrelated key, such as `stats.total`, is not about the list.
         foreign = [each for each in holders if each not in around and not _HOLDER.fullmatch(each)]
         if _is_fault(foreign, name, value):
             page.fault = ".".join(path)
@@ -208,11 +220,11 @@ def _note_number(page: ReplyPage, label: str, name: str, number: int, nouns: Map
         elif rest in ("total", "filtered", "totalfiltered") or (
             not rest and re.search("count|found|hits|num|full|match", name)
         ):
-            # The total of one list among several leaves the others out.
+            # A total may count only one of several lists, so the items of the others are added to it.
             page.totals[label] = number + (page.count - nouns[noun] if noun else 0)
             if rest:
                 page.stated_total = page.totals[label]
-            # What a filter left is all that the pages can hold.
+            # If there is a filtered total, only that one says how many items the pages hold.
             page.totals = {key: each for key, each in page.totals.items() if "filtered" in key.lower()} or page.totals
 
 

@@ -1,58 +1,50 @@
-"""Recognise text that gives a secret away: the secret, a part of it, an encoding or a hash."""
+"""Recognize text that gives a secret away: the secret, a part of it, an encoding or a hash."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote_plus
 
-PART = 8
-"""Text that shares this many characters in a row with a secret is a copy."""
 _SHORTEST_INSIDE = 4
-_QUOTED_KEY = re.compile(r'\[("(?:[^"\\]|\\.)*")\]')
 
 
-def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(inner)
-    elif value is not None and value != "" and not isinstance(value, bool):
-        yield str(value)
+class SecretCopies:
+    """For targets that derive values from secrets. The core itself finds only whole copies."""
 
+    PART = 8
+    """Text that shares this many characters in a row with a secret is a copy."""
 
-class SensitiveCopies:
     def __init__(self) -> None:
         self._secrets: set[str] = set()
         self._parts: dict[int, set[str]] = {}
-        self._hidden_keys: dict[str, int] = {}
+
+    @classmethod
+    def texts_in(cls, value: Any) -> Iterator[str]:
+        """The scalars of a JSON value that could be or hold a secret, as text."""
+        if isinstance(value, dict | list):
+            for inner in value.values() if isinstance(value, dict) else value:
+                yield from cls.texts_in(inner)
+        elif value is not None and value != "" and not isinstance(value, bool):
+            yield str(value)
 
     def add(self, value: Any) -> None:
-        for secret in set(texts_in(value)) - self._secrets:
+        """Treat every text in this value as a secret."""
+        for secret in set(self.texts_in(value)) - self._secrets:
             self._secrets.add(secret)
             for form in map(str.lower, _forms(secret)):
-                if (size := min(len(form), PART)) >= _SHORTEST_INSIDE:
+                if (size := min(len(form), self.PART)) >= _SHORTEST_INSIDE:
                     self._parts.setdefault(size, set()).update(_runs(form, size))
 
     def found_in(self, value: Any) -> bool:
         return any(
             text in self._secrets
             or any(not parts.isdisjoint(_runs(text.lower(), size)) for size, parts in self._parts.items())
-            for text in texts_in(value)
+            for text in self.texts_in(value)
         )
-
-    def shown_address(self, address: str) -> str:
-        """A `for_each` key that is a copy gives way to a number, which keeps the instances apart."""
-
-        def shown(found: re.Match[str]) -> str:
-            if not self.found_in(found[1][1:-1]):
-                return found[0]
-            return f"[(secret {self._hidden_keys.setdefault(found[1], len(self._hidden_keys) + 1)})]"
-
-        return _QUOTED_KEY.sub(shown, address)
 
 
 def _runs(text: str, size: int) -> Iterator[str]:
@@ -69,4 +61,4 @@ def _forms(secret: str) -> Iterator[str]:
         yield from (base64.b64encode(whole_groups).decode(), base64.urlsafe_b64encode(whole_groups).decode())
     for algorithm in ("md5", "sha1", "sha256", "sha512"):
         hashed = hashlib.new(algorithm, raw, usedforsecurity=False).digest()
-        yield from (hashed.hex()[:PART], base64.b64encode(hashed).decode()[:PART])
+        yield from (hashed.hex()[: SecretCopies.PART], base64.b64encode(hashed).decode()[: SecretCopies.PART])

@@ -1,4 +1,4 @@
-"""Follow a list through its pages, to a certain end."""
+"""Follow a list through its pages, until its end is certain."""
 
 from __future__ import annotations
 
@@ -7,30 +7,36 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote_plus
+from urllib.parse import parse_qsl, quote, unquote_plus, urljoin
 
-from verifier.plugin import ABSENT, Document, EvidenceError, near_miss
-from verifier_documents.client import MAX_BYTES, Answer, OriginClient, joined
-from verifier_documents.command import documents_in
-from verifier_documents.identities import Identities, field_of, items_of, sign_in_lists
-from verifier_documents.page_signs import ReplyPage, page_of, sign_of_more
-from verifier_documents.settings import Get, Paging
+from verifier.domain.kit.answers import Answer, field_of, items_of
+from verifier.domain.kit.http_settings import Get, Paging
+from verifier.domain.kit.page_signs import ReplyPage, page_of, sign_of_more, sign_of_more_pages
+from verifier.model.errors import EvidenceError
+from verifier.model.near_misses import near_miss
+from verifier.model.schema import ABSENT
+from verifier.reading import Document
 
+ListLengths = Callable[[Document], dict[str, int]]
+
+MAX_BYTES = 128 * 1024 * 1024
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _RELATION = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
 _RANGE = re.compile(r"^(?!bytes).*/\s*([0-9]{1,18})\s*$")
 
 
-def label_of(path: str) -> str:
-    """A query may hold a key."""
-    return f"GET {path.partition('?')[0]}"
+def joined(url: str, link: str) -> str:
+    try:
+        return urljoin(url, link)
+    except ValueError:
+        raise EvidenceError("a redirect or a paging link is not a URL") from None
 
 
 def pages_of(
-    client: OriginClient, get: Get, identities: Identities, warn: Callable[[str], None]
+    fetch: Callable[[str], Answer], first: str, get: Get, list_lengths: ListLengths, warn: Callable[[str], None]
 ) -> tuple[list[Document], str | None]:
     """The items of each page, and any sign that they are not all. Raises EvidenceError if a page cannot be had."""
-    paging, first = get.paging, client.url + get.path
+    paging = get.paging
     url: str | None = _with_query(first, paging.page, paging.first) if paging.page else first
     asked: set[str] = set()
     documents: list[Document] = []
@@ -42,10 +48,10 @@ def pages_of(
         if len(asked) == paging.max_pages:
             raise EvidenceError(f"there are more than {paging.max_pages} pages (see paging.maxPages)")
         asked.add(url)
-        answer = client.get(url)
+        answer = fetch(url)
         if (size := size + len(answer.body)) > MAX_BYTES:
             raise EvidenceError(f"the pages are larger than {MAX_BYTES >> 20} MiB")
-        page, *others = documents_in(answer.body, label_of(get.path))
+        page, *others = answer.documents(get.label)
         if others and (get.items or paging.next or paging.page):
             raise EvidenceError("a page holds several documents")
         items = items_of(page, get.items) if get.items else page
@@ -53,7 +59,7 @@ def pages_of(
             raise EvidenceError(f"the answer has no list `{get.items}`")
         documents += [items, *others]
         count = sum(len(each.value) if isinstance(each.value, list) else 1 for each in (items, *others))
-        lists = {get.items: count} if get.items else identities.list_lengths(page)
+        lists = {get.items: count} if get.items else list_lengths(page)
         # The fields of a plain object are its own, and say nothing about pages.
         pages.append(_page(page.value if lists else None, lists or {"": count}, get, answer))
         if paging.page:
@@ -67,13 +73,15 @@ def pages_of(
     if paging.next or paging.page or len(pages) > 1:
         pages[0].earlier = None  # Some servers give every page a link backwards.
     if len(pages) > 1 and not paging.page:
-        pages[-1].hint = None  # The way onwards is known, so a cursor is that of this page.
-    sign = sign_of_more(pages, followed=followed) or (sign_in_lists(documents, identities) if others else None)
+        pages[-1].hint = None  # Links were followed to the end, so a cursor here only names this page.
+    sign = sign_of_more(pages, followed=followed)
+    if others and not sign:
+        sign = sign_of_more_pages((each.value, list_lengths(each)) for each in documents)
     if paging.next and len(pages) == 1 and field_of(page.value, paging.next) is ABSENT:
         # Many servers leave the field out of the last page, so its absence alone does not show a wrong name.
         if sign := sign or _misspelt(paging.next, page.value):
             raise EvidenceError(f"the answer has no `{paging.next}`, but {sign} (see paging.next)")
-        warn(f"{label_of(get.path)}: the answer has no `{paging.next}`, so it was taken as the only page")
+        warn(f"{get.label}: the answer has no `{paging.next}`, so it was taken as the only page")
     return documents, sign
 
 
