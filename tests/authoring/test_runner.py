@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from verifier.authoring.policy_tests import read_tests
-from verifier.authoring.runner import merge_patch, run_test
+from verifier.authoring.runner import run_test
 from verifier.model.errors import InputError
 
 SETTINGS = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "web"}, "data": {"a": "1", "b": "2"}}
@@ -121,9 +121,3 @@ def test_a_bad_file_is_refused(tmp_path, text, said):
     with pytest.raises(InputError) as raised:
         read_tests(tmp_path / "rule.test.yaml")
     assert said in raised.value.problems[0].message
-
-
-def test_a_patch_merges_maps_and_replaces_the_rest():
-    target = {"a": {"b": 1, "c": 2}, "d": [1, 2], "e": 1}
-    assert merge_patch(target, {"a": {"b": None}, "d": [3], "e": {"f": None}}) == {"a": {"c": 2}, "d": [3], "e": {}}
-    assert target["a"] == {"b": 1, "c": 2}

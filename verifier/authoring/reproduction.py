@@ -6,6 +6,8 @@ from typing import Any
 
 from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsPolicyTests, capability
+from verifier.engine.merge import merge_patch
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.schema import ABSENT
 from verifier.policy.path import Path, value_name
@@ -18,13 +20,16 @@ _HIDDEN = (MASK, str(Sealed()), str(Unknowable("", "")))
 def scenario_for(unexcused: Unexcused, name: str, domain: Domain) -> dict[str, Any]:
     """The objects of a test, under this name."""
     pair, sides = unexcused.subject.pair, _sides(unexcused)
-    if (scenario := domain.as_test(pair, name, sides["desired"], sides["observed"])) is not None:
+    scenario = capability(domain, SupportsPolicyTests).as_test(pair, name, sides["desired"], sides["observed"])
+    if scenario is not None:
         return scenario
     id = pair.id
     identity = _spelling(
         (pair.desired or pair.observed[0]).value, {id.kind: id.kind, id.namespace: id.namespace, id.name: name}
     )
-    scenario = {side: None if body is None else _merged(identity, body) for side, body in sides.items()}
+    scenario = {
+        side: None if body is None else merge_patch(identity, body, null_deletes=False) for side, body in sides.items()
+    }
     return scenario if pair.desired else {"observed": scenario["observed"]}
 
 
@@ -37,12 +42,6 @@ def _spelling(value: dict[str, Any], parts: dict[str, str]) -> dict[str, Any]:
         elif isinstance(inner, str) and inner and (inner in parts or key == "apiVersion"):
             found[key] = parts.get(inner, inner)
     return found
-
-
-def _merged(base: Any, over: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(over, dict)):
-        return over
-    return base | {key: _merged(base.get(key), inner) for key, inner in over.items()}
 
 
 def _sides(unexcused: Unexcused) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from verifier.authoring.expectations import mismatches, resource_in
 from verifier.authoring.policy_tests import PolicyTest
 from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain, Question
+from verifier.domain.capabilities import SupportsPolicyTests, capability
 from verifier.engine.evaluation import Case
+from verifier.engine.merge import merge_patch
 from verifier.model.coverage import ANY, Coverage, Read
 from verifier.model.errors import InputError
 from verifier.model.report import Report, ResourceReport
@@ -74,19 +76,6 @@ def run_test(
     return ScenarioOutcome(test, report, mismatches(scenario.expect, report, subject), resource, own)
 
 
-def merge_patch(target: Any, patch: Any) -> Any:
-    """RFC 7386."""
-    if not isinstance(patch, dict):
-        return patch
-    merged = dict(target) if isinstance(target, dict) else {}
-    for key, value in patch.items():
-        if value is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = merge_patch(merged.get(key), value)
-    return merged
-
-
 def _declared(test: PolicyTest) -> list[Document]:
     scenario = test.scenario
     subject = [_written_at(test, ["desired"], scenario.desired)] if scenario.desired else []
@@ -102,7 +91,8 @@ def _observed(test: PolicyTest, domain: Domain) -> list[Document]:
         objects.append((["live" if scenario.live else "desired"], merge_patch(scenario.desired, scenario.live or {})))
     objects += [(["alsoDeclared", at], each) for at, each in enumerate(scenario.also_declared)]
     objects += [(["related", at], each) for at, each in enumerate(scenario.related)]
-    return [_written_at(test, path, domain.as_served(value)) for path, value in objects]
+    as_served = capability(domain, SupportsPolicyTests).as_served
+    return [_written_at(test, path, as_served(value)) for path, value in objects]
 
 
 def _written_at(test: PolicyTest, path: Sequence[str | int], value: dict[str, Any]) -> Document:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import yaml
 
-from verifier.domain.base import Translation
+from verifier.domain.capabilities import SupportsImport, Translation, capability
 from verifier.model.errors import InputError, Problem
 from verifier.reading import read_all
 from verifier.run.options import usage_error
@@ -17,7 +17,7 @@ from verifier.system import plugins
 
 def imported(paths: Sequence[str], domain: str) -> Translation:
     """Raises InputError, also if the files hold no rules."""
-    result = plugins.new_domain(domain).translate(read_all(paths))
+    result = capability(plugins.new_domain(domain), SupportsImport).translate(read_all(paths))
     if not (result.policies or result.untranslated or result.notes):
         raise usage_error("these files hold no rules to import", "docs/importing.md lists what is read.")
     valid = []

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from verifier.config import NOT_LIVE
+from verifier.domain.capabilities import SupportsVocabulary, capability
 from verifier.engine import alignment
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.evaluation import rulebook_for
+from verifier.engine.merge import by_key
 from verifier.engine.normalize import frozen
 from verifier.engine.secret_fields import seal_secret_fields
 from verifier.engine.shape import Shape
@@ -47,7 +50,8 @@ def preview(stored_file: str, update_file: str, options: Options) -> dict[str, A
     seal_secret_fields(entries, rulebook.normalization_rules, run.tools.sealer)
     Credentials(run.tools.sealer).seal_declared(entries)
     before, sent = (entry.value for entry in entries)
-    shape = Shape.root(Schema(), rulebook.normalizing.matching(id, {}), run.domain.spellings())
+    spellings = capability(run.domain, SupportsVocabulary).spellings()
+    shape = Shape.root(Schema(), rulebook.normalizing.matching(id, {}), spellings)
     kept: list[str] = []
     after = before | _sent(before, sent, shape, (), kept)
     changes: dict[str, dict[str, Any]] = {}
@@ -101,7 +105,7 @@ def _variables_as_maps(value: Any) -> Any:
 def _sent(stored: Any, sent: Any, shape: Shape, path: Path, kept: list[str]) -> Any:
     """What is stored in place of a value that is sent. `kept` gathers what only a merge preserves."""
     if isinstance(stored, list) and isinstance(sent, list) and shape.keys:
-        old = {_identity(item, shape): item for item in stored}
+        old = by_key(stored, partial(_identity, shape=shape))
         return [
             _sent(old.get(_identity(item, shape)), item, shape.items, (*path, Item(n, n, item, item, shape.keys)), kept)
             if isinstance(item, dict)
@@ -123,7 +127,7 @@ def _merged(stored: Any, sent: Any, shape: Shape, path: Path, kept: list[str]) -
     if isinstance(sent, dict):
         kept += [_named((*path, key)) for key in stored if key not in sent]
         return stored | sent
-    named = {_identity(item, shape) for item in sent}
+    named = by_key(sent, partial(_identity, shape=shape))
     staying = {index: item for index, item in enumerate(stored) if _identity(item, shape) not in named}
     for index, item in staying.items():
         keys = shape.keys if isinstance(item, dict) else ()

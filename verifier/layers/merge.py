@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
+from verifier.engine.merge import by_key, deletes, has_unique_keys, is_directive
 from verifier.engine.normalize import frozen
 from verifier.engine.shape import Shape
 from verifier.layers.fields import Claim, Field, LayerSetting, Wording, covered, leaves
@@ -18,7 +19,6 @@ from verifier.policy.path import Item, Path, format_path
 from verifier.secrets.masks import shown_value
 
 IDENTITY = [("apiVersion",), ("kind",), ("name",), ("namespace",), ("metadata", "name"), ("metadata", "namespace")]
-_DIRECTIVE = re.compile(r"\$(patch$|retainKeys$|setElementOrder/|deleteFromPrimitiveList/)")
 
 
 @dataclass(slots=True)
@@ -82,9 +82,9 @@ class Merge:
 
     def _directed(self, claim: Claim, path: Path, *, is_lowest: bool) -> Claim:
         """`$patch: delete` is a null for the item, map or object in which it stands. No directive is ever a value."""
-        if claim.literal or not isinstance(claim.value, dict) or not any(map(_DIRECTIVE.match, claim.value)):
+        if claim.literal or not isinstance(claim.value, dict) or not any(map(is_directive, claim.value)):
             return claim
-        if claim.value.get("$patch") != "delete":
+        if not deletes(claim.value):
             raise self._misplaced(claim, path, "has a patch directive other than `$patch: delete`")
         if is_lowest:
             raise self._misplaced(claim, path, "has `$patch: delete`, but no lower layer sets it")
@@ -96,8 +96,7 @@ class Merge:
 
     def _map(self, claims: Sequence[Claim], shape: Shape, path: Path) -> Merged:
         result = Merged({}, {}, _cited(claims[0]))
-        for key in dict.fromkeys(key for claim in claims for key in claim.value):
-            inner = [claim.child(key) for claim in claims if key in claim.value]
+        for key, inner in _parts(claims, shape).items():
             names_it = self._is_identity((*path, key)) or (path and isinstance(path[-1], Item) and key in path[-1].keys)
             if names_it and all(each.value == inner[0].value for each in inner):
                 inner = inner[:1]
@@ -114,12 +113,8 @@ class Merge:
         return result
 
     def _list(self, claims: Sequence[Claim], shape: Shape, path: Path) -> Merged:
-        items: dict[Hashable, list[Claim]] = {}
-        for claim in claims:
-            for index, item in enumerate(claim.value):
-                items.setdefault(_key(item, shape), []).append(claim.child(index))
         result = Merged([], [], _cited(claims[0]))
-        for index, inner in enumerate(items.values()):
+        for index, inner in enumerate(_parts(claims, shape).values()):
             keys = tuple(key for key in shape.keys if key in inner[0].value)
             hidden = any(self._wording.shown(inner[0].child(key), (*path, key)) != inner[0].value[key] for key in keys)
             step = Item(index, None, inner[0].value, keys=keys)
@@ -188,8 +183,17 @@ def unresolved(name: str, path: Path, claim: Claim) -> Problem:
     return Problem(message, next_step, *claim.place, "unresolved-expression")
 
 
+def _parts(claims: Sequence[Claim], shape: Shape) -> dict[Any, list[Claim]]:
+    """The claims on each field of these maps, or on each item of these keyed lists, in order of first appearance."""
+    parts: dict[Any, list[Claim]] = {}
+    for claim in claims:
+        for index, key in enumerate(by_key(claim.value, partial(_key, shape=shape))):
+            parts.setdefault(key, []).append(claim.child(key if isinstance(claim.value, dict) else index))
+    return parts
+
+
 def _holds_directive(value: Any) -> bool:
-    return any(isinstance(step, str) and _DIRECTIVE.match(step) for path, _ in leaves(value) for step in path)
+    return any(is_directive(step) for path, _ in leaves(value) for step in path)
 
 
 def _may_set(level: Level, path: Path) -> bool:
@@ -213,7 +217,7 @@ def _is_keyed(value: Any, shape: Shape) -> bool:
     if not (shape.keys and isinstance(value, list) and value):
         return False
     named = all(isinstance(item, dict) and item.keys() & set(shape.keys) for item in value)
-    return named and len({_key(item, shape) for item in value}) == len(value)
+    return named and has_unique_keys(value, partial(_key, shape=shape))
 
 
 def _key(item: dict[str, Any], shape: Shape) -> Hashable:

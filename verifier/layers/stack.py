@@ -11,6 +11,7 @@ from typing import Any
 
 from verifier.cel import CelEngine
 from verifier.domain.base import Domain, Question, Tools
+from verifier.domain.capabilities import SupportsSchemas, SupportsVocabulary, capability
 from verifier.engine.evaluation import rulebook_for
 from verifier.engine.secret_fields import seal_leaves
 from verifier.engine.shape import Shape
@@ -129,7 +130,8 @@ class Stacker:
         if id.group not in self._rulebooks:
             policies = self._library.in_force({"", id.group})
             self._rulebooks[id.group] = rulebook_for(self._domain, self._engine, Observation([], Coverage()), policies)
-        rules = self._rulebooks[id.group].normalizing.matching(id, self._domain.labels(Entry(id, value)))
+        labels = capability(self._domain, SupportsVocabulary).labels(Entry(id, value))
+        rules = self._rulebooks[id.group].normalizing.matching(id, labels)
         schemas = () if id == VALUES else self._schemas.get((id.group, id.kind), ())
         version = f".{str(value.get('apiVersion')).rpartition('/')[2]}."
         fitting = [each for each in schemas if version in (each.name or "")] or schemas or [Schema()]
@@ -137,7 +139,7 @@ class Stacker:
 
     @cached_property
     def _schemas(self) -> Mapping[tuple[str, str], Sequence[Schema]]:
-        return self._domain.schemas(())
+        return capability(self._domain, SupportsSchemas).schemas(())
 
     def _read(self, layers: Sequence[Layer]) -> list[tuple[tuple[int, int], str, str, list[Document]]]:
         """A layer without a level takes the one after its predecessor's. The last level takes the rest, in turn."""

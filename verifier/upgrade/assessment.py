@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
+from verifier.domain.capabilities import SupportsSchemas, capability
+from verifier.engine.merge import Clash, NotComparableError, OverlayMerge, same
 from verifier.engine.secret_fields import sealed_part
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.digest import digest_of_each
@@ -22,7 +24,6 @@ from verifier.secrets.masks import hides_something, shown_value
 from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
 from verifier.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, sealed
-from verifier.upgrade.merge import Clash, NotComparableError, OverlayMerge, same
 from verifier.upgrade.records import ConflictDecision, ConflictSpot
 
 CLASSES = ("unchanged", "clean", "customer-only", "conflict", "unknown")
@@ -239,4 +240,4 @@ def _shape(group: str, kind: str) -> Shape:
 
 @cache
 def _schemas() -> dict[tuple[str, str], Sequence[Schema]]:
-    return dict(plugins.new_domain(plugins.DEFAULT_DOMAIN).schemas(()))
+    return dict(capability(plugins.new_domain(plugins.DEFAULT_DOMAIN), SupportsSchemas).schemas(()))
