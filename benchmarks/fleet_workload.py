@@ -33,7 +33,8 @@ def _write(source: Path, folder: Path) -> None:
 
     from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
     from verifier.model.digest import digest
-    from verifier.run.run import Request, Run
+    from verifier.run.request import Request
+    from verifier.run.run import Run
 
     # With a key, the snapshots' Secrets can be compared.
     folder.mkdir()

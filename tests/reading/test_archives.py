@@ -10,9 +10,9 @@ from support.programs import require
 from verifier.plugin import InputError
 from verifier.reading import limits
 from verifier.system.revisions import Revision
-from verifier_kubernetes.sources import archives
-from verifier_kubernetes.sources.charts import Chart
-from verifier_kubernetes.sources.probe import skeleton_of
+from verifier_kubernetes.charts import archives
+from verifier_kubernetes.charts.files import Chart
+from verifier_kubernetes.charts.probe import skeleton_of
 
 READERS = pytest.mark.parametrize(
     "read", [Chart.read, lambda path: skeleton_of(path, "chart")], ids=["render", "values"]

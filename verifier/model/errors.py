@@ -17,6 +17,8 @@ class Problem:
     file: str | None = None
     line: int | None = None
     code: str = "invalid-input"
+    domain_hint: str = ""
+    """Set if the input may belong to another domain. A command that guessed the domain adds it to the next step."""
 
     @property
     def place(self) -> str:

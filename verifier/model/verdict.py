@@ -31,6 +31,9 @@ class Verdict(StrEnum):
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
 _EXIT_CODES = {Verdict.CONVERGED: 0, Verdict.DRIFT: 1, Verdict.REFUSED: 2, Verdict.UNKNOWN: 3, Verdict.PENDING: 4}
 
+NOT_PERSISTED = 5
+"""The exit code, whatever the verdict, when a result could not be written to a file or to the ledger."""
+
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Converged for no verdicts at all: the caller must know that there was something to judge."""
