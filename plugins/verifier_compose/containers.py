@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, InputError, Observation, Problem, ResourceId
-from verifier_compose import engine_settings as tuning
+from verifier_compose import engine_settings
 from verifier_compose import vocabulary as words
 from verifier_compose.proxies import Proxies, client_proxies, proxy_status
 from verifier_compose.services import MALFORMED, describe
 from verifier_compose.vocabulary import CONTAINER, IMAGE, Map, without_blanks
 
 SERVED = "verifier.compose/served"
-"""Wraps the project of a policy test, which stands for its containers."""
+"""The key that marks a project in a policy test as standing for the containers that it would have."""
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
@@ -41,7 +41,7 @@ def read_dump(documents: Sequence[Document], complete: bool) -> Observation:
 
 
 def entry_of(inspected: Map, proxies: Proxies = ()) -> Entry:
-    """Raises one of MALFORMED."""
+    """The entry for one inspected container or image. Raises one of MALFORMED if it is neither."""
     return _image(inspected) if "RootFS" in inspected and "State" not in inspected else _container(inspected, proxies)
 
 
@@ -114,7 +114,8 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         value["security_opt"] = [*value["security_opt"], words.UNMASKED]
     usual = {"PATH": _PATH}
     if podman and value["environment"].get("HOSTNAME") == full_id[:12]:
-        del value["environment"]["HOSTNAME"]  # As a secret, it would be sealed in the container's id too.
+        # Variables are sealed together with their copies, so keeping this one would hide the container's id.
+        del value["environment"]["HOSTNAME"]
     if podman:
         usual |= {"TERM": "xterm", "container": "podman", "HOSTNAME": config.get("Hostname"), "HOME": "/root"}
     value["status"] = {
@@ -124,13 +125,13 @@ def _container(container: Map, proxies: Proxies) -> Entry:
         "health": (state.get("Health") or state.get("Healthcheck") or {}).get("Status") or "",
         "podman": podman,
         "engine_defaults": {},
-        # The values will be sealed, so a policy could not tell this for itself.
+        # Variables are sealed later, so a policy could not see which of them hold the engine's usual values.
         "engine_environment": [key for key, text in usual.items() if value["environment"].get(key) == text],
         **without_blanks(proxy_status(value["environment"], proxies)),
     }
     notes = {"service": service, "oneOff": labels.get("com.docker.compose.oneoff") == "True"}
     identity = ResourceId("", CONTAINER, str(labels.get(words.PROJECT_LABEL, "")), name)
-    value = without_blanks(value) | tuning.reported(config, host)
+    value = without_blanks(value) | engine_settings.reported(config, host)
     return Entry(identity, value, cited={"container": name, "id": full_id[:12]}, notes=notes)
 
 
@@ -156,7 +157,7 @@ def _networks(container: Map, own_names: set[str], podman: bool) -> Map:
             "ipv4_address": fixed.get("IPv4Address"),
             "ipv6_address": words.address(fixed.get("IPv6Address") or ""),
         }
-        # Podman lists the networks of the container whose own it shares.
+        # For a container that shares another's network, Podman lists the other container's networks.
         if name != shared and not mode.startswith("container:"):
             found["bridge" if podman and name == "podman" else name] = without_blanks(settings)
     return {"network_mode": shared, "networks": found}

@@ -72,7 +72,7 @@ def declare(documents: Sequence[Document], question: Question) -> Declaration:
 
 
 def _check_profiles(files: list[pathlib.Path], render: ComposeSource, question: Question) -> None:
-    """Compose passes over a profile that no service has, and the services that were meant would go unchecked."""
+    """Refuse a profile that no service has. Compose ignores it, so the intended services would go unchecked."""
     if asked := set(render.profiles) - {"*"}:
         known = _run_compose(files, render, question, "--profiles").decode(errors="replace").split()
         next_step = f"Correct desired.compose.profiles. The project has: {', '.join(known) or 'none'}."
@@ -88,7 +88,7 @@ def _run_compose(files: list[pathlib.Path], render: ComposeSource, question: Que
     options += [("--profile", profile) for profile in render.profiles]
     options += [("--project-name", render.project)] if render.project else []
     with tempfile.TemporaryDirectory() as folder:
-        # `config` needs no engine. Naming a socket that does not exist keeps it from the default one.
+        # `config` needs no engine. Naming a socket that does not exist stops it from using the default one.
         host = f"--host=unix://{folder}/no-engine.sock"
         program = ["docker-compose", host] if shutil.which("docker-compose") else ["docker", host, "compose"]
         argv = [*program, *map("=".join, options), "config", output]
@@ -101,7 +101,7 @@ def _run_compose(files: list[pathlib.Path], render: ComposeSource, question: Que
 
 
 def _declaration(project: Map, written: Sequence[Document], first_file: str) -> Declaration | None:
-    """None unless the project is resolved."""
+    """The declaration of a project that Compose has already resolved. None for any other."""
     try:
         name, services = project["name"], project["services"]
         if not isinstance(name, str) or not name or "$" in name:

@@ -23,11 +23,9 @@ from verifier.plugin import (
     Tools,
     shipped_folders,
 )
-from verifier_compose import containers as inspecting
-from verifier_compose import declaration as declaring
-from verifier_compose import pairs as pairing
-from verifier_compose import target
-from verifier_compose.settings import ComposeDesired, EngineTarget
+from verifier_compose import containers, pairs
+from verifier_compose.declaration import declare, declare_folders
+from verifier_compose.settings import ComposeDesired, EngineTarget, check_target
 from verifier_compose.vocabulary import SERVICE
 
 
@@ -37,13 +35,13 @@ class Compose(Domain):
     workload_kinds = (SERVICE,)
 
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
-        return declaring.declare(documents, question)
+        return declare(documents, question)
 
     def declare_paths(self, paths: Sequence[pathlib.Path], question: Question, tools: Tools) -> Declaration | None:
-        return declaring.declare_folders(paths, question)
+        return declare_folders(paths, question)
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
-        return inspecting.read_dump(documents, complete)
+        return containers.read_dump(documents, complete)
 
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
@@ -53,10 +51,10 @@ class Compose(Domain):
         return observe(question, declaration)
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
-        return pairing.pair(declaration, observation)
+        return pairs.pair(declaration, observation)
 
     def check_target(self, declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-        return target.check_target(declared, observed)
+        return check_target(declared, observed)
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
         return {"desired": ComposeDesired, "target": EngineTarget}
@@ -80,4 +78,4 @@ class Compose(Domain):
         return shipped_folders(self.name)
 
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
-        return {inspecting.SERVED: value} if "services" in value else value
+        return {containers.SERVED: value} if "services" in value else value

@@ -26,8 +26,8 @@ from verifier_compose.containers import entry_of
 from verifier_compose.engine_settings import engine_defaults
 from verifier_compose.proxies import client_proxies
 from verifier_compose.services import MALFORMED
+from verifier_compose.settings import check_target, pins_the_engine
 from verifier_compose.shared_parts import named_containers
-from verifier_compose.target import check_target, pins_the_engine
 from verifier_compose.vocabulary import CONTAINER, IMAGE, PROJECT_LABEL
 
 _SECONDS = 30
@@ -47,7 +47,7 @@ class Engine:
         self._defaults: dict[str, str] = {}
 
     def get(self, path: str) -> Any:
-        """None if there is no such thing. An error's text is not repeated, since it may quote a secret."""
+        """The JSON at that path, or None for a 404. An error's text may quote a secret, so it is not shown."""
         connection = http.client.HTTPConnection("engine")
         try:
             connection.sock = socket.socket(socket.AF_UNIX)
@@ -73,7 +73,7 @@ class Engine:
             info, parts = self.get("/info"), self.get("/version").get("Components") or ()
             self._limits_swap = info.get("SwapLimit")
             self._defaults = engine_defaults(info)
-            # Podman draws a new ID for every answer.
+            # Podman makes up a new ID for every answer.
             stable = not any("podman" in part["Name"].lower() for part in parts)
             told = {"id": stable and info.get("ID"), "name": info.get("Name"), "dataRoot": info.get("DockerRootDir")}
         except EvidenceError as error:
@@ -86,7 +86,7 @@ class Engine:
         return found
 
     def containers(self, project: str, named: Iterable[str]) -> list[Entry]:
-        """Those of the project, and those that it names."""
+        """The containers of the project, and the other containers that its services refer to."""
         selector = quote(json.dumps({"label": [f"{PROJECT_LABEL}={project}"]}))
         listed = self.get(f"/containers/json?all=1&filters={selector}")
         if not isinstance(listed, list):
@@ -148,5 +148,5 @@ def _images(engine: Engine, references: list[str], warnings: list[str]) -> Mappi
         if image and image.id.kind == IMAGE:
             names = found.setdefault(image.id.name, image).notes["names"]
             if reference not in names:
-                names.append(reference)  # The engine knows best what a short name stands for.
+                names.append(reference)  # The engine has resolved this name to this image.
     return found

@@ -1,4 +1,4 @@
-"""Settings that an engine fills in or respells: logging, limits, devices and how a container is stopped. Pure."""
+"""Settings that an engine fills in or respells: logging, limits, devices and how a container is stopped."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _PERHAPS_DEFAULT = not_known(
 
 
 def declared(rest: Map) -> Map:
-    """Takes what it understands out of a service."""
+    """The settings of this module that a service declares. They are removed from `rest`."""
     logging, reserved = rest.get("logging") or {}, ((rest.get("deploy") or {}).get("resources") or {})
     requests = [each | {"capabilities": [*each.get("capabilities", ()), "gpu"]} for each in rest.pop("gpus", ())]
     requests += (reserved.get("reservations") or {}).pop("devices", ())
@@ -78,32 +78,32 @@ def reported(config: Map, host: Map) -> Map:
 
 
 def engine_defaults(info: Map) -> Map:
-    """From the engine's description of itself."""
+    """The default log driver and cgroup namespace, from the engine's `/info`."""
     cgroup = {"1": "host", "2": "private"}.get(str(info.get("CgroupVersion")))
     return without_blanks({"log_driver": info.get("LoggingDriver"), "cgroup": cgroup})
 
 
 def as_meant(container: Map, desired: Map) -> Map:
-    """The container without what its engine filled in, and with a mark on what the engine does not tell."""
+    """The container without the defaults that its engine filled in. What the engine does not report is unknown."""
     value, status = dict(container), container["status"]
     if (defaults := status.get("engine_defaults")) is None:
-        # A snapshot of release 0.1 shows at most that such a setting is there.
+        # A snapshot that release 0.1 took does not hold the values of these settings.
         return value | {key: _OLD for key in (*_AS_WRITTEN, *_OTHERS) if key in desired}
     podman = status["podman"]
     value["logging"] = _logging(value.get("logging", {}), desired.get("logging", {}), defaults, podman)
     value["ulimits"] = _ulimits(value.get("ulimits", {}), desired.get("ulimits", {}), podman)
     usual = {
         "shm_size": value.get("shm_size") in _USUAL_SHM,
-        # Docker Desktop fills in one second, and Podman's Docker API none.
+        # Docker Desktop fills in one second, and Podman's Docker API fills in zero.
         "stop_grace_period": value.get("stop_grace_period") in (_GRACE, 0 if podman else 1),
         "cgroup": podman or value.get("cgroup") in ("private", defaults.get("cgroup")),
-        # Without root, Podman passes on its own score. It picks the signal for an image that runs systemd.
+        # Rootless Podman passes on its own score. Podman also picks the signal for an image that runs systemd.
         "oom_score_adj": podman and value.get("oom_score_adj", 0) > 0,
         "stop_signal": podman and value.get("stop_signal") == "SIGRTMIN+3",
     }
     value = {key: inner for key, inner in value.items() if key in desired or not usual.get(key)}
     unstated: Map = {"stop_signal": words.USUAL_SIGNAL, "stop_grace_period": _GRACE}
-    # An engine drops this one where the kernel lacks it.
+    # An engine drops `oom_kill_disable` where the kernel does not support it.
     unstated |= dict.fromkeys(("oom_kill_disable", *(_NOT_FROM_PODMAN if podman else ())), _UNREPORTED)
     value = {key: inner for key, inner in unstated.items() if key in desired} | value
     if podman and "devices" in desired:
@@ -115,7 +115,7 @@ def as_meant(container: Map, desired: Map) -> Map:
 
 
 def with_doubts(desired: Map, containers: Sequence[Map]) -> Map:
-    """With a mark on what every container has, and an engine may have been configured to fill in."""
+    """Mark as unknown each undeclared setting that all containers have, if it may be a default of the engine."""
     doubts = [_perhaps_defaults(as_meant(each, desired)) for each in containers]
     value = dict(desired)
     for key, inner in sorted(set.intersection(*doubts)) if doubts else ():
@@ -154,13 +154,13 @@ def _logging(seen: Map, wanted: Map, defaults: Map, podman: bool) -> Map:
 
 
 def _ulimits(seen: Map, wanted: Map, podman: bool) -> Map:
-    """Podman always sets these two, to the most that it may."""
+    """Leave out an undeclared `nofile` or `nproc` that Podman has set to the highest value allowed."""
     unasked = {"nofile", "nproc"} - wanted.keys() if podman else set()
     return {name: each for name, each in seen.items() if name not in unasked or each["soft"] != each["hard"]}
 
 
 def _podman_devices(container: Map, wanted: Map) -> Any:
-    """It reports no permissions, and no devices of a privileged container."""
+    """Podman reports no permissions, and no devices of a privileged container."""
     if container.get("privileged") and "devices" not in container:
         return _UNREPORTED
     return {
@@ -185,7 +185,7 @@ def _declared_device(given: Any) -> tuple[str, str, str | None]:
 
 
 def _devices(devices: list[tuple[str, str, str | None]]) -> Map:
-    """Full access is the default."""
+    """The devices by target path. Full access is the default, so it is left out."""
     return {
         target: without_blanks(
             {"source": source, "permissions": set(access or "rwm") != set("rwm") and "".join(sorted(access or ""))}
@@ -200,7 +200,7 @@ def _reported_request(given: Map) -> Map:
 
 
 def _request(driver: Any, count: Any, ids: Any, capabilities: Any, options: Any) -> Map:
-    """With neither a count nor ids, it asks for all."""
+    """A request for devices. One with neither a count nor ids asks for all of them."""
     count = 0 if ids else -1 if count in (None, 0, "all") else int(count)
     names = sorted(set(capabilities or ()))
     return without_blanks(

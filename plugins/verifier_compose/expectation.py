@@ -1,4 +1,4 @@
-"""What a service's containers should be: the description, laid over what the image and the engine supply. Pure."""
+"""What a service's containers should be: the description, laid over what the image and the engine supply."""
 
 from __future__ import annotations
 
@@ -32,12 +32,12 @@ def expected(declared: Map, copies: Sequence[Entry], images: dict[str, Entry], n
     supplied = dict(image.value) if image else _perhaps_supplied(copies)
     docker = not any(copy.value["status"]["podman"] for copy in copies)
     if docker and declared.get("command") == []:
-        # Docker takes an empty command for none, and drops the image's only for an entry point that is not empty.
+        # Docker treats an empty command as unset. Only a non-empty entry point drops the image's command.
         declared = {key: inner for key, inner in declared.items() if key != "command"}
     if declared.get("entrypoint") or ("entrypoint" in declared and not docker):
         supplied.pop("command", None)
     if docker and declared.get("entrypoint") == [""]:
-        declared = declared | {"entrypoint": []}  # This is how Docker is told to use none.
+        declared = declared | {"entrypoint": []}  # To Docker, `[""]` means no entry point.
     if declared.get("healthcheck") == {"test": ["NONE"]}:
         supplied.pop("healthcheck", None)
     if "network_mode" in declared and all(copy.value["status"]["podman"] for copy in copies):
@@ -64,7 +64,7 @@ def expected(declared: Map, copies: Sequence[Entry], images: dict[str, Entry], n
 
 
 def _perhaps_supplied(copies: Sequence[Entry]) -> Map:
-    """What an unobserved image could have put on every copy."""
+    """Mark as unknown what all copies have, since the image, which was not observed, may have supplied it."""
     found: Map = {key: _NO_IMAGE for key in _REPLACED if copies and all(key in copy.value for copy in copies)}
     for key in _MERGED if copies else ():
         first, *others = (copy.value.get(key, {}) for copy in copies)

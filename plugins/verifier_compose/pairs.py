@@ -1,4 +1,4 @@
-"""Put each service beside its containers. Pure."""
+"""Put each service beside its containers."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Observation, Pair, Pairing, Schema, Verdict
-from verifier_compose import engine_settings as tuning
+from verifier_compose import engine_settings
 from verifier_compose.expectation import expected
 from verifier_compose.shared_parts import Neighbours
 from verifier_compose.vocabulary import CONTAINER, IMAGE, SERVICE, UNMASKED, Map, is_seccomp_profile, not_known
@@ -62,7 +62,7 @@ def pair(declaration: Declaration, observation: Observation) -> Pairing:
 
 def _seen(copy: Entry, desired: Map, count: int, partial: bool, neighbours: Neighbours) -> Map:
     value: Map = copy.value | {"replicas": _UNCOUNTED if partial and count <= desired["replicas"] else count}
-    value = tuning.as_meant(value, desired)
+    value = engine_settings.as_meant(value, desired)
     if unread := desired.get("not_compared"):
         value["not_compared"] = dict.fromkeys(unread, _UNREAD)
         for key in {path.partition(".")[0] for path in unread} & _SHOWN_ONLY_IF_UNDECLARED:
@@ -82,11 +82,11 @@ def _security_options(container: Map, desired: Map) -> Any:
         return _UNREPORTED
     if container["status"]["podman"]:
         if UNMASKED in wanted and all(each in wanted and each != UNMASKED for each in options):
-            return _UNREPORTED  # Its older versions do not.
+            return _UNREPORTED  # Older versions of Podman do not report this option.
         return [each for each in options if each in wanted or each != UNMASKED or not container.get("privileged")]
     if any(str(each).startswith("label=") for each in wanted):
         return options
-    # Without a label of its own, Docker turns labelling off for the host's namespaces, and copies another container's.
+    # With no label declared, Docker disables labels in the host's namespaces, or copies those of a shared container.
     modes = [container.get("pid", ""), container.get("ipc", "")]
     if container.get("privileged") or "host" in modes:
         return [each for each in options if each != "label=disable"]
@@ -116,7 +116,7 @@ def _as_podman_means_it(container: Map, desired: Map) -> Map:
     if "domainname" in desired and "domainname" not in container:
         found["domainname"] = _UNREPORTED
     if any(path.startswith("volumes.tmpfs.") for path in desired.get("not_compared", ())):
-        # It turns the settings of such a mount into options.
+        # Podman reports the settings of a tmpfs volume as mount options.
         plain = {
             target for target, mount in desired["volumes"].items() if isinstance(mount, dict) and "options" not in mount
         }

@@ -21,7 +21,10 @@ _NAME_THEM = "Name the project's files instead, in the order in which Compose is
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Another Compose file beside them may be meant too, so it is refused unless one of them refers to it."""
+    """The files that Compose would read in this folder, in the order in which it merges them.
+
+    Any other Compose file there is refused unless one of these refers to it, since the user may have meant it too.
+    """
     try:
         names = sorted(each.name for each in folder.iterdir() if not each.name.startswith(".") and each.is_file())
         texts = {name: (folder / name).read_bytes() for name in names if _may_be_yaml(name)}

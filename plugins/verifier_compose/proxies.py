@@ -24,7 +24,7 @@ def client_proxies() -> Proxies:
 
 
 def proxy_status(environment: Mapping[str, str], proxies: Proxies) -> Map:
-    """Names only, as the values will be sealed. A client sets each variable in both cases."""
+    """The names of the proxy variables that a client has set, or may have. It sets each in upper and lower case."""
     given, doubtful = list[str](), list[str]()
     for name, setting in _SETTINGS.items():
         both, values = (name, name.lower()), [each[setting] for each in proxies if each.get(setting)]

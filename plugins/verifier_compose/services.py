@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Unknowable
-from verifier_compose import engine_settings as tuning
+from verifier_compose import engine_settings
 from verifier_compose import vocabulary as words
 from verifier_compose.vocabulary import Map, without_blanks
 
 STEERING = ("attach", "build", "depends_on", "develop", "profiles", "pull_policy")
-"""They tell Compose what to do, and are no property of a container."""
+"""These keys tell Compose what to do, and describe nothing of a container."""
 NOT_COMPARED = Unknowable(
     "this declared setting is not compared with the container",
     "Check it another way, and accept it with an ignore rule for the code not-comparable.",
@@ -80,7 +80,7 @@ def describe(name: str, project: Map, folder: Path | None = None) -> Map:
         "healthcheck": _healthcheck(rest.get("healthcheck") or {}),
         **_networks(name, rest, project),
     }
-    value = without_blanks(value) | tuning.declared(rest)
+    value = without_blanks(value) | engine_settings.declared(rest)
     for key in ("command", "entrypoint"):
         if (given := rest.pop(key, None)) is not None:
             value[key] = _list(given, str)
@@ -120,12 +120,12 @@ def _restart(written: str, deploy: Map) -> str:
     if (policy := deploy.pop("restart_policy", None)) is None:
         condition, _, attempts = written.partition(":")
         return words.restart(condition, attempts)
-    # It wins over `restart`. Its delay and its window reach no engine outside a swarm.
+    # `restart_policy` overrides `restart`. Its delay and its window reach no engine outside a swarm.
     return words.restart(policy.get("condition"), policy.get("max_attempts"))
 
 
 def _security_options(written: list[str] | None, rest: Map, folder: Path | None) -> list[str]:
-    """Compose sends what a profile's file holds. One that cannot be read is left in `rest`."""
+    """Compose sends the content of a seccomp profile's file. A profile that cannot be read is left in `rest`."""
     found = []
     for option in words.security_options(written):
         if not words.is_seccomp_profile(option):

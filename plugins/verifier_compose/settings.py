@@ -1,8 +1,13 @@
-"""This domain's part of `verifier.yaml`."""
+"""This domain's part of `verifier.yaml`, and whether an observation is of the engine that it pins."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from pydantic import Field
 
-from verifier.plugin import Settings
+from verifier.plugin import Finding, Settings, check_pins
+
+PINS = ("id", "name", "dataRoot")
 
 
 class ComposeSource(Settings):
@@ -21,3 +26,13 @@ class EngineTarget(Settings):
     id: str | None = None
     name: str | None = None
     data_root: str | None = None
+
+
+def pins_the_engine(pins: Mapping[str, Any]) -> bool:
+    return bool(pins.get("id") or (pins.get("name") and pins.get("dataRoot")))
+
+
+def check_target(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
+    return check_pins(
+        declared, observed, PINS, "Read the engine itself. Podman has no lasting id: pin name and dataRoot."
+    )

@@ -1,4 +1,4 @@
-"""What a container takes from another: its namespaces and its mounts. Pure."""
+"""What a container takes from another: its namespaces and its mounts."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _SEALED = Unknowable("it names a container, but repeats a secret's value", "Chec
 
 
 def named_containers(declared: Map) -> list[str]:
-    """Those that a service names directly, which may be outside the project."""
+    """The containers that a service refers to by name. They may be outside the project."""
     named = [*(declared.get(key, "") for key in NAMESPACES), *declared.get("volumes_from", ())]
     return [_key(each) for each in named if str(each).startswith("container:")]
 
@@ -25,7 +25,7 @@ def _key(reference: object) -> str:
 
 
 class Neighbours:
-    """An engine records another container by its id, where Compose has a service or a container's name."""
+    """Translates references to other containers: the engine uses ids, and Compose uses names."""
 
     def __init__(self, containers: Iterable[Entry], project: str, partial: bool) -> None:
         self._by_key = {key: each for each in containers for key in (each.id.name, each.value["status"]["id"])}

@@ -66,7 +66,7 @@ _RESTARTS = {"no": "", "none": "", "any": "always"}
 
 
 def not_known(reason: str, next_step: str) -> Unknowable:
-    """For pairing. Secrets are sealed by then, so what stands opposite it can be shown."""
+    """An unknown value for use in pairing. Secrets are sealed by then, so the other side's value can be shown."""
     return Unknowable(reason, next_step, may_be_secret=False)
 
 
@@ -141,7 +141,7 @@ def mount(kind: str, source: str | None = None, read_only: bool = False) -> Map:
 
 
 def clean_path(path: str) -> str:
-    """As an engine records it."""
+    """The path in the form that an engine records."""
     return posixpath.normpath(re.sub("^/+", "/", path)) if path.startswith("/") else path
 
 
@@ -162,6 +162,6 @@ def seconds(text: str) -> float:
 
 
 def signal_name(given: Any) -> str:
-    """A number is Linux's, whatever this machine runs."""
+    """The signal's name. A number has its meaning on Linux, whatever system verifier runs on."""
     name = str(given or "").upper().removeprefix("SIG")
     return name and f"SIG{_SIGNAL_NAMES.get(name, name)}"

@@ -1,4 +1,4 @@
-"""The domain itself."""
+"""Any YAML or JSON objects, as the core sees them."""
 
 from __future__ import annotations
 

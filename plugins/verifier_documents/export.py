@@ -31,7 +31,7 @@ def _path(id: ResourceId) -> str:
 
 
 def _segment(text: str) -> str:
-    """The target chooses its names: none may leave the folder, hide its file, or differ from another only by case."""
+    """A safe file name. A target's names could leave the folder, hide the file, or differ only by case."""
     if _PLAIN.fullmatch(text) and not text.endswith(".json"):
         return text
     readable = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:60]

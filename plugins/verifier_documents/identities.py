@@ -30,7 +30,7 @@ class Found:
     """The kinds whose list was there, even if empty."""
     problems: list[Problem] = field(default_factory=list)
     unclaimed: list[Problem] = field(default_factory=list)
-    """Fields beside the lists, of which no identity speaks."""
+    """The fields beside the lists that no identity names."""
     unread: dict[str, str] = field(default_factory=dict)
     """Each kind whose list is misshapen, and how."""
     unnamed_lists: set[str] = field(default_factory=set)
@@ -38,7 +38,7 @@ class Found:
 
 
 class Identities:
-    """Of two rules for one kind, the later wins."""
+    """Identifies objects by the `identity` of Normalization rules. Of two rules for one kind, the later wins."""
 
     def __init__(self, rules: Iterable[NormalizationRule]) -> None:
         self._by_kind = {rule.identity.kind: rule.identity for rule in rules if rule.identity}
@@ -100,7 +100,7 @@ class Identities:
         return True
 
     def _is_an_object(self, value: dict[str, Any]) -> bool:
-        """A team may have `users` too, and is no list of users for that."""
+        """Whether this is itself an object. A team with a field `users` is not a list of users."""
         if isinstance(value.get("kind"), str) and "kind" not in self._claimed:
             return True
         return any(self._fits(kind, value) for kind, identity in self._by_kind.items() if not identity.listed_in)

@@ -37,7 +37,7 @@ _NEXT_STEP = "Check the target's settings and credentials, and observe again."
 
 
 class DocumentsObserver:
-    """Serves one read."""
+    """Reads the target once."""
 
     def __init__(self, question: Question, target: DocumentsTarget, tools: Tools) -> None:
         self._question, self._target, self._tools = question, target, tools

@@ -13,7 +13,7 @@ _REFERENCE = re.compile(r"(\$*)\$\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
 def resolved(value: Any, sealer: Sealer) -> Any:
-    """Sealed wherever it stands, so a field that no policy calls secret cannot show it."""
+    """Replace each reference with its variable's value, sealed even in a field that no policy calls secret."""
     if isinstance(value, dict):
         return {key: resolved(inner, sealer) for key, inner in value.items()}
     if isinstance(value, list):
@@ -28,7 +28,7 @@ def resolved(value: Any, sealer: Sealer) -> Any:
 
 
 def referenced(value: Any, place: tuple[str, ...], taken: set[str]) -> Any:
-    """The reverse: each secret becomes a reference that is named after its place."""
+    """Replace each secret with a reference to a variable that is named after its place."""
     if isinstance(value, dict):
         return {key: referenced(value[key], (*place, key), taken) for key in sorted(value)}
     if isinstance(value, list):

@@ -27,7 +27,7 @@ _NO_NAMES = re.compile(r'"(?:\\.|[^"\\\n])*"|<<-?(\w+)\n.*?\n\s*\1\b|/\*.*?\*/|(
 
 
 def digests(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
-    """`files` covers the root module, the local modules that it calls, and the variable files that need no naming."""
+    """`files` covers the root module, the local modules that it calls, and the automatically loaded variable files."""
     variables: dict[str, bool] = {}
     parts: dict[str, Any] = {}
     for file, text in _module_files(folder):
@@ -38,7 +38,7 @@ def digests(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
 
 
 def seals(folder: Path, var_files: Sequence[Path], sealer: Sealer) -> dict[str, Sealed]:
-    """Under a key they can cover what the digests leave out: secrets, and the files that an expression names."""
+    """Keyed seals of the configuration. Unlike `digests`, they cover secrets and files that expressions read."""
     whole: list[Any] = [_text(file) for file in _matching(folder, _VARIABLE_FILES)]
     for file, text in _module_files(folder):
         read = ((file.parent if root == "module" else folder) / name for root, name in _FILE_CALL.findall(text))
@@ -54,7 +54,7 @@ def misspelt_variables(folder: Path, var_files: Sequence[Path]) -> dict[str, str
         _module_part(_text(file), declared)
     given = {file: _names_set(_text(file)) for file in (*_matching(folder, _VARIABLE_FILES), *var_files)}
     unset = declared.keys() - {name for names in given.values() for name in names}
-    # A file from elsewhere may serve several modules.
+    # A file outside the folder may also set the variables of other modules, so it is not checked.
     own = {name for file, names in given.items() if file.resolve().is_relative_to(folder.resolve()) for name in names}
     return {name: meant for name in sorted(own - declared.keys()) if (meant := near_miss(name, unset))}
 
@@ -103,7 +103,7 @@ def _text(file: Path) -> str:
 
 
 def _module_part(text: str, variables: dict[str, bool]) -> Any:
-    """Also notes whether each variable is sensitive. Such a variable's block may hold a secret as its default."""
+    """A module file without its secrets, for a digest. Records in `variables` whether each is sensitive."""
     with suppress(ValueError, RecursionError, AttributeError):
         module = json.loads(text)
         blocks = module.get("variable", {})
@@ -121,7 +121,7 @@ def _module_part(text: str, variables: dict[str, bool]) -> Any:
 
 
 def _values(text: str, variables: dict[str, bool]) -> Any:
-    """Only those of variables that are declared, and not as sensitive."""
+    """The values in a variable file, for those variables that are declared and not sensitive."""
     try:
         given = dict(json.loads(text))
     except (ValueError, TypeError, RecursionError):

@@ -31,8 +31,7 @@ from verifier.plugin import (
     read_all,
     shipped_folders,
 )
-from verifier_opentofu import folder
-from verifier_opentofu import pairs as pairing
+from verifier_opentofu import folder, pairs
 from verifier_opentofu.configuration import digests, misspelt_variables, seals
 from verifier_opentofu.format import HOW_TO_EXPORT
 from verifier_opentofu.sides import observation_of
@@ -95,10 +94,10 @@ class OpenTofu(Domain):
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
         if declaration.entries and observation.details:
             raise InputError(Problem("a plan holds its own desired side", "Drop --desired.", code="bad-usage"))
-        return pairing.pairing_of(declaration, observation)
+        return pairs.pairing_of(declaration, observation)
 
     def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
-        pairing.annotate(finding, pair, path)
+        pairs.annotate(finding, pair, path)
 
     def check_target(self, declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
         return folder.check_lineage(declared, observed)

@@ -85,7 +85,7 @@ def observe(folder: pathlib.Path, target: FolderTarget, base: pathlib.Path, seal
     documents = parse(_json_in(shown), str(folder)) if shown and not shown.code else []
     observation = observation_of(documents[0], sealer, untargeted=True) if documents else Observation([], Coverage())
     for entry in observation.entries:
-        entry.origin = Place(str(folder))  # The lines are those of a plan that is gone.
+        entry.origin = Place(str(folder))  # The plan was a temporary file, so its lines cannot be cited.
     observation.details |= {"configuration": configuration, "seals": sealed}
     if planning.code or not documents:
         observation.details["errored"] = True
@@ -97,7 +97,7 @@ def observe(folder: pathlib.Path, target: FolderTarget, base: pathlib.Path, seal
 
 
 def _json_in(finished: Finished) -> bytes:
-    """Warnings about the CLI configuration can come before it."""
+    """The JSON in the output, without any warnings about the CLI configuration that come before it."""
     start = re.search(rb"^\{", finished.out, re.MULTILINE)
     return finished.out[start.start() :] if start else b""
 

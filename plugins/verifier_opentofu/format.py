@@ -29,7 +29,7 @@ class TofuChange(Part):
     importing: dict[str, Any] | None = None
 
 
-class ObjectChange(TofuChange):
+class TofuObjectChange(TofuChange):
     before: dict[str, Any] | None = None
     after: dict[str, Any] | None = None
 
@@ -41,7 +41,7 @@ class TofuResource(Part):
 
 
 class ResourceChange(TofuResource):
-    change: ObjectChange
+    change: TofuObjectChange
     previous_address: str | None = None
     deposed: str | None = None
     action_reason: str = ""

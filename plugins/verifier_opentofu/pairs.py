@@ -78,7 +78,7 @@ def pairing_of(declaration: Declaration, observation: Observation) -> Pairing:
 
 
 def _with_harmless_unknowns(value: Any) -> Any:
-    """A secret is sealed in every version of an object, so a present value that is not sealed can be shown."""
+    """Let the value opposite an unknown one be shown. If it were a secret, it would already be sealed."""
     if isinstance(value, dict):
         return {key: _with_harmless_unknowns(inner) for key, inner in value.items()}
     if isinstance(value, list):

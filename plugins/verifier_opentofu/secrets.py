@@ -131,7 +131,7 @@ class Secrets:
         return _QUOTED_KEY.sub(shown, address)
 
     def seal(self, address: str, versions: Sequence[Any], marks: Sequence[Any]) -> list[Any]:
-        """Versions of one object. What is secret in one is sealed in all, so they stay comparable."""
+        """Seal the versions of one object. What is secret in one is sealed in all, so they stay comparable."""
         hidden = self._fed_by_secrets(address)
         hidden += [key for version in versions for key in self._computed_from_secrets(address, version)]
         return self._sealed(versions, [*marks, dict.fromkeys(hidden, True)], top=True)

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, Observation, Place, ResourceId, Sealer
-from verifier_opentofu.format import ObjectChange, ResourceChange, TofuChange, block_address, read_plan
+from verifier_opentofu.format import ResourceChange, TofuChange, TofuObjectChange, block_address, read_plan
 from verifier_opentofu.secrets import Secrets, below, marks_of, planned
 
 PLANNED = "(planned)"
@@ -22,7 +22,11 @@ Key = tuple[str, str | None]
 def observation_of(
     document: Document, sealer: Sealer, *, untargeted: bool = False, vouched: bool = False
 ) -> Observation:
-    """`untargeted` is known of a plan that we ran. `vouched` is the user's word, and settles only what is in doubt."""
+    """Read both sides of a plan.
+
+    `untargeted` says that verifier ran the plan itself, without `-target`. `vouched` says that the user passed
+    `--complete`, which counts only where the plan does not show whether it is whole.
+    """
     return _PlanReader(document, sealer, untargeted, vouched).observation()
 
 
@@ -125,7 +129,7 @@ class _PlanReader:
             before["lifecycle"], after["lifecycle"] = ({key: two[at] for key, two in facts.items()} for at in (0, 1))
 
     def _add_left_out(self, drifts: dict[Key, ResourceChange]) -> bool:
-        """The resources for which nothing was planned, not even to leave them alone."""
+        """The configured resources for which the plan has no action, not even `no-op`."""
         plan, place = self._plan, Place(self._document.file)
         seen = {(each.address, each.deposed) for each in plan.resource_changes}
         stored = [each for each in plan.prior_state.values.root_module.walk() if each.mode == "managed"]
@@ -174,5 +178,5 @@ class _PlanReader:
 def _as_resource(name: str, change: TofuChange) -> ResourceChange:
     fields = ("before", "after", "after_unknown", "before_sensitive", "after_sensitive")
     wrapped: dict[str, Any] = {field: {"value": getattr(change, field)} for field in fields}
-    whole = ObjectChange(actions=change.actions, **wrapped)
+    whole = TofuObjectChange(actions=change.actions, **wrapped)
     return ResourceChange(address=f"output.{name}", mode="output", type="output", change=whole)

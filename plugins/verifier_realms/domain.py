@@ -25,8 +25,7 @@ from verifier.plugin import (
     check_pins,
     shipped_folders,
 )
-from verifier_realms import pairs as pairing
-from verifier_realms import server
+from verifier_realms import pairs, server
 from verifier_realms.layout import read_folder
 from verifier_realms.objects import ObjectReader, distinct
 from verifier_realms.references import Resolver
@@ -39,7 +38,7 @@ class Realms(Domain):
     target_noun = "server"
     needs_readiness = False
     _contents: Collection[str] = ()
-    """What the referenced files hold. Not in the declaration, which may be stored."""
+    """The contents of the referenced files. They are secret, so they stay out of the declaration."""
 
     def declare_paths(self, paths: Sequence[Path], question: Question, tools: Tools) -> Declaration:
         kinds, resolver = Kinds.in_force(tools), Resolver(tools.sealer)
@@ -70,7 +69,7 @@ class Realms(Domain):
     ) -> tuple[Declaration, Observation]:
         desired, observed = ({each.id: each for each in side.entries} for side in (declaration, observation))
         with_source = declaration.details["kinds"]["withSource"]
-        for id, copy in pairing.partners(declaration.entries, observation.entries).items():
+        for id, copy in pairs.partners(declaration.entries, observation.entries).items():
             desired[id], observed[copy.id] = conceal_pair(
                 desired[id], copy, tools.sealer, fits(with_source, id.kind), self._contents
             )
@@ -84,7 +83,7 @@ class Realms(Domain):
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
         target = ServerTarget.read(dict(question.target), "target").model_dump(by_alias=True)
         server.check_versions(target, declaration.details, observation.details)
-        return pairing.pair(declaration, observation, question)
+        return pairs.pair(declaration, observation, question)
 
     def check_target(self, declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
         pins = [] if declared.get("id") is None else ["id"]

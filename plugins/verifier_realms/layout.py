@@ -24,18 +24,18 @@ class RealmFolder:
     entries: list[Entry] = field(default_factory=list)
     manifest: dict[str, Any] = field(default_factory=dict)
     written_manifest: Any = None
-    """With all else that an exporter says of itself."""
+    """The manifest as written, including any keys that an exporter adds."""
 
 
 def read_folder(root: Path, kinds: Kinds, resolver: Resolver | None) -> RealmFolder:
-    """A declaration, or with no `resolver` an export. One InputError carries all faults."""
+    """Read a declaration, or an export if there is no `resolver`. One InputError carries all faults."""
     if not (root / "realms").is_dir():
         next_step = f"Name the folder that holds {MANIFEST} and realms/."
         raise InputError(Problem("this is no folder with realms/ in it", next_step, str(root)))
-    return _Reading(root, ObjectReader(kinds, resolver, root)).folder()
+    return _FolderReader(root, ObjectReader(kinds, resolver, root)).folder()
 
 
-class _Reading:
+class _FolderReader:
     def __init__(self, root: Path, reader: ObjectReader) -> None:
         self._root, self._reader = root, reader
         self._problems: list[Problem] = []
@@ -58,7 +58,7 @@ class _Reading:
                     by_realm.setdefault(file.relative_to(realms).parts[0], []).append(file)
         for name, files in by_realm.items():
             folder.entries += self._realm(realms / name, files)
-        # Code, or a referenced file, may itself be YAML or JSON.
+        # A script or a referenced file may be YAML or JSON too, and need not be a valid object.
         data = self._reader.sources | (self._reader.resolver.files if self._reader.resolver else set())
         problems = [each for each in self._problems if os.path.realpath(each.file or "") not in data]
         entries = [entry for entry, _ in self._read]

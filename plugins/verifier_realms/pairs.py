@@ -1,4 +1,4 @@
-"""Pair the two sides, in dependency order. Pure."""
+"""Pair the two sides, in dependency order."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _RESOLVE = "Set the variable or create the file, and verify again."
 
 
 def partners(declared: Sequence[Entry], observed: Sequence[Entry]) -> dict[ResourceId, Entry]:
-    """By id where there is one, and then by name, so that a conflict shows all that differs."""
+    """The observed copy of each declared object, found by id or else by name, so a conflict is still compared."""
     by_id = {(*each.id[:3], each.notes["id"]): each for each in observed if "id" in each.notes}
     known = [each for each in declared if "unresolved" not in each.notes]
     found = {each.id: by_id[key] for each in known if (key := (*each.id[:3], each.notes.get("id"))) in by_id}

@@ -26,7 +26,7 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def text_of(file: Path) -> str | None:
-    """As it is on disk, but for a byte order mark. None unless it is a readable, regular text file."""
+    """The file's text without a byte order mark. None unless it is a readable, regular text file."""
     try:
         if not file.is_file() or file.stat().st_size > _MAX_BYTES:
             return None
@@ -37,11 +37,12 @@ def text_of(file: Path) -> str | None:
 
 
 def sealed(value: Any, sealer: Sealer) -> Sealed:
-    """As the core seals a secret field, but for the line end that a file may or may not have."""
+    """Seal as the core does, but without a final line end, which a file may or may not have."""
     return sealer.seal(json.dumps(_chomped(value) if isinstance(value, str) else value).encode())
 
 
 def is_confidential(leaf: Any) -> bool:
+    """A file that was not read counts too. In a stored render, only its next step tells it from an unset variable."""
     return isinstance(leaf, Sealed) or (isinstance(leaf, Unknowable) and leaf.next_step == _UNREAD_FILE)
 
 

@@ -1,4 +1,4 @@
-"""A secret on one side makes a secret of what stands in its place on the other."""
+"""Where one side has a secret, seal the value at the same place on the other side."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from typing import Any
 from verifier.plugin import Entry, Opaque, Sealed, Sealer, Withheld
 from verifier_realms.references import PLACEHOLDER, SECRET, is_confidential, map_leaves, sealed
 
-Place = tuple[str, ...]
-"""Keys only: a list's items may be in any order, so they all share one place."""
+KeyPath = tuple[str, ...]
+"""The keys that lead to a value. It has no list indexes, since a list's items may be in any order."""
 
 _TELLING_LENGTH = 6
 _WITHHELD = Withheld("the server never returns it", "Accept that with an ignore rule that has `codes: [write-only]`.")
 
 
-def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+def leaves(value: Any, place: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from leaves(inner, (*place, key))
@@ -28,15 +28,15 @@ def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
         yield place, value
 
 
-def secret_places(entry: Entry) -> set[Place]:
+def secret_places(entry: Entry) -> set[KeyPath]:
     return {place for place, leaf in leaves(entry.value) if is_confidential(leaf) or _is_placeholder(leaf)}
 
 
-def sealed_at(entry: Entry, where: set[Place], sealer: Sealer, known: Collection[Sealed] = ()) -> Entry:
-    """Also seals each copy of a `known` secret, wherever in `spec` it has got to."""
+def sealed_at(entry: Entry, where: set[KeyPath], sealer: Sealer, known: Collection[Sealed] = ()) -> Entry:
+    """Seal the values at these places, and each copy of a `known` secret anywhere in `spec`."""
     above = {place[:end] for place in where for end in range(len(place))}  # The other side may have another shape.
 
-    def walk(value: Any, place: Place, hidden: bool) -> Any:
+    def walk(value: Any, place: KeyPath, hidden: bool) -> Any:
         hidden = hidden or place in where
         if isinstance(value, dict):
             return {key: walk(inner, (*place, key), hidden) for key, inner in value.items()}
@@ -83,7 +83,7 @@ def _is_placeholder(leaf: Any) -> bool:
 
 
 def _with_inner_placeholders(desired: Any, observed: Any) -> Any:
-    """`ldap://admin:${secret:x}@host` hides a secret of the declared text, if the rest of it is the same."""
+    """Treat an observed `ldap://admin:${secret:x}@host` as a placeholder if the declared text fits around it."""
     if isinstance(desired, dict) and isinstance(observed, dict):
         return {key: _with_inner_placeholders(desired.get(key), inner) for key, inner in observed.items()}
     if isinstance(desired, list) and isinstance(observed, list) and len(desired) == len(observed):

@@ -70,7 +70,7 @@ def _read_fresh(folder: Path, kinds: Kinds) -> Observation:
 
 
 def check_versions(target: Mapping[str, Any], declared: Mapping[str, Any], exported: Mapping[str, Any]) -> None:
-    """What the export says of the server wins over what anyone expects of it."""
+    """Refuse a tool that does not fit the server. The export's server version overrides a configured one."""
     tool = target.get("toolVersion") or declared.get("toolVersion") or exported.get("toolVersion")
     server = exported.get("serverVersion") or target.get("serverVersion") or declared.get("serverVersion")
     if tool and server:

@@ -87,7 +87,7 @@ class Manifest(RealmScope, Versions):
 
 
 class ExportManifest(Versions):
-    """An exporter may say more of itself."""
+    """Unknown keys are allowed, since an exporter may add its own."""
 
     model_config = ConfigDict(extra="ignore")
     format_version: Literal[1]

@@ -45,7 +45,11 @@ def test_it_passes_the_contract(python):
 def test_the_contract_fails_a_plugin_that_leaks_and_sees_no_orphans(python, tmp_path):
     for file, old, new in (
         ("policies/flags.yaml", "secret: [token]", ""),
-        ("__init__.py", "desired.keys() | observed.keys()", "desired"),
+        (
+            "__init__.py",
+            "pair_by_id(declaration, observation",
+            "pair_by_id(declaration, observation, in_scope=lambda id: False",
+        ),
     ):
         file = tmp_path / "site/verifier_flags" / file
         file.write_text(file.read_text().replace(old, new))

@@ -38,14 +38,14 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Tools:
-    """What a domain uses while it reads."""
+    """What the core lends a domain while it reads."""
 
     sealer: Sealer
     progress: Callable[[str, int, int], None] = lambda activity, done, total: None
     live: bool = False
     """The target will be read in this run, so a render may ask it for its capabilities."""
     recorded: Callable[[], Mapping[str, Any]] = dict
-    """The `details` of the saved observation that will be judged, so that a render sees what it would see live."""
+    """The `details` of the saved observation that will be judged, so that a render gets what it would get live."""
     normalization: Callable[..., Sequence[NormalizationRule]] = lambda groups=(): ()
     """The Normalization rules in force, in order. Shipped rules of a group are there only if it is among `groups`."""
     seal: Callable[[Iterable[Entry]], None] = lambda entries: None

@@ -1,4 +1,4 @@
-"""What every domain owes, as tests. Subclass `DomainContract`; see docs/plugins.md."""
+"""The tests that every domain must pass. Subclass `DomainContract`; see docs/plugins.md."""
 
 from __future__ import annotations
 
@@ -17,13 +17,15 @@ import pytest
 
 from verifier.domain.capabilities import SupportsFolders, capability
 from verifier.engine.evaluation import Case
+from verifier.formats.inputs import as_sources, paths_among
 from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
+from verifier.gates.bundle.writer import write_bundle
+from verifier.ledger.recorder import verified
 from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
-from verifier.run.entry import ask
-from verifier.run.inputs import as_sources, paths_among
+from verifier.run.entry import report_for
 from verifier.run.options import Options, request_for
-from verifier.run.run import Run, answer
+from verifier.run.run import Run, case_for
 from verifier.system import plugins
 from verifier.testing.mistakes import Mistake, Slip, in_arguments, in_file
 
@@ -122,7 +124,7 @@ class DomainContract:
         def questions() -> Iterator[tuple[Mistake, dict[str, Any]]]:
             yield from in_arguments(arguments)
             for file in files:
-                # Evidence with other content may truly put an undeclared object out of scope.
+                # A mistake inside the evidence may rightly move an undeclared object out of scope.
                 inside = situation != "orphan" or not _mentions([file], *BOTH)
                 yield from ((mistake, arguments) for mistake in in_file(file, inside=inside))
 
@@ -160,7 +162,7 @@ class DomainContract:
     @each_situation
     def test_pairing_is_pure(self, tmp_path: Path, situation: str) -> None:
         """A replay pairs with a new instance, and without the files or `question.desired`."""
-        case = Run(request_for(self._options(self._written(tmp_path / "in", *SITUATIONS[situation])))).case()
+        case = case_for(request_for(self._options(self._written(tmp_path / "in", *SITUATIONS[situation]))))
         (tmp_path / "in").rename(tmp_path / "away")
         before = deepcopy(_inputs(case))
         pairings = [
@@ -179,19 +181,16 @@ class DomainContract:
 
     @each_situation
     def test_a_secret_reaches_no_output(self, tmp_path: Path, situation: str) -> None:
-        from verifier.gates.bundle.writer import write_bundle
-
         arguments = self._written(tmp_path, *SITUATIONS[situation])
         assert any(_tells(file.read_bytes().decode(errors="replace")) for file in _files(tmp_path)), (
             "`secret` is unused"
         )
         kept = deque[Case](maxlen=1)
-        report = ask(self._options(arguments), explain=True, keep=kept.append)
+        report = verified(self._options(arguments), explain=True, keep=kept.append)
         assert kept, _told(report)
         run = Run(request_for(self._options(arguments)))
-        exported = (
-            capability(run.domain, SupportsFolders).export_files(run.observe(), run.request.question, run.tools) or {}
-        )
+        folders = capability(run.domain, SupportsFolders)
+        exported = folders.export_files(run.observe(), run.request.question, run.tools) or {}
         texts = {f"--format {name}": render(report) for name, render in plugins.outputs().items()}
         write_bundle(tmp_path / "bundle.json", kept[0], report)
         texts |= {"snapshot": _snapshot(kept[0]), "bundle": (tmp_path / "bundle.json").read_text()}
@@ -217,7 +216,7 @@ class DomainContract:
     def test_json_is_stable_and_the_same_on_both_engines(self, tmp_path: Path, situation: str) -> None:
         arguments, at = self._written(tmp_path, *SITUATIONS[situation]), datetime.now(UTC)
         first, again, other = (
-            json.loads(plugins.output("json")(ask(self._options(arguments | {"cel": cel}), at=at)))
+            json.loads(plugins.output("json")(verified(self._options(arguments | {"cel": cel}), at=at)))
             for cel in ("cel-expr-python", "cel-expr-python", "cel-python")
         )
         if first["observation"].get("source") != "live":  # A live read has its own time.
@@ -231,9 +230,9 @@ class DomainContract:
         key.write_text("0123456789abcdef" * 4)
         arguments = self._written(tmp_path / "in", *SITUATIONS[situation]) | {"secret_key_file": key}
         options = self._options(arguments)
-        file.write_text(_snapshot(Run(request_for(options)).case()))
-        saved = answer(replace(request_for(options), observed=[file], complete=False))
-        direct, replayed = (json.loads(plugins.output("json")(each)) for each in (ask(options), saved))
+        file.write_text(_snapshot(case_for(request_for(options))))
+        saved = report_for(replace(request_for(options), observed=[file], complete=False))
+        direct, replayed = (json.loads(plugins.output("json")(each)) for each in (verified(options), saved))
         assert _judgement(direct) == _judgement(replayed), _told(saved)
 
     def _assert_none_helps(
@@ -243,7 +242,7 @@ class DomainContract:
         for mistake, arguments in questions:
             try:
                 report = self._report(arguments)
-            except Exception as error:  # It is no pass, so it does not break this promise.
+            except Exception as error:  # A crash is not a false green, so it only warns.
                 warnings.warn(f"{mistake}: {type(error).__name__} in place of a refusal", stacklevel=2)
                 continue
             if report.verdict is Verdict.CONVERGED and not removes_the_drift(mistake, report):
@@ -261,7 +260,7 @@ class DomainContract:
         return Options(**{"domain": self.domain, **arguments})
 
     def _report(self, arguments: dict[str, Any]) -> Report:
-        return ask(self._options(arguments))
+        return verified(self._options(arguments))
 
 
 def _files(sources: Any) -> Iterator[Path]:

@@ -8,12 +8,12 @@ from typing import Any
 from hypothesis import assume
 
 from verifier.api import verify
+from verifier.formats.inputs import as_sources
 from verifier.model.finding import EXCUSABLE_CODES, FIELD_CODES
 from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.output.terminal import render_report
 from verifier.output.text import plain
-from verifier.run.inputs import as_sources
 from verifier.run.options import Sources
 from verifier.testing.strategies import Change
 

@@ -15,7 +15,7 @@ from verifier.reading import parse
 
 _MOST_CUTS = 12
 _SHORTEST_WORD = 4
-"""A shorter one with a slip in it is simply another word."""
+"""A shorter word with two letters swapped is often simply another word."""
 # A slip in these, or their absence, could aim a test at another machine or run another command.
 _DESTINATION = re.compile(
     r"command|program|kubeconfig|context|url|host|server|address$|engine|socket|port$|endpoint", re.I
@@ -40,7 +40,10 @@ class Mistake(NamedTuple):
 
 
 def in_file(file: Path, *, inside: bool) -> Iterator[Mistake]:
-    """Each is in force while it is yielded. With `inside`, also those in the keys and values of YAML or JSON."""
+    """Make each mistake in the file, and undo it before the next.
+
+    With `inside`, also make mistakes in the keys and values of a YAML or JSON file.
+    """
     whole = file.read_bytes()
     try:
         for name in filter(None, (_swapped(file.stem) + file.suffix, file.stem + _swapped(file.suffix))):
@@ -73,7 +76,7 @@ def in_arguments(arguments: dict[str, Any]) -> Iterator[tuple[Mistake, dict[str,
 
 
 def _cuts(data: bytes) -> list[int]:
-    """At the ends of lines, where YAML stays valid, and in the middle."""
+    """The places to cut a file: at the ends of lines, where YAML stays valid, and in the middle."""
     ends = [at + 1 for at, byte in enumerate(data.rstrip()) if byte == ord("\n")]
     return sorted({*ends[:: len(ends) // _MOST_CUTS + 1], len(data) // 2} - {0})
 
@@ -119,7 +122,7 @@ def _in_place_of(value: Any, place: str) -> Iterator[tuple[Slip, str, Any]]:
 
 
 def _swapped(word: str) -> str:
-    """With its last two different letters that stand side by side the other way round."""
+    """The word with its last pair of different, adjacent letters swapped."""
     for at in reversed(range(1, len(word) - 1) if len(word) >= _SHORTEST_WORD else ()):
         if word[at : at + 2].isalpha() and word[at] != word[at + 1]:
             return word[:at] + word[at + 1] + word[at] + word[at + 2 :]

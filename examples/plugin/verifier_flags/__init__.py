@@ -24,13 +24,7 @@ class Flags(plugin.Domain):
         raise plugin.InputError(plugin.Problem("flags are read from an export", "Pass --observed PATH."))
 
     def pair(self, declaration, observation, question):
-        desired = {entry.id: entry for entry in declaration.entries}
-        observed = {entry.id: (entry,) for entry in observation.entries}
-        gap, schema = observation.coverage.gap("", "Flag"), plugin.Schema()
-        pairs = [
-            plugin.Pair(id, desired.get(id), observed.get(id, ()), schema, gap=None if id in observed else gap)
-            for id in sorted(desired.keys() | observed.keys())
-        ]
+        pairs, gap = plugin.pair_by_id(declaration, observation), observation.coverage.gap("", "Flag")
         return plugin.Pairing(pairs, orphan_scope=None if gap else "all flags")
 
     def policy_folders(self):
