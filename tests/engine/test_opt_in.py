@@ -6,7 +6,7 @@ import pytest
 
 from verifier.gates.bundle import write_bundle
 from verifier.gates.evidence import open_evidence
-from verifier.run.entry import ask
+from verifier.ledger.recorder import verified
 from verifier.run.options import Options
 from verifier.system.shipped_policies import ShippedPolicies
 
@@ -18,7 +18,7 @@ def report(labels, owned=(), keep=None, **options):
     record = record if owned else {"manager": "kubectl", "fieldsV1": {"f:data": {}}}
     served = {"uid": "1", "resourceVersion": "1", "labels": labels, "managedFields": [record]}
     observed = DECLARED | {"metadata": DECLARED["metadata"] | served}
-    return ask(Options(desired=[DECLARED], observed=[observed], **options), keep=keep)
+    return verified(Options(desired=[DECLARED], observed=[observed], **options), keep=keep)
 
 
 def test_the_named_policy_does_excuse_it():

@@ -18,7 +18,8 @@ from verifier.engine.evaluation import evaluate, rulebook_for
 from verifier.engine.normalize import identical, normalize
 from verifier.engine.shape import Shape
 from verifier.plugin import ANY, Coverage, Question, Read
-from verifier.run.run import Request, Run
+from verifier.run.request import Request
+from verifier.run.run import Run, case_for
 
 NOW = datetime(2030, 1, 31, tzinfo=UTC)
 DIFFERENCES = {"changed", "removed", "added", "unknown-field"}
@@ -27,7 +28,7 @@ any_manifest = st.sampled_from(sorted(templates())).flatmap(manifests).map(lambd
 
 @cache
 def shape_of(api_version, kind):
-    case = Run(Request(desired=[manifest(kind, api_version=api_version)], observed=[])).case()
+    case = case_for(Request(desired=[manifest(kind, api_version=api_version)], observed=[]))
     (pair,) = case.domain.pair(case.declaration, case.observation, case.question).pairs
     rulebook = rulebook_for(case.domain, case.engine, case.observation, case.library.in_force([pair.id.group]))
     return Shape.root(pair.schema, rulebook.normalizing.matching(pair.id, {}), case.domain.spellings())
@@ -90,7 +91,7 @@ def converged_case():
     objects = [deployment(), config_map(), manifest("ServiceAccount", "runner")]
     lookup = predicate("size(related('LimitRange', 'shop')) == 0")
     question = Question(scope={"selector": "team=shop"})
-    case = Run(Request(question, objects, [served(each) for each in objects], True, [lookup])).case()
+    case = case_for(Request(question, objects, [served(each) for each in objects], True, [lookup]))
     assert evaluate(case, NOW).verdict is Verdict.CONVERGED
     return case
 

@@ -7,7 +7,8 @@ from support.objects import codes, config_map, deployment, manifest, policy, pre
 from verifier import Verdict
 from verifier.engine.evaluation import evaluate
 from verifier.plugin import Question
-from verifier.run.run import Request, Run
+from verifier.run.request import Request
+from verifier.run.run import case_for
 
 NOW = datetime(2030, 1, 31, tzinfo=UTC)
 WIDGET = manifest("Widget", api_version="example.com/v1", spec={"size": 1})
@@ -79,7 +80,7 @@ def test_a_fingerprint_follows_the_place_and_not_the_value():
 )
 def test_evidence_must_be_recent_and_of_this_environment(minutes_old, environment, expected):
     question = Question(environment="test", max_age=timedelta(minutes=15))
-    case = Run(Request(question, [config_map()], [served(config_map())])).case()
+    case = case_for(Request(question, [config_map()], [served(config_map())]))
     time = None if minutes_old is None else NOW - timedelta(minutes=minutes_old)
     observation = replace(case.observation, started=time, ended=time, environment=environment)
     assert codes(evaluate(replace(case, observation=observation), NOW)) == expected

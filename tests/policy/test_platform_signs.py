@@ -6,7 +6,7 @@ import pytest
 
 from verifier.model.sides import Entry, ResourceId
 from verifier.system.shipped_policies import ShippedPolicies
-from verifier_kubernetes.signs import signs_in
+from verifier_kubernetes.objects.signs import signs_in
 
 
 @pytest.fixture

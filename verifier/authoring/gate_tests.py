@@ -12,6 +12,7 @@ from pydantic import Field
 
 from verifier.authoring.policy_tests import Time, scenarios_of
 from verifier.cel import Compiler
+from verifier.formats.inputs import Source
 from verifier.gates.admission import Expected
 from verifier.gates.decide import decide
 from verifier.gates.decision import Answer
@@ -23,8 +24,8 @@ from verifier.model.verdict import Verdict
 from verifier.policy.formats import Selection, Text
 from verifier.policy.validation import Strict
 from verifier.reading import Document
-from verifier.run.inputs import Source
-from verifier.run.run import Request, Run
+from verifier.run.context import RunContext
+from verifier.run.request import Request
 from verifier.system import plugins
 
 
@@ -95,11 +96,13 @@ def run_gate_test(
     cel: str = plugins.DEFAULT_ENGINE,
 ) -> GateOutcome:
     """Opt-in Gates among `policies` are on. Raises InputError."""
-    run = Run(Request(policies=policies, selection=Selection(params=scenario.params), domain=domain, cel=cel))
-    gates = [run.library.configured(each) for each in run.library.own if each.is_gate]
+    context = RunContext(
+        Request(policies=policies, selection=Selection(params=scenario.params), domain=domain, cel=cel)
+    )
+    gates = [context.library.configured(each) for each in context.library.own if each.is_gate]
     at = scenario.at or datetime.now(UTC)
     report = _report(scenario, at, domain)
-    rules = GateRules(gates, Compiler(run.engine), report, at)
+    rules = GateRules(gates, Compiler(context.engine), report, at)
     decision, expect = decide(report, Expected(), at, rules), scenario.expect
     reasons = {_short(each.rule) if each.code == "requirement-unmet" else each.code for each in decision.reasons}
     tolerated = {_short(each.rule) for each in decision.tolerated}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from verifier.model.errors import usage_error
 from verifier.policy.library import Library
 from verifier.policy.lock import Lock
 from verifier.policy.policy import Policy
 from verifier.policy.validation import did_you_mean
-from verifier.run.options import usage_error
 
 IN_FORCE = "in force"
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verifier.model.digest import digest
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, gathered
 from verifier.policy.formats import API_VERSION
 from verifier.policy.lock import Lock, changed_meanings
 from verifier.project.insertion import as_yaml
-from verifier.run.run import Request, Run, gathered
+from verifier.run.context import RunContext
+from verifier.run.request import Request
 
 _HEADING = "# Written by `verifier policy lock`. Keep it in version control.\n"
 
@@ -29,7 +30,7 @@ def relocked(requests: Sequence[Request], old: Lock | None, *, whole_project: bo
     problems: list[Problem] = []
     for request in requests:
         with gathered(problems):
-            library = Run(request).read_library()
+            library = RunContext(request).read_library()
             problems += changed_meanings(library.own, meanings)
             meanings = {policy.label: policy.digest for policy in library.own} | meanings
             shipped[request.domain] = library.shipped.digest

@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from verifier.model.errors import InputError, Problem
+from verifier.formats.inputs import paths_among
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.finding import Excuse, Finding
 from verifier.model.report import Report, full_name
 from verifier.model.verdict import Verdict, worst
-from verifier.run.inputs import paths_among
-from verifier.run.options import usage_error
-from verifier.run.run import Request, Run, judged
+from verifier.run.entry import judged
+from verifier.run.request import Request
+from verifier.run.run import case_for
 
 FORMAT = "verifier.preview/v1"
 EFFECTS = ("green", "laxer", "stricter")
@@ -64,7 +65,7 @@ def _report(request: Request, at: datetime, side: str) -> Report:
     # Old evidence and a draft that is not yet locked are what a preview is for.
     request = replace(request, question=replace(request.question, max_age=None), lock=None)
     try:
-        report = judged(Run(request).case(), at)
+        report = judged(case_for(request), at)
         if not report.policies:
             raise InputError(Problem(each.message, each.next_step, code=each.code) for each in report.findings)
     except InputError as error:

@@ -15,14 +15,16 @@ from verifier.domain.base import Domain, Question
 from verifier.domain.capabilities import SupportsPolicyTests, capability
 from verifier.engine.evaluation import Case
 from verifier.engine.merge import merge_patch
+from verifier.formats.inputs import Source
 from verifier.model.coverage import ANY, Coverage, Read
 from verifier.model.errors import InputError
 from verifier.model.report import Report, ResourceReport
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Selection
 from verifier.reading import Document
-from verifier.run.inputs import Source
-from verifier.run.run import Request, Run, judged, refusal
+from verifier.run.entry import judged, refusal
+from verifier.run.request import Request
+from verifier.run.run import Run
 from verifier.system import plugins
 
 

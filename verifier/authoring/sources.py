@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from verifier.model.errors import usage_error
 from verifier.project.file import Project
-from verifier.run.options import FilePath, usage_error
+from verifier.run.options import FilePath
 
 
 def policy_paths(given: Sequence[FilePath] | None, project: FilePath | Project | None = None) -> list[str]:

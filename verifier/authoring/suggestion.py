@@ -14,14 +14,13 @@ from verifier.authoring.policy_tests import PolicyTest, Scenario
 from verifier.authoring.reproduction import scenario_for
 from verifier.authoring.runner import run_test
 from verifier.authoring.unexcused import Unexcused
-from verifier.model.errors import InputError, Problem
+from verifier.formats.inputs import documents_of
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import full_name
 from verifier.policy.formats import API_VERSION
 from verifier.policy.path import last_field
 from verifier.project.insertion import as_yaml
-from verifier.run.inputs import documents_of
-from verifier.run.options import usage_error
-from verifier.run.run import Request
+from verifier.run.request import Request
 from verifier.system import plugins
 from verifier.system.files import write_atomically
 from verifier.system.shipped_policies import TEST_SUFFIX

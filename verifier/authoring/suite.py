@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.authoring import coverage as credit
+from verifier.authoring import coverage
 from verifier.authoring.domains import domain_of
-from verifier.authoring.failure_values import expressions_behind
+from verifier.authoring.expectations import names_of
 from verifier.authoring.policy_tests import read_tests, sibling_of
-from verifier.authoring.runner import run_test
-from verifier.model.errors import InputError, Problem
+from verifier.authoring.runner import ScenarioOutcome, run_test
+from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.finding import CheckResult
 from verifier.policy.formats import Normalization
 from verifier.policy.policy import Policy, read_policy
 from verifier.reading import find_files, read_file
-from verifier.run.run import Request, Run, gathered
+from verifier.run.context import library_for
+from verifier.run.request import Request
 from verifier.system import plugins
 from verifier.system.shipped_policies import TEST_SUFFIX
 
@@ -64,10 +65,10 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
     for test in tests:
         outcome = run_test(test, sources, domain=domain, cel=cel)
         result = SuiteResult(test.scenario.name, str(file), test.document.line, outcome.mismatches)
-        result.expressions = expressions_behind(outcome)
+        result.expressions = _expressions_behind(outcome)
         if outcome.passed:
-            result.fired = set(credit.fired(outcome, policies))
-            result.held_back = set(credit.held_back(outcome, policies))
+            result.fired = set(coverage.fired(outcome, policies))
+            result.held_back = set(coverage.held_back(outcome, policies))
             passed.append((outcome, result))
         yield result
     # Order, cost and the default of a parent leave no name in a report. They show when their rule is switched off.
@@ -78,7 +79,7 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
                 without = run_test(outcome.test, sources, domain=domain, cel=cel, disable=off)
                 # Without its identity, an object is not found at all.
                 comparable = without.resource is not None or getattr(rule, "identity", None)
-                if comparable and credit.effect(without) != credit.effect(outcome):
+                if comparable and coverage.effect(without) != coverage.effect(outcome):
                     result.fired.add(label)
                     break
 
@@ -144,7 +145,7 @@ def _read(
             policies[file] = [each for each in map(read_policy, documents) if isinstance(each, Policy)]
             # A policy that is not valid is refused even if no test loads it.
             for policy in policies[file]:
-                _ = Run(Request(policies=[policy.document], domain=domain_of(file, domain), cel=cel)).library
+                library_for(Request(policies=[policy.document], domain=domain_of(file, domain), cel=cel))
     if problems:
         raise InputError(problems)
     return policies, tests
@@ -167,3 +168,27 @@ def _uncovered(policies: Sequence[Policy]) -> Iterator[Covered]:
         for index, member in enumerate(policy.members):
             line = policy.document.line_of([policy.members_key, index])
             yield Covered(f"{policy.label}#{member.name}", policy.document.file, line)
+
+
+def _expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:
+    """Those that gave a finding, those of checks that were expected to, and each `when` that withheld an excuse."""
+    if outcome.passed or (resource := outcome.resource) is None:
+        return []
+    expect = outcome.test.scenario.expect
+    found = [result for each in outcome.unexcused for result in each.false_conditions()]
+    for finding in resource.findings:
+        result = "error" if finding.code == "expression-failed" else "false"
+        for cited in finding.cited("rule") + finding.cited("check"):
+            judged = cited["type"] == "rule" or expect.verdict or expect.findings is not None
+            if judged and "expression" in cited:
+                label = f"{cited['policy']}#{cited['name']}"
+                found.append(CheckResult(label, result, cited["expression"].strip(), cited["values"]))
+    named = {each.check for each in expect.findings or ()}
+    wants_a_finding = expect.verdict not in (None, "converged") or bool(expect.findings)
+    own = {each["name"] for each in outcome.report.policies.get("inForce", ()) if not each["shipped"]}
+    for check in resource.checks or ():
+        suspect = wants_a_finding and (not own or check.check.partition("@")[0] in own)
+        if check.outcome in ("passed", "skipped") and (suspect or named.intersection(names_of(check.check))):
+            result = "true" if check.outcome == "passed" else "false"
+            found.append(CheckResult(check.check, result, check.expression, check.values))
+    return found

@@ -8,10 +8,10 @@ from dataclasses import replace
 import yaml
 
 from verifier.domain.capabilities import SupportsImport, Translation, capability
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.reading import read_all
-from verifier.run.options import usage_error
-from verifier.run.run import Request, Run
+from verifier.run.context import library_for
+from verifier.run.request import Request
 from verifier.system import plugins
 
 
@@ -23,7 +23,7 @@ def imported(paths: Sequence[str], domain: str) -> Translation:
     valid = []
     for policy, origin in result.policies:
         try:
-            _ = Run(Request(policies=[policy], domain=domain)).library
+            library_for(Request(policies=[policy], domain=domain))
         except InputError as error:
             for each in error.problems:
                 message = f"{policy['metadata']['name']}: {each.message}"

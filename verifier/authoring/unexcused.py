@@ -35,7 +35,7 @@ class Unexcused:
         yield from (each.check for each in self.false_conditions())
         matching, difference = self._matching(), self.ruling.difference
         for rule in self.subject.setting.rulebook.ignore_rules:
-            met = [rule in matching, takes_code(rule, difference), Reach.COVERS in _reaches(rule, difference)]
+            met = [rule in matching, takes_code(rule, difference), Reach.COVERS in rule.reaches(difference.path)]
             if not rule.body.when and (met.count(False) == 1 or rule in self.ruling.expired):
                 yield rule.label
 
@@ -43,13 +43,9 @@ class Unexcused:
         return self.subject.setting.rulebook.ignoring.matching(self.subject.pair.id, self.subject.pair.labels)
 
     def _covered(self, rule: Ignorer, difference: Difference) -> Iterator[Difference]:
-        reaches = _reaches(rule, difference) if takes_code(rule, difference) else set()
+        reaches = rule.reaches(difference.path) if takes_code(rule, difference) else set()
         if Reach.COVERS in reaches:
             yield difference
         elif Reach.BELOW in reaches:
             for part in parts_of(difference, self.subject):
                 yield from self._covered(rule, part)
-
-
-def _reaches(rule: Ignorer, difference: Difference) -> set[Reach]:
-    return {pattern.reach(difference.path) for pattern in rule.patterns} or {Reach.COVERS}

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from verifier.engine.differ import Difference
+from verifier.layers.fields import leaves
 from verifier.model.opaque import Sealed
 from verifier.model.sides import Pair
 from verifier.policy.formats import Comparison, ComparisonRule
 from verifier.policy.matcher import RuleIndex, fits
-from verifier.policy.path import Item, Path
+from verifier.policy.path import Path
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.policy.policy import Policy
 from verifier.secrets.sealer import Sealer
@@ -51,8 +52,8 @@ class Classifier:
             [each for each in statements if each.body.declares == sort] for sort in ("placeholder", "intended", "scope")
         )
         for each in placeholders:
-            leaves = (leaf for side in (difference.desired, difference.observed) for leaf in _leaves(side, path))
-            if any(Reach.COVERS in each.reaches(at) and self._is_placeholder(leaf, each.body) for at, leaf in leaves):
+            found = (leaf for side in (difference.desired, difference.observed) for leaf in leaves(side, path))
+            if any(Reach.COVERS in each.reaches(at) and self._is_placeholder(leaf, each.body) for at, leaf in found):
                 return "placeholder", each
         for each in intentions:
             if Reach.COVERS in each.reaches(path):
@@ -68,14 +69,3 @@ class Classifier:
             forms = (form for text in rule.values or () for form in (text, json.dumps(text)))
             return any(value.same_as(self._sealer.seal(form.encode())) for form in forms)
         return isinstance(value, str) and fits(rule.values, value)
-
-
-def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _leaves(inner, (*path, key))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _leaves(item, (*path, Item(index, index, item, item)))
-    else:
-        yield path, value

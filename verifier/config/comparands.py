@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from verifier.model.coverage import Coverage
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.sides import Declaration, Entry, Observation, Pair, ResourceId
 from verifier.policy.library import Library
 from verifier.policy.path import Path, declared_steps
 from verifier.project.file import Project, locate
-from verifier.run.options import Options, policy_request, request_for, usage_error
-from verifier.run.run import Request, Run
+from verifier.run.options import Options, policy_request, request_for
+from verifier.run.run import Run, offline_run
 from verifier.secrets.sealer import Sealer
 from verifier.system.revisions import Revision
 
@@ -58,7 +58,7 @@ def read_comparand(text: str, options: Options, sealer: Sealer) -> Comparand:
     name, _, revision = text.partition("@")
     if not (project and text in project.names) and (os.path.lexists(text) or text == "-"):
         request = policy_request(options)
-        run = _offline(replace(request, desired=[text]), sealer)
+        run = offline_run(replace(request, desired=[text]), sealer)
         try:
             return Comparand(text, None, run, run.declaration, run.library)
         except InputError as error:
@@ -66,7 +66,7 @@ def read_comparand(text: str, options: Options, sealer: Sealer) -> Comparand:
     if project is None:
         raise usage_error(f"`{text}` is no file or folder, and there is no project", "Check it, or pass --project.")
     if not revision:
-        run = _offline(request_for(replace(options, environment=text)), sealer)
+        run = offline_run(request_for(replace(options, environment=text)), sealer)
         return Comparand(text, text, run, run.declaration, run.library)
     today = policy_request(replace(options, environment=name if name in project.names else None))
     with TemporaryDirectory() as temporary:
@@ -74,12 +74,12 @@ def read_comparand(text: str, options: Options, sealer: Sealer) -> Comparand:
         unpacked = f"{folder}{os.sep}", f"{revision}:"
         file = Revision(revision, project.folder).copy_to(folder, project.file)
         try:
-            run = _offline(request_for(replace(options, environment=name, project=file)), sealer)
+            run = offline_run(request_for(replace(options, environment=name, project=file)), sealer)
             declaration = run.declaration
         except InputError as error:
             moved = (replace(each, file=each.file and each.file.replace(*unpacked)) for each in error.problems)
             raise InputError(moved) from None
-    library = _offline(replace(today, domain=run.request.domain), sealer).library
+    library = offline_run(replace(today, domain=run.request.domain), sealer).library
     return Comparand(text, name, run, declaration, library, unpacked)
 
 
@@ -88,9 +88,3 @@ def _with_domain_hint(problem: Problem) -> Problem:
         return problem
     hint = "If these are not Kubernetes objects, pass --domain documents."
     return replace(problem, next_step=f"{problem.next_step} {hint}")
-
-
-def _offline(request: Request, sealer: Sealer) -> Run:
-    run = Run(replace(request, secret_key_file=None))
-    run.tools = replace(run.tools, sealer=sealer, live=False, recorded=dict)
-    return run

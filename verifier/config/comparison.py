@@ -12,18 +12,18 @@ from verifier.config.classifier import CLASSES, Classifier, Statement
 from verifier.config.comparands import Comparand, read_comparand
 from verifier.domain.capabilities import SupportsConcealment, SupportsVocabulary, capability
 from verifier.engine.differ import Differ, Difference
-from verifier.engine.evaluation import rulebook_for
 from verifier.engine.rulings import parts_of
 from verifier.engine.shape import Shape
 from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
+from verifier.model.errors import usage_error
 from verifier.model.opaque import Unknowable
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Observation, Pair, ResourceId
 from verifier.policy.path import Item, Path, format_path
 from verifier.policy.pattern import Reach
-from verifier.run.options import Options, usage_error
+from verifier.run.options import Options
 from verifier.secrets.sealer import Sealer
 
 Row = dict[str, Any]
@@ -87,7 +87,7 @@ class _Table:
             {(each.label, each.body.kind): each for side in (a, b) for each in side.library.in_force(groups)}.values()
         )
         nothing = Observation([], Coverage())
-        rulebook = rulebook_for(domain, a.run.engine, nothing, policies)
+        rulebook = a.run.rulebook_of(policies)
         for rule in rulebook.normalization_rules:
             # These speak of what a server does, and neither side is one.
             rule.body = rule.body.model_copy(update={"allocated": {}, "write_only": []})

@@ -18,7 +18,7 @@ from verifier.model.sides import Entry, Place
 from verifier.model.verdict import Verdict
 from verifier.policy.path import format_path
 from verifier.run.request import Request, refuse_package_with_layers
-from verifier.run.run import Run
+from verifier.run.run import Run, offline_run
 
 
 @dataclass(slots=True)
@@ -49,13 +49,6 @@ class Effective:
         return Verdict.UNKNOWN.exit_code if self.unresolved or not (self.objects or self.values) else 0
 
 
-def offline_run(request: Request) -> Run:
-    """Its `declaration` is the effective documents, sealed, as `verify` would see them."""
-    run = Run(request)
-    run.tools = replace(run.tools, live=False, recorded=dict)
-    return run
-
-
 def effective(request: Request) -> Effective:
     """Raises InputError. Conflicts and unresolved expressions are part of the result."""
     question = without_layers(request.question)
@@ -69,7 +62,7 @@ def effective(request: Request) -> Effective:
     secrets: set[str] = set()
     rendered = {key: value for key, value in question.desired.items() if key != "package"}
     for values in capability(run.domain, SupportsTemplates).values(replace(question, desired=rendered), run.tools):
-        release, inputs = explained(values, stacker, run)
+        release, inputs = explained(values, stacker, run.tools)
         result.values.append(release)
         result.inputs += inputs
         secrets |= secrets_in(values, release)

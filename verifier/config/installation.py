@@ -9,7 +9,6 @@ from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
 from verifier import __version__
-from verifier.config.own_settings import effective_settings
 from verifier.domain.base import Domain, Question
 from verifier.engine.evaluation import Case
 from verifier.model.coverage import Coverage
@@ -21,12 +20,23 @@ from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing,
 from verifier.policy.library import Library
 from verifier.policy.lock import departures, gate_departures
 from verifier.project.file import Pins, Project, locate
+from verifier.run.context import RunContext
+from verifier.run.entry import judged
 from verifier.run.options import Options, policy_request
-from verifier.run.run import Run, judged
+from verifier.run.request import Request
+from verifier.secrets.masks import MASK, shown_value
 from verifier.system.shipped_policies import ShippedPolicies
 
 Sides = tuple[str, str, dict[str, Any], dict[str, Any]]
 """A kind, a name, what is pinned and what is found."""
+_NO_VERSION = Unknowable("its package states no version", "Install it from a package.")
+_VARIABLES = {
+    "actor": "VERIFIER_ACTOR",
+    "spool": "VERIFIER_SPOOL",
+    "debug": "VERIFIER_DEBUG",
+    "noColor": "NO_COLOR",
+    "keyPassphrase": "VERIFIER_KEY_PASSPHRASE",
+}
 
 
 class Installation(Domain):
@@ -47,20 +57,20 @@ class Installation(Domain):
 def examine(options: Options) -> tuple[dict[str, Any], Report]:
     """What is in effect, and the report on it. Raises InputError."""
     project = Project.load(options.project) if locate(options.project) else None
-    run, pins = Run(policy_request(options)), project.pins if project else Pins()
-    settings = effective_settings(options, project, run.request)
+    context, pins = RunContext(policy_request(options)), project.pins if project else Pins()
+    settings = _effective_settings(options, project, context.request)
     plugins = {each.name: each.dist.version if each.dist else None for each in entry_points(group="verifier")}
-    engine = {run.engine.name: run.engine.version}
-    runs = [run]
+    engine = {context.engine.name: context.engine.version}
+    contexts = [context]
     if project and project.names and options.environment is None:
-        runs = [Run(policy_request(replace(options, environment=name))) for name in project.names]
-    libraries = [each.read_library() for each in runs]
+        contexts = [RunContext(policy_request(replace(options, environment=name))) for name in project.names]
+    libraries = [each.read_library() for each in contexts]
     sides: list[Sides] = [
         _pinned("version", pins.version, __version__),
         _pinned("cel", pins.cel, engine),
         _pinned("plugins", pins.plugins, {name: version or _NO_VERSION for name, version in plugins.items()}),
         *_settings(pins, settings),
-        *map(_policies, runs, libraries),
+        *map(_policies, contexts, libraries),
     ]
     origin = project.document.child(["pins"]) if project and "pins" in project.document.value else None
     pinned, found = [], []
@@ -71,13 +81,10 @@ def examine(options: Options) -> tuple[dict[str, Any], Report]:
     # No policy of the project takes part, so none can excuse a departure from the pins.
     library = Library(ShippedPolicies(()), (), None, lambda policy: [])
     observation = Observation(found, Coverage(otherwise="complete"))
-    report = judged(Case(Installation(), Question(), Declaration(pinned), observation, library, run.engine))
+    report = judged(Case(Installation(), Question(), Declaration(pinned), observation, library, context.engine))
     policies = {each.label for library in libraries for each in library.in_force()}
     facts = {"version": __version__, "cel": engine, "plugins": dict(sorted(plugins.items()))}
     return facts | {"settings": settings, "policies": sorted(policies)}, report
-
-
-_NO_VERSION = Unknowable("its package states no version", "Install it from a package.")
 
 
 def _pinned(key: str, wanted: Any, actual: Any) -> Sides:
@@ -92,9 +99,9 @@ def _settings(pins: Pins, settings: Sequence[dict[str, Any]]) -> Iterator[Sides]
         yield _pinned("settings", pins.settings, {name: values.get(name, unknown) for name in pins.settings})
 
 
-def _policies(run: Run, library: Library) -> Sides:
-    environment = run.request.question.environment
-    name, lock = environment or "default", run.lock
+def _policies(context: RunContext, library: Library) -> Sides:
+    environment = context.request.question.environment
+    name, lock = environment or "default", context.lock
     if lock is None or not (lock.environments.get(environment) if environment else lock.default):
         unlocked = Unknowable("no policy set is locked", "Run `verifier policy lock`.")
         return "Policies", name, {"departures": unlocked}, {"departures": unlocked}
@@ -109,6 +116,48 @@ def _policies(run: Run, library: Library) -> Sides:
         "shipped": library.shipped.digest,
     }
     gates = [each for each in policies if each.is_gate and not each.shipped]
-    found = [*departures(lock, environment, run.request.domain, used), *gate_departures(lock, environment, gates)]
-    file = {"lock": os.fspath(run.request.lock or "")}
+    found = [*departures(lock, environment, context.request.domain, used), *gate_departures(lock, environment, gates)]
+    file = {"lock": os.fspath(context.request.lock or "")}
     return "Policies", name, file | {"departures": []}, file | {"departures": found}
+
+
+def _effective_settings(options: Options, project: Project | None, request: Request) -> list[dict[str, Any]]:
+    question = request.question
+
+    def row(name: str, value: Any, flag: object = None, *, keys: tuple[str, ...] = (), variable: str = "") -> Any:
+        found = {"name": name, "value": shown_value(value if value is None else str(value)), "source": "default"}
+        if flag:
+            return found | {"source": "flag"}
+        for steps in (("environments", options.environment or "", *(keys or (name,))), keys or (name,)):
+            if project and _holds(project.document.value, steps):
+                return found | {"source": "file", "from": f"{project.file}:{project.document.line_of(steps)}"}
+        if given := os.environ.get(variable):
+            shown = MASK if "PASSPHRASE" in variable else shown_value(given)
+            return found | {"value": shown, "source": "environment", "from": variable}
+        return found
+
+    kubeconfig = question.target.get("kubeconfig", "~/.kube/config")
+    return [
+        row("project", project and project.file, options.project),
+        row("domain", request.domain, options.domain),
+        row("cel", request.cel, options.cel),
+        row("policies", ", ".join(map(str, request.policies)) or None, options.policies),
+        row("packs", ", ".join(request.packs) or None, options.packs),
+        *(row(key, _chosen(request, key), getattr(options, key)) for key in ("enable", "disable")),
+        row("lock", request.lock, options.lock),
+        row("ledger", project and project.ledger and project.ledger.partition("?")[0]),
+        row("trust", project and project.trust),
+        row("maxAge", project.environment(options.environment).max_age if project and options.environment else None),
+        row("secretKeyFile", request.secret_key_file),
+        row("kubeconfig", kubeconfig, keys=("target", "kubeconfig"), variable="KUBECONFIG"),
+        *(row(name, None, variable=variable) for name, variable in _VARIABLES.items()),
+    ]
+
+
+def _chosen(request: Request, key: str) -> str | None:
+    selections = (request.written_selection and request.written_selection[0], request.selection)
+    return ", ".join(name for each in selections if each for name in getattr(each, key)) or None
+
+
+def _holds(value: Any, steps: tuple[str, ...]) -> bool:
+    return not steps or (isinstance(value, dict) and bool(value.get(steps[0])) and _holds(value[steps[0]], steps[1:]))

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.engine.evaluation import rulebook_for
 from verifier.engine.shape import Normalizer
-from verifier.model.coverage import Coverage
-from verifier.model.sides import Observation
 from verifier.project.file import Project
-from verifier.run.run import Request, Run
+from verifier.run.context import RunContext
+from verifier.run.environments import environment_request
+from verifier.run.request import Request
 from verifier.secrets.key import read_key
 from verifier.secrets.sealer import Sealer
 from verifier.upgrade.assessment import Assessment
@@ -21,8 +20,8 @@ from verifier.upgrade.records import read_binding, read_decisions
 
 
 def normalization_for(request: Request) -> Sequence[Normalizer]:
-    run = Run(request)
-    return rulebook_for(run.domain, run.engine, Observation([], Coverage()), run.library.in_force()).normalization_rules
+    context = RunContext(request)
+    return context.rulebook_of(context.library.in_force()).normalization_rules
 
 
 def package_of(project: Project, environment: str) -> dict[str, Any] | None:
@@ -37,7 +36,7 @@ def package_of(project: Project, environment: str) -> dict[str, Any] | None:
     file, key = project.path(package["binding"]), settings.secret_key_file
     binding = read_binding(file)
     bound = bound_upgrade(binding, file, Sealer(read_key(project.path(key)) if key else None))
-    bound = replace(bound, rules=normalization_for(project.request(environment)))
+    bound = replace(bound, rules=normalization_for(environment_request(project, environment)))
     pending = None
     if package.get("next"):
         upgrade = continued(

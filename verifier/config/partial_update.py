@@ -12,19 +12,17 @@ from verifier.config import NOT_LIVE
 from verifier.domain.capabilities import SupportsVocabulary, capability
 from verifier.engine import alignment
 from verifier.engine.differ import Differ, Difference
-from verifier.engine.evaluation import rulebook_for
 from verifier.engine.merge import by_key
 from verifier.engine.normalize import frozen
 from verifier.engine.secret_fields import seal_secret_fields
 from verifier.engine.shape import Shape
-from verifier.model.coverage import Coverage
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.schema import ABSENT, Schema
-from verifier.model.sides import Entry, Observation, ResourceId
+from verifier.model.sides import Entry, ResourceId
 from verifier.policy.path import Item, Path, declared_steps, format_path
 from verifier.reading import Document, read_all
+from verifier.run.context import RunContext
 from verifier.run.options import Options, policy_request
-from verifier.run.run import Run, gathered
 from verifier.secrets.credentials import Credentials
 
 POLICY = "documents/partial-update"
@@ -43,14 +41,14 @@ def preview(stored_file: str, update_file: str, options: Options) -> dict[str, A
         raise InputError(problems)
     stored = documents[0]
     options = replace(options, domain="documents", enable=[POLICY, *options.enable])
-    run = Run(policy_request(options, use_project=options.project is not None))
-    rulebook = rulebook_for(run.domain, run.engine, Observation([], Coverage()), run.library.in_force({""}))
+    context = RunContext(policy_request(options, use_project=options.project is not None))
+    rulebook = context.rulebook_of(context.library.in_force({""}))
     id = ResourceId("", str(stored.value.get("kind", "")), "", str(stored.value.get("name", "")))
     entries = [Entry(id, _variables_as_maps(each.value)) for each in documents]
-    seal_secret_fields(entries, rulebook.normalization_rules, run.tools.sealer)
-    Credentials(run.tools.sealer).seal_declared(entries)
+    seal_secret_fields(entries, rulebook.normalization_rules, context.tools.sealer)
+    Credentials(context.tools.sealer).seal_declared(entries)
     before, sent = (entry.value for entry in entries)
-    spellings = capability(run.domain, SupportsVocabulary).spellings()
+    spellings = capability(context.domain, SupportsVocabulary).spellings()
     shape = Shape.root(Schema(), rulebook.normalizing.matching(id, {}), spellings)
     kept: list[str] = []
     after = before | _sent(before, sent, shape, (), kept)

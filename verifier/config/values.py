@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from verifier.domain.base import Tools
 from verifier.engine.normalize import identical
 from verifier.engine.shape import Shape
 from verifier.layers.fields import Claim, Field, Wording, leaves
@@ -19,7 +20,6 @@ from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Place
 from verifier.model.values import Values, ValueSource
 from verifier.policy.path import Path, format_path
-from verifier.run.run import Run
 
 # A template in a value is for the chart to evaluate.
 _TEMPLATE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
@@ -28,13 +28,13 @@ _SHORTEST_TELLING_VALUE = 6
 Steps = tuple[str, ...]
 
 
-def explained(values: Values, stacker: Stacker, run: Run) -> tuple[Object, list[dict[str, Any]]]:
+def explained(values: Values, stacker: Stacker, tools: Tools) -> tuple[Object, list[dict[str, Any]]]:
     """The values as an object, and the digest of each source."""
     id, wording = VALUES._replace(name=values.name), Wording(stacker.body)
     merge = Merge(f"values of {values.name}", stacker.body, identified=False)
     sealed = Entry(id, values.effective)
-    run.tools.seal([sealed])
-    roots = [(source.at, _claim(source, id.name, run)) for source in values.sources]
+    tools.seal([sealed])
+    roots = [(source.at, _claim(source, id.name, tools)) for source in values.sources]
 
     def walk(value: Any, path: Steps, shape: Shape) -> Any:
         claims = list(_claims_at(roots, path))
@@ -87,12 +87,12 @@ def without(value: Any, secrets: set[str], path: Steps = ()) -> Any:
     return Sealed() if tells else value
 
 
-def _claim(source: ValueSource, name: str, run: Run) -> Claim:
+def _claim(source: ValueSource, name: str, tools: Tools) -> Claim:
     nested = source.value
     for key in reversed(source.at):
         nested = {key: nested}
     entry = Entry(VALUES._replace(name=name), nested)
-    run.tools.seal([entry])
+    tools.seal([entry])
     sealed: Any = entry.value
     for key in source.at:
         sealed = sealed[key]

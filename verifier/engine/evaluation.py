@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
+from typing import Any
 
 from verifier.cel import CelEngine, Compiler, Function
 from verifier.cel.guards import READABLE
@@ -14,17 +15,17 @@ from verifier.domain.base import Domain, Question
 from verifier.domain.capabilities import SupportsPlatforms, SupportsSchemas, SupportsVocabulary, capability
 from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
-from verifier.engine.policy_summary import describe_policies
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting
 from verifier.model.coverage import Coverage
-from verifier.model.digest import digest_of_each
+from verifier.model.digest import digest, digest_of_each
 from verifier.model.finding import Finding
 from verifier.model.lookup import Lookup
 from verifier.model.report import Report, full_name
 from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
 from verifier.model.times import format_duration, format_time
 from verifier.model.verdict import Verdict
+from verifier.policy.formats import IgnorePolicy, Normalization, Predicate
 from verifier.policy.library import Library
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
@@ -150,7 +151,7 @@ def _assess(
             for check, ids in setting.unchecked.items()
         ]
     report.equivalences = dict(sorted(assessor.equivalences.items()))
-    report.policies = describe_policies(case.library, setting)
+    report.policies = _describe_policies(case.library, setting)
     if opt_ins.named:
         report.policies["suggested"] = sorted(opt_ins.named)
 
@@ -225,3 +226,33 @@ def _add_fingerprints(id: ResourceId | None, findings: list[Finding]) -> None:
         finding.fingerprint = hashlib.sha256(
             ascii((id and tuple(id), finding.code, finding.path, checks)).encode()
         ).hexdigest()[:16]
+
+
+def _describe_policies(library: Library, setting: Setting) -> dict[str, Any]:
+    rulebook, used_rules = setting.rulebook, setting.used_rules
+    in_force = [
+        {"name": policy.name, "version": policy.version, "kind": policy.body.kind, "digest": policy.digest}
+        | {"shipped": policy.shipped}
+        for policy in rulebook.policies
+        if not policy.is_gate and not policy.is_deviation
+    ]
+    selection = library.selection.model_dump(exclude_defaults=True)
+    written = (rule for rule in rulebook.ignore_rules if not rule.policy.shipped and not rule.policy.is_deviation)
+    unused = [rule.label for rule in written if rule.label not in used_rules]
+    deviations = [{"name": each.name, "version": each.version, "digest": each.digest} for each in library.deviations]
+    described: dict[str, Any] = {
+        "digest": digest([in_force, selection, *deviations]),
+        "selection": selection,
+        "unused": unused,
+    }
+    described |= {"unapplied": _unapplied(setting), "inForce": in_force}
+    return described | ({"deviations": deviations} if deviations else {})
+
+
+def _unapplied(setting: Setting) -> list[str]:
+    """The user's policies that had no part in the verdict."""
+    rulebook = setting.rulebook
+    applied = setting.applied | {rule.policy for rule in rulebook.ignore_rules if rule.label in setting.used_rules}
+    own = (policy for policy in rulebook.policies if not policy.shipped and not policy.is_deviation)
+    judging = (policy for policy in own if isinstance(policy.body, IgnorePolicy | Normalization | Predicate))
+    return [policy.label for policy in judging if policy not in applied]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-from verifier.engine.shape import Shape
+from verifier.engine.shape import Normalizer, Shape
 from verifier.model.opaque import Opaque, Sealed
-from verifier.model.schema import ABSENT
+from verifier.model.schema import ABSENT, Schema
+from verifier.model.sides import Entry
 
 
 def identical(left: Any, right: Any) -> bool:
@@ -97,3 +98,19 @@ def _sort_key(value: Any) -> tuple[int, Any]:
     if isinstance(value, int | float):
         return 2, value
     return 0, (value.mac or b"") if isinstance(value, Sealed) else b""
+
+
+def stable_form(entry: Entry, rules: Sequence[Normalizer]) -> dict[str, Any]:
+    shape = Shape.root(Schema(), rules)
+    form: dict[str, Any] = normalize(_steady(entry.value, shape), shape)
+    return form
+
+
+def _steady(value: Any, shape: Shape) -> Any:
+    """Drops what a target returns for a write-only field, and the digests of secrets, which would sway the order."""
+    if isinstance(value, dict):
+        kept = (key for key in value if not shape.child(key).write_only)
+        return {key: _steady(value[key], shape.child(key)) for key in kept}
+    if isinstance(value, list):
+        return [_steady(item, shape.items) for item in value]
+    return Sealed() if isinstance(value, Sealed) else value

@@ -40,7 +40,7 @@ def rule_on(difference: Difference, subject: Subject, rules: Sequence[Ignorer]) 
     for rule in rules:
         if not (rule.may_reach(difference.path) and takes_code(rule, difference)):
             continue
-        reaches = {pattern.reach(difference.path) for pattern in rule.patterns} or {Reach.COVERS}
+        reaches = rule.reaches(difference.path)
         if Reach.COVERS in reaches:
             _try(rule, ruling, subject)
             if ruling.excused_by:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from typing import Any
 
 from verifier.engine.differ import Difference
-from verifier.engine.excerpts import excerpts
 from verifier.engine.normalize import normalize
-from verifier.model.opaque import Sealed, Unknowable
+from verifier.model.opaque import MASK, Sealed, Unknowable
 from verifier.model.schema import ABSENT
 from verifier.policy.path import Item, Path, value_name
 from verifier.secrets.masks import shown_value
@@ -33,7 +34,9 @@ def _named(item: Any, keys: tuple[str, ...]) -> Any:
 def shown_pair(desired: Any, observed: Any, path: Path, *, whole: bool = False) -> tuple[Any, Any]:
     name = (path[-1].flag if path and isinstance(path[-1], Item) else "") or value_name(path)
     left, right = _shown(desired, observed, name), _shown(observed, desired, name)
-    return excerpts(left, right) if isinstance(left, str) and isinstance(right, str) and not whole else (left, right)
+    if isinstance(left, str) and isinstance(right, str) and not whole:
+        return _differing_lines(left, right)
+    return left, right
 
 
 def _shown(value: Any, opposite: Any, name: str) -> Any:
@@ -45,3 +48,61 @@ def _shown(value: Any, opposite: Any, name: str) -> Any:
         return masked_like(shown, opposite.outline) if isinstance(shown, str) else shown
     is_secret = isinstance(opposite, Sealed) or (isinstance(opposite, Unknowable) and opposite.may_be_secret)
     return shown_value(Sealed() if is_secret else value, name)
+
+
+def _differing_lines(desired: str, observed: str) -> tuple[str, str]:
+    """A note stands for each run of equal lines. Masked lines stay, since what they hide may differ."""
+    left, right = desired.split("\n"), observed.split("\n")
+    if desired.endswith("\n") and observed.endswith("\n"):
+        del left[-1], right[-1]
+    if max(len(left), len(right)) < 2:
+        return desired, observed
+    kept: tuple[list[str], list[str]] = [], []
+    done, first_equal = (0, 0), None
+    for one, other in [*_equal_lines(left, right), (len(left), len(right))]:
+        is_equal = one < len(left) and bool(MASK not in left[one] and (left[one] or one < len(left) - 1))
+        if first_equal is not None and ((one, other) != done or not is_equal):
+            for side in kept:
+                side.append(_note(first_equal + 1, done[0]))
+            first_equal = None
+        kept[0].extend(left[done[0] : one + (not is_equal)])
+        kept[1].extend(right[done[1] : other + (not is_equal)])
+        if is_equal and first_equal is None:
+            first_equal = one
+        done = one + 1, other + 1
+    end = "\n" if desired.endswith("\n") and observed.endswith("\n") else ""
+    return "\n".join(kept[0]) + end, "\n".join(kept[1]) + end
+
+
+def _note(first: int, last: int) -> str:
+    return f"(line {first} is as declared)" if first == last else f"(lines {first} to {last} are as declared)"
+
+
+def _equal_lines(left: list[str], right: list[str]) -> Iterator[tuple[int, int]]:
+    """In one pass, where difflib may take quadratic time. Of two unequal lines, the one that recurs sooner waits."""
+    ahead = [_positions(left), _positions(right)]
+
+    def distance(line: str, side: int, position: int) -> float:
+        places = ahead[side][line]
+        while places and places[0] < position:
+            places.popleft()
+        return places[0] - position if places else float("inf")
+
+    one = other = 0
+    while one < len(left) and other < len(right):
+        if left[one] == right[other]:
+            yield one, other
+            one, other = one + 1, other + 1
+        elif left[one + 1 : one + 3] == right[other + 1 : other + 3]:  # One line replaces another.
+            one, other = one + 1, other + 1
+        elif distance(left[one], 1, other) < distance(right[other], 0, one):
+            other += 1
+        else:
+            one += 1
+
+
+def _positions(lines: list[str]) -> dict[str, deque[int]]:
+    positions: dict[str, deque[int]] = defaultdict(deque)
+    for position, line in enumerate(lines):
+        positions[line].append(position)
+    return positions

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.domain.base import Domain, Question, Tools
+from verifier.formats.inputs import RENDER_MARK, is_render
 from verifier.layers.merge import Cited, Merged
 from verifier.layers.stack import Stacker
 from verifier.model.digest import digest
@@ -16,7 +17,6 @@ from verifier.model.opaque import Unknowable
 from verifier.model.sides import Declaration
 from verifier.model.versions import refuse_newer
 from verifier.reading import Document
-from verifier.run.inputs import RENDER_MARK, is_render
 
 FORMAT = f"{RENDER_MARK}v1"
 _AGAIN = "Save it again with `verifier config show -o`."

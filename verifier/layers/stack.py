@@ -15,11 +15,12 @@ from verifier.domain.capabilities import SupportsSchemas, SupportsVocabulary, ca
 from verifier.engine.evaluation import rulebook_for
 from verifier.engine.secret_fields import seal_leaves
 from verifier.engine.shape import Shape
+from verifier.formats.inputs import documents_of
 from verifier.layers.fields import Claim, Wording
 from verifier.layers.merge import Merge, Merged
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.policy.formats import Precedence
@@ -27,8 +28,6 @@ from verifier.policy.library import Library
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
 from verifier.reading import Document
-from verifier.run.inputs import documents_of
-from verifier.run.run import gathered
 from verifier.secrets.credentials import Credentials
 from verifier.secrets.masks import names_a_credential
 from verifier.system.shipped_policies import shipped_precedence

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from verifier.cel import CelSyntaxError, Compiler
 from verifier.model.errors import Problem
 from verifier.policy.formats import Gate, Normalization
 from verifier.policy.pattern import parse_pattern
-from verifier.policy.policy import Policy, Written, repeated_names
+from verifier.policy.policy import Policy, Written
 from verifier.policy.validation import did_you_mean
 
 
 def check_policy(policy: Policy, compiler: Compiler, spellings: Collection[str]) -> list[Problem]:
-    problems = [*repeated_names(policy), *_path_problems(policy), *_spelling_problems(policy, spellings)]
+    problems = [*_repeated_names(policy), *_path_problems(policy), *_spelling_problems(policy, spellings)]
     for written in policy.expressions():
         problems += _expression_problems(policy, written, compiler)
     return problems
@@ -58,3 +59,12 @@ def _expression_problems(policy: Policy, written: Written, compiler: Compiler) -
             name = read.path[0] if read.path else ""
             message = f"`variables.{name}` is not defined before this expression{did_you_mean(name, variables)}"
             yield policy.problem(written.steps, message, "Define it under `variables`, above its first use.")
+
+
+def _repeated_names(policy: Policy) -> Iterator[Problem]:
+    seen: Counter[str] = Counter()
+    for index, member in enumerate(policy.members):
+        seen[member.name] += 1
+        if seen[member.name] > 1:
+            steps = (policy.members_key, index, "name")
+            yield policy.problem(steps, f"the name `{member.name}` is used twice", "Reports cite it: make it unique.")

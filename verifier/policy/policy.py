@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -153,12 +152,3 @@ def read_policy(document: Document, *, shipped: bool = False) -> Policy | Policy
         return body
     assert isinstance(body, PolicyBody)
     return Policy(body, document, shipped)
-
-
-def repeated_names(policy: Policy) -> Iterator[Problem]:
-    seen: Counter[str] = Counter()
-    for index, member in enumerate(policy.members):
-        seen[member.name] += 1
-        if seen[member.name] > 1:
-            steps = (policy.members_key, index, "name")
-            yield policy.problem(steps, f"the name `{member.name}` is used twice", "Reports cite it: make it unique.")

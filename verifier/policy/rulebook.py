@@ -10,12 +10,12 @@ from typing import Any, Generic, TypeVar
 from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
 from verifier.model.sides import ResourceId
-from verifier.policy.absence import Trend, Trends
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
 from verifier.policy.matcher import RuleIndex
 from verifier.policy.path import Path
-from verifier.policy.pattern import Pattern, first_key, parse_pattern
+from verifier.policy.pattern import Pattern, Reach, first_key, parse_pattern
 from verifier.policy.policy import Policy
+from verifier.policy.trends import Trend, Trends
 
 Body = TypeVar("Body", IgnoreRule, NormalizationRule, Check)
 
@@ -34,6 +34,10 @@ class Rule(Generic[Body]):
     @cached_property
     def patterns(self) -> list[Pattern]:
         return [parse_pattern(text) for text in getattr(self.body, "paths", None) or ()]
+
+    def reaches(self, path: Path) -> set[Reach]:
+        """How each of its patterns reaches this path. A rule without patterns covers every path."""
+        return {pattern.reach(path) for pattern in self.patterns} or {Reach.COVERS}
 
     def may_reach(self, path: Path) -> bool:
         """False if the top-level key alone rules the path out, which spares parsing and matching."""

@@ -6,8 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verifier.model.errors import InputError, Problem
-from verifier.run.options import one_value_each, usage_error
+from verifier.model.errors import InputError, Problem, one_value_each, usage_error
 from verifier.secrets.masks import masked_text
 from verifier.secrets.sealer import Sealer
 from verifier.upgrade import records
