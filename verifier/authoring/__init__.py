@@ -1,1 +1,1 @@
-"""What helps people to write policies."""
+"""Tools for people who write policies: tests, lint, suggestions, previews, imports and the lock."""

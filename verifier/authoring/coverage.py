@@ -44,7 +44,7 @@ def held_back(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[
 
 
 def effect(outcome: ScenarioOutcome) -> object:
-    """Changes if a rule that was switched off had any effect on the object's findings."""
+    """A summary of the object's findings. It differs between two runs if disabling a rule had any effect."""
     findings = outcome.resource.findings if outcome.resource is not None else []
     return [(each.code, each.path, each.desired, each.observed, each.cost) for each in findings]
 
@@ -79,7 +79,7 @@ def _normalizers_held_back(unexcused: Unexcused) -> Iterator[str]:
 
 
 def _tolerated(rule: NormalizationRule) -> set[str]:
-    """The fields in which it makes some differences equal, and must leave the others."""
+    """The fields in which the rule treats some differences as equal, while it must still report the others."""
     lists = (*rule.keyed, *rule.unordered, *rule.ordered_when)
     return {*rule.defaults, *rule.computed, *rule.allocated, *rule.spellings, *rule.empty_is_absent, *lists}
 

@@ -12,7 +12,7 @@ from verifier.system.shipped_policies import TEST_SUFFIX
 
 
 def domain_of(file: Path, otherwise: str = plugins.DEFAULT_DOMAIN) -> str:
-    """The one that its tests name, or else the one that ships it."""
+    """The domain that the file's tests name, or else the domain that ships the file, or else `otherwise`."""
     beside = file.with_name(file.name.removesuffix(".yaml") + TEST_SUFFIX)
     tests = beside if beside.is_file() else file
     with suppress(InputError):  # Whoever reads the file for its content reports its faults.

@@ -51,7 +51,10 @@ def is_difference(finding: Finding) -> bool:
 
 
 def _unpaired(noun: str, expected: Sequence[ExpectedFinding], found: Sequence[Finding]) -> Iterator[str]:
-    """Pairs them one to one, in any order. A loose expectation gives way to one that has no other choice."""
+    """Pair expectations with findings one to one, in any order, and describe those that are left over.
+
+    An expectation that fits several findings gives one up if another expectation fits only that one.
+    """
     taken_by: dict[int, int] = {}
 
     def place(wanted: int, tried: set[int]) -> bool:

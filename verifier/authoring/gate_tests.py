@@ -95,7 +95,7 @@ def run_gate_test(
     domain: str = plugins.DEFAULT_DOMAIN,
     cel: str = plugins.DEFAULT_ENGINE,
 ) -> GateOutcome:
-    """Opt-in Gates among `policies` are on. Raises InputError."""
+    """Run one test. Every Gate among `policies` is applied, even an opt-in one. Raises InputError."""
     context = RunContext(
         Request(policies=policies, selection=Selection(params=scenario.params), domain=domain, cel=cel)
     )
@@ -120,7 +120,7 @@ def _short(label: str | None) -> str:
 
 
 def _report(scenario: GateScenario, at: datetime, domain: str) -> Report:
-    """A fresh, live one, so that only the sketch and the rules decide."""
+    """The sketched report. It is fresh, live and pinned, so that only the sketch and the rules affect the decision."""
     time, count = format_time(at), len(scenario.resources)
     return Report(
         time,

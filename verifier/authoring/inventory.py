@@ -18,7 +18,7 @@ def inventory(library: Library, lock: Lock | None) -> list[dict[str, Any]]:
 
 
 def definitions(library: Library, lock: Lock | None, wanted: str) -> list[dict[str, Any]]:
-    """Of `NAME[@VERSION][#RULE]`, with those in force first. Raises InputError."""
+    """The definitions that `NAME[@VERSION][#RULE]` names, with those in force first. Raises InputError."""
     name, _, rule = wanted.partition("#")
     policies, next_step = _everything(library), "`verifier policy list --all` shows the names."
     found = [policy for policy in policies if name in (policy.name, policy.label)]

@@ -21,7 +21,7 @@ def lock_content(lock: Lock | None) -> dict[str, Any]:
 
 
 def relocked(requests: Sequence[Request], old: Lock | None, *, whole_project: bool) -> dict[str, Any]:
-    """The content of the new lock. Raises InputError if a version would get a second meaning."""
+    """The content of the new lock. Raises InputError if a locked version of a policy has changed its meaning."""
     before = lock_content(old)
     meanings: dict[str, str] = dict(before.get("policies", {}))
     shipped = dict(before.get("shipped", {}))

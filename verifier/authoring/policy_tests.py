@@ -26,7 +26,7 @@ Time = Annotated[datetime, BeforeValidator(lambda value: parse_time(str(value)))
 
 
 class ExpectedFinding(Strict):
-    """What it leaves out may be anything."""
+    """Describes a finding. A key that is left out matches any value."""
 
     code: Text | None = None
     check: Text | None = None
@@ -111,7 +111,7 @@ def read_tests(path: str | os.PathLike[str]) -> list[PolicyTest]:
 
 
 def scenarios_of(file: Path, model: type[Strict]) -> list[tuple[Any, Document]]:
-    """`model` is a format with a list of named `tests`."""
+    """The tests in a file, each with its document. `model` is a format with a list of named `tests`."""
     problems: list[Problem] = []
     found: list[tuple[Any, Document]] = []
     for document in read_file(file):

@@ -30,11 +30,14 @@ class _Outcome:
     findings: Sequence[Finding] = ()
     excuses: Sequence[Excuse] = ()
     verdict: str = "excused"
-    """An object that is excused whole is not among a report's resources."""
+    """The default is for an object that is excused as a whole, which a report does not list as a resource."""
 
 
 def preview(questions: Sequence[tuple[Request, Request]], at: datetime) -> dict[str, list[dict[str, Any]]]:
-    """Each question is asked before and after the change. New greens come first. Raises InputError."""
+    """Verify each pair of requests, from before and after the change, and list what flips.
+
+    Resources that turn green come first. Raises InputError.
+    """
     runs, flips = [], list[dict[str, Any]]()
     for earlier, later in questions:
         _require_files(later)
@@ -62,7 +65,7 @@ def _require_files(request: Request) -> None:
 
 
 def _report(request: Request, at: datetime, side: str) -> Report:
-    # Old evidence and a draft that is not yet locked are what a preview is for.
+    # A preview is meant for old evidence and for drafts that are not yet locked, so neither is refused.
     request = replace(request, question=replace(request.question, max_age=None), lock=None)
     try:
         report = judged(case_for(request), at)

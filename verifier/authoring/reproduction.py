@@ -1,4 +1,4 @@
-"""The smallest policy test that shows one difference. It holds nothing that the finding does not show."""
+"""Build the smallest policy test that reproduces a difference. It holds no value that the finding hides."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _HIDDEN = (MASK, str(Sealed()), str(Unknowable("", "")))
 
 
 def scenario_for(unexcused: Unexcused, name: str, domain: Domain) -> dict[str, Any]:
-    """The objects of a test, under this name."""
+    """The `desired` and `observed` objects of a test, with the object renamed to `name`."""
     pair, sides = unexcused.subject.pair, _sides(unexcused)
     scenario = capability(domain, SupportsPolicyTests).as_test(pair, name, sides["desired"], sides["observed"])
     if scenario is not None:
@@ -51,7 +51,7 @@ def _sides(unexcused: Unexcused) -> dict[str, Any]:
     if finding.code == "orphan-live":
         return {"desired": None, "observed": {}}
     path, scenario = difference.path, {}
-    # Each stand-in is also valid base64, as a Secret's data must be.
+    # Each stand-in is also valid base64, because some secret fields must be.
     for side, stand_in in (("desired", "declared"), ("observed", "observed")):
         value = getattr(difference, side)
         if difference.reordered:

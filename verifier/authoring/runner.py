@@ -52,7 +52,10 @@ def run_test(
     cel: str = plugins.DEFAULT_ENGINE,
     disable: Sequence[str] = (),
 ) -> ScenarioOutcome:
-    """`policies` add to the shipped ones; by default, the test's sibling. An unknown domain or engine raises."""
+    """Run one test. An unknown domain or engine raises InputError.
+
+    `policies` are used in addition to the shipped ones. By default they are those of the file beside the test.
+    """
     scenario, serving = test.scenario, plugins.new_domain(domain)
     run = Run(
         Request(
@@ -118,7 +121,7 @@ def _with_unreadable(case: Case, kinds: Sequence[str]) -> Case:
 
 
 def _subject(test: PolicyTest, case: Case) -> ResourceId | None:
-    """Pairing settles an object's identity, so the subject is recognised by the entry that was read first."""
+    """The id of the test's own object. Pairing may change an id, so the object is found as the first one read."""
     declared = test.scenario.desired is not None
     for first in (case.declaration if declared else case.observation).entries[:1]:
         for pair in case.domain.pair(case.declaration, case.observation, case.question).pairs:

@@ -1,4 +1,4 @@
-"""From findings to the narrowest ignore rules for them, with tests."""
+"""Suggest the narrowest ignore rules that excuse some findings, with tests for them."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def default_name(picked: Sequence[Unexcused]) -> str:
 
 
 def suggest(picked: Sequence[Unexcused], name: str, reason: str, request: Request) -> Suggestion:
-    """Its tests have been run. Raises InputError if a finding cannot be shown in one."""
+    """Write the rules and their tests, and run those. Raises InputError if no test can reproduce a finding."""
     rules: dict[str, dict[str, Any]] = {}
     for each in picked:
         stem = _rule_name(each)
@@ -61,7 +61,7 @@ def suggest(picked: Sequence[Unexcused], name: str, reason: str, request: Reques
 
 
 def write(suggestion: Suggestion, file: Path) -> list[Path]:
-    """Both files or neither, and never over another."""
+    """Write the policy and its tests. Either both files are written or neither, and no file is overwritten."""
     if file.suffix != ".yaml" or file.name.endswith(TEST_SUFFIX):
         raise usage_error(f"--output must end in .yaml, and not in {TEST_SUFFIX}", "Name the policy's file.")
     texts = {

@@ -25,7 +25,7 @@ from verifier.system.shipped_policies import TEST_SUFFIX
 
 @dataclass(slots=True)
 class SuiteResult:
-    """Of one test, whatever its kind. `fired` and `held_back` hold labels, as `policy@version#rule`."""
+    """The result of one test of any kind. `fired` and `held_back` hold labels such as `policy@version#rule`."""
 
     name: str
     file: str
@@ -52,7 +52,7 @@ class Suite:
 
     @property
     def percent(self) -> float:
-        """Each rule or check has two halves to cover."""
+        """Each rule or check counts twice: a test must show it to fire, and a test must show it to hold back."""
         return (
             100 * sum(each.fired + each.held_back for each in self.rules) / (2 * len(self.rules)) if self.rules else 100
         )
@@ -71,13 +71,13 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
             result.held_back = set(coverage.held_back(outcome, policies))
             passed.append((outcome, result))
         yield result
-    # Order, cost and the default of a parent leave no name in a report. They show when their rule is switched off.
+    # Reports do not cite rules for order, cost or a parent's default, so each is disabled to see its effect.
     for policy in (each for each in policies if isinstance(each.body, Normalization)):
         for rule in policy.members:
             label, off = f"{policy.label}#{rule.name}", [f"{policy.name}#{rule.name}"]
             for outcome, result in () if any(label in each.fired for _, each in passed) else passed:
                 without = run_test(outcome.test, sources, domain=domain, cel=cel, disable=off)
-                # Without its identity, an object is not found at all.
+                # Disabling a rule that gives an object its identity makes the object vanish, which is an effect too.
                 comparable = without.resource is not None or getattr(rule, "identity", None)
                 if comparable and coverage.effect(without) != coverage.effect(outcome):
                     result.fired.add(label)
@@ -98,7 +98,7 @@ TEST_KINDS: dict[str, Callable[[Path, Sequence[Policy], str, str], Iterator[Suit
     "PolicyTest": _run_policy_tests,
     "GateTest": _run_gate_tests,
 }
-"""By document kind: runs one file's tests, given the policies under test, the domain and the CEL engine."""
+"""For each kind of test document, the function that runs a file, given the policies, domain and CEL engine."""
 
 
 def run_suite(
@@ -171,7 +171,11 @@ def _uncovered(policies: Sequence[Policy]) -> Iterator[Covered]:
 
 
 def _expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:
-    """Those that gave a finding, those of checks that were expected to, and each `when` that withheld an excuse."""
+    """The expressions that explain why a test failed, with the values that they read.
+
+    These are the ones that gave a finding, those of checks that were expected to give one, and each `when` that kept a
+    rule from excusing a difference.
+    """
     if outcome.passed or (resource := outcome.resource) is None:
         return []
     expect = outcome.test.scenario.expect

@@ -34,7 +34,7 @@ def imported(paths: Sequence[str], domain: str) -> Translation:
 
 
 def as_yaml(result: Translation) -> str:
-    """What was left out stays in the file, as comments."""
+    """The policies as YAML, with a comment for each rule that could not be translated."""
     heading = "".join(
         f"# Not translated: {str(problem).encode('unicode_escape').decode()}\n" for problem in result.untranslated
     )

@@ -20,7 +20,7 @@ class Unexcused:
     subject: Subject
 
     def false_conditions(self) -> Iterator[CheckResult]:
-        """The `when` of each rule that nothing else kept from excusing it."""
+        """The false `when` of each rule that would otherwise have excused this difference."""
         for rule in self._matching():
             for difference in self._covered(rule, self.ruling.difference) if rule.body.when else ():
                 bindings, source = bindings_for(rule, difference, self.subject), rule.body.when or ""
@@ -31,7 +31,10 @@ class Unexcused:
                     continue  # The finding cites it.
 
     def near_misses(self) -> Iterator[str]:
-        """The rules that one condition alone kept from excusing it. Where there is a `when`, it must be that one."""
+        """The labels of the rules that failed to excuse it on exactly one condition.
+
+        A rule that has a `when` counts only if that is the condition which failed.
+        """
         yield from (each.check for each in self.false_conditions())
         matching, difference = self._matching(), self.ruling.difference
         for rule in self.subject.setting.rulebook.ignore_rules:

@@ -41,7 +41,10 @@ class Classifier:
         )
 
     def about(self, pairs: Sequence[Pair]) -> list[Statement]:
-        """An intention must fit the object on both sides, so that a label on one cannot explain itself."""
+        """The rules that apply to an object.
+
+        An `intended` rule must match it on both sides. Otherwise a label that only one side has could explain itself.
+        """
         matched = [self._index.matching(pair.id, pair.labels) for pair in pairs]
         found = {each.label: each for side in matched for each in side}.values()
         return [each for each in found if each.body.declares != "intended" or all(each in side for side in matched)]

@@ -27,13 +27,13 @@ class Comparand:
     run: Run
     declaration: Declaration
     library: Library
-    """Today's policies, even for a revision: a rule that was withdrawn explains nothing."""
+    """The current policies, even for an old revision, so that a withdrawn rule explains nothing."""
     unpacked: tuple[str, str] = ("", "")
-    """The temporary folder of a revision, and what stands for it in citations."""
+    """For a revision: the temporary folder that it was copied to, and the text that replaces that in citations."""
 
     @property
     def namespace(self) -> str | None:
-        """The default one. An environment that states none has the one that all its objects are in."""
+        """The default namespace. If the environment states none, it is the one that all its objects share."""
         used = {entry.id.namespace for entry in self.declaration.entries} - {""}
         only = used.pop() if self.environment and len(used) == 1 else None
         return self.run.request.question.scope.get("namespace") or only
@@ -53,7 +53,7 @@ class Comparand:
 
 
 def read_comparand(text: str, options: Options, sealer: Sealer) -> Comparand:
-    """An environment's name wins over a path of the same spelling."""
+    """Read one side. If the text is both an environment's name and a path, it means the environment."""
     project = Project.load(options.project) if locate(options.project) else None
     name, _, revision = text.partition("@")
     if not (project and text in project.names) and (os.path.lexists(text) or text == "-"):

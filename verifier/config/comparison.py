@@ -63,7 +63,10 @@ def compare(first: str, second: str, options: Options) -> Row:
 
 
 def _matched(a: Comparand, b: Comparand) -> Iterator[tuple[Pair | None, Pair | None]]:
-    """By id, and then across the default namespaces. An environment that moved between revisions has changed."""
+    """Pair the objects by id, and the rest across the two default namespaces.
+
+    Two revisions of one environment are paired only by id, since a move to another namespace is a change.
+    """
     left, right, here, there = a.objects(), b.objects(), a.namespace, b.namespace
     across = a.environment != b.environment
     for id, pairs in sorted(left.items()):
@@ -89,7 +92,7 @@ class _Table:
         nothing = Observation([], Coverage())
         rulebook = a.run.rulebook_of(policies)
         for rule in rulebook.normalization_rules:
-            # These speak of what a server does, and neither side is one.
+            # These settings describe what a server does to an object, and both sides are only declarations.
             rule.body = rule.body.model_copy(update={"allocated": {}, "write_only": []})
         self._setting = Setting(domain, rulebook, nothing, datetime.now(UTC))
         self._classifier = Classifier(policies, [a.environment, b.environment], sealer)
@@ -130,14 +133,14 @@ class _Table:
 
 
 def _split(whole: Difference, subject: Subject, statements: Sequence[Statement]) -> Iterator[Difference]:
-    """A map or list that one side lacks is judged by its parts, if a rule speaks of them."""
+    """Split a map or list that one side lacks into its parts, if a rule matches paths inside it."""
     inside = whole.path and any(Reach.BELOW in each.reaches(whole.path) for each in statements)
     parts = list(parts_of(whole, subject)) if inside else []
     yield from [each for part in parts for each in _split(part, subject, statements)] or [whole]
 
 
 def _as_if(entry: Entry, id: ResourceId) -> dict[str, Any]:
-    """The object under its counterpart's id."""
+    """The object with its counterpart's name and namespace, so that those do not count as differences."""
     metadata = entry.value.get("metadata")
     if entry.id == id or not isinstance(metadata, dict):
         return entry.value

@@ -28,7 +28,7 @@ class Effective:
     objects: list[Object] = field(default_factory=list)
     """The documents. `merged.shown` has secrets masked; `merged.value` may hold them in the clear."""
     values: list[Object] = field(default_factory=list)
-    """What each release's templates are given."""
+    """The values that each release's templates are given."""
     inputs: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     deleted: list[Object] = field(default_factory=list)
@@ -104,7 +104,7 @@ def render_of(found: Effective) -> dict[str, Any]:
 
 
 def _claim(entry: Entry, secrets: set[str]) -> Claim:
-    """These are no layers: `verify` takes their text as it is."""
+    """A declared object as a literal claim. It is not a layer, so `verify` expands nothing in it."""
     origin = entry.origin or Place(str(entry.id))
     return Claim(entry.value, without(entry.value, secrets), origin, "(declared)", literal=True)
 

@@ -78,7 +78,7 @@ def examine(options: Options) -> tuple[dict[str, Any], Report]:
         id = ResourceId("", kind, "", name)
         pinned.append(Entry(id, wanted, origin if kind == "Pin" else None))
         found.append(Entry(id, actual))
-    # No policy of the project takes part, so none can excuse a departure from the pins.
+    # The project's policies are left out, so that none can excuse a departure from the pins.
     library = Library(ShippedPolicies(()), (), None, lambda policy: [])
     observation = Observation(found, Coverage(otherwise="complete"))
     report = judged(Case(Installation(), Question(), Declaration(pinned), observation, library, context.engine))

@@ -58,7 +58,7 @@ def _summary(assessment: Assessment) -> dict[str, Any]:
 
 
 def unmet_prerequisites(project: Project, environment: str) -> Iterator[tuple[str, str]]:
-    """The name and the detail of all that stands between the binding and the version that `next` names."""
+    """The name and detail of each thing that must be settled before the `next` version can be deployed."""
     package = package_of(project, environment)
     if not package or not (upgrade := package["upgrade"]):
         return

@@ -31,7 +31,7 @@ _VARIABLE = re.compile(r"[A-Za-z_][\w.-]*(=|\Z)")
 
 
 def preview(stored_file: str, update_file: str, options: Options) -> dict[str, Any]:
-    """Only paths are given, never values. Raises InputError."""
+    """Say what the update would change and remove. The result names paths, never values. Raises InputError."""
     problems: list[Problem] = []
     documents = []
     for file in (stored_file, update_file):
@@ -88,7 +88,7 @@ def _one_object(file: str) -> Document:
 
 
 def _variables_as_maps(value: Any) -> Any:
-    """`[NAME=VALUE]` is a map, whose entries can be named without their values."""
+    """Turn each list of `NAME=VALUE` texts into a map, so that a path can name an entry without showing its value."""
     if isinstance(value, dict):
         return {key: _variables_as_maps(inner) for key, inner in value.items()}
     if not isinstance(value, list):
@@ -101,7 +101,10 @@ def _variables_as_maps(value: Any) -> Any:
 
 
 def _sent(stored: Any, sent: Any, shape: Shape, path: Path, kept: list[str]) -> Any:
-    """What is stored in place of a value that is sent. `kept` gathers what only a merge preserves."""
+    """The value that will be stored once `sent` arrives.
+
+    The path of each part that survives only because its field is merged, not replaced, is added to `kept`.
+    """
     if isinstance(stored, list) and isinstance(sent, list) and shape.keys:
         old = by_key(stored, partial(_identity, shape=shape))
         return [
@@ -139,7 +142,7 @@ def _identity(item: Any, shape: Shape) -> Any:
 
 
 def _differences(before: Any, after: Any, shape: Shape, path: Path) -> Iterator[Difference]:
-    """A collection that goes is given entry by entry."""
+    """The differences between the two values. A map or list that disappears gives one for each of its entries."""
     for found in Differ().compare(before, after, shape):
         each, old = replace(found, path=path + found.path), found.desired
         goes = old and isinstance(old, dict | list) and type(old) is not type(each.observed)
@@ -152,7 +155,7 @@ def _differences(before: Any, after: Any, shape: Shape, path: Path) -> Iterator[
 
 
 def _loss(difference: Difference) -> tuple[Path, str]:
-    """A list item without an identity cannot be said to change: another takes its place."""
+    """The path and code to report. A list item without a key cannot change: it is removed, and another is added."""
     for depth, step in enumerate(difference.path, 1):
         if isinstance(step, Item) and not step.keys and step.desired is not ABSENT and difference.code != "added":
             return difference.path[:depth], "removed"
@@ -161,7 +164,7 @@ def _loss(difference: Difference) -> tuple[Path, str]:
 
 
 def _named(path: Path) -> str:
-    """An item that holds an assignment is named by its position."""
+    """The path as text. An item that holds `NAME=VALUE` is named by its position, since the value may be secret."""
     return format_path(
         tuple(
             replace(step, by_value=False) if isinstance(step, Item) and "=" in str(step.sides) else step

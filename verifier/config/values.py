@@ -21,7 +21,7 @@ from verifier.model.sides import Entry, Place
 from verifier.model.values import Values, ValueSource
 from verifier.policy.path import Path, format_path
 
-# A template in a value is for the chart to evaluate.
+# A template inside a value is evaluated later by the renderer, so it is not an unresolved expression.
 _TEMPLATE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 _SHORTEST_TELLING_VALUE = 6
 
@@ -68,7 +68,7 @@ def explained(values: Values, stacker: Stacker, tools: Tools) -> tuple[Object, l
 
 
 def secrets_in(values: Values, release: Object) -> set[str]:
-    """The texts that must not show in what the templates made of these values."""
+    """The values that were masked in `release`, and their base64 forms. No rendered object may show them."""
     shown = {format_path(path): leaf for path, leaf in leaves(release.merged.shown)}
     hidden = {
         leaf

@@ -1,1 +1,1 @@
-"""From a declaration, an observation, policies and a time to a report. No network, no clock, no domain."""
+"""Turn a declaration, an observation, policies and a time into a report. It uses no network and no clock."""

@@ -23,7 +23,7 @@ def _wrong_environment(question: Question, observation: Observation) -> list[Fin
     asked, seen = question.environment, observation.environment
     if asked is None or asked == seen or (seen is None and observation.source == "dump"):
         return []
-    # Environments may share a target, so not even a matching identity shows whose a nameless snapshot is.
+    # Environments may share a target, so a matching identity does not show which one a snapshot was taken for.
     whose = (
         "was taken for no environment, so it cannot verify" if seen is None else f"is of the environment {seen}, not"
     )

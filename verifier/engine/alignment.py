@@ -16,7 +16,7 @@ from verifier.model.schema import ABSENT
 Alignment = list[tuple[int | None, int | None]]
 """Positions in the declared and the observed list; None where an item has no partner."""
 
-# Both bound the work on huge lists. Past them an item may show as removed and added rather than changed.
+# These limit the work on huge lists. Beyond them, a changed item may be reported as removed and added.
 _MAX_SEQUENCE_CELLS = 250_000
 _MAX_CANDIDATES = 24
 
@@ -34,7 +34,7 @@ def by_identity(declared: Sequence[Hashable], observed: Sequence[Hashable]) -> A
 
 
 def key_of(item: dict[str, Any], shape: Shape) -> tuple[Hashable, ...]:
-    """`shape` is the list's."""
+    """The values of the fields that identify this item. `shape` describes the list, not the item."""
     return tuple(frozen(key_value(item, key, shape)) for key in shape.keys)
 
 
@@ -72,7 +72,7 @@ def as_multiset(
 
 
 def as_sequence(declared: Sequence[Hashable], observed: Sequence[Hashable]) -> Alignment:
-    """Keep the order, so that one inserted item does not make all later ones differ."""
+    """Pair items in their order, in such a way that one inserted item does not make all later ones differ."""
     if len(declared) == len(observed):
         return [(position, position) for position in range(len(declared))]
     shorter = min(len(declared), len(observed))

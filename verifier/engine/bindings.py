@@ -1,4 +1,4 @@
-"""What expressions see. Everything is made only when it is read."""
+"""The names that CEL expressions can read. Each value is computed only when an expression reads it."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Lazy(Mapping[str, Any]):
 
 
 class Bindings(Mapping[str, Any]):
-    """The names of one policy's expressions: the resource's own, a few more, and its `params` and `variables`."""
+    """What one policy's expressions can read: the resource, any extra `names`, and its `params` and `variables`."""
 
     __slots__ = ("_allowance", "_names", "_policy", "_resource", "_rulebook", "_variables")
 
@@ -56,7 +56,7 @@ class Bindings(Mapping[str, Any]):
             return self._names[key]
         if key != "variables":
             return self._resource[key]
-        # Not kept here: that would be a cycle, and only the collector could then free the resource.
+        # Storing this map on `self` would make a reference cycle, which keeps the resource alive until a collection.
         return Lazy(self._variables, {name: self._deferred(text) for name, text in self._policy.body.variables.items()})
 
     def __contains__(self, key: object) -> bool:

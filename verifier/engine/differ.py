@@ -29,7 +29,7 @@ class Difference:
     observed: Any
     shape: Shape
     default: Any = ABSENT
-    """What an undeclared field would be if it had been left alone."""
+    """The value that an undeclared field would have if nobody had changed it."""
     reordered: bool = False
     error: str | None = None
     rule: Normalizer | None = None
@@ -45,7 +45,7 @@ class Equivalence(NamedTuple):
 
 
 class _Field(NamedTuple):
-    """Where a value stands, for the expressions of Normalization rules."""
+    """The two maps that hold a field. The expressions of Normalization rules read them as `declared` and `self`."""
 
     declared: Map
     observed: Map
@@ -59,7 +59,11 @@ def _no_expressions(rule: Normalizer, source: str, names: Map) -> Any:
 
 
 class Differ:
-    """`implied` marks a walk in which the declared side is a default, so that what differs from it was added."""
+    """Collects the differences and equivalences between two values.
+
+    In its methods, `implied` means that the declared side is a default and was not written by the user. What differs
+    from such a value is reported as added, not as changed.
+    """
 
     def __init__(self, evaluate: Evaluate = _no_expressions) -> None:
         self._evaluate = evaluate
@@ -147,7 +151,11 @@ class Differ:
             self.differences.append(Difference("changed", path, blank, observed, shape, default=default))
 
     def _against_default(self, default: Map, observed: Map, shape: Shape, path: Path) -> None:
-        """Nothing here was declared, so nothing was removed: a map that lacks part of its default was added."""
+        """Compare an undeclared map with its default.
+
+        Nothing in it was declared, so nothing counts as removed. If it lacks a part of the default, the whole map is
+        reported as added.
+        """
         start = len(self.differences)
         self._map(default, observed, shape, path, True)
         kept = [each for each in self.differences[start:] if each.code != "removed"]
@@ -167,7 +175,7 @@ class Differ:
     def _defaults_unless_met(
         self, value: Any, shape: Shape, path: Path, field: _Field, sides: tuple[Any, Any]
     ) -> list[Any] | None:
-        """The values that the field has by default, or None once `value` is accounted for."""
+        """The field's possible default values, or None if `value` has been recorded as a default or as a failure."""
         candidates: list[Any] = []
         for default in shape.defaults:
             if (default.allocated and value is not sides[1]) or (candidates and not default.allocated):
@@ -182,7 +190,7 @@ class Differ:
                 self.differences.append(failed)
                 return None
             if len(found) == 1 and type(found[0]) is dict and type(value) is dict and value is sides[1]:
-                # The caller compares it key by key, which accounts for the defaults inside it as well.
+                # The caller compares a map with its default key by key, which also covers the defaults inside it.
                 if identical(found[0], value):
                     self._same(default.label, path, *sides)
                     return None
@@ -268,7 +276,7 @@ def _cannot_be_compared(one: Any, other: Any) -> bool:
         return one.same_as(other) is None
     if isinstance(one, Opaque) and isinstance(other, Opaque):
         return True
-    # A plain value that equalled the credential opposite it would have been sealed as well.
+    # A plain value can be compared with a sealed credential: had the two been equal, both would be sealed.
     return any(isinstance(each, Opaque) and not getattr(each, "outline", None) for each in (one, other))
 
 
@@ -277,5 +285,5 @@ def _flag(items: list[Any], index: int | None) -> str:
 
 
 def _with_keys(item: Any, shape: Shape) -> Any:
-    """A filter on a key must also hold on the side that leaves the key to its default."""
+    """The item with its default keys filled in, so that a path's filter also matches a side that leaves one out."""
     return item if item is ABSENT else item | {key: alignment.key_value(item, key, shape) for key in shape.keys}

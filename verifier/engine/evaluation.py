@@ -1,4 +1,4 @@
-"""The one evaluation path. Its result depends on its arguments and on nothing else."""
+"""Evaluate a case. The report depends on the case and the given time, and on nothing else."""
 
 from __future__ import annotations
 
@@ -42,11 +42,11 @@ class Case:
     library: Library
     engine: CelEngine
     key_id: str | None = None
-    """Of the user's secret key, if there is one."""
+    """Identifies the user's secret key, if there is one."""
     watch: Watch | None = None
-    """For authoring tools. It has no say in the verdict."""
+    """Lets authoring tools see each unexcused difference. It cannot change the verdict."""
     watch_excused: Watch | None = None
-    """For plans. It is told of each difference that a rule excused, as the finding that it would have been."""
+    """Lets plans see each difference that a rule excused, together with the finding that it would have been."""
 
 
 def lookups_of(domain: Domain) -> tuple[str, ...]:
@@ -63,7 +63,11 @@ def compiler_for(
     *,
     strict: bool = False,
 ) -> Compiler:
-    """`assumed` gathers the kinds that an expression found to be unreadable, and could then go on without."""
+    """A compiler whose lookups search this observation.
+
+    When an expression asks for the `coverage` of a kind and learns that it is unreadable, the kind is added to
+    `assumed`, because the result may then rest on an assumption.
+    """
     lookup = Lookup(observation, strict=strict)
 
     def coverage(kind: str, *where: str) -> str:

@@ -1,4 +1,4 @@
-"""One form for all values that a shape calls equal."""
+"""Bring values that mean the same into one form, so that they can be compared."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def identical(left: Any, right: Any) -> bool:
 
 
 def truly_equal(left: Any, right: Any) -> bool:
-    """`identical`, for values that `==` has already found equal."""
+    """The rest of the test for `identical`, for values that `==` has already found equal."""
     kind = type(left)
     if kind is dict:
         for key, value in left.items():  # noqa: SIM110 - a generator is slower on this hot path
@@ -69,7 +69,7 @@ def _normalize_map(value: dict[str, Any], shape: Shape, fill: bool) -> dict[str,
 
 
 def frozen(value: Any) -> Hashable:
-    """Equal exactly when the values are `identical`."""
+    """A hashable form of the value. Two of these are equal exactly when the values are `identical`."""
     if type(value) is str:
         return value
     if isinstance(value, dict):
@@ -84,7 +84,7 @@ def frozen(value: Any) -> Hashable:
 
 
 def _keys_of(item: Any, keys: tuple[str, ...]) -> Any:
-    """Sorting by the keys alone keeps items with the same keys in their order."""
+    """What an item is sorted by. Using only its keys leaves items that share them in their original order."""
     return [item.get(key) for key in keys] if keys and isinstance(item, dict) else item
 
 
@@ -107,7 +107,7 @@ def stable_form(entry: Entry, rules: Sequence[Normalizer]) -> dict[str, Any]:
 
 
 def _steady(value: Any, shape: Shape) -> Any:
-    """Drops what a target returns for a write-only field, and the digests of secrets, which would sway the order."""
+    """Drop write-only fields and the digests of secrets. Both change between reads, and would affect the order."""
     if isinstance(value, dict):
         kept = (key for key in value if not shape.child(key).write_only)
         return {key: _steady(value[key], shape.child(key)) for key in kept}

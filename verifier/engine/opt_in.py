@@ -13,7 +13,7 @@ from verifier.model.finding import Finding
 
 class OptIns:
     def __init__(self, make_setting: Callable[[], Setting], known_kinds: Callable[[], set[tuple[str, str]]]) -> None:
-        """`make_setting` puts the policies that are off into force. It reads them, so it waits for a finding."""
+        """`make_setting` loads the policies that are off. That takes time, so it is called only for a finding."""
         self._make_setting = make_setting
         self._known_kinds = known_kinds
         self.named: set[str] = set()
@@ -38,7 +38,7 @@ class OptIns:
             finding.next_step += f" The opt-in policy {' with '.join(names)} {would} excuse it: `{flags}`."
 
     def _lacking_evidence(self, failed: Sequence[tuple[Ignorer, str, object]]) -> Iterator[Ignorer]:
-        """A live run does not read what a policy that is off looks up."""
+        """The rules that failed only because a live run does not read what a disabled policy would look up."""
         for rule, _, _ in failed:
             kinds = [kind for kind, _ in self._setting.rulebook.lookups(rule)]
             if kinds and self._setting.observation.source == "live" and self._served.issuperset(kinds):

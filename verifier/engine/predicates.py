@@ -44,7 +44,7 @@ def judge(subject: Subject, result: ResourceReport) -> None:
 
 
 def judge_one_side(subject: Subject, result: ResourceReport) -> None:
-    """The absent side is null, so a check that looks into it cannot be evaluated, and does not apply."""
+    """Judge an object that has only one side. A check that fails by reading the absent side does not apply."""
     for each in subject.setting.rulebook.judging.matching(subject.pair.id, subject.pair.labels):
         if not each.body.readiness:
             trial = ResourceReport(*subject.pair.id, predicates=result.predicates)
@@ -53,7 +53,7 @@ def judge_one_side(subject: Subject, result: ResourceReport) -> None:
 
 
 def _run(judge: Judge, subject: Subject, result: ResourceReport) -> bool:
-    """Whether the predicate applies. One that cannot tell counts as applying, and gives unknown."""
+    """Run one predicate, and return whether it applies. If its `when` fails, it applies and gives unknown."""
     policy, when = judge.policy, judge.body.when
     bindings = subject.bindings(policy)
     try:
@@ -103,7 +103,7 @@ def _unmet(judge: Judge, check: Rule[Check], subject: Subject, bindings: Binding
 
 
 def _placed(finding: Finding, check: Check, bindings: Bindings) -> list[Finding]:
-    """One finding for each path that the check's `differences` name. Without any, it is about the whole resource."""
+    """A copy of the finding for each path that the check's `differences` lists, or else the finding itself."""
     listed = None
     with suppress(CelError):
         listed = check.differences and bindings.evaluate(check.differences)

@@ -1,4 +1,4 @@
-"""The verdict on one pair: diff, excuse, judge."""
+"""Assess one pair: find its differences, try to excuse each of them, and run the predicates."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from verifier.model.schema import ABSENT
 from verifier.model.sides import Pair
 
 Watch = Callable[[Finding, Ruling, Subject], None]
-"""Is told of each difference that no rule excused."""
+"""Is called with a difference's finding, the ruling on it and the object that it is in."""
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
-    """What is found alike in several copies is one finding, which cites each of them."""
+    """Combine equal findings from several observed copies of an object into one that cites each copy."""
     kept: dict[str, Finding] = {}
     for finding in findings:
         first = kept.setdefault(repr((replace(finding, evidence=[]), finding.cited("check"))), finding)

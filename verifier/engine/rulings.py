@@ -35,7 +35,7 @@ class Ruling:
 
 
 def rule_on(difference: Difference, subject: Subject, rules: Sequence[Ignorer]) -> list[Ruling]:
-    """One ruling, or one for each part of a map or list when rules speak of its parts."""
+    """Give one ruling on the difference, or one on each of its parts if a rule matches paths inside it."""
     ruling, reach_inside = Ruling(difference), []
     for rule in rules:
         if not (rule.may_reach(difference.path) and takes_code(rule, difference)):
@@ -56,7 +56,7 @@ def rule_on(difference: Difference, subject: Subject, rules: Sequence[Ignorer]) 
 
 def takes_code(rule: Ignorer, difference: Difference) -> bool:
     codes = rule.body.excuses
-    # A field that is newer than our schema is an added one to whoever names it.
+    # A rule that excuses added fields also excuses those that are newer than our schema.
     return difference.code in codes or (difference.code == "unknown-field" and "added" in codes)
 
 
@@ -88,11 +88,11 @@ def _is_the_recorded_one(difference: Difference, rule: Ignorer) -> bool:
 
     def is_recorded(desired: Any, observed: Any) -> bool:
         found = {"path": path, "desired": desired, "observed": observed}
-        # By digest, since to Python true equals 1. The ledger keeps only an excerpt of a large value.
+        # Digests are compared because in Python True equals 1. The ledger keeps only an excerpt of a large value.
         same = all(digest(excerpt(found[key])) == digest(excerpt(rule.policy.params.get(key))) for key in found)
         return same and not hides_something(observed)
 
-    # A record of release 0.1 holds a text whole.
+    # Release 0.1 recorded the whole of a text, not only the lines that differ, so both forms are tried.
     return any(is_recorded(*shown_sides(difference, whole=whole)) for whole in (False, True))
 
 
@@ -123,7 +123,10 @@ def _names_for(rule: Ignorer, difference: Difference, subject: Subject) -> dict[
 
 
 def parts_of(whole: Difference, subject: Subject) -> Iterator[Difference]:
-    """What an added or removed field holds. A list item is not split: its fields do not add up to its being there."""
+    """Split an added or removed map or list into one difference for each thing in it.
+
+    A list item is not split, because excusing each of its fields would not excuse the item's presence.
+    """
     value = whole.observed if whole.code == "added" else whole.desired
     if whole.code in ("added", "removed") and type(value) in (dict, list) and isinstance(whole.path[-1], str):
         sides = (type(value)(), value) if whole.code == "added" else (value, type(value)())

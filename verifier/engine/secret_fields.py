@@ -33,7 +33,7 @@ def seal_secret_fields(entries: Iterable[Entry], rules: Sequence[Normalizer], se
 
 
 def sealed_part(value: Any, path: Path, id: ResourceId, rules: Sequence[Normalizer], sealer: Sealer) -> Any:
-    """The same, for the value at one path of an object."""
+    """Seal the secret fields in a value that stands at this path of an object."""
     return _replaced(
         value, path, _patterns(id, rules, lambda rule: rule.body.secret), partial(seal_leaves, sealer=sealer)
     )
@@ -51,7 +51,10 @@ def readable_fields_spared(entries: Iterable[Entry], rules: Sequence[Normalizer]
 
 @contextmanager
 def digests_renewed(declaration: Declaration) -> Iterator[None]:
-    """Around the sealing of more fields: a render's digest from before would let them be guessed."""
+    """Recompute the digest of each render in which the enclosed code seals more fields.
+
+    The earlier digest covers those fields in the clear, so it would let someone test guesses at them.
+    """
     entries = declaration.entries
     before = [entry.value for entry in entries]
     yield
@@ -66,7 +69,7 @@ def digests_renewed(declaration: Declaration) -> Iterator[None]:
 
 
 def seal_leaves(value: Any, sealer: Sealer) -> Any:
-    """Keys stay visible, so that a finding can name the one that differs."""
+    """Seal each scalar in the value. Keys stay visible, so that a finding can name the one that differs."""
     if isinstance(value, dict):
         return {key: seal_leaves(inner, sealer) for key, inner in value.items()}
     if isinstance(value, list):
@@ -90,7 +93,10 @@ def _selected(
 
 
 def _patterns(id: ResourceId, rules: Sequence[Normalizer], fields: Callable[[Normalizer], list[str]]) -> list[Pattern]:
-    """By kind alone: a name or label that differs between the sides must not leave one of them in the open."""
+    """The patterns for the `fields` of the rules that match this object's kind.
+
+    Names and labels are not tested. They may differ between the sides, which would leave one side unsealed.
+    """
     return [
         Pattern((*pattern.steps, Step() if "*" in names else Step(names=tuple(names))))
         for rule in rules
@@ -107,7 +113,7 @@ def _replaced(value: Any, path: Path, patterns: list[Pattern], replace: Callable
     if patterns and isinstance(value, dict):
         result = dict(value)
         for key in value:
-            for name in {key, field_name(value, key, key)}:  # A variable's value also goes by the variable's name.
+            for name in {key, field_name(value, key, key)}:  # A rule may also name a variable's value by the variable.
                 result[key] = _replaced(result[key], (*path, name), patterns, replace)
         return result
     if patterns and isinstance(value, list):

@@ -48,7 +48,11 @@ class _Rules:
 
 
 class Shape:
-    """Children are made on first use. A setting that a rule can give holds that rule's label, or None."""
+    """How the value at one place is compared. The shapes below it are made on first use.
+
+    `unordered`, `spelling`, `empty_is_absent` and `not_compared` hold the label of the rule that set them, which
+    reports cite.
+    """
 
     def __init__(self, schema: Schema, rules: _Rules, states: list[tuple[Normalizer, Pattern, int]]) -> None:
         self.schema = schema
@@ -59,7 +63,7 @@ class Shape:
         self._children: dict[str, Shape] = {}
         self._items: Shape | None = None
         self.known = True
-        """False for a field that is newer than the schema."""
+        """It is False for a field that is newer than the schema."""
         self.keys = schema.keys
         self.unordered = "schema#order" if schema.keys or schema.unordered else None
         self.ordered = False
@@ -72,7 +76,7 @@ class Shape:
         self.write_only: Normalizer | None = None
         self.cost: str | None = None
         self.defaults = [] if schema.default is ABSENT else [Default("schema#default", schema.default)]
-        """The one that wins comes first."""
+        """The possible defaults, highest priority first."""
 
     @classmethod
     def root(cls, schema: Schema, rules: Sequence[Normalizer] = (), spellings: Spellings | None = None) -> Shape:
@@ -111,7 +115,7 @@ class Shape:
         return [key for key, schema in self.schema.fields.items() if schema.default is not ABSENT] + named
 
     def is_blank(self, value: Any) -> bool:
-        """Whether the value is the same as none."""
+        """Whether having this value means the same as leaving the field out."""
         if value is ABSENT:
             return True
         if value is None:

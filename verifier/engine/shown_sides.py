@@ -16,7 +16,7 @@ from verifier.secrets.opposites import masked_like
 
 
 def shown_sides(difference: Difference, *, whole: bool = False) -> tuple[Any, Any]:
-    """Of a text, only the lines that differ, unless it is wanted `whole`."""
+    """The desired and the observed value. A text is cut down to the lines that differ, unless `whole` is set."""
     desired, observed, shape = difference.desired, difference.observed, difference.shape
     if difference.reordered and shape.keys:
         desired, observed = ([_named(item, shape.keys) for item in side] for side in (desired, observed))
@@ -40,7 +40,7 @@ def shown_pair(desired: Any, observed: Any, path: Path, *, whole: bool = False) 
 
 
 def _shown(value: Any, opposite: Any, name: str) -> Any:
-    """What stands opposite a secret, or a generated value, is likely to be one."""
+    """Mask the value. If the other side is a secret or a generated value, this one is probably secret too."""
     if value is ABSENT or isinstance(value, Unknowable) or (isinstance(value, Sealed) and not value.outline):
         return shown_value(value)
     if isinstance(opposite, Sealed) and opposite.outline:
@@ -51,7 +51,7 @@ def _shown(value: Any, opposite: Any, name: str) -> Any:
 
 
 def _differing_lines(desired: str, observed: str) -> tuple[str, str]:
-    """A note stands for each run of equal lines. Masked lines stay, since what they hide may differ."""
+    """Replace each run of equal lines with a note. Masked lines stay, since what they hide may differ."""
     left, right = desired.split("\n"), observed.split("\n")
     if desired.endswith("\n") and observed.endswith("\n"):
         del left[-1], right[-1]
@@ -79,7 +79,10 @@ def _note(first: int, last: int) -> str:
 
 
 def _equal_lines(left: list[str], right: list[str]) -> Iterator[tuple[int, int]]:
-    """In one pass, where difflib may take quadratic time. Of two unequal lines, the one that recurs sooner waits."""
+    """The positions of the lines that the two texts share. This takes one pass, where difflib may be quadratic.
+
+    At two unequal lines, the one that turns up sooner in the other text is kept for a match, and the other is skipped.
+    """
     ahead = [_positions(left), _positions(right)]
 
     def distance(line: str, side: int, position: int) -> float:

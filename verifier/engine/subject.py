@@ -30,7 +30,7 @@ class Setting:
     observation: Observation
     at: datetime
     strict: Callable[[], Rulebook] | None = None
-    """For a partial dump: the same rules, with lookups that fail where they could have found more."""
+    """Set for a partial dump. It gives the same rules, with lookups that fail if the dump may lack objects."""
     used_rules: set[str] = field(default_factory=set)
     applied: set[Policy] = field(default_factory=set)
     """The predicates and normalizations that had something to act on."""
@@ -73,7 +73,7 @@ class Subject:
         return other
 
     def holds(self, policy: Policy, source: str, bindings: Bindings, names: Mapping[str, Any] | None = None) -> bool:
-        """`bindings` are those for this policy and these names. Raises CelError."""
+        """Whether the expression is true. `bindings` must be made for this policy and these names. Raises CelError."""
         result = bindings.holds(source)
         return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
 
@@ -83,9 +83,9 @@ class Subject:
         return result if strict is None else strict.evaluate(source)
 
     def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
-        """The bindings to try again with, if the result may rest on what a partial dump left out.
+        """Strict bindings to evaluate with again, if objects that a partial dump lacks could change the result.
 
-        Shipped policies keep their results: they go by the objects that they find.
+        Shipped policies are not evaluated again, because they are written to rely only on objects that they find.
         """
         setting = self.setting
         if policy.shipped or not setting.strict or setting.rulebook.trend(policy, source).keeps(result):

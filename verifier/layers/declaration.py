@@ -24,7 +24,7 @@ _NOT_SAVED = Unknowable("a saved render holds no secret", "Verify against the la
 
 
 class _StandIn(str):
-    """For a withheld value of any type, so a domain that checks types can tell it from the user's text."""
+    """Replaces a withheld value of any type. A domain that checks types can tell it from the user's own text."""
 
 
 def declared_in_layers(
@@ -46,7 +46,8 @@ def declared_in_layers(
         plain += [each.document for each in stack.objects]
         sources = [{"type": "path", **each, "precedence": stacker.policy.label} for each in stack.inputs]
         warnings = stack.warnings
-    # What differs between two stand-ins came from a secret, wherever the domain moves it. Both are valid base64.
+    # The render is declared twice, with two different stand-ins (both valid base64) for its secrets. Whatever
+    # differs between the results came from a secret, wherever the domain has moved it.
     first, second = ([each for render in renders for each in _opened(render, text)] for text in ("AAAA", "BBBB"))
     declaration = domain.declare([*plain, *first], question, tools)
     if [each.value for each in first] != [each.value for each in second]:
@@ -66,7 +67,7 @@ def without_layers(question: Question) -> Question:
 
 
 def saved_form(merged: Merged) -> dict[str, Any]:
-    """One of a render's `documents`. Places are kept apart from the content, so that no value can imitate one."""
+    """One item of a render's `documents`. Metadata is stored beside the value, so that no value can pass for it."""
     withheld: list[list[str | int]] = []
 
     def walk(value: Any, shown: Any, steps: list[str | int]) -> None:

@@ -25,7 +25,7 @@ class Claim:
 
     value: Any = field(repr=False)
     sealed: Any = field(repr=False)
-    """The same, as the domain and the policies seal it."""
+    """The same value, with the secrets sealed that the domain and the policies know of."""
     origin: Origin
     level: str
     rank: tuple[int, int] = (0, 0)
@@ -59,7 +59,7 @@ class Field:
     """`set`, `default`, `deleted`, `secret`, `reference`, `unresolved` or `conflict`."""
     winner: LayerSetting | None
     overrode: list[LayerSetting] = field(default_factory=list)
-    """Nearest first. In a conflict, every contender."""
+    """The settings that lost, highest layer first. In a conflict, it holds all of the settings."""
     cost: str | None = None
 
 
@@ -131,7 +131,7 @@ def covered(patterns: Sequence[str], path: Path) -> bool:
 
 
 def _below_a_credential(path: Path) -> bool:
-    """As in `secrets: {db: ...}`, where the field's own name says nothing."""
+    """Whether a key above the field names a credential, as in `secrets: {db: ...}`, where `db` does not."""
     names = [step for step in path if isinstance(step, str)]
     if not names or _NAMES_A_THING.search(names[-1]) or _POINTS_AT_A_SECRET.search(names[-1]):
         return False

@@ -1,4 +1,4 @@
-"""One walk over all the layers of an object."""
+"""Merge all the layers of one object, and record which layer set each field."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ IDENTITY = [("apiVersion",), ("kind",), ("name",), ("namespace",), ("metadata", 
 
 @dataclass(slots=True)
 class Cited:
-    """Where each part of a merged value won. It serves as a `Document`'s source and as its places."""
+    """The file and line that each part of a merged value came from. A `Document` uses it to cite places."""
 
     file: str
     line: int
@@ -60,7 +60,7 @@ class Merge:
         self._levels = {level.name: level for level in policy.rules}
 
     def merged(self, claims: Sequence[Claim], shape: Shape, path: Path = ()) -> Merged:
-        """`claims` come lowest first. The value is ABSENT if it is deleted."""
+        """Merge the claims, which come lowest layer first. The value is ABSENT if a layer deletes it."""
         claims = [self._directed(claim, path, is_lowest=not index) for index, claim in enumerate(claims)]
         start = len(claims)
         while start and _merges(claims[start - 1].value, claims[-1].value, shape):
@@ -81,7 +81,7 @@ class Merge:
         return result
 
     def _directed(self, claim: Claim, path: Path, *, is_lowest: bool) -> Claim:
-        """`$patch: delete` is a null for the item, map or object in which it stands. No directive is ever a value."""
+        """Turn `$patch: delete` into a null for the item, map or object that it stands in. Refuse other directives."""
         if claim.literal or not isinstance(claim.value, dict) or not any(map(is_directive, claim.value)):
             return claim
         if not deletes(claim.value):
@@ -146,7 +146,7 @@ class Merge:
         return self._identified and path in IDENTITY
 
     def _contested(self, claims: Sequence[Claim], shape: Shape, path: Path) -> bool:
-        """Records the conflicts among claims that do not all merge."""
+        """Record the conflicts among claims that do not all merge, and return whether there were any."""
         before, where = len(self.conflicts), f"{self.name} {format_path(path)}"
         pairs = [(a, b) for a, b in combinations(claims, 2) if a.rank == b.rank]
         for first, second in pairs:
@@ -171,7 +171,7 @@ class Merge:
 
 
 class _Unnamed(Item):
-    """An item whose key is a secret."""
+    """A list item whose key is a secret, so paths name it by its position."""
 
     def __str__(self) -> str:
         return f"[{self.index}]"
@@ -213,7 +213,7 @@ def _merges(lower: Any, upper: Any, shape: Shape) -> bool:
 
 
 def _is_keyed(value: Any, shape: Shape) -> bool:
-    """An empty list is not, so it clears what is below."""
+    """Whether the value is a list that merges by item. An empty list is not, so it clears the lower layers' items."""
     if not (shape.keys and isinstance(value, list) and value):
         return False
     named = all(isinstance(item, dict) and item.keys() & set(shape.keys) for item in value)

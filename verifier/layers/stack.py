@@ -79,7 +79,7 @@ class Stacker:
         body = self.policy.body
         assert isinstance(body, Precedence)
         levels = [level for level in body.rules if level.name not in self.policy.switched_off]
-        # Leaving these out must not let expressions pass unseen.
+        # A policy that omits these keys gets the shipped patterns, so that no expression goes unnoticed.
         inherited = {
             key: getattr(shipped_precedence().body, key)
             for key in ("unresolved", "references")
@@ -113,7 +113,7 @@ class Stacker:
         return stack
 
     def _with_credentials_sealed(self, groups: dict[ResourceId, list[Claim]]) -> dict[ResourceId, list[Claim]]:
-        """Over all layers at once, since one may hold a copy of another's secret."""
+        """Seal credentials in all layers together, since one layer may hold a copy of another's secret."""
         entries = {id: [Entry(id, claim.sealed) for claim in claims] for id, claims in groups.items()}
         Credentials(self._tools.sealer).seal_declared([entry for each in entries.values() for entry in each])
         return {
@@ -141,7 +141,11 @@ class Stacker:
         return capability(self._domain, SupportsSchemas).schemas(())
 
     def _read(self, layers: Sequence[Layer]) -> list[tuple[tuple[int, int], str, str, list[Document]]]:
-        """A layer without a level takes the one after its predecessor's. The last level takes the rest, in turn."""
+        """Read the layers, and sort them by rank.
+
+        A layer that names no level takes the level after that of the layer before it. Once the levels run out, the
+        remaining layers share the last one, and each ranks above the one before.
+        """
         names = [level.name for level in self.body.rules]
         problems: list[Problem] = []
         found, rank = [], (-1, 0)
@@ -165,7 +169,10 @@ class Stacker:
         return sorted(found, key=lambda each: each[0])
 
     def _sealed(self, id: ResourceId, document: Document, below: Sequence[Claim]) -> dict[str, Any]:
-        """As the domain would seal it. An overlay may not be valid alone, so a kind's name is heeded too."""
+        """The document with its secrets sealed as the domain would seal them.
+
+        The domain may refuse an overlay that is incomplete, so a kind whose name suggests a credential is sealed too.
+        """
         value = document.value
         if id != VALUES:
             whole = document.child([])
@@ -200,7 +207,7 @@ def identity_of(value: dict[str, Any]) -> ResourceId:
 
 
 def _patched(id: ResourceId, known: Mapping[ResourceId, Any], document: Document) -> ResourceId:
-    """An overlay may leave out the `apiVersion` and the namespace, if that leaves one object."""
+    """The id of the object that the document patches. It may omit `apiVersion` and namespace if only one fits."""
     if id in known:
         return id
     fitting = [
@@ -217,7 +224,7 @@ def _patched(id: ResourceId, known: Mapping[ResourceId, Any], document: Document
 
 
 def _losses(document: Document) -> list[Problem]:
-    """The tools that take a values file accept its repeated keys."""
+    """What reading the document lost. Repeated keys are allowed in a values file, as its tools accept them."""
     is_values = isinstance(document.value, dict) and "kind" not in document.value
     return document.losses(objects_only=is_values)
 

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 
 
 def without_layout(text: str) -> str:
-    """Two texts give the same result only if they have the same tokens."""
+    """The expression's tokens, joined by spaces. Two texts give the same result only if their tokens are equal."""
     tokens = [token for token in _TOKEN.finditer(text) if not token["comment"]]
     # Parsers disagree on whether `\'` ends a raw string, so no part of such a text is known to be layout.
     if any(token["raw"] and token[0].endswith("\\" + token["raw_quote"]) for token in tokens):

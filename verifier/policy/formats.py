@@ -62,7 +62,7 @@ class Metadata(Strict):
 
 
 class _Scoped(Strict):
-    """Leaving out one of these keys widens a rule. A key whose items are all commented out must not do the same."""
+    """Refuses an empty value for the keys that narrow a rule, so that commenting out their items cannot widen it."""
 
     @field_validator(*_NARROWING_KEYS, mode="before", check_fields=False)
     @classmethod

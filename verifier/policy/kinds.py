@@ -1,4 +1,4 @@
-"""Kinds in a policy that are near misses of real ones. Such a rule would do nothing, or pass, in silence."""
+"""Find misspelt kinds in a policy. A rule that names one would silently do nothing, or pass."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def mentions(policy: Policy, lookups: Collection[str] = ()) -> Iterator[Mention]
 
 
 def kinds_named_by(policies: Iterable[Policy]) -> set[Kind]:
-    """By policies whose names are trusted."""
+    """The kinds that these policies name without a glob. Pass only policies whose spelling can be trusted."""
     named = (each for policy in policies for each in mentions(policy))
     found = {(group, each.kind) for each in named for group in each.groups or [""]}
     return {each for each in found if not _GLOB.search("".join(each))}
@@ -69,7 +69,7 @@ class RealKinds:
         return any(fits([mention.kind], kind) and fits(mention.groups, group) for group, kind in self._kinds)
 
     def fault(self, mention: Mention) -> str | None:
-        """None for a real kind, and for one that is like no real kind."""
+        """Say how the mention is misspelt. It is None if the kind is real, or resembles no real kind."""
         written, groups = mention.kind, mention.groups
         if self.has(mention):
             return None
@@ -89,7 +89,7 @@ class RealKinds:
         return None
 
     def _is_mistaken(self, written: str, real: str) -> bool:
-        """Another domain name may well have a kind of the same name."""
+        """Whether the written group was meant as the real one. An unrelated group may have a kind of the same name."""
         is_bare = "." not in written and not _GLOB.search(written)
         return is_bare or written in self._whole_groups or self._is_slip_of(written, real)
 
@@ -130,7 +130,10 @@ def _plurals(name: str) -> tuple[str, ...]:
 
 
 def _differ_in_a_code(one: str, other: str) -> bool:
-    """Real names differ by a number, an acronym or one letter of a short word. Swapped letters are always a slip."""
+    """Whether two names differ as distinct real names do: by a number, an acronym or a letter of a short word.
+
+    Swapped letters always count as a typo.
+    """
     if sorted(one.lower()) == sorted(other.lower()) and len(one) > 2:
         return False
     words = (set(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)) for name in (one, other))
@@ -142,7 +145,7 @@ def _differ_in_a_code(one: str, other: str) -> bool:
 
 
 def _edited(one: str, other: str) -> Iterator[tuple[str, str]]:
-    """What is left of both after each way to explain their first difference."""
+    """For each single edit that could explain the first difference, the parts of both texts that follow it."""
     same = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
     at = min(len(one), len(other)) if same is None else same
     one, other = one[at:], other[at:]

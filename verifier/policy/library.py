@@ -30,7 +30,7 @@ class Shipped(Protocol):
 
 
 class Library:
-    """The user's policies over the shipped ones. Raises InputError with every fault of the user's."""
+    """The user's policies and the shipped ones. Raises InputError with every fault in the user's."""
 
     def __init__(
         self,
@@ -43,10 +43,10 @@ class Library:
         packs: Mapping[str, Sequence[Document]] | None = None,
         strict: bool = True,
     ) -> None:
-        """Unless `strict`, the faults of the selection are only kept in `faulty_choices`."""
+        """Unless `strict` is set, faults in the selection are kept in `faulty_choices` instead of being raised."""
         self.lock: Lock | None = None
         self.deviations: list[Policy] = []
-        """From the ledger. No selection and no lock speaks of them."""
+        """Deviations that were accepted in the ledger. Neither the selection nor the lock applies to them."""
         self._check = check
         self.shipped = shipped
         self.own: list[Policy] = []
@@ -75,7 +75,7 @@ class Library:
             raise InputError(problems or self.faulty_choices)
 
     def in_force(self, groups: Iterable[str] | None = None, signs: Collection[str] = ()) -> list[Policy]:
-        """For resources of these API groups, or of any, where these signs show. Shipped policies come first."""
+        """The policies in force for these groups (None for all) and these signs of platforms, shipped ones first."""
         shipped = self.shipped.everything() if groups is None else self.shipped.for_groups(groups)
         if signs and groups is not None:
             shipped = shipped + self.shipped.for_signs(signs)
@@ -184,7 +184,7 @@ class Library:
 
 
 def _merged(selections: Sequence[Selection]) -> Selection:
-    """Later ones win, so an environment can enable what a shared PolicySet disables."""
+    """Combine selections. Later ones win, so an environment can enable what a shared PolicySet disables."""
     enable: dict[str, None] = {}
     disable: dict[str, None] = {}
     versions: dict[str, str] = {}

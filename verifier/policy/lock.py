@@ -22,9 +22,9 @@ Digest = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
 class LockedSet(Selection):
     domain: str
     policies: list[str]
-    """`name@version` of those in force that are not shipped."""
+    """The `name@version` of each policy in force that is not shipped."""
     gates: list[str] = Field(default_factory=list)
-    """The same for Gate policies, which no report names."""
+    """The `name@version` of each Gate policy in force. They are listed apart because no report names them."""
 
 
 class Lock(Strict):
@@ -33,10 +33,10 @@ class Lock(Strict):
     policies: dict[str, Digest]
     """Every `name@version` that was ever locked, so that none comes back with another meaning."""
     shipped: dict[str, Digest]
-    """For each domain, of all the policies that come with it."""
+    """For each domain, one digest of all the policies that are shipped with it."""
     environments: dict[str, LockedSet] = Field(default_factory=dict)
     default: LockedSet | None = None
-    """For runs without an environment."""
+    """The set for runs without an environment."""
 
 
 def read_lock(documents: list[Document], file: str) -> Lock:
@@ -109,6 +109,6 @@ def _other_choices(locked: Selection, used: Mapping[str, Any]) -> Iterator[str]:
     for key, what in (("versions", "another pinned version"), ("params", "other params")):
         recorded, given = getattr(locked, key), used.get(key, {})
         for name in sorted(recorded.keys() | given.keys()):
-            # To Python, true equals 1.
+            # Digests are compared because in Python True equals 1.
             if digest(recorded.get(name) or None) != digest(given.get(name) or None):
                 yield f"{name} has {what} than in the lock"

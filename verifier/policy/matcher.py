@@ -45,7 +45,7 @@ def _starts(globs: Sequence[str]) -> set[str]:
 
 
 class _KindIndex:
-    """Files each match under the literal start of its most telling field."""
+    """Indexes each match by the literal prefix of its most selective field."""
 
     def __init__(self) -> None:
         self.always: set[int] = set()
@@ -70,7 +70,7 @@ class _KindIndex:
 
 
 class RuleIndex(Generic[Rule]):
-    """Resources that the same rules fit get the very same tuple, so that it can key a cache."""
+    """Finds the rules for a resource. Equal answers are the same tuple object, so its id can key a cache."""
 
     def __init__(self, rules: Iterable[tuple[Sequence[Match] | None, Rule]]) -> None:
         self._rules = list(rules)

@@ -30,7 +30,7 @@ class Reach(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """Matches one segment; with nothing set, any."""
+    """Matches one segment of a path. A step with no names, indices or tests matches any segment."""
 
     names: tuple[str, ...] | None = None
     indices: tuple[int, ...] | None = None
@@ -60,7 +60,7 @@ class Pattern:
         return any(step.indices is not None or step.tests is not None for step in self.steps)
 
     def advance(self, position: int, segment: Segment) -> Iterator[int]:
-        """The positions reached from one that is not yet the end."""
+        """The positions in the pattern that this segment leads to. `position` must not be the pattern's end."""
         step = self.steps[position]
         if step.after_descent:
             yield position
@@ -89,7 +89,7 @@ def parse_pattern(text: str) -> Pattern:
 
 
 def _plain_pattern(text: str) -> Pattern | None:
-    """Most paths are only names and wildcards. For those, loading jsonpath-ng would be a tenth of a small run."""
+    """Parse a path that has only names and wildcards, as most do. Loading jsonpath-ng takes a tenth of a short run."""
     if _PLAIN_STEP.sub("", text) != "$" or _KEYWORD.search(text):
         return None
     steps = ((bare or quoted, bool(descent)) for descent, bare, quoted in _PLAIN_STEP.findall(text))
@@ -158,7 +158,7 @@ def _check_relative(node: Any) -> None:
 
 
 def _unescape(found: re.Match[str]) -> str:
-    """jsonpath-ng would read `\\n` as `n`."""
+    """Resolve one escape sequence, because jsonpath-ng would read `\\n` as `n`."""
     escape = found[1]
     character = chr(int(escape[1:], 16)) if len(escape) == 5 else _SHORT_ESCAPES.get(escape)
     return found[0] if character is None else "\\" + character if character in "\\'\"" else character

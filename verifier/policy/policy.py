@@ -53,10 +53,10 @@ class Policy:
     shipped: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
     switched_off: frozenset[str] = frozenset()
-    """Names of its rules or checks."""
+    """The names of its rules or checks that are disabled."""
     pack: str | None = None
     is_deviation: bool = False
-    """Then it excuses only the one difference that its params spell out."""
+    """A deviation excuses only the one difference that its params describe."""
 
     @property
     def name(self) -> str:
@@ -76,7 +76,7 @@ class Policy:
 
     @property
     def is_gate(self) -> bool:
-        """Then it has a say in decisions, and none in verdicts."""
+        """A Gate policy affects decisions, and never verdicts."""
         return isinstance(self.body, Gate)
 
     @property
@@ -97,7 +97,7 @@ class Policy:
 
     @cached_property
     def digest(self) -> str:
-        """Of its meaning: comments, layout (inside CEL too) and the description are free."""
+        """A digest of its meaning. Comments, layout (also inside CEL) and the description do not affect it."""
         meaning = self.body.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         meaning["metadata"].pop("description", None)
         for text, steps in self.expressions():
@@ -137,7 +137,7 @@ class Policy:
 
 
 def read_policy(document: Document, *, shipped: bool = False) -> Policy | PolicySet | None:
-    """None for one of our documents that is no policy. Raises InputError."""
+    """Returns None for a document of ours that is not a policy, such as a test. Raises InputError."""
     kind = document.value.get("kind") if isinstance(document.value, dict) else None
     if isinstance(document.value, dict):
         check_api_version(document)

@@ -40,7 +40,7 @@ class Rule(Generic[Body]):
         return {pattern.reach(path) for pattern in self.patterns} or {Reach.COVERS}
 
     def may_reach(self, path: Path) -> bool:
-        """False if the top-level key alone rules the path out, which spares parsing and matching."""
+        """A quick test by the top-level key alone. If it is False, the patterns need not be parsed or matched."""
         return not path or None in self._first_keys or (isinstance(path[0], str) and path[0] in self._first_keys)
 
     @cached_property
@@ -105,7 +105,7 @@ class Rulebook:
         return wanted
 
     def related_to_orphan(self, id: ResourceId, labels: Mapping[str, Any]) -> set[tuple[str, str]]:
-        """The same for an undeclared resource, which only the rules for orphans see."""
+        """Like `related_kinds`, for an undeclared resource. Only the rules that excuse orphans apply to it."""
         rules = (rule for rule in self.ignoring.matching(id, labels) if "orphan-live" in (rule.body.codes or ()))
         calls = (call for rule in rules for call in self.lookups(rule))
         return {(kind, id.namespace or ANY if where is None else where) for kind, where in calls}
@@ -116,7 +116,7 @@ class Rulebook:
         return self._trends[policy].of(source)
 
     def lookups(self, rule: Any) -> Iterator[tuple[str, str | None]]:
-        """The kind of each, with its namespace if that is a literal."""
+        """The kind that each of a rule's lookups asks for, with the namespace if that is a literal."""
         policy: Policy = rule.policy
         own = None if isinstance(rule, Judge) else policy.members.index(rule.body)
         written = list(policy.expressions())

@@ -28,7 +28,7 @@ class Trend(Flag):
 
 
 class Trends:
-    """Of one policy's expressions. `opaque` names the lookup functions whose trend is not known."""
+    """Finds the trends of one policy's expressions. `opaque` names the lookup functions whose trend is unknown."""
 
     def __init__(self, variables: Mapping[str, str], opaque: Collection[str]) -> None:
         self._variables = variables
@@ -50,7 +50,7 @@ class Trends:
         if node.is_bind:
             return self._trend(children[3], {**bound, children[1].value: self._trend(children[2], bound)})
         if node.is_macro:
-            # An item that was found stays as it is.
+            # Finding more objects does not change an item that was already found.
             inner = {**bound, children[1].value: Trend.FIXED}
             return _of_macro(node.value, self._trend(children[0], bound), [self._trend(c, inner) for c in children[2:]])
         parts = [self._trend(child, bound) for child in children]
@@ -97,5 +97,5 @@ def _is_nothing(node: Node) -> bool:
 
 
 def _is_a_count_or_list(node: Node) -> bool:
-    """A sum with a negative number could be zero on the way up."""
+    """Only these are safe to add. A sum with a negative number could pass through zero as it rises."""
     return node.kind in ("call", "method") and node.value in ("size", "related", "filter", "map")

@@ -33,16 +33,16 @@ SIDES = ("old", "new", "overlay")
 @dataclass(frozen=True, slots=True)
 class Conflict:
     id: str
-    """Changes with any of the three values; with a hidden one, only under a key."""
+    """It changes when any of the three values does. A hidden value affects it only if there is a secret key."""
     object: str
     path: str
     why: str
     values: dict[str, Any]
-    """Masked, by side. A side that has no value is left out."""
+    """The masked value of each side. A side that has no value is left out."""
     file: str
     line: int
     needs_key: bool
-    """Nothing ties a decision to these secrets."""
+    """Whether it is about secrets that no decision can be tied to, because there is no secret key."""
     decision: ConflictDecision | None
 
     def to_json(self) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class Assessed:
     detail: str = ""
     conflicts: list[Conflict] = field(default_factory=list)
     result: Document | None = None
-    """With its secrets in the clear."""
+    """The merged object, with its secrets in the clear."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +97,7 @@ class Upgrade:
     sealer: Sealer
     reopened: Sequence[ConflictSpot] = ()
     rules: Sequence[Normalizer] = ()
-    """They say what else is secret, and sway no class."""
+    """They only say which other fields are secret. They do not affect how an object is classed."""
 
     @property
     def folders(self) -> tuple[Folder, Folder, Folder]:
@@ -108,7 +108,7 @@ class Upgrade:
         return copies_in(self.folders)
 
     def policy_secrets(self) -> list[str]:
-        """The objects that hold a value which only a policy keeps out of a digest."""
+        """The objects with a value that only a policy marks as secret, so that an unkeyed digest would cover it."""
         found = []
         for id, document in (each for folder in self.folders for each in folder.objects):
             value = sealed(id, document.value, self.sealer)
@@ -126,7 +126,7 @@ class Upgrade:
         objects, blamed = [], set()
         for id, sides in sorted(union.items()):
             name = full_name(id._replace(group="") if id.group == NO_GROUP else id)
-            # A damaged file may have lost its text, so it is never evidence that the standard added or removed one.
+            # A damaged file may have lost the object, so then its absence does not prove it was added or removed.
             one_version = bool(sides[0]) != bool(sides[1])
             hiding = [
                 each.problem
@@ -209,7 +209,10 @@ def _only(documents: list[Document]) -> Document | None:
 
 
 def _union(folders: Sequence[Folder]) -> tuple[dict[ResourceId, list[list[Document]]], set[ResourceId]]:
-    """Any document may leave out its group, and an overlay's its namespace, as long as one object fits."""
+    """Group the three folders' documents by object, and find the objects whose documents are ambiguous.
+
+    A document may leave out its group, and one in the overlay its namespace, as long as only one object fits.
+    """
     union: dict[ResourceId, list[list[Document]]] = {}
     namesakes: dict[tuple[str, str], list[ResourceId]] = defaultdict(list)
     ambiguous: set[ResourceId] = set()

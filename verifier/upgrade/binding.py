@@ -1,4 +1,4 @@
-"""Record decisions, bind an upgrade, and hold bound versions to their digests."""
+"""Record decisions, bind an upgrade, and check that bound versions still have their digests."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def beside(file: str, path: str) -> str:
 
 
 def sealer_for(binding: Binding, file: str, sealer: Sealer) -> Sealer:
-    """Digests can be compared only under the key that made them."""
+    """The sealer to check this binding with. Its digests can be compared only under the key that made them."""
     if binding.key_id is None:
         return Sealer()
     if binding.key_id != key_id(sealer):
@@ -77,7 +77,7 @@ def decide(
 
 
 def bind(upgrade: Upgrade, assessment: Assessment, earlier: Binding | None, file: str) -> Binding | None:
-    """Writes nothing, and gives None, while a conflict is open or anything is unknown."""
+    """Write the binding and return it. If a conflict is open or anything is unknown, write nothing and return None."""
     if assessment.exit_code:
         return None
     if not upgrade.sealer.durable and (holders := upgrade.policy_secrets()):
@@ -113,7 +113,7 @@ def bind(upgrade: Upgrade, assessment: Assessment, earlier: Binding | None, file
 
 
 def _kept_from_old(values: dict[str, object]) -> bool:
-    """A kept map or list holds parts of the old version, which the next upgrade no longer reads."""
+    """Whether the kept value is a map or list with parts of the old version, which the next upgrade will not read."""
     kept = values.get("overlay")
     return isinstance(kept, dict | list) and "old" in values and type(values.get("new")) is not type(kept)
 

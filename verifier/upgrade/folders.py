@@ -27,9 +27,9 @@ NO_GROUP = "?"
 class Unread:
     problem: Problem
     kind: str | None = None
-    """The kind that it may hold: None for any, and empty for none."""
+    """The kind of object that it may hold. None means any kind, and the empty text means that it holds no object."""
     words: frozenset[str] | None = field(default=None, repr=False)
-    """Those of a file that is text, though it does not parse."""
+    """The words in a file that is text but does not parse. It can hold only objects whose names are among them."""
 
     def may_name(self, name: str) -> bool:
         return self.words is None or _words(name) <= self.words
@@ -40,7 +40,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _words_in(file: str) -> frozenset[str] | None:
-    """None if the text cannot tell which names it holds."""
+    """The words in the file, or None if it may spell a name in some other way, such as with a template."""
     try:
         with open(file, encoding="utf-8") as stream:
             text = stream.read()
@@ -56,7 +56,7 @@ class Folder:
     unread: list[Unread] = field(default_factory=list)
 
     def digest(self, sealer: Sealer) -> str:
-        """Of the objects, so comments and the layout of files do not count."""
+        """A digest of the objects, so that comments and the layout of files do not affect it."""
         ordered = sorted(self.objects, key=lambda each: each[0])
         values = (sealed(id, each.value, sealer) for id, each in ordered)
         if sealer.durable:
@@ -77,7 +77,7 @@ def copies_in(folders: Sequence[Folder]) -> Copies:
 
 
 def keyed_digest(values: Iterable[Any], sealer: Sealer) -> str:
-    """It binds every value, whichever a policy calls secret, and tests no guess without the key."""
+    """A digest that covers every value, secret or not. Without the key, it cannot be used to test a guess."""
     return digest_of_each([sealer.seal(digest_of_each(values, sealer.key_id).encode())], sealer.key_id)
 
 
@@ -115,7 +115,7 @@ def read_folder(path: str) -> Folder:
 
 
 def _files(path: str, folder: Folder) -> Iterator[str]:
-    """One broken link must not hide the files beside it."""
+    """The files in the folder. A broken link is recorded as unread, and the files beside it are still read."""
     try:
         yield from (each.path for each in find_files([path]))
     except InputError as error:

@@ -35,7 +35,7 @@ class Decisions(Strict):
 
 class Content(Strict):
     path: Text
-    """Relative to the binding."""
+    """The folder's path, relative to the binding's file."""
     digest: str
 
 
@@ -51,9 +51,9 @@ class Binding(Strict):
     overlay: Content
     decisions: list[ConflictDecision]
     reopened: list[ConflictSpot]
-    """What the upgrade before this one left to be decided again."""
+    """The places that the previous upgrade left to be decided again."""
     unsettled: list[ConflictSpot]
-    """Where the overlay alone would not give what was decided, so the next upgrade asks again."""
+    """The places where the overlay alone would not give what was decided, so that the next upgrade asks again."""
     lineage: list[PackageRelease]
     """Every version that was bound, oldest first. These are locked."""
     key_id: str | None

@@ -26,7 +26,7 @@ class LintFault(NamedTuple):
     next_step: str
     steps: Steps = ()
     offset: int = 0
-    """Into the text that stands at `steps`."""
+    """The position within the text that stands at `steps`."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -41,7 +41,7 @@ class Diagnostic:
 
 
 class Layout:
-    """One file's text. Documents know only lines, so it is parsed again for the columns."""
+    """Finds columns in one file. A Document knows only line numbers, so the file is parsed again."""
 
     def __init__(self, file: str) -> None:
         self._file = file
@@ -91,7 +91,10 @@ class Layout:
         return node
 
     def _index(self, node: yaml.Node, offset: int) -> int:
-        """Folding and quoting change only spaces and add marks, so the visible characters can be followed in turn."""
+        """The position in the file of the character at `offset` in a scalar.
+
+        YAML's folding and quoting only change spaces and add marks, so the other characters appear in the same order.
+        """
         start: int = node.start_mark.index
         if not isinstance(node, yaml.ScalarNode):
             return start

@@ -65,7 +65,7 @@ def never_boolean(node: Node, spot: Spot) -> bool:
 
 
 def required_alls(node: Node) -> Iterator[Node]:
-    """The `all` macros whose being true helps the expression to be true."""
+    """The `all` macros that count toward the expression being true, so not those that are negated."""
     if node.is_loop and node.value == "all":
         if node.children[0].kind != "list":
             yield node

@@ -18,12 +18,12 @@ Schemas = Mapping[tuple[str, str], Sequence[Schema]]
 
 @dataclass(frozen=True, slots=True)
 class Spot:
-    """What a value may be. With no schemas, anything."""
+    """The schemas that a value may have. If there are none, it may be anything."""
 
     schemas: tuple[Schema, ...] = ()
     name: str = ""
     in_map: bool = False
-    """`name` is a key of the user's choice."""
+    """Whether `name` is a key that the user chose, rather than a field of the schema."""
 
     def field(self, name: str) -> Spot | LintFault:
         found = []
@@ -62,7 +62,7 @@ def record(name: str, fields: Sequence[str]) -> Spot:
 
 
 def root_of(matches: Sequence[Match] | None, schemas: Schemas) -> Spot:
-    """Where a match may also fit a kind that is not known, only what all kinds share is checked."""
+    """The schemas of the matched kinds. If an unknown kind may match too, only what all kinds share is known."""
     shared = Spot(tuple(schemas.get((ANY, ANY), ())), "the object")
     found: dict[tuple[str, str], Sequence[Schema]] = {}
     for match in matches or [Match()]:

@@ -61,7 +61,7 @@ class Linter:
         self._kinds = RealKinds(known | self._schemas.keys() - {(ANY, ANY)})
         self._today = today
         self.policies = 0
-        """How many it has met."""
+        """The number of policies that have been read."""
 
     def lint(self, paths: Sequence[str]) -> list[Diagnostic]:
         """Raises InputError for a path that does not exist."""
@@ -86,7 +86,7 @@ class Linter:
 
     def _diagnostics(self, policy: Policy, layout: Layout) -> Iterator[Diagnostic]:
         document, faults = policy.document, list(self._faults(policy))
-        # What `verify` refuses cannot be allowed. It is shown once: with its column, if a check here found it.
+        # No comment can allow what `verify` refuses. Each such fault is shown once, with a column if one is known.
         refused = check_policy(policy, self._compiler, self._spellings)
         fatal = [fault for fault in faults if fault.code in ("invalid-cel", "invalid-path", "dotted-key")]
         placed = {document.line_of(fault.steps) for fault in fatal}
