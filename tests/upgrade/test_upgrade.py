@@ -185,11 +185,11 @@ def test_the_nordic_package_is_decided_bound_planned_and_verified(cluster, tmp_p
 
     def plan_and_deploy(name):
         from verifier.change.plan import plan_from
-        from verifier.change.planner import approved_render
+        from verifier.change.planner import approved_run
 
         code = run("change", "plan", "nordic-package", "--id", name, "-o", f"{name}.json").code
         plan = plan_from(json.loads((root / f"{name}.json").read_text()))
-        cluster.kubectl("apply", "--server-side", "-f", "-", input=approved_render(plan, Project.load()).decode())
+        cluster.kubectl("apply", "--server-side", "-f", "-", input=approved_run(plan, Project.load())[1].decode())
         return code, [each.name.split()[0] for each in plan.unmet]
 
     assert plan_and_deploy("before") == (1, ["conflict", "conflict", "binding"])
