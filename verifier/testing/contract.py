@@ -19,7 +19,7 @@ from verifier.domain.capabilities import SupportsFolders, capability
 from verifier.engine.evaluation import Case
 from verifier.formats.inputs import as_sources, paths_among
 from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
-from verifier.gates.bundle.writer import write_bundle
+from verifier.gates.bundle import write_bundle
 from verifier.ledger.recorder import verified
 from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
