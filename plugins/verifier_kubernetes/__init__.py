@@ -1,4 +1,18 @@
-"""The Kubernetes domain."""
+"""The Kubernetes domain. Each of these parts imports only from the lines below its own.
+
+domain.py             the class that the core calls
+pairs.py, plans.py    pairs of declared and observed objects, and what plans need to know of them
+functions.py          the CEL functions
+imports/              Argo CD's and Flux's rules as policies
+sources/              renders by Helm, Helmfile, Kustomize or a command
+records/              Helm's records of a release, as evidence
+charts/, live/        a chart's files and its trial renders; reading a cluster
+scope/                where an undeclared object is an orphan
+objects/              single objects: manifests, dumps, Secrets, owners, Pods and Helm's marks
+schemas/              kinds, fields, defaults and spellings
+settings.py           the keys of `verifier.yaml`
+target.py, nodes.py   a cluster's identity; reading unchecked JSON
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Kubernetes, as the core sees it."""
+"""The class through which the core uses Kubernetes.
+
+Whatever a comparison of two files does not need is imported on first use, which keeps the start fast.
+"""
 
 from __future__ import annotations
 

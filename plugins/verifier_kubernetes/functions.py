@@ -26,7 +26,7 @@ def functions(lookup: Lookup) -> list[Function]:
 
 
 def _json(text: Any) -> Any:
-    """Null for what is not JSON, since anybody may write anything into an annotation."""
+    """Parse JSON. Invalid text gives null and no error, since anybody may write anything into an annotation."""
     if not isinstance(text, str):
         raise ValueError("json() takes a string")
     try:
@@ -36,7 +36,7 @@ def _json(text: Any) -> Any:
 
 
 def _managers(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> list[str]:
-    """Who wrote anything at or below a top-level field."""
+    """The names of the managers that wrote anything at or below a top-level field."""
     entries = lookup.entries(kind, namespace, name)
     return sorted({each.name for entry in entries for each in managers(entry, (field,)) or ()})
 

@@ -90,7 +90,7 @@ class Pairer:
         gap = _UNNAMED if has_generated_name(desired) else self._observation.coverage.gap(*desired.id)
         if unreproducible := unreproducible_gap(desired):
             return self._pair(desired, observed, desired, unreproducible)
-        # What a failed read left behind is no evidence.
+        # If the read failed, an object that was returned all the same is not trusted.
         if observed is None or (gap and gap.code == "unreadable"):
             return self._pair(desired, None, desired, gap or _expiry_gap(desired))
         if desired.id[:2] == autoscalers.KIND:

@@ -1,4 +1,4 @@
-"""Which objects use which, by the references of the built-in kinds."""
+"""What plans and rollbacks need to know: the file to deploy, who uses and wrote what, and what cannot be undone."""
 
 from __future__ import annotations
 
@@ -42,6 +42,7 @@ _HOLD_DATA = (_CLAIM, CRD, ("", "PersistentVolume"), ("", "Namespace"))
 
 
 def dependants(entries: Sequence[Entry]) -> dict[ResourceId, set[ResourceId]]:
+    """For each object, those that refer to it by name, select its Pods, or have the kind that it defines."""
     named: dict[tuple[str, str, str], set[ResourceId]] = defaultdict(set)
     of_kind: dict[tuple[str, str], set[ResourceId]] = defaultdict(set)
     labelled: dict[tuple[str, str, str], set[ResourceId]] = defaultdict(set)
@@ -79,6 +80,7 @@ def _references(value: Any, field: str) -> Iterator[tuple[str, str, str]]:
 
 
 def was_deployed(pair: Pair, path: Path) -> bool | None:
+    """Whether a deploy tool wrote the field. Applying removes such a field once it is no longer declared."""
     owners = managers(pair.observed[0], path) if pair.observed else None
     if owners is None:
         return None
@@ -99,7 +101,10 @@ def _is_in_patched_list(pair: Pair, path: Path) -> bool:
 
 
 def _main_writer(pair: Pair) -> str | None:
-    """Any other tool shows itself by owning most of what is declared. kubectl's other verbs are edits by hand."""
+    """The manager that owns most of the declared fields, which is taken for the deploy tool.
+
+    Managers such as `kubectl-edit` and `kubectl-patch` stand for edits by hand, so they never count.
+    """
     declared = islice(_fields(pair.desired.value, ()), _FIELDS_ASKED) if pair.desired else ()
     names = Counter(each.name for path in declared for each in managers(pair.observed[0], path) or ())
     return next((name for name, _ in names.most_common(1) if not name.startswith("kubectl-")), None)
@@ -114,6 +119,7 @@ def _fields(value: Any, path: Path) -> Iterator[Path]:
 
 
 def reveal(entry: Entry) -> dict[str, Any] | None:
+    """The object as a deploy command takes it, with its secrets in the clear."""
     if entry.written is None:
         return None
     metadata = {
@@ -136,6 +142,7 @@ def export(objects: Sequence[dict[str, Any]]) -> bytes:
 
 
 def one_way(pair: Pair, *, back: bool) -> list[tuple[str, str]]:
+    """A code and a reason for each part of a change that Kubernetes does not allow to be undone."""
     kind = pair.id[:2]
     if pair.desired is None:
         return [("lost-data", "removing it may delete data that no plan restores")] if kind in _HOLD_DATA else []

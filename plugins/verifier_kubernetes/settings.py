@@ -1,4 +1,4 @@
-"""The base of the models that validate this domain's part of `verifier.yaml`."""
+"""The models of `desired`, `target` and `scope` in `verifier.yaml`."""
 
 from __future__ import annotations
 

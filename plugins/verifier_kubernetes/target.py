@@ -1,4 +1,4 @@
-"""Which cluster is meant, and whether an observation proves that it is of that one. Pure."""
+"""Decide whether an observation proves that it was taken from the declared cluster. Nothing here does I/O."""
 
 from __future__ import annotations
 
@@ -21,19 +21,19 @@ _HOW_TO_PROVE = {
 
 def check_target(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
     """Why the observed identity does not prove that it is the declared target."""
-    # The server and the CA are only what a kubeconfig says, until a server has answered under that CA.
+    # The server's URL and CA come from the kubeconfig. They count only once a server has answered under that CA.
     proven = {key: value for key, value in observed.items() if observed.get("proof") or key not in ("server", "ca")}
     how_to_prove = _HOW_TO_PROVE.__getitem__ if observed else "Use a snapshot from `verifier observe`."
     return refusals(declared, observed) or check_pins(declared, proven, PINS, how_to_prove, canonical)
 
 
 def refusals(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-    """The pins that are no identity, or that contradict what is known so far."""
+    """The findings for pins that are malformed, or that contradict what has been observed so far."""
     return [each for each in check_pins(declared, observed, PINS, "", canonical) if each.verdict is Verdict.REFUSED]
 
 
 def pins_the_cluster(declared: Mapping[str, Any]) -> bool:
-    """A user, or a URL alone, could be the same on another cluster."""
+    """Whether the pins name one cluster. A user name, or a URL without its CA, could also fit another cluster."""
     return "uid" in declared or ("server" in declared and "ca" in declared)
 
 

@@ -1,4 +1,4 @@
-"""The files of a packaged chart, within bounds on what it may expand to. docs/input-files.md lists them."""
+"""Unpack a packaged chart in memory, within limits on its size."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ _BLOCK_BYTES = 1024 * 1024
 
 
 class Unpacker:
-    """One chart and the charts packed inside it share the bounds. Raises InputError past one, else OSError."""
+    """Unpacks one chart and the charts inside it, which share the limits.
+
+    Exceeding a limit raises InputError, and a damaged archive raises OSError.
+    """
 
     def __init__(self, label: str) -> None:
         self._label = label
@@ -36,7 +39,8 @@ class Unpacker:
             raise OSError("the archive is damaged") from None
 
     def _expanded(self, packed: pathlib.Path | bytes) -> io.BytesIO:
-        # Measured before tarfile sees it, which reads a header of any stated size into memory.
+        # The size is checked before tarfile sees the data, because tarfile reads a header of any stated size into
+        # memory.
         plain = io.BytesIO()
         with gzip.open(io.BytesIO(packed) if isinstance(packed, bytes) else packed) as stream:
             while block := stream.read(_BLOCK_BYTES):

@@ -22,24 +22,24 @@ from verifier_kubernetes.nodes import child, sequence, text
 
 @dataclass(frozen=True)
 class Copy:
-    """A chart as Helm is given it."""
+    """A rewritten copy of a chart in a temporary folder."""
 
     path: pathlib.Path
     values: Sequence[pathlib.Path]
     rewrite: Callable[[Any], Any]
-    """Rewrites the texts in any other value as those of the files were."""
+    """Applies the same rewrite to the strings in another value, such as those for `--set`."""
     is_real: bool
-    """It generates real values, so its render is the one to declare."""
+    """Whether it generates real passwords and certificates, and not stand-ins."""
 
 
 @dataclass(frozen=True, repr=False)
 class Chart:
-    """With the user's values, in which `tpl` may find templates too."""
+    """A chart's files and the user's values. The values may hold templates too, for `tpl`."""
 
     files: Mapping[str, bytes]
     values: Sequence[bytes] = ()
     settings: Any = None
-    """Values that are given in another way."""
+    """The values that are given with `--set`."""
     data: Mapping[str, Any] = field(default_factory=dict)
     """Further files, as data to be written as JSON."""
 
@@ -53,7 +53,7 @@ class Chart:
             raise InputError(Problem("the chart cannot be read", "Check it with `helm lint`.", str(path))) from None
 
     def as_recorded(self, recorded: Mapping[str, Any]) -> Chart:
-        """The chart of a release's record. A record holds no subcharts, so these stay, and so does their list."""
+        """The chart that a release's record holds. A record has no subcharts, so those of this chart are kept."""
         files = {name: data for name, data in self.files.items() if name.startswith("charts/")}
         for each in map(child, [*sequence(recorded.get("templates")), *sequence(recorded.get("files"))]):
             name = posixpath.normpath(text(each.get("name")))
@@ -70,7 +70,7 @@ class Chart:
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        """All that may be a template, but for the notes, which declare nothing."""
+        """The text of each file that may hold a template. NOTES.txt and README.md declare nothing, and are left out."""
         given = {f"../values-{index}.yaml": data for index, data in enumerate(self.values)}
         found = {
             name: data.decode(errors="surrogateescape")
@@ -92,7 +92,10 @@ class Chart:
 
     @contextmanager
     def copy(self, rewrite: Rewrite, apis: Sequence[str] | None, words: Iterable[str] = ()) -> Iterator[Copy]:
-        """`apis` are those that the target serves, and `words` the keys of what `lookup` finds."""
+        """Write a rewritten copy.
+
+        `apis` are those that the target serves, and `words` the keys of what `lookup` finds.
+        """
         applied = partial(rewrite.applied, more={} if apis is None else SERVED)
         files = {name: data for name, data in self.files.items() if not name.endswith("templates/NOTES.txt")}
         values = {f"../values-{index}.yaml": data for index, data in enumerate(self.values)}
@@ -122,7 +125,7 @@ def as_json(value: Any) -> bytes:
 
 
 def cite_templates(entries: list[Entry], chart: pathlib.Path, label: str) -> None:
-    """A line of the render would send the user nowhere, so the template's file stands for it."""
+    """Cite each entry's template file, since a line number in the render would be of no use to the user."""
     for entry in entries:
         file = chart / entry.cited.get("template", "").partition("/")[2]
         if chart.is_dir() and file.is_file():

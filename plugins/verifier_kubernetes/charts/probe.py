@@ -49,7 +49,7 @@ class Skeleton:
         return folder
 
     def mounted(self, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Skeleton]]:
-        """Each chart with the place of its values; a subchart comes before its parent."""
+        """Each chart with the path of its values in the top chart's values. A subchart comes before its parent."""
         listed = [each for each in sequence(self.heading.get("dependencies")) if isinstance(each, dict)]
         for subchart in self.subcharts:
             name = subchart.heading.get("name")
@@ -105,7 +105,7 @@ def _from_files(files: dict[str, bytes], label: str, unpacker: Unpacker) -> Skel
 
 
 def _part(source: ValueSource, where: tuple[str, ...], to: tuple[str, ...]) -> ValueSource | None:
-    """What a source sets at one place, as a source for another."""
+    """What a source sets at `where`, as a source that sets the same at `to`."""
     if where[: len(source.at)] != source.at:
         return None
     value: Any = source.value

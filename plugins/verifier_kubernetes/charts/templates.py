@@ -20,7 +20,7 @@ _ACTION = re.compile(rf"(\{{\{{-?)(\s*/\*.*?\*/\s*|(?>{_STRING}|.)*?)(-?\}}\}})"
 _TOKEN = re.compile(rf"{_STRING}|[\w$.]+|\s+|:=|.", re.DOTALL)
 _FIELD = re.compile(r"(?![\w$]*\.Values\.)[\w$.]*(\.Has|\.APIVersions)|(?:[\w$.]*\.Release|\$\w+)?(\.Revision)")
 _COMPARING = {"eq", "ne", "lt", "le", "gt", "ge", "contains", "has", "hasPrefix", "hasSuffix", "semverCompare"}
-# Base64 of base64, so that it can be decoded as often as charts do.
+# The values that the stand-in for `lookup` finds. They are encoded twice, since charts may decode them twice.
 _FOUND = ("ZG1WeWFXWnBaWEl4", "ZG1WeWFXWnBaWEl5")
 _HELPERS = {
     "certificate": "{{ dict `Cert` . `Key` (sha256sum .) | toJson }}",
@@ -30,11 +30,11 @@ _HELPERS = {
 }
 
 Call = tuple[str, str]
-"""What replaces a function's name, and what follows its arguments."""
+"""A stand-in for a function: the text that replaces its name, and the text that is added after its arguments."""
 
 _APIS = "include `verifier.apis` 0 | fromJson"
 SERVED: Mapping[str, Call] = {".Has": (f"hasKey ({_APIS})", ""), ".APIVersions": (f"({_APIS} | keys | sortAlpha)", "")}
-"""`helm template` adds every version that Helm has ever known to those that it is given."""
+"""Stand-ins for `.Capabilities.APIVersions`, because `helm template` adds its built-in list to the one it is given."""
 _LENIENT: Mapping[str, Call] = {"fail": ("and ``", ""), "required": ("default", "")}
 
 
@@ -43,7 +43,7 @@ class Rewrite:
     cause: Unknowable
     calls: Mapping[str, Call] = field(default_factory=dict)
     varies: frozenset[str] = frozenset()
-    """The calls for which a chart is rendered in this way."""
+    """The calls that this rewrite varies. It is tried only on a chart that uses one of them."""
     negates: bool = False
     """Turns each comparison with what `lookup` found into its opposite."""
     found: str = _FOUND[0]
@@ -56,7 +56,7 @@ class Rewrite:
 
     @property
     def is_loose(self) -> bool:
-        """Its stand-ins say nothing of the length of the real values."""
+        """Whether the real values may have another length than the stand-ins."""
         return self.cause in (TIME, LOOKUP) and self.found == _FOUND[0]
 
     def names_after_found(self, names: Iterable[str]) -> bool:
@@ -87,7 +87,7 @@ class Rewrite:
         return _ACTION.sub(rewritten, text)
 
     def helpers(self, words: Iterable[str], apis: Iterable[str]) -> str:
-        """The templates that the stand-ins include. What `lookup` finds has every key for which it may be asked."""
+        """The helper templates that the stand-ins include. The result of `lookup` has each of `words` as a key."""
         anything = dict.fromkeys(words if "lookup" in self.calls else (), self.found)
         metadata = anything | {"labels": anything, "annotations": anything}
         found = anything | {"metadata": metadata, "data": anything, "spec": anything, "status": anything}
@@ -149,7 +149,7 @@ def _random(letters: str, digit: str, integer: Call, order: str) -> dict[str, Ca
     certificates = (f"gen{what}{key}" for what in ("CA", "SelfSignedCert", "SignedCert") for key in ("", "WithKey"))
     return {
         **dict.fromkeys(("randAlpha", "randAlphaNum"), text(letters)),
-        # Escaping may lengthen a real one.
+        # A real value may grow when it is escaped, so this stand-in varies in length.
         "randAscii": (text(letters)[0], f" | print `{letters}` "),
         **dict.fromkeys(("randBytes", "genPrivateKey", "bcrypt", "encryptAES", "shuffle"), (salted, hashed)),
         **dict.fromkeys(certificates, (salted, f"{hashed}| include `verifier.certificate` | fromJson ")),
@@ -183,7 +183,7 @@ PINNED = Rewrite(
         **_LENIENT,
     },
 )
-"""The same each time. The chart's own checks do not stop it at our made-up values."""
+"""Gives the same render each time. `fail` and `required` are switched off, so that stand-ins cannot trip them."""
 _OTHER_RANDOM = _random("Z", "8", ("max", " | add -1 | int "), "| reverse ")
 _OTHER_TIME = _time("2092-11-25T19:48:57")
 _OTHER_REVISION = {".Revision": ("(int 7919)", "")}

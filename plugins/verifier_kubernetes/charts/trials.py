@@ -1,4 +1,7 @@
-"""The renders of one release that show which of its parts the files decide."""
+"""Render a chart several times with different stand-ins, to learn which parts the files alone decide.
+
+Each such render is a trial.
+"""
 
 from __future__ import annotations
 
@@ -21,15 +24,15 @@ from verifier_kubernetes.objects.helm_hooks import is_from_crds, lasting, passin
 from verifier_kubernetes.schemas.catalog import CRD
 
 RenderChart = Callable[[Copy | None, bool], list[Entry]]
-"""Renders a copy, or else the chart itself; as an install if the flag is set. Entries keep what is `written`."""
+"""Renders the copy, or the chart itself for None. The flag asks for an install instead of an upgrade."""
 
 
 class Trial(NamedTuple):
     entries: list[Entry]
     rewrite: Rewrite | None = None
-    """Only a trial that gives the same each time has one."""
+    """None for a render of the chart as written, which may differ each time."""
     repeats: bool = False
-    """It was made just as the first of its series was."""
+    """Whether it repeats the first trial of its series."""
 
 
 @dataclass(repr=False)
@@ -41,7 +44,10 @@ class Series:
 
 
 class Trials:
-    """`known` are upgrades that were already rendered from the chart itself. Raises InputError."""
+    """The trials of one release. It raises InputError if the chart cannot be rendered.
+
+    `known` are renders of the unchanged chart, as an upgrade, that the caller already has.
+    """
 
     def __init__(
         self, chart: Chart, render: RenderChart, apis: Sequence[str] | None, known: Iterable[list[Entry]] = ()
@@ -63,7 +69,7 @@ class Trials:
         self._stable = {entry.id for entry in self.declared() if not is_renamed(entry)}
 
     def declared(self) -> list[Entry]:
-        """With an Unknowable for each part that differs between the trials."""
+        """The declared entries, with an Unknowable for each part that differs between the trials."""
         entries = self._blurred(self.upgrade)
         if self.install is not self.upgrade:
             blur(entries, self._blurred(self.install), OPERATION)
@@ -76,13 +82,16 @@ class Trials:
         return [*(entry for id, entry in crds.items() if id not in templated), *entries]
 
     def with_real_values(self, declared: Sequence[Entry]) -> None:
-        """A deploy command is handed real passwords and certificates, not their stand-ins."""
+        """Set each entry's `written` from the real render, so that a deploy command gets no stand-ins."""
         real = self.by_slot(lasting(self._real))
         for slot, entry in self.by_slot(declared).items():
             entry.written = real[slot].written if slot in real else None
 
     def by_slot(self, entries: Iterable[Entry]) -> dict[Hashable, Entry]:
-        """By what tells an object in every render: its id, or, where its name is generated, its place."""
+        """Index entries by their slot, which identifies an object in every render.
+
+        The slot is the object's id. If its name is generated, the slot is its template and its position there.
+        """
         found: dict[Hashable, Entry] = {}
         counts: Counter[Hashable] = Counter()
         for entry in entries:
@@ -92,17 +101,23 @@ class Trials:
         return found
 
     def touched(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Those that a failed trial might have shown to vary."""
+        """The entries that a failed trial might have shown to vary."""
         failed = {*self.upgrade.failed, *self.install.failed}
         return [entry for rewrite in failed for entry in self._reached(rewrite, entries)]
 
     def looks_up(self, entry: Entry) -> bool:
-        """Whether its own template, in the top chart, calls `lookup`. No trial can try all that the call may find."""
+        """Whether its own template, in the top chart, calls `lookup`.
+
+        Trials cannot cover all that the call may find.
+        """
         file = entry.cited.get("template", "").partition("/")[2]
         return file.startswith("templates/") and "lookup" in self.chart.names.get(file, ())
 
     def _first_render(self) -> tuple[list[Entry], bool]:
-        """Some charts refuse an upgrade unless `lookup` finds their earlier password, and a few an install too."""
+        """The real render, and whether it had to be an install.
+
+        Some charts refuse an upgrade unless `lookup` finds their earlier password, and a few refuse an install too.
+        """
         try:
             return self._as_written(install=False), False
         except InputError:
@@ -126,7 +141,10 @@ class Trials:
             return self._render(copy, install)
 
     def _try_install(self, real: list[Entry] | None) -> None:
-        """Most charts that ask about the operation only choose whether to fail, and one render shows that."""
+        """Try the chart as an install, and keep a separate series only if that renders differently from an upgrade.
+
+        Most charts read `IsInstall` only to decide whether to fail, and a single render shows that.
+        """
         first = self.upgrade.trials[0]
         with suppress(InputError):
             if first.rewrite and _values(_varying(self._from_copy(first.rewrite, True))) == _values(first.entries):
@@ -157,7 +175,7 @@ class Trials:
         return series
 
     def _own_groups(self) -> frozenset[str]:
-        """A chart may ask for an API that its own templates add, and that the install therefore did not see."""
+        """The API groups that the chart both defines and asks about. They were not yet served at its install."""
         asking = [self.chart.texts[name] for name in self.chart.users(SERVED)] if self._needs_copy else []
         crds = (entry for entry in self._real if entry.id[:2] == CRD and not is_from_crds(entry))
         groups = {entry.id.name.partition(".")[2] for entry in crds}
@@ -174,7 +192,10 @@ class Trials:
         return entries
 
     def _reached(self, rewrite: Rewrite, entries: Sequence[Entry]) -> Sequence[Entry]:
-        """A call in a helper, in values or in a file that is included may reach any object."""
+        """The entries that the rewritten calls may affect.
+
+        A call in a helper, in values or in an included file affects all.
+        """
         users = {posixpath.basename(name) for name in self.chart.users(rewrite.varies or rewrite.calls)}
         own = [entry for entry in entries if posixpath.basename(entry.cited.get("template", "")) in users]
         shared = any(name in text for name in users for text in self.chart.texts.values())
@@ -202,7 +223,7 @@ def _agreed(one: Any, other: Any) -> Any:
 
 
 def _varying(entries: Sequence[Entry]) -> list[Entry]:
-    """Helm installs an object once, however often a chart spells it out."""
+    """The entries that trials compare: none from `crds/`, and only one of several identical copies."""
     kept: dict[Hashable, list[Entry]] = {}
     for entry in entries:
         namesakes = kept.setdefault(entry.id, [])

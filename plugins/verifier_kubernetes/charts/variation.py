@@ -15,11 +15,11 @@ REVISION = Unknowable("it depends on the release's revision", "Take `.Release.Re
 LOOKUP = Unknowable("it depends on what `lookup` finds in the cluster", "Set it in the values" + _OR)
 OPERATION = Unknowable("an install and an upgrade render it differently", "Set it in the values" + _OR)
 UNSTABLE = Unknowable(RANDOM.reason, "Pin it in the source, or excuse it with `codes: [not-comparable]`.")
-"""For a source that Helm does not deploy."""
+"""The cause for a source that Helm does not deploy, and that therefore has no record."""
 
 
 def blur(entries: list[Entry], variation: list[Entry], cause: Unknowable) -> None:
-    """Changes `entries` in place."""
+    """Mark as unknowable, in `entries` itself, each part that differs in the variation."""
     others = {entry.id: entry for entry in variation}
     known = {entry.id for entry in entries}
     unmatched = [entry for entry in variation if entry.id not in known]
@@ -41,7 +41,10 @@ def blur(entries: list[Entry], variation: list[Entry], cause: Unknowable) -> Non
 
 
 def doubt(entry: Entry, cause: Unknowable, what: str, **more: bool) -> None:
-    """Nothing about this object is drift, and it is not converged either. An earlier doubt stands."""
+    """Note that the object cannot be compared, so that its verdict is unknown.
+
+    An earlier note stays, unless `more` is set.
+    """
     note = {"message": f"{what}: {cause.reason}", "nextStep": cause.next_step, **more}
     entry.notes = entry.notes | {UNREPRODUCIBLE: note} if more else {UNREPRODUCIBLE: note} | entry.notes
 
@@ -69,7 +72,7 @@ def _take_sibling(entry: Entry, unmatched: list[Entry]) -> bool:
 
 
 def _rename(entry: Entry, cause: Unknowable, entries: list[Entry]) -> None:
-    """A name that changes would make each report differ from the last."""
+    """Give the entry a fixed name, because a generated one would make each report differ from the last."""
     taken = {each.id for each in entries}
     ids = (entry.id._replace(name=f"(not known {number})") for number in range(1, len(entries) + 2))
     entry.id = next(id for id in ids if id not in taken)
@@ -92,7 +95,7 @@ def _blur_fields(entry: Entry, other: Entry, cause: Unknowable) -> None:
 
 
 def _blurred(value: Any, other: Any, cause: Unknowable) -> Any:
-    """Where keys or items come and go, the whole map or list is unknown: a field's absence would count as drift."""
+    """If the keys or items differ, the whole map or list is unknowable. Otherwise a missing field would be drift."""
     if isinstance(value, Unknowable) or isinstance(other, Unknowable):
         return value if isinstance(value, Unknowable) else other
     if isinstance(value, dict) and isinstance(other, dict) and value.keys() == other.keys():
@@ -105,6 +108,6 @@ def _blurred(value: Any, other: Any, cause: Unknowable) -> Any:
 
 
 def _key_of(item: Any) -> Any:
-    """What may match an item with its live counterpart. If that is unknown, the item would seem to be replaced."""
+    """The fields that may pair an item with its live counterpart. If one varies, the item would seem to be replaced."""
     keys = ("name", "mountPath", "containerPort", "port", "ip", "topologyKey")
     return [item.get(key) for key in keys] if isinstance(item, dict) else None

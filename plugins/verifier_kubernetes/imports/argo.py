@@ -107,7 +107,7 @@ def _ignore(
     if managers := [item.value for item in draft.items(entry, "managedFieldsManagers", at=at)]:
         if not all(isinstance(name, str) for name in managers):
             raise Untranslatable("managedFieldsManagers must be strings")
-        # Argo CD drops only fields that both sides have, and to own a part of a list is not to own its order.
+        # Argo CD ignores only fields that both sides have. Owning items of a list does not excuse a new order.
         owned = f"!difference.reordered && difference.managers.exists(m, m in {cel(managers)})"
         draft.rule(source, match=match, codes=["changed"], when=owned)
 
@@ -115,7 +115,7 @@ def _ignore(
 def _translated(
     written: Any, match: dict[str, Any], deleted: Deletions, *, is_jq: bool
 ) -> list[tuple[tuple[str, ...], str]]:
-    """Each path, after the tests under which it holds."""
+    """Each path, as a pair of the CEL tests under which it is ignored and its JSONPath."""
     try:
         found = jq.targets(written) if is_jq else [*map(jq.JqTarget, pointer_steps(written, match))]
     except Untranslatable:

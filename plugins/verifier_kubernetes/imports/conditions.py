@@ -1,4 +1,4 @@
-"""CEL for when a deletion takes effect in the other tool, which deletes from each side on its own."""
+"""CEL conditions under which Argo CD or Flux ignores a path. They delete it from each side before comparing."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def holds(subject: str, names: Sequence[str], value: Any) -> str:
 
 
 def in_place(steps: Steps) -> list[str]:
-    """Items may be paired by key, so a position names the same item on both sides only if that has not moved."""
+    """Tests that each position names the same item on both sides. Items are paired by key, so they may have moved."""
     tests: list[str] = []
     for depth, step in enumerate(steps):
         if not isinstance(step, int):
@@ -33,9 +33,9 @@ def in_place(steps: Steps) -> list[str]:
 
 
 def without_error(paths: Sequence[Steps], schema: Schema) -> list[str]:
-    """Argo CD leaves a side as it is if any part of a jq expression fails on it, as `[]` does on a missing list.
+    """Tests that the jq expression succeeds on each side that has the value.
 
-    A side that lacks the value has nothing to lose by that.
+    Argo CD deletes nothing from a side on which any part of the expression fails, as `[]` does on a missing list.
     """
     tests = []
     for side, lacking in zip(_SIDES, ("added", "removed"), strict=True):
@@ -46,7 +46,7 @@ def without_error(paths: Sequence[Steps], schema: Schema) -> list[str]:
 
 
 def _shared(paths: Sequence[Steps]) -> int:
-    """How many steps all paths begin with, up to the first `[]`. Where one of those fails, nothing lies below it."""
+    """How many steps all paths share, up to the first `[]`. If one of those fails, there is nothing below to ignore."""
     for depth, steps in enumerate(zip(*paths, strict=False)):
         if all(isinstance(step, Items) for step in steps):
             return depth + 1

@@ -14,16 +14,16 @@ from verifier_kubernetes.objects.manifests import identity
 
 
 class Untranslatable(Exception):
-    """The text says why."""
+    """A rule has no faithful translation. The message says why."""
 
 
 def cel(value: Any) -> str:
-    """A literal."""
+    """The value as a CEL literal."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def mapping(document: Document, keys: Collection[str]) -> dict[str, Any]:
-    """A key that is not understood might narrow the rule, so it is never passed over."""
+    """The document as a map. An unknown key might narrow the rule, so it raises Untranslatable."""
     if not isinstance(document.value, dict):
         raise Untranslatable("this must be a map")
     if unknown := sorted(document.value.keys() - set(keys)):
@@ -96,7 +96,10 @@ class PolicyDraft:
             self.policy(self.document, "IgnorePolicy", "", rules=self._rules)
 
     def confine(self, *, among_others: bool) -> None:
-        """An application's rules hold only for its own objects, and only the user knows which environment has them."""
+        """Note that these policies are for one application's objects.
+
+        Only the user knows which environment has those.
+        """
         for metadata in (policy["metadata"] for policy in self._policies):
             next_step = "Use it only in an environment that declares those objects."
             if among_others:

@@ -1,4 +1,4 @@
-"""The jq paths that have an equal in JSONPath: fields, positions, `[]`, and `select` on equalities."""
+"""Parse the jq paths that JSONPath can express: fields, positions, `[]`, and `select` on equalities."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ Condition = list[list[Equality]]
 class JqTarget:
     steps: Steps = ()
     when: tuple[str, ...] = ()
-    """CEL, from a `select` on the whole object."""
+    """The CEL tests that come from a `select` on the whole object."""
 
 
 def targets(expression: Any) -> list[JqTarget]:
@@ -149,7 +149,7 @@ def _selected(target: JqTarget, equalities: list[Equality]) -> JqTarget:
     if not target.steps:
         if any(names[:1] not in (("apiVersion",), ("kind",), ("metadata",)) for names, _ in equalities):
             raise Untranslatable("it selects by a field whose default would count, which it does not in Argo CD")
-        # Argo CD deletes from each side on its own, so only a hit on both hides a difference.
+        # Argo CD deletes from each side separately, so a difference is hidden only if both sides are selected.
         tests = (holds(side, *each) for each in equalities for side in ("desired", "observed"))
         return JqTarget((), (*target.when, *tests))
     if not isinstance(last := target.steps[-1], Items):

@@ -86,13 +86,13 @@ class DeletionScope:
 
 
 class Deletions:
-    """The peers delete one path after another, so deleting an item moves those behind it."""
+    """The paths deleted so far. Argo CD and Flux delete one after another, so a deleted item shifts the later ones."""
 
     def __init__(self) -> None:
         self._gone: list[tuple[Steps, DeletionScope]] = []
 
     def originals(self, together: list[Steps], scope: DeletionScope) -> list[Steps]:
-        """What paths that are deleted at once mean in the object as it was."""
+        """Translate paths that are deleted together into positions in the object before any deletion."""
         try:
             self._require_intact(together, scope)
             found = [self._original(steps, scope) for steps in together]
@@ -141,6 +141,6 @@ def _needs(steps: Steps) -> Iterator[Steps]:
 
 
 def _lies_below(steps: Steps, above: Steps) -> bool:
-    """Whether it may, for some object."""
+    """Whether `steps` may lie at or below `above` in some object."""
     pairs = zip(steps, above, strict=False)
     return len(above) <= len(steps) and all(a == b or Items in (type(a), type(b)) for a, b in pairs)

@@ -1,4 +1,4 @@
-"""Rights: those that a plan needs, and the scope that fits those a credential has."""
+"""The roles that a read needs, and the widest scope that a credential's rights allow."""
 
 from __future__ import annotations
 
@@ -97,7 +97,7 @@ def _trial(client: Client, need: ReadNeed) -> ApiError | None:
 
 
 def _stays_unknown(client: Client, need: ReadNeed, error: ApiError) -> str | None:
-    """Narrowing the scope helps neither a declared object nor a switched-off release."""
+    """A note if the failed list leaves a declared object or a switched-off release unknown, whatever the scope."""
     if need.records:
         return f"A switched-off release in {need.namespace} will be unknown. {failed_read(need, ANY, error).next_step}"
     if not need.names:

@@ -67,14 +67,14 @@ class _Answer:
 
 
 class Client:
-    """Thread-safe. Raises InputError for a kubeconfig or credential that is of no use, and ApiError for a read."""
+    """A thread-safe client. An unusable kubeconfig or credential raises InputError, and a failed read ApiError."""
 
     def __init__(self, target: Mapping[str, Any], base: Path) -> None:
         self._cluster, self._user = select(target, base)
         self._route = Route(self._cluster)
         self._impersonation = impersonation(self._user)
         self.address = {"server": self._route.server} | ({"ca": self._route.ca} if self._route.ca else {})
-        """What the kubeconfig says. It is proof only once the server has answered."""
+        """The URL and CA according to the kubeconfig. They prove an identity only once the server has answered."""
         self._barred = self._why_barred(target)
         self._lock = threading.Lock()
         self._session: _Session | None = None
@@ -98,11 +98,11 @@ class Client:
             except ApiError as error:
                 if error.status != 410:
                     raise
-        # A list in one piece has no token that could expire.
+        # The continue token kept expiring, so ask for the list in one piece.
         return self._pages(path, {**(params or {}), "limit": None}, accept)
 
     def review_self(self) -> dict[str, Any]:
-        """Who the server takes us for. It stores nothing."""
+        """Ask the server which user the credential belongs to. The request stores nothing."""
         return self._read(None, _JSON)
 
     def start_over(self) -> None:
@@ -167,7 +167,11 @@ class Client:
             time.sleep(min(asked, LONGEST_PAUSE_SECONDS))
 
     def _give_up(self, session: _Session, error: _NoAnswer) -> NoReturn:
-        """One hanging aggregated API must not cost the other kinds, nor a dead server a time-out for each kind."""
+        """Raise the error, after checking whether the whole server is down.
+
+        If it is, later reads fail at once and do not each wait for a time-out. If only one aggregated API hangs, the
+        other kinds are still read.
+        """
         if not self._dead:
             try:
                 self._exchange(session, "/version", _JSON, min(CONNECT_SECONDS, SILENCE_SECONDS))
@@ -193,7 +197,7 @@ class Client:
         return _Session(credential, self._route.pool(credential.certificate_and_key))
 
     def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> _Answer:
-        """The only place that sends. No caller chooses a method or a body: without a path, it is the review."""
+        """Send a GET for the path, or the SelfSubjectReview if it is None. No other code sends a request."""
         headers = urllib3.HTTPHeaderDict({"Accept": accept, "User-Agent": "verifier"})
         headers.extend(self._impersonation)
         if not self._cluster.values.get("disable-compression"):
@@ -219,7 +223,7 @@ class Client:
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > MAX_ANSWER_BYTES:
                     response.close()
-                    chunks.clear()  # The exception keeps this frame alive.
+                    chunks.clear()  # The exception would keep these bytes in memory.
                     raise _NoAnswer(f"the answer is larger than the limit of {MAX_ANSWER_BYTES >> 20} MiB", False)
                 if time.monotonic() > deadline:
                     response.close()
@@ -232,7 +236,7 @@ class Client:
 
 
 def _transport_fault(error: Exception) -> tuple[str, bool]:
-    """In our own words, since a library's may quote a header or the body; and whether to try again."""
+    """Describe the fault, and say whether to try again. The library's own text may quote a header or the body."""
     cause = error.args[0] if error.args else None
     if isinstance(cause, ssl.SSLCertVerificationError):
         return f"has a certificate that the kubeconfig does not trust: {cause.verify_message}", False
@@ -268,7 +272,7 @@ def _described(answer: _Answer, credential: Credential) -> str:
         status = _decoded(answer.body)
     except ApiError:
         status = {}
-    # Only a Status is quoted, and no server error: a gateway's page or a failed conversion can hold anything.
+    # Only the message of a Status below 500 is quoted. A gateway's page or a failed conversion can hold anything.
     message = status.get("message") if status.get("kind") == "Status" and answer.status < 500 else None
     if not isinstance(message, str):
         return f"HTTP {answer.status}: {responses.get(answer.status, 'the request failed')}"

@@ -37,13 +37,14 @@ class Cluster:
         self._target = target = question.target
         self._from_outside = bool(target.get("inCluster") and target.get("context"))
         if self._from_outside:
-            # A Pod needs its role before it first runs. Its address, CA and user are not those of whoever makes it.
+            # The role is generated from outside, before the Pod first runs. The pinned address, CA and user are the
+            # Pod's, so they do not apply to this connection.
             self._target = {key: target[key] for key in ("context", "kubeconfig", "uid") if key in target}
         self._client = Client(self._target, question.base)
         self._told_to_renders: dict[str, object] = {}
 
     def capabilities(self) -> tuple[str, list[str]] | None:
-        """None where the server does not tell, which the observation will then report."""
+        """The server's version and API versions, or None if they cannot be read. The observation then reports why."""
         try:
             if _objections(self._target, identify(self._client, self._target)):
                 return None
@@ -54,7 +55,7 @@ class Cluster:
         return version, apis
 
     def identified_client(self) -> Client | None:
-        """None unless the server answers, and is the declared target."""
+        """The client, or None unless the server answers and is the declared target."""
         try:
             return None if _objections(self._target, identify(self._client, self._target)) else self._client
         except ApiError:
@@ -91,7 +92,7 @@ class Cluster:
         return Proposal(target, scope, notes)
 
     def least_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str:
-        """The pinned user is the one who gets the role, and need not be the one who asks for it."""
+        """The pinned user is not checked, because that user receives the role and someone else may generate it."""
         discovery = self._discovery({key: value for key, value in self._target.items() if key != "user"})
         plan = ReadPlan(discovery, declaration, Scope(question.scope, declaration), related)
         name = re.sub(r"[^a-z0-9.-]+", "-", f"verifier-{question.environment or 'reader'}".lower())
@@ -121,7 +122,11 @@ def _unreachable(error: ApiError) -> InputError:
 
 
 def identify(client: Client, declared: Mapping[str, Any]) -> dict[str, str]:
-    """An observation's `target`: what could be read, its `proof`, and whether the cluster was `pinned` and matched."""
+    """Ask the cluster which one it is, for an observation's `target`.
+
+    Beside the values that could be read, `proof` says what proves them, and `pinned` says whether the declared pins
+    name one cluster and match.
+    """
     seen = dict(client.address)
     if refusals(declared, seen):
         return seen | {"pinned": "no"}
@@ -145,7 +150,7 @@ def identify(client: Client, declared: Mapping[str, Any]) -> dict[str, str]:
 
 
 def pins(client: Client) -> dict[str, str]:
-    """What `init` writes. The uid alone outlives a new address or CA, and is the same for every team member."""
+    """The pins that `init` writes. The uid is preferred: it outlives a new address or CA, and is the same for all."""
     seen = identify(client, {})
     if "uid" in seen:
         return {"uid": seen["uid"]}

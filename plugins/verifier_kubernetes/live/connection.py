@@ -1,4 +1,4 @@
-"""How a cluster is reached: its URL, the authority that vouches for it, and the proxy on the way."""
+"""How a cluster is reached: its URL, its certificate authority, and any proxy on the way."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Route:
 
     @property
     def ca(self) -> str | None:
-        """The fingerprint of all that is trusted for this server. None if its certificate is not checked."""
+        """The fingerprint of the CA certificates that are trusted for this server, or None if TLS is not verified."""
         if not self._verified:
             return None
         return f"sha256:{hashlib.sha256(self._authorities).hexdigest()}" if self._authorities else SYSTEM_CA
@@ -52,12 +52,12 @@ class Route:
         if not proxy:
             return urllib3.PoolManager(**options)
         if self.encrypted and proxy.lower().startswith("https://"):
-            # kubectl greets the proxy with the cluster's TLS settings: its CA, server name and client certificate.
+            # kubectl uses the cluster's CA, server name and client certificate for the connection to the proxy too.
             options["proxy_ssl_context"] = self._tls(certificate_and_key)
             options["proxy_assert_hostname"] = options["server_hostname"] if self._verified else None
         try:
             return _through(proxy if "://" in proxy else f"http://{proxy}", options)
-        except ValueError:  # Its text has the URL, and so perhaps a password.
+        except ValueError:  # Its message holds the URL, and so perhaps a password.
             raise self._cluster.fault("the proxy's URL is not valid", "Correct proxy-url or HTTPS_PROXY.") from None
 
     def _read_authorities(self) -> bytes:
@@ -95,7 +95,7 @@ class Route:
 
 
 def proxy_from_environment(server: str) -> str:
-    """By kubectl's rules: never for loopback, and NO_PROXY takes domains, addresses and networks."""
+    """The proxy that kubectl would use. Loopback gets none, and NO_PROXY may list domains, addresses and networks."""
     url = urlsplit(server)
     host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
     exempt = ["localhost", "127.0.0.0/8", "::1", *_variable("no_proxy").lower().replace(",", " ").split()]

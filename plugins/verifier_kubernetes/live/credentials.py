@@ -1,4 +1,4 @@
-"""A kubeconfig user's credential. One that cannot be had is refused: no request goes out anonymously instead."""
+"""The credential of a kubeconfig user. If it cannot be obtained, that is an error: no anonymous request is sent."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Credential:
 
 
 def credential_of(user: Section, cluster: Section, rejected: Credential | None = None) -> Credential:
-    """Asked again after a 401, so that a rotated token file or a revoked exec credential is renewed."""
+    """Read the credential. After a 401 it is called again, to pick up a rotated token or a new exec credential."""
     certificate, key = user.pem("client-certificate"), user.pem("client-key")
     token, grant = _token(user), None
     if not token and user.typed("auth-provider", dict):
@@ -58,7 +58,7 @@ def impersonation(user: Section) -> list[tuple[str, str]]:
 
 
 def _stored_id_token(user: Section) -> str:
-    """Never refreshed: that can spend the refresh token, and the new one could not be written back."""
+    """The OIDC token as stored. Refreshing it could use up the refresh token, and the kubeconfig is never written."""
     provider = Section(user.typed("auth-provider", dict), user.file)
     token = Section(provider.typed("config", dict), user.file).text("id-token")
     if provider.text("name") != "oidc" or not token:
@@ -67,7 +67,7 @@ def _stored_id_token(user: Section) -> str:
 
 
 def _token(user: Section) -> str:
-    """The file comes first, since it may be rotated. As in kubectl, `token` serves while the file gives none."""
+    """As in kubectl, `tokenFile` wins, since it may be rotated, and `token` is used if the file gives none."""
     written = user.text("token").strip()
     try:
         token = user.file_content("tokenFile").decode(errors="replace").strip() or written

@@ -62,7 +62,7 @@ class Discovery:
         self.versions.setdefault(served.key, {}).setdefault(served.version, served)
 
     def find(self, group: str, kind: str, version: str = "") -> Served | None:
-        """In this version if it is served, or else in the preferred one."""
+        """The kind in this version if that is served, or else in the preferred version."""
         versions = self.versions.get((group, kind), {})
         return versions.get(version) or next(iter(versions.values()), None)
 
@@ -76,7 +76,7 @@ class Discovery:
         return self._without_aliases([s for s in self.preferred() if "list" in s.verbs and s.key != _NOT_STORED])
 
     def api_versions(self) -> list[str]:
-        """As Helm's `.Capabilities.APIVersions` has them."""
+        """The API versions and kinds, spelled as in Helm's `.Capabilities.APIVersions`."""
         every = [served for versions in self.versions.values() for served in versions.values()]
         silent = {f"{group}/{version}" for group, versions in self.broken.items() for version in versions}
         return sorted(silent | {s.api_version for s in every} | {f"{s.api_version}/{s.kind}" for s in every})

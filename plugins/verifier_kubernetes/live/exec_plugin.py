@@ -24,7 +24,7 @@ _LOG_IN = "Read the plugin's own message on standard error, and log in again."
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Grant:
-    """What a plugin gave."""
+    """The credential that a plugin returned."""
 
     token: str
     certificate: bytes

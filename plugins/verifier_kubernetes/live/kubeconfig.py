@@ -51,7 +51,7 @@ class Section:
 
 
 def select(target: Mapping[str, Any], base: Path) -> tuple[Section, Section]:
-    """The cluster and the user."""
+    """The kubeconfig's cluster and user for this target."""
     if target.get("inCluster"):
         return _own_service_account(target)
     files = _files(target.get("kubeconfig"), base)

@@ -49,7 +49,8 @@ class Observer:
         self._reads += [Read(*id) for id in sorted(self._kept) if id not in self._plan.declared and id.name != ANY]
         for id, value in self._seen.items():
             if id not in self._kept and is_secret(value) and not is_record(value):
-                sealed(value, self._tools.sealer)  # So that copies of its data in the kept objects are sealed too.
+                # This tells the sealer the data, so that copies of it in the kept objects are sealed too.
+                sealed(value, self._tools.sealer)
         entries = [observed_entry(_storable(self._kept[id]), self._tools.sealer) for id in sorted(self._kept)]
         return Observation(entries, Coverage(dict.fromkeys(self._reads)), "live", details=details)
 
@@ -69,7 +70,7 @@ class Observer:
                 self._kept[id] = value
 
     def _record(self, fetched: Fetched) -> None:
-        """A list of which only a part is kept vouches for the declared names alone."""
+        """Record what was read. If only a part of a list is kept, it is evidence for the declared names alone."""
         need = fetched.need
         if fetched.error and self._plan.can_spare(need):
             return  # It stays unread, so a policy that does look it up is still unknown.
@@ -82,7 +83,10 @@ class Observer:
             self._reads.append(Read(*need.served.key, need.namespace))
 
     def _without_pods(self, results: list[Fetched]) -> None:
-        """To withhold the right to read Pods is a choice. Any other failure must not hide what they would show."""
+        """Mark a workload as unreadable if listing its Pods failed.
+
+        A 403 does not count, since that right is optional.
+        """
         errors = {each.need.namespace: each.error for each in results if each.need.pods and each.error}
         for id in self._plan.declared if errors else ():
             error = errors.get(id.namespace)
@@ -90,7 +94,7 @@ class Observer:
                 self._reads.append(Read(*id, f"its Pods could not be read: {error}"))
 
     def _keep_owners(self, results: list[Fetched]) -> None:
-        """An orphan is judged by where its chain of owners leads."""
+        """Read and keep the owners of each orphan, because its verdict depends on where that chain leads."""
         listed = {
             (*each.need.served.key, each.need.namespace)
             for each in results
@@ -101,7 +105,7 @@ class Observer:
         while pending:
             owners = {id for value in pending for id, _ in owner_references(value, self._is_namespaced)} - tried
             tried |= owners
-            # Even a list that lacked an owner is not the last word: the owner may have been made just after it.
+            # An owner that a list lacked is asked for again, since it may have been created just after that list.
             unseen = sorted(owners - self._seen.keys() - self._plan.declared.keys())
             answers = in_parallel(self._get_owner, unseen, "Reading owners", self._tools)
             for id, answer in zip(unseen, answers, strict=True):
@@ -119,7 +123,10 @@ class Observer:
         return served is None or served.namespaced
 
     def _get_owner(self, id: ResourceId) -> Node | ApiError | None:
-        """A kind that is not served has no objects, unless its group is only silent."""
+        """None if there is no such owner.
+
+        A kind that is not served has no objects, unless its group failed to answer.
+        """
         if served := self._plan.discovery.find(id.group, id.kind):
             return get_one(self._client, served, *id[2:]) if served.namespaced == bool(id.namespace) else None
         return ApiError(None, "its group does not answer") if id.group in self._plan.discovery.broken else None
@@ -128,7 +135,7 @@ class Observer:
         return in_parallel(lambda job: get_one(self._client, job[0], *job[1][2:]), wanted, activity, self._tools)
 
     def _learn_schemas(self) -> list[Node]:
-        """Keeps the CRD of each custom kind that will be compared, and gives OpenAPI for those without one."""
+        """Keep the CRD of each custom kind that will be compared. Returns OpenAPI documents for those without one."""
         needs = [
             need
             for need in self._plan.needs
@@ -149,7 +156,10 @@ class Observer:
         return documents
 
     def _without_schema(self, need: ReadNeed, cause: str) -> None:
-        """Its defaults would pass for drift, and its readiness could not be told."""
+        """Mark the objects as unreadable.
+
+        Without their schema, defaults would look like drift and readiness be unclear.
+        """
         found = (id for id in map(need.id, sorted(need.names)) if id in self._kept)
         self._reads += [Read(*id, f"its schema could not be read: {cause}", _SCHEMA_STEP) for id in found]
 

@@ -1,4 +1,4 @@
-"""What a question needs to have read. The observer, the least role and `init` all start from here."""
+"""Plan which kinds to read in which namespaces. The observer, `observe --role` and `init` all use this plan."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class ReadNeed:
     served: Served
     namespace: str
     names: set[str] = field(default_factory=set)
-    """Those that are declared in this version."""
+    """The names of the objects that are declared in this version."""
     whole: bool = False
     """Every object is kept, so the observation can vouch for the absence of any."""
     searched: bool = False
@@ -51,7 +51,7 @@ class ReadPlan:
         self.discovery = discovery
         self.scope = scope
         self.settled: list[Read] = []
-        """What discovery alone decides: a kind that is not served has no objects, and a silent group tells nothing."""
+        """The reads that need no request: an unserved kind has no objects, and a broken group is unreadable."""
         self.declared: dict[ResourceId, str] = {}
         """The API version in which each declared object is read."""
         self.record_kind = ("", "ConfigMap") if record_stores()[0] == "configmaps" else RECORD_KIND
@@ -65,7 +65,7 @@ class ReadPlan:
             self._add_scope()
         recorded = declared_releases(declaration) if scope.has_kind(*RECORD_KIND) else needing_records(declaration)
         self.record_namespaces = {release.namespace for release in recorded}
-        """Where Helm's records are read. A scope that leaves out Secrets asks for them only where it must."""
+        """The namespaces whose Helm records are read. If the scope excludes Secrets, only needed records count."""
 
     @property
     def needs(self) -> list[ReadNeed]:
@@ -78,7 +78,7 @@ class ReadPlan:
         return str(self.scope.selector) if need.searched else RECORD_SELECTOR
 
     def can_spare(self, need: ReadNeed) -> bool:
-        """Autoscalers are looked up beside every object, but matter only where one can be scaled."""
+        """Whether this read may fail without harm: it is for autoscalers, and nothing declared there can be scaled."""
         if need.served.key != AUTOSCALER or need.names or need.searched:
             return False
         if need.namespace in self.scope.whole_namespaces:
@@ -122,7 +122,7 @@ class ReadPlan:
             self.settled += [_silent(each, kind) for each in silent] or [Read(group if dot else ANY, kind)]
 
     def _add_composites(self) -> None:
-        """A Crossplane claim is judged by its composite, whose kind no policy can name. The two share a group."""
+        """Read the composites in the group of each Crossplane claim. Its readiness needs them, and their kinds vary."""
         groups = {
             served.group for (served, _), need in self._needs.items() if need.names and "claim" in served.categories
         }
@@ -136,7 +136,7 @@ class ReadPlan:
             for place in scope.places(served.namespaced, self.reach) if scope.has_kind(*served.key) else ():
                 need = self._need(served, place)
                 need.searched = True
-                # The rules for derived objects look their makers up.
+                # The rules for derived objects look up the objects that cause them, so all of those are kept.
                 need.whole |= place in scope.whole_namespaces or served.key in MAKE_UNOWNED_OBJECTS
             if served.namespaced and scope.has_kind(*served.key):
                 for namespace in scope.whole_namespaces:

@@ -17,7 +17,7 @@ from verifier_kubernetes.nodes import Node, child, text
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# With fewer, a list of the whole cluster would fetch much that is not needed to save little.
+# From this many namespaces on, one list of the whole cluster is cheaper than a list for each namespace.
 _NAMESPACES_WORTH_ONE_LIST = 4
 
 
@@ -28,7 +28,7 @@ class Fetched:
     error: ApiError | None = None
     """Why the list failed."""
     by_name: dict[str, ApiError | None] = field(default_factory=dict)
-    """How each `get` went that stood in for the list."""
+    """If the list was refused, the error or None for each object that was then read by name."""
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job], activity: str, tools: Tools) -> list[Result]:

@@ -20,7 +20,7 @@ from verifier_kubernetes.schemas.openapi import resources, trim_openapi
 
 
 def read_schemas(client: Client, kinds: Collection[Served], tools: Tools) -> tuple[list[Node], dict[Served, str]]:
-    """The trimmed documents, and for each kind that they do not describe, why not."""
+    """The trimmed OpenAPI documents, and the reason for each kind that they do not describe."""
     if not kinds:
         return [], {}
     try:

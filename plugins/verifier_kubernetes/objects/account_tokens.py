@@ -1,4 +1,4 @@
-"""Which data of a service account's token Secret was not put there by Kubernetes."""
+"""Detect data in a service account's token Secret that Kubernetes did not put there."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _FILLED_KEYS = ("token", "namespace", "ca.crt")
 
 
 def holds_strange_token(value: dict[str, Any]) -> bool:
-    """Asked before the data is sealed. The claims of a token name the Secret that it was issued for."""
+    """Whether the token's claims name another Secret than this one. Call it before the data is sealed."""
     if value.get("type") != _TYPE or not (token := text(child(value, "data").get("token"))):
         return False
     try:
@@ -32,7 +32,10 @@ def holds_strange_token(value: dict[str, Any]) -> bool:
 
 
 def replaced_keys(secret: Entry) -> list[str]:
-    """The controller goes by several names, so it is known by what it does: it notes the uid of the account."""
+    """The keys that someone other than the token controller has written.
+
+    The controller's manager name varies, so it is recognized as the one that wrote the account's uid annotation.
+    """
     if secret.value.get("type") != _TYPE:
         return []
 

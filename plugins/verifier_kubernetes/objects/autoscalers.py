@@ -1,4 +1,4 @@
-"""A HorizontalPodAutoscaler in `autoscaling/v1` as it is in `v2`. Version 1 keeps most of it in annotations."""
+"""Convert a HorizontalPodAutoscaler from `autoscaling/v1`, which keeps most fields in annotations, to `v2`."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ def _metric(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_camel_case(value: Any) -> Any:
-    """The annotation holds the Go struct's own field names."""
+    """The annotation uses Go's field names, which start with a capital letter."""
     if isinstance(value, dict):
         return {key[:1].lower() + key[1:]: _in_camel_case(inner) for key, inner in value.items() if inner is not None}
     return [_in_camel_case(item) for item in value] if isinstance(value, list) else value

@@ -1,4 +1,4 @@
-"""The declared side."""
+"""Turn manifests into the entries of the declared side, with each object in its namespace."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _HELM_SOURCE = re.compile(r"^# Source: (.+)$", re.MULTILINE)
 def declared_entries(
     documents: Iterable[Document], namespace: str | None, sealer: Sealer, remarks: Remarks, *, written: bool = False
 ) -> list[Entry]:
-    """Every entry gets a namespace; `in_their_scope` takes it from those that are cluster-scoped."""
+    """Every entry gets a namespace here. `in_their_scope` later removes it from the cluster-scoped ones."""
     entries, captured = [], []
     for document in objects_in(documents, remarks):
         entry = _entry(document, sealer, remarks)
@@ -42,7 +42,10 @@ def declared_entries(
 
 
 def in_their_scope(entries: Sequence[Entry], catalog: Catalog, seen_unscoped: set[tuple[str, str]]) -> list[Entry]:
-    """A kind that the catalog lacks is cluster-scoped if it was observed so. Raises InputError for duplicates."""
+    """Remove the namespace from cluster-scoped objects, and raise InputError if an object is declared twice.
+
+    A kind that the catalog lacks counts as cluster-scoped if it is in `seen_unscoped`.
+    """
     placed: dict[tuple[ResourceId, int], Entry] = {}
     problems = []
     for entry in entries:
@@ -68,7 +71,10 @@ def unreproducible_gap(entry: Entry) -> Gap | None:
 
 
 def renamed_gaps(entries: Iterable[Entry]) -> dict[tuple[str, ...], Gap]:
-    """By group, kind and namespace: where an undeclared object may be one whose name a render cannot reproduce."""
+    """A gap for each (group, kind, namespace) that has a declared object whose name a render cannot reproduce.
+
+    An undeclared object there may be that very object, so it cannot be called an orphan.
+    """
     return {
         entry.id[:3]: Gap("not-comparable", f"may be the object that {note['message']}", note["nextStep"])
         for entry in entries

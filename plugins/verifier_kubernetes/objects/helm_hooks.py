@@ -18,18 +18,21 @@ _INSTALL = {"pre-install", "post-install"}
 _UPGRADE = {"pre-upgrade", "post-upgrade"}
 _TESTS = {"test", "test-success"}
 _NOWHERE = "(hook)"
-# They are work, not state: the release's status says how it went, and the cluster may clear them away.
+# A hook of these kinds runs once. The release's status says how it went, and the cluster may then delete it.
 _WORK = (("batch", "Job"), ("", "Pod"))
 
 
 def lasting(entries: Sequence[Entry]) -> list[Entry]:
-    """Without the hooks that leave no object. One that shares its name with another has none of its own."""
+    """The entries that leave an object in the cluster. A hook that shares its id with another entry is left out."""
     counts = Counter(entry.id for entry in entries)
     return [entry for entry in entries if not is_hook(entry) or (counts[entry.id] == 1 and _stays(entry))]
 
 
 def passing(entries: Sequence[Entry]) -> list[Entry]:
-    """The other hooks of an install or an upgrade. Nothing is left to observe, so each is named for its place."""
+    """The hooks of an install or an upgrade that leave no object.
+
+    They cannot be observed, so each is renamed after its template and its position in that template.
+    """
     kept, counts, found = {id(entry) for entry in lasting(entries)}, Counter[tuple[str, ...]](), []
     for entry in entries:
         if id(entry) not in kept and _runs(entry) and not _listed(entry, "helm.sh/hook") & _TESTS:
@@ -53,7 +56,7 @@ def runs_on_upgrade(entry: Entry) -> bool:
 
 
 def is_kept(entry: Entry) -> bool:
-    """Helm leaves it in place once the chart no longer renders it."""
+    """Whether Helm leaves the object in place once the chart no longer renders it."""
     return is_hook(entry) or "keep" in _listed(entry, "helm.sh/resource-policy")
 
 
@@ -62,7 +65,7 @@ def must_exist(entry: Entry) -> Entry:
 
 
 def is_from_crds(entry: Entry) -> bool:
-    """Helm creates the files under `crds/` as they are, and leaves alone what exists."""
+    """Whether it comes from a chart's `crds/` folder. Helm creates such an object once, and never updates it."""
     steps = entry.cited.get("template", "").split("/")[1:]
     while steps[:1] == ["charts"]:
         steps = steps[2:]

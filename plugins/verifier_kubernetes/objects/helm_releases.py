@@ -1,4 +1,4 @@
-"""The marks that Helm leaves on a cluster."""
+"""Helm releases, and the labels and annotations that tie an object or a record to its release."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ RECORD_KIND = ("", "Secret")
 RECORD_SELECTOR = "owner=helm"
 RECORD_PREFIX = "sh.helm.release.v1."
 FROM_RECORD = "fromRecord"
-"""In an entry's notes: the `release` whose record bears on it, its `label` there, and whether it `needs` the record."""
+"""In an entry's notes, if Helm's record may complete the entry.
+
+It holds the `release`, the `label` that names the entry in the evidence, and whether the entry `needs` the record in
+order to be judged.
+"""
 _LONGEST_REVISION = 19
 
 
@@ -33,7 +37,7 @@ def record_stores() -> tuple[str, str]:
 
 
 def declared_releases(declaration: Declaration) -> list[Release]:
-    """Those that are meant to be installed."""
+    """The releases that are meant to be installed."""
     listed = declaration.details.get("releases", ())
     return sorted({Release(each["namespace"], each["name"]) for each in listed if each["installed"]})
 
@@ -47,7 +51,7 @@ def needing_records(declaration: Declaration) -> set[Release]:
 
 
 def is_record(value: Mapping[str, Any]) -> bool:
-    """A record holds a revision's values and its whole manifest, Secrets included."""
+    """Whether it is Helm's record of a revision, which holds the values and the whole manifest, Secrets included."""
     if value["apiVersion"] != "v1" or value["kind"] not in ("Secret", "ConfigMap"):
         return False
     named = text(value["metadata"].get("name")).startswith(RECORD_PREFIX)
@@ -55,7 +59,7 @@ def is_record(value: Mapping[str, Any]) -> bool:
 
 
 def release_of(value: Mapping[str, Any]) -> Release:
-    """Its parts are empty for an object that belongs to none."""
+    """The release that an object belongs to. Its name and namespace are empty if there is none."""
     if is_record(value):
         return Release(text(value["metadata"].get("namespace")), text(labels_of(value).get("name")))
     marks = child(value, "metadata", "annotations")

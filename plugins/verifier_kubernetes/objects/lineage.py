@@ -12,7 +12,7 @@ from verifier_kubernetes.schemas.builtin_table import builtin_table
 MAKE_UNOWNED_OBJECTS = (("", "Service"), ("", "ServiceAccount"), ("apps", "StatefulSet"))
 
 IsNamespaced = Callable[[str, str], bool]
-"""Is given a group and a kind."""
+"""Says whether the kind with this group and name is namespaced."""
 
 _MAX_ANCESTORS = 100
 _STORED_AS = {("project.openshift.io", "Project"): "Namespace"}
@@ -25,7 +25,7 @@ class Lineage:
         self._namespaced = namespaced
 
     def owner_fact(self, entry: Entry, declared: Container[ResourceId], in_scope: Container[ResourceId]) -> str:
-        """One of declared, in-scope, unobserved, outside, missing and none."""
+        """Where the chain of owners leads: `declared`, `in-scope`, `unobserved`, `outside`, `missing` or `none`."""
         if not entry.value["metadata"].get("ownerReferences"):
             return "none"
         ancestors, unobserved = self._ancestors(entry)
@@ -38,14 +38,14 @@ class Lineage:
         return "unobserved" if unobserved else "outside" if ancestors else "missing"
 
     def owner_gap(self, entry: Entry) -> Gap:
-        """Why nobody knows where the chain leads, for an object whose fact is `unobserved`."""
+        """The gap of an object whose owner fact is `unobserved`."""
         owner, gap = self._ancestors(entry)[1][0]
         return Gap(
             "unreadable", f"is not declared, and may follow from its owner {owner}: {gap.message}", gap.next_step
         )
 
     def _ancestors(self, entry: Entry) -> tuple[set[ResourceId], list[tuple[ResourceId, Gap]]]:
-        """The owners that exist, and those of which the evidence cannot tell."""
+        """The direct and indirect owners that exist, and those whose existence the evidence cannot show."""
         ancestors: set[ResourceId] = set()
         unobserved: list[tuple[ResourceId, Gap]] = []
         pending = [entry]
@@ -53,7 +53,7 @@ class Lineage:
             for id, uid in owner_references(pending.pop().value, self._namespaced):
                 if (owner := self._observed.get(id)) is None:
                     unobserved += [(id, gap)] if (gap := self._coverage.gap(*id)) else []
-                # With another uid it is a later object of the same name, which owns nothing of the earlier one's.
+                # An object with the owner's name but another uid was created later, and is not the owner.
                 elif id not in ancestors and uid in ("", _uid(owner)):
                     ancestors.add(id)
                     pending.append(owner)

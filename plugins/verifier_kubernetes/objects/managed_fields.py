@@ -9,7 +9,8 @@ from typing import Any
 from verifier.plugin import ABSENT, Entry, EvidenceError, Item, Lookup, Manager, Path
 from verifier_kubernetes.nodes import Node, child, text
 
-# A leaf stands for an atomic value, which its manager owns whole, and also for a struct that was sent empty.
+# In managedFields, a leaf normally means that its manager owns the whole value. A struct that was sent empty is a leaf
+# too, so for these fields a leaf says nothing about what lies below.
 _OFTEN_SENT_EMPTY = frozenset(
     f"f:{name}"
     for name in (
@@ -58,7 +59,7 @@ def _owners(records: list[Node], path: Path) -> list[Node]:
 
 
 def _item(node: Node, step: Item) -> Any:
-    """A manager can own an item that is not there, if the server dropped what it sent."""
+    """The part of the ownership tree for a list item. It may exist even if the server dropped the item itself."""
     item = step.desired if step.observed is ABSENT else step.observed
     for key, below in node.items():
         named = _named_by(key)

@@ -55,14 +55,21 @@ def labels_of(value: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _losses(document: Document) -> list[Problem]:
-    """Charts often repeat a key by accident, and whoever installs one can neither mend that nor is harmed by it."""
+    """The problems for content that parsing dropped, such as a repeated key.
+
+    In Helm's output only the loss of a whole object counts. Charts often repeat a key by accident, which does no harm
+    and which the person who installs the chart cannot mend.
+    """
     if document.is_json and "resourceVersion" in child(document.value, "metadata"):
-        return []  # A server wrote it, and looking would take a second parse.
+        return []  # A server repeats no keys, and checking would take a second parse.
     return document.losses(objects_only="# Source: " in document.comment)
 
 
 def _is_something_else(value: Any) -> bool:
-    """Values, a Chart.yaml or a tool's settings. What has any two marks of a manifest is a broken one instead."""
+    """Whether it is clearly no manifest, such as a values file, a Chart.yaml or a tool's settings.
+
+    A document with at least two of `apiVersion`, `kind` and a name counts as a manifest, even if it is a broken one.
+    """
     if isinstance(value, list):
         return all(map(_is_something_else, value))
     if not isinstance(value, dict) or text(value.get("apiVersion")).rpartition("/")[0] in _TOOL_GROUPS:
@@ -91,7 +98,7 @@ def _unpacked(document: Document, remarks: Remarks) -> Iterator[Document]:
 
 
 def _is_list(value: Any) -> bool:
-    """A list may have a name. So may a custom kind that ends in `List`, but its `items` are no objects."""
+    """Whether it is a list of objects, and not a custom resource whose kind happens to end in `List`."""
     if not (isinstance(value, dict) and text(value.get("kind")).endswith("List")):
         return False
     if not isinstance(items := value.get("items", 0), list | None):

@@ -1,4 +1,4 @@
-"""The observed side, from what an API server returned."""
+"""Turn what an API server returned, live or in a dump, into the entries of the observed side."""
 
 from __future__ import annotations
 
@@ -22,7 +22,8 @@ _PINNED = re.compile(r'"image":"[^"@]*@(sha256:[0-9a-f]{64})"')
 
 
 def observed_entry(value: dict[str, Any], sealer: Sealer) -> Entry:
-    if value["kind"] == "ConfigMap" and is_record(value):  # It holds the release's Secrets, and nothing would seal it.
+    # Helm's record holds the release's Secrets, and the data of a ConfigMap is not sealed.
+    if value["kind"] == "ConfigMap" and is_record(value):
         value = {key: content for key, content in value.items() if key != "data"}
     notes = _applied_notes(value)
     entry = Entry(identity(value), sealed(value, sealer), notes=notes)
@@ -65,7 +66,7 @@ def read_dump(documents: Sequence[Document], complete: bool, sealer: Sealer) -> 
 
 
 def _disagree(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    """kubectl leaves out managedFields unless it is asked for them."""
+    """Whether two copies differ, apart from managedFields, which kubectl leaves out unless it is asked for them."""
     if one is other or one["kind"] in _SERVED_WITHOUT_STORAGE:
         return False
     one, other = (each | {"metadata": each["metadata"] | {"managedFields": None}} for each in (one, other))
@@ -78,6 +79,7 @@ def _revision(entry: Entry) -> tuple[Any, Any]:
 
 
 def _applied_notes(value: dict[str, Any]) -> dict[str, Any]:
+    """The digests must be noted now, because the annotation that holds them is about to be sealed."""
     manifest = text(child(value, "metadata", "annotations").get("kubectl.kubernetes.io/last-applied-configuration"))
     digests = sorted(set(_PINNED.findall(manifest)))
     return {APPLIED_DIGESTS: digests} if digests and value.get("kind") != "Secret" else {}

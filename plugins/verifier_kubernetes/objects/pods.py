@@ -1,4 +1,7 @@
-"""The Pods of a workload, summed up so that a policy's cost does not grow with their number."""
+"""A summary of a workload's Pods: their images, their health, and the edits that people made to them.
+
+Pods that are alike are reported once, so that a policy's cost does not grow with their number.
+"""
 
 from __future__ import annotations
 
@@ -21,12 +24,12 @@ WORKLOADS = frozenset(
     }
 )
 
-# The makers of ReplicaSets name each after themselves and the hash in this label, so no ReplicaSet has to be read.
+# These workloads name a ReplicaSet after themselves plus the hash in this label, so no ReplicaSet has to be read.
 _HASH_LABELS = {"pod-template-hash": ("apps", "Deployment"), "rollouts-pod-template-hash": ("argoproj.io", "Rollout")}
 _LISTS = {"containers": "containerStatuses", "initContainers": "initContainerStatuses"}
 _RESTARTS_OF_A_LOOP = 3
 
-# Operators and autoscalers write to Pods as their job, under names that nobody can list. The tools of people are few.
+# The manager names of tools that people use. Controllers edit Pods too, but their names are too many to list.
 _HAND_TOOL = re.compile(r"kubectl|(oc|k9s|curl|dashboard|headlamp|mozilla|node-fetch|openapi-generator)$", re.I)
 
 
@@ -127,7 +130,10 @@ def _health(status: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _edits(pod: Entry, makers: set[str], template: Node) -> Iterator[Node]:
-    """`makers` are the managers that made the Pod. Each path starts at the template."""
+    """Where a person has made the Pod differ from its template, apart from its images.
+
+    `makers` are the managers that created the Pod. Each path is relative to the template.
+    """
     for container in _debuggers(pod):
         name = text(container.get("name"))
         yield _edit(f".spec.ephemeralContainers[?(@.name=='{name}')]", None, container.get("image"))
@@ -140,7 +146,7 @@ def _edits(pod: Entry, makers: set[str], template: Node) -> Iterator[Node]:
 
 
 def _debuggers(pod: Entry) -> Iterator[Node]:
-    """No Pod is made with an ephemeral container, and one that has ended cannot be taken out."""
+    """The ephemeral containers that have not ended. Someone added each by hand, and an ended one cannot be removed."""
     statuses = map(child, sequence(child(pod.value, "status").get("ephemeralContainerStatuses")))
     ended = {text(each.get("name")) for each in statuses if "terminated" in child(each, "state")}
     containers = map(child, sequence(child(pod.value, "spec").get("ephemeralContainers")))
@@ -148,11 +154,11 @@ def _debuggers(pod: Entry) -> Iterator[Node]:
 
 
 def _differences(pod: Node, template: Node) -> Iterator[tuple[Path, Node]]:
-    """Only in the fields that the server lets one change in a running Pod."""
+    """The differences from the template, in the fields that the server allows to change in a running Pod."""
     for field in ("labels", "annotations"):
         due = child(template, "metadata", field)
         for key, value in child(pod, "metadata", field).items():
-            # Sidecars that elect a leader add their labels with kubectl too.
+            # An added label does not count, because sidecars that elect a leader add theirs with kubectl too.
             if value != due.get(key) and (key in due or field == "annotations"):
                 edit = _edit(f".metadata.{field}{_step(key)}", due.get(key), value)
                 yield ("metadata", field, key), edit | {"annotation": key if field == "annotations" else ""}

@@ -16,7 +16,7 @@ Refuse = Callable[[list[str], str], None]
 _OBJECT_COPY = re.compile(r"last-?applied|/original\Z|/applied\Z", re.IGNORECASE)
 _KUBECTL_COPY = "kubectl.kubernetes.io/last-applied-configuration"
 _QUOTED_DATA = re.compile(r"""\b(data|stringData)\\?["']?\s*:""")
-# These name things, and a release or an account may well be called what a user name in the data is.
+# These annotations hold names. A release or an account may have the same name as a user in the Secret's data.
 _NAMING_ANNOTATIONS = ("meta.helm.sh/", "helm.sh/", "kubernetes.io/service-account.", "cert-manager.io/")
 _SHORTEST_TELLING_VALUE = 6
 _SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "data"})
@@ -49,13 +49,20 @@ class SecretOrigin:
 
 
 def is_secret(value: dict[str, Any]) -> bool:
-    """In any case and any group without a dot, as `core/v1`: no CRD has one, and a slip must not show the data."""
+    """Whether it is a Secret, even with a misspelt kind or group, so that a typo does not expose the data.
+
+    A group without a dot, as in `core/v1`, cannot belong to a CRD.
+    """
     group = str(value["apiVersion"]).rpartition("/")[0]
     return str(value["kind"]).lower() in ("secret", "secrets") and ("." not in group or group.endswith(".k8s.io"))
 
 
 def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) -> dict[str, Any]:
-    """A copy with its own `metadata`. Without `refuse`, data that cannot be decoded compares with nothing."""
+    """A copy of the object with its secrets sealed. The copy has its own `metadata`.
+
+    Data that cannot be decoded is passed to `refuse`, if that is given, and is sealed as a value that cannot be
+    compared.
+    """
     value = value | {"metadata": dict(value["metadata"])}
     telling = _seal_data(value, sealer, refuse) if is_secret(value) else None
     if telling is not None:
@@ -64,7 +71,8 @@ def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) 
     elif isinstance(value.get("stringData"), dict):  # Only a Secret has it, so the kind or the group is misspelt.
         value |= {key: Sealed() for key in ("data", "stringData") if key in value}
     if value["kind"] == "ConfigMap" and (files := child(value, "binaryData")):
-        # The server drops the line breaks, and a file that holds a credential is compared as it stands.
+        # The server drops line breaks. They are dropped here too, as a file that holds a credential is later compared
+        # without being normalized.
         value["binaryData"] = {key: _unwrapped(content) for key, content in files.items()}
     if annotations := child(value, "metadata", "annotations"):
         value["metadata"]["annotations"] = {
@@ -74,7 +82,7 @@ def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) 
 
 
 def _seal_data(secret: dict[str, Any], sealer: Sealer, refuse: Refuse | None) -> list[str]:
-    """Merges `stringData` into `data`, as the server does. Gives the texts that must appear nowhere else."""
+    """Seal the data, with `stringData` merged in as the server does. Returns the texts to hide in annotations."""
     data: dict[str, Sealed] = {}
     telling: list[str] = []
     for field in ("data", "stringData"):
@@ -88,7 +96,7 @@ def _seal_data(secret: dict[str, Any], sealer: Sealer, refuse: Refuse | None) ->
         for key, content in (written or {}).items():
             raw = _decoded(content, encoded=field == "data")
             value = Sealed() if raw is None else sealer.seal(raw)
-            # A null over a value in `data` is stored as one or the other, and never dropped.
+            # If one of `data` and `stringData` gives a key a value and the other a null, the server keeps the key.
             only_null = content is None and (key not in data or data[key].was_null)
             data[key] = replace(value, was_null=True) if only_null else value
             if raw is not None:

@@ -1,4 +1,4 @@
-"""What objects tell of the platforms and tools that are at work on them."""
+"""The words in objects that show which platforms and tools are at work in a cluster."""
 
 from __future__ import annotations
 

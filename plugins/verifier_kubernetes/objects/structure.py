@@ -1,4 +1,4 @@
-"""Declared values whose type no API server accepts, such as text for `replicas`. They are a mistake, not drift."""
+"""Find declared values of a type that the API server would reject, such as text for `replicas`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _Misfit = tuple[list[str | int], Any, Form]
 
 
 def misshapen(entries: Iterable[Entry], catalog: Catalog) -> list[Problem]:
-    """Of a custom kind only the metadata is checked here, as the cluster may hold its schema."""
+    """Check the built-in kinds. A custom kind's schema may be in the cluster, so only its metadata is checked here."""
     problems = []
     table = builtin_table()
     only_metadata = Schema(fields={"metadata": table.object_meta()})
@@ -29,7 +29,10 @@ def misshapen(entries: Iterable[Entry], catalog: Catalog) -> list[Problem]:
 
 
 def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog) -> None:
-    """By the CRD that is declared, or else the cluster's. What is stored already, the server has taken."""
+    """Check custom resources against their declared CRD, or else the cluster's, and raise InputError.
+
+    A value passes if the stored object has the same type at that place, because the server has evidently accepted it.
+    """
     problems, declared = [], catalog_of(desired)
     for entry in desired:
         group, kind, version = *entry.id[:2], version_of(entry.value)

@@ -1,4 +1,4 @@
-"""The declared objects of one release, completed from its records."""
+"""Fill in the parts of a release's objects that no render can reproduce, from Helm's records of that release."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from verifier_kubernetes.records.history import Contents, ReleaseRecord
 
 Remake = Callable[["ReleaseRecord", Rewrite, bool], list[Entry]]
-"""Renders the chart and values of a record; as an install if the flag is set."""
+"""Renders the chart and values of a record. The flag asks for an install instead of an upgrade."""
 Objects = dict[Hashable, Entry]
 
 
@@ -30,18 +30,18 @@ class _Revision(NamedTuple):
     record: ReleaseRecord
     objects: Objects
     series: Series
-    """The trials of the same operation."""
+    """The trials of the files as an install if this revision was one, or else as an upgrade."""
     remade: Callable[[Rewrite], Objects | None]
-    """What its own chart and values give in a trial."""
+    """Renders the record's own chart and values with a trial's stand-ins."""
 
 
 @dataclass
 class Completed:
-    """Each object is known by its label."""
+    """What the records showed. The lists name objects by their label, which stays the same between runs."""
 
     entries: list[Entry] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
-    """The chart chose not to render them."""
+    """Objects that the chart may leave out, and did leave out when it was deployed."""
     hooks: list[str] = field(default_factory=list)
     """Hooks whose object must exist."""
     aged: list[str] = field(default_factory=list)
@@ -53,7 +53,10 @@ class Completed:
 
 
 class Completion:
-    """Notes on `declared` which of them the record bears on. It holds secrets, and lives only in memory."""
+    """Completes one release. It holds secrets, and lives only in memory.
+
+    Creating it adds the note FROM_RECORD to each declared entry that a record may complete.
+    """
 
     def __init__(
         self,
@@ -89,7 +92,10 @@ class Completion:
                 entry.notes = entry.notes | {FROM_RECORD: {"release": list(release), "label": label, "needs": needs}}
 
     def recipes(self, sealer: Sealer) -> dict[str, Sealed]:
-        """What was completed for a snapshot holds only while the files say the same about that object."""
+        """A sealed hash of what the files say about each object.
+
+        A snapshot's completions hold while it stays the same.
+        """
         both = (self._trials.upgrade, self._trials.install)
         return {
             label: sealer.seal(recipe_of([self._forms(series, slot) for series in both]).hex().encode())
@@ -97,7 +103,7 @@ class Completion:
         }
 
     def completed(self, contents: Contents) -> Completed:
-        """Raises UnreadableRecord. A run that waits asks again and again, mostly about the same records."""
+        """Raises UnreadableRecord. The result is cached, because a run that waits asks about the same records often."""
         state = tuple(record.stored["metadata"].get("resourceVersion") for record in contents.history)
         if state not in self._done:
             self._done = {state: self._complete(contents)}
@@ -133,7 +139,8 @@ class Completion:
                 source = next((each for each in map(view, contents.history) if slot in each.objects), latest)
             is_older = source is not latest and slot in source.objects and not (stored and runs_on_upgrade(sample))
             if is_older and self._is_deployed(slot, latest):
-                # These very files were deployed and did not touch it, so it stays as its own revision made it.
+                # The latest revision deployed these files without touching the object, so it is still as the older
+                # revision made it.
                 result.entries += self._entries(source.objects[slot].written, label, source.record)
             elif slot in self._open and (slot in source.objects or contents.is_whole or not is_kept(sample)):
                 with suppress(Undecided):
@@ -148,7 +155,7 @@ class Completion:
         return result
 
     def _is_deployed(self, slot: Hashable, source: _Revision) -> bool | None:
-        """Whether that revision rendered what the files do. None if nothing shows it."""
+        """Whether that revision rendered the same object as the files do, or None if the records cannot tell."""
         try:
             return bool(self._merged(slot, source) == _written(source.objects.get(slot)))
         except Undecided:
@@ -175,11 +182,15 @@ class Completion:
         if slot in self._touched or (self._trials.looks_up(entry) and rows[0].remade is not UNTRIED):
             seen, value = value, merged(rows, stored, RecordTrust.BLIND)
             if value != seen and (in_subchart or self._patched):
-                raise Undecided  # The files of a subchart may have changed just as well.
+                # The record lacks the subchart or the patches, so a change in those could explain the difference too.
+                raise Undecided
         return value
 
     def _named_by_lookup(self, stored: Entry, source: _Revision) -> list[Entry]:
-        """A chart may render an object for each thing that it finds. A trial renders one, under a made-up name."""
+        """Match a stored object that the chart named after something that `lookup` found.
+
+        A chart may render one object for each thing that it finds. A trial renders just one, under a made-up name.
+        """
         rows, label, ids = [], None, set()
         for trial in source.series.trials:
             for slot, entry in self._rendered[id(trial)].items():

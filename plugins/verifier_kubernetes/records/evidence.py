@@ -15,7 +15,7 @@ from verifier_kubernetes.records.outcome import RECIPES, RELEASES
 
 
 def read_records(client: Client | None, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:
-    """For an observation's `details` and `deployed`. There is no client unless the target has proved its identity."""
+    """An observation's `details` and `deployed`. `client` is None unless the target has proved its identity."""
     completions = declaration.completions if isinstance(declaration, Rendered) else {}
 
     def history_of(release: Release) -> list[ReleaseRecord] | UnreadableRecord:

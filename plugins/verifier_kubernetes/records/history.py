@@ -41,7 +41,7 @@ class UnreadableRecord(EvidenceError):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ReleaseRecord:
-    """One revision. Whatever needs its content raises UnreadableRecord if that is damaged."""
+    """Helm's record of one revision. Reading its content raises UnreadableRecord if that is damaged."""
 
     release: Release
     stored: Node
@@ -86,7 +86,7 @@ class ReleaseRecord:
 
 
 def read_history(client: Client, release: Release, *, contents: bool) -> list[ReleaseRecord]:
-    """The newest first, and none from before the release was last uninstalled. Raises UnreadableRecord."""
+    """The records since the release was last uninstalled, newest first. Raises UnreadableRecord."""
     if os.environ.get("HELM_DRIVER") == "sql":
         message = f"Helm's record of {release} is in a database, which verifier does not read"
         raise UnreadableRecord(message, "Check it with `helm status`.", forbidden=True)
@@ -119,7 +119,7 @@ def _failure(error: ApiError, release: Release, store: str) -> UnreadableRecord:
 
 
 class Contents:
-    """`history` has the newest record first. Raises UnreadableRecord."""
+    """The objects in a release's records. `history` has the newest record first. Raises UnreadableRecord."""
 
     def __init__(self, history: Sequence[ReleaseRecord], read: Callable[[bytes], list[Entry]]) -> None:
         self.history, self.latest = history, history[0]
@@ -129,17 +129,20 @@ class Contents:
 
     @property
     def is_whole(self) -> bool:
-        """Helm drops the oldest records."""
+        """Whether the history goes back to the install. Helm deletes the oldest records."""
         return self.history[-1].is_install
 
     @cached_property
     def last_runs(self) -> dict[ResourceId, ReleaseRecord]:
-        """The revision that made each hook's object. A rollback repeats an old revision's times, and runs few hooks."""
+        """The revision that last ran each hook.
+
+        Start times decide, since a rollback copies hooks without running them.
+        """
         runs = [(at, entry.id, each) for each in self.history for entry, at in self._hooks(each) if at is not None]
         return {id: record for _, id, record in sorted(runs, key=lambda run: run[0])}
 
     def was_install(self, record: ReleaseRecord) -> bool:
-        """A rollback brings back what an earlier revision rendered."""
+        """Whether the manifest was rendered as an install, which also holds for a rollback to the install."""
         return any(each.is_install and each.manifest == record.manifest for each in (record, self.history[-1]))
 
     def objects(self, record: ReleaseRecord) -> list[Entry]:
@@ -149,7 +152,7 @@ class Contents:
         return passing(self._everything(record))
 
     def left_by_hooks(self) -> list[ResourceId]:
-        """Helm neither marks these objects as the release's, nor removes them when the chart drops the hook."""
+        """The objects that hooks left. Helm does not mark them as the release's, nor remove them with their hook."""
         staying = cache(lambda record: {entry.id for entry in lasting([each for each, _ in self._hooks(record)])})
         return sorted(id for id, record in self.last_runs.items() if id in staying(record))
 

@@ -1,7 +1,7 @@
-"""One object as the files declare it, with Helm's stored copy in the places that the files leave open.
+"""Merge a declared object with Helm's stored copy, which fills the places that the files leave open.
 
-The stored copy counts only where the chart and values of its record render what the files render, with the same
-stand-ins. So a password that was given by hand, or a certificate for another name, is not taken from it.
+A stored value is taken only where the record's chart and values render the same as the files do, with the same
+stand-ins. So a password that was given by hand, or a certificate for another name, is not taken.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from verifier.plugin import ABSENT
 
 UNTRIED = object()
-"""A trial has no counterpart from the record."""
+"""The value of `remade` if the record's chart could not be rendered for this trial."""
 
 _TOKEN = re.compile(r"\w+|\W")
 _WORD = re.compile(r"\w+")
@@ -27,7 +27,7 @@ _MOST_HOLES = 3
 
 
 class TrialPlace(NamedTuple):
-    """One place in one trial."""
+    """The value that one trial gives at one place of the object: from the files, and from the record's chart."""
 
     files: Any
     remade: Any
@@ -47,7 +47,7 @@ class Undecided(Exception):
 
 
 def merged(rows: Sequence[TrialPlace], stored: Any, trust: RecordTrust, *, keys_vary: bool = False) -> Any:
-    """Raises Undecided."""
+    """The declared value at one place, given a row for each trial. Raises Undecided."""
     first, blind = rows[0].files, trust is RecordTrust.BLIND
     if all(row.files == first for row in rows) and (first == stored or not (blind or (keys_vary and first is ABSENT))):
         return first
@@ -80,7 +80,7 @@ def _parts(
         ]
         if (value := merged(inner, kept.get(key, ABSENT), trust, keys_vary=keys_vary)) is not ABSENT:
             found[key] = value
-    # The order of a list is the files' too, unless it varies.
+    # The files also decide the order of a list, unless it differs between the trials.
     orders = {tuple(files) for _, files, _ in tables if files.keys() == found.keys()}
     return {key: found[key] for key in orders.pop()} if len(orders) == 1 else found
 
@@ -104,7 +104,8 @@ def _alignment(lists: Sequence[list[Any]]) -> Callable[[Any], dict[Any, Any]] | 
 def _whole(rows: Sequence[TrialPlace], stored: Any, trust: RecordTrust) -> Any:
     first, texts = rows[0].files, [row.files for row in rows]
     if any(row.repeats and row.files != first for row in rows):
-        # The cause lies outside the chart, and may be a date, whose numbers stay from one render to the next.
+        # Two identical renders differ, so the cause is outside the chart. It may be a date, whose numbers can agree in
+        # both renders and still differ from the stored ones.
         return stored if fits(stored, texts, loose=True, numbers=False) else first
     compared = [row for row in rows if row.remade is not UNTRIED]
     if chosen := [row.files for row in compared if row.remade == stored]:
@@ -119,10 +120,10 @@ def _whole(rows: Sequence[TrialPlace], stored: Any, trust: RecordTrust) -> Any:
 
 
 def fits(stored: Any, rendered: Sequence[Any], *, loose: bool, numbers: bool = True) -> bool:
-    """What all renders share must stand in `stored` too, in its place.
+    """Whether the stored text can have come from the template that gave the rendered ones.
 
-    Unless `loose`, a generated part has the length that it has in every render. Without `numbers`, those on a line
-    that varies do not count.
+    What all renders share must be in `stored` too, in the same place. Unless `loose` is set, a generated part must have
+    the length that it has in every render. If `numbers` is false, numbers on a line that varies are ignored.
     """
     if not all(isinstance(each, str) for each in (stored, *rendered)):
         return True
@@ -132,7 +133,7 @@ def fits(stored: Any, rendered: Sequence[Any], *, loose: bool, numbers: bool = T
     if len({len(each) for each in texts}) > 1:
         return _shares_lines(lines, texts)
     if len(lines) != len(texts[0]):
-        # What `lookup` found may have several lines, but it is no reason for them in a text that already has.
+        # A value from `lookup` may span several lines. That is accepted only if the renders have a single line.
         return loose and len(texts[0]) == 1 and _shares_words(stored, rendered)
     return all(_line_fits(line, forms, loose, numbers) for line, *forms in zip(lines, *texts, strict=True))
 
@@ -161,7 +162,7 @@ def _line_fits(line: str, forms: Sequence[str], loose: bool, numbers: bool) -> b
 
 
 def _shares_lines(lines: list[str], texts: Sequence[list[str]]) -> bool:
-    """A generated part has several lines, so only what stands around it can be placed."""
+    """For renders with different numbers of lines: the lines that they share must be in the stored text, in order."""
     start, end = _shared_start(texts), _shared_start([each[::-1] for each in texts])
     shared = set(texts[0]).intersection(*texts[1:])
     ends = lines[: len(start)] == start and lines[::-1][: len(end)] == end

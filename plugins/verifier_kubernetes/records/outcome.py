@@ -1,4 +1,4 @@
-"""What the evidence from Helm's records means for a pairing. Pure."""
+"""Apply the evidence from Helm's records to a declaration and its pairs. Nothing here does I/O."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ from verifier_kubernetes.objects.helm_releases import (
 from verifier_kubernetes.objects.manifests import labels_of
 
 RELEASES = "releaseRecords"
-"""In an observation's details, by release: `revision`, `status` and lists of labels.
+"""In an observation's details: for each release its `revision`, its `status` and the lists of `Completed`.
 
-What was not read has a `failure` and a `nextStep`, and `failed` unless it was only forbidden.
+A release that was not read has a `failure` and a `nextStep`. `failed` is true unless the read was merely forbidden.
 """
 RECIPES = "recipes"
 """In the details of both sides, by label: a sealed hash of what the files say about that object."""
@@ -35,7 +35,7 @@ _OR_EXCUSE = "Or excuse it with `codes: [not-comparable]`."
 
 
 def completed(declaration: Declaration, details: Mapping[str, Any], deployed: Sequence[Entry]) -> Declaration:
-    """With what the records state in the places that the files leave open."""
+    """The declaration, with the records' values in the places that the files leave open."""
     if not (states := child(details, RELEASES)):
         return declaration
     by_label: dict[str, list[Entry]] = {}
@@ -69,7 +69,10 @@ def passing_label(release: Release, place: str) -> str:
 
 
 def with_live_versions(declaration: Declaration, observation: Observation) -> Declaration:
-    """A hook that ran at the install keeps the versions of that time, and no record is left to say what they were."""
+    """Take the version labels of install-only hooks from the live objects, if the install's record is gone.
+
+    Such an object keeps the chart version of its install, and nothing else says what that was.
+    """
     if not (
         aged := {label for state in child(observation.details, RELEASES).values() for label in state.get("aged", ())}
     ):
@@ -115,7 +118,7 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
 
 
 def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A dump may hold the records too."""
+    """The state of each release whose record is among the observed objects, as it may be in a dump."""
     newest = installed_records(entries)
     for entry in (entry for entry in entries if entry.id in newest):
         status = text(labels_of(entry.value).get("status"))

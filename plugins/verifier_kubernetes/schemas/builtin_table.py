@@ -36,11 +36,11 @@ FORMS = SCALARS | {"object": MAP, "array": LIST}
 @dataclass(eq=False, slots=True)
 class FormedSchema(Schema):
     form: Form | None = None
-    """None if it takes anything, or if that is not known."""
+    """The JSON types that the API server accepts here. It is None if any type is accepted, or if that is not known."""
 
 
 class BuiltinTable:
-    """Builds each type's schema on first use. All places of one type share its `fields`."""
+    """Builds each type's schema on first use. All fields of the same type share one `fields` mapping."""
 
     def __init__(self, table: dict[str, Any]) -> None:
         self.kinds: dict[tuple[str, str], dict[str, Any]] = {(row["group"], row["kind"]): row for row in table["kinds"]}
@@ -61,7 +61,7 @@ class BuiltinTable:
 
     def _fields_of(self, name: str) -> dict[str, Schema]:
         if name not in self._fields:
-            fields = self._fields[name] = {}  # known before it is filled, as a type may contain itself
+            fields = self._fields[name] = {}  # It is registered before it is filled, because a type may contain itself.
             for field, entry in self._types[name].items():
                 fields[field] = self._schema(entry, is_field=True)
         return self._fields[name]

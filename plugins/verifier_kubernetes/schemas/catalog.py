@@ -34,7 +34,7 @@ class Kind:
     plural: str
     namespaced: bool
     has_status: bool
-    """It has a status subresource."""
+    """Whether it has a status subresource."""
     builtin: bool
 
 
@@ -101,14 +101,17 @@ class Catalog:
         return [kind for key in keys if (kind := self.kind(*key))]
 
     def schema(self, group: str, version: str, kind: str) -> Schema:
-        """Of an unknown kind, or an unknown version of a custom kind, only the metadata is known."""
+        """For an unknown kind, or an unknown version of a custom kind, the schema describes only the metadata."""
         known = self._schemas.setdefault((group, kind), {})
         if version not in known:
             known[version] = self._build_schema(group, version, kind)
         return known[version]
 
     def closed_schemas(self) -> dict[tuple[str, str], list[Schema]]:
-        """Every version of every kind, with a CRD's maps closed wherever the server prunes other fields."""
+        """The schemas of all versions of all kinds.
+
+        A CRD's map is marked closed where the server prunes other fields.
+        """
         found = {
             key: [SchemaReader(each.types, closes=True).root(each.node, None) for each in versions.values()]
             for key, versions in self._from_crds.items()
@@ -161,7 +164,7 @@ def _version_parts(version: str) -> tuple[int, int, int]:
 
 
 def catalog_of(*sides: Iterable[Entry]) -> Catalog:
-    """A later side's CRD replaces an earlier one's."""
+    """A catalog with the CRDs among these entries. If two sides define the same kind, the later one wins."""
     catalog = Catalog()
     for entry in (entry for side in sides for entry in side if entry.id[:2] == CRD):
         catalog.add_crd(entry.value)
@@ -169,7 +172,7 @@ def catalog_of(*sides: Iterable[Entry]) -> Catalog:
 
 
 def real_kinds(declaration: Declaration, observation: Observation) -> set[tuple[str, str]]:
-    """The built-in ones, those that the server listed, and those that a CRD on either side defines."""
+    """The kinds known to exist: those built in, those that the server listed, and those that a CRD defines."""
     builtin = builtin_table().kinds
     served = (sequence(row) for row in sequence(child(observation.details, "search").get("kinds")))
     specs = (child(each.value, "spec") for each in (*declaration.entries, *observation.entries) if each.id[:2] == CRD)

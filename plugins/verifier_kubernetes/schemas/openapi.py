@@ -1,4 +1,4 @@
-"""Read the OpenAPI v3 schemas of custom and aggregated kinds. What is malformed is skipped, and so tells nothing."""
+"""Read the OpenAPI v3 schemas of custom and aggregated kinds. A malformed part is treated as if it were missing."""
 
 from __future__ import annotations
 
@@ -147,7 +147,7 @@ def _form(node: Node) -> Form | None:
 
 
 def _is_complete(node: Node) -> bool:
-    """Whether nothing can stand below it but its listed properties."""
+    """Whether the node allows no fields other than its listed properties."""
     opening = ("x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource", "additionalProperties")
     is_scalar = node.get("type") in ("string", "integer", "number", "boolean")
     return is_scalar or (bool(node.get("properties")) and not any(map(node.get, opening)))
@@ -163,7 +163,8 @@ class SchemaReader:
         self._fields: dict[int, dict[str, Schema]] = {}
 
     def root(self, node: Node, name: str | None) -> Schema:
-        # An aggregated server refers to Go types, which may decode more than they publish. A CRD is written inline.
+        # An aggregated server refers to Go types, which may accept more JSON types than they publish, so its types are
+        # not enforced. A CRD's schema has no such references.
         self._types_are_hints = any(
             referenced_type(child(node, "properties", key)) for key in child(node, "properties") if key != "metadata"
         )
@@ -203,7 +204,8 @@ class SchemaReader:
         if not properties:
             return {}
         if id(properties) not in self._fields:
-            fields = self._fields[id(properties)] = {}  # known before it is filled, as a type may contain itself
+            # It is registered before it is filled, because a type may contain itself.
+            fields = self._fields[id(properties)] = {}
             for key in properties:
                 fields[key] = self._field(child(properties, key), depth + 1)
         return self._fields[id(properties)]
@@ -216,7 +218,7 @@ class SchemaReader:
         return schema
 
     def _element(self, node: Node, depth: int, *, drops_null: bool) -> Schema:
-        """A list item or a map value. Its default only ever replaces a null."""
+        """The schema of a list item or a map value. The server uses its default only to replace a null."""
         schema = self._field(node, depth)
         if schema.null_is_absent:
             schema.zero = schema.default

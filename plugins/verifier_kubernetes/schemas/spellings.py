@@ -1,4 +1,7 @@
-"""One canonical form for all the spellings of a value. What is not valid comes back unchanged."""
+"""One canonical form for all spellings of a quantity, a time, a duration or base64.
+
+A value that is not valid is returned unchanged.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +46,7 @@ class _Amount(NamedTuple):
     exponent: int
 
     def rounded_up(self, exponent: int) -> _Amount:
-        """Away from zero, to a multiple of 10**exponent."""
+        """Round away from zero, to a multiple of 10**exponent."""
         if self.exponent >= exponent:
             return self
         dropped = min(exponent - self.exponent, len(str(self.digits)))
@@ -60,7 +63,7 @@ def _quantity_text(value: Any) -> str | None:
 
 
 def _parse_quantity(text: str) -> _Amount | None:
-    """As ParseQuantity in k8s.io/apimachinery/pkg/api/resource."""
+    """Follows ParseQuantity in k8s.io/apimachinery/pkg/api/resource."""
     match = _QUANTITY.fullmatch(text)
     if not match:
         return None
@@ -68,7 +71,7 @@ def _parse_quantity(text: str) -> _Amount | None:
     exponent = int(power) if power else _DECIMAL_EXPONENTS.get(suffix, 0)
     if abs(exponent) > _MAX_EXPONENT:
         return None
-    # A bare suffix is zero on the server's fast path, and an error on its other one.
+    # The server reads most suffixes without a number as zero, but rejects these.
     if not whole + fraction and (suffix in ("Pi", "Ei") or exponent < _NANO):
         return None
     digits = int(whole + fraction or 0) << _BINARY_EXPONENTS.get(suffix, 0)
@@ -122,7 +125,7 @@ def quantity_value(value: Any) -> Fraction:
 
 
 def _base64(value: Any) -> Any:
-    """As Go decodes it: line breaks and spare bits do not count, but the padding is required."""
+    """Decode as Go does: line breaks and unused bits are ignored, but the padding is required."""
     if not isinstance(value, str):
         return value
     joined = value.replace("\n", "").replace("\r", "")
@@ -154,7 +157,7 @@ def _instant(value: Any) -> Any:
 
 
 def canonical_duration(value: Any) -> Any:
-    """Hours, minutes and seconds, as CEL's `duration()` reads them. Anything else comes back unchanged."""
+    """Spell a duration in hours, minutes and seconds, as CEL's `duration()` reads it. Other values stay unchanged."""
     if not isinstance(value, str) or not 0 < len(value) <= _MAX_LENGTH or _PART.sub("", value):
         return value
     nanoseconds = sum(int(Fraction(number) * _UNITS[unit]) for number, unit in _PART.findall(value))
@@ -166,7 +169,7 @@ def canonical_duration(value: Any) -> Any:
 
 
 def is_duration(node: dict[str, Any]) -> bool:
-    """Whether a schema says so: by its format, a rule that parses the field, or a pattern that fits little else."""
+    """Whether a field's schema shows that it holds a duration, by its format, its pattern or a validation rule."""
     pattern, rules = node.get("pattern"), node.get("x-kubernetes-validations")
     return (
         node.get("format") == "duration"

@@ -19,13 +19,13 @@ _KIND_STEP = "Write Kind, Kind.group or *.group, such as Secret or Deployment.ap
 
 
 def names_kind(pattern: str, group: str, kind: str) -> bool:
-    """`Kind` is in any group, `Kind.` in the core group, and `*.group` is a whole group."""
+    """Whether the pattern names the kind: `Kind` in any group, `Kind.` in the core group, `*.group` a whole group."""
     name, dot, wanted_group = pattern.partition(".")
     return name in (kind, ANY) and (not dot or wanted_group == group)
 
 
 class Scope:
-    """Raises InputError."""
+    """The `scope` settings, together with the rendered Helm releases. Invalid settings raise InputError."""
 
     def __init__(self, settings: Mapping[str, Any], declaration: Declaration | None = None) -> None:
         _validate(settings)
@@ -64,7 +64,7 @@ class Scope:
         return (names | {self.namespace or ""}) - {""}
 
     def places(self, namespaced: bool, reach: set[str]) -> set[str]:
-        """Where a kind is searched. A cluster-scoped kind is searched in `ANY`."""
+        """The namespaces in which a kind is searched for orphans. For a cluster-scoped kind that is `ANY`."""
         if self.selector or self.releases:
             return reach if namespaced else {ANY}
         return self.whole_namespaces if namespaced else set()
@@ -95,7 +95,10 @@ class Scope:
         return f"in the namespace {id.namespace}" if id.namespace in self.whole_namespaces else None
 
     def describe(self, reach: set[str] | None) -> str | None:
-        """None if no orphans are looked for. A dump has no `reach`: all of it is searched."""
+        """The scope in words, or None if no orphans are looked for.
+
+        `reach` is None for a dump, which is searched whole.
+        """
         marks = [f"selector {self.selector}"] if self.selector else []
         marks += [f"Helm release {_joined(self.releases)}"] if self.releases else []
         parts = [" and ".join(marks)] if marks else []

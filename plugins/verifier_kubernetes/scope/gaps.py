@@ -1,6 +1,6 @@
-"""Why there may be more orphans than an observation shows.
+"""Why there may be more orphans than an observation shows: part of the scope was not read, or it has a typo.
 
-A live read keeps only what its own scope selected, and says in `details["search"]` what that scope was.
+A live read keeps only what its own scope selected, and records that scope in `details["search"]`.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ _NARROW = "Or narrow scope.kinds or scope.exclude; `verifier init` proposes what
 
 
 def marks_of(scope: Scope) -> list[str]:
-    """What selects an object, apart from its namespace."""
+    """The scope's selector and releases as text, so that a later run can tell whether its own were searched."""
     return sorted(
         [f"release {each}" for each in scope.releases] + [f"selector {scope.selector}"] * bool(scope.selector)
     )
@@ -96,7 +96,11 @@ def _finding(message: str, next_step: str) -> Finding:
 def scope_slips(
     scope: Scope, entries: Collection[Entry], real_kinds: Callable[[], Iterable[str]] | None
 ) -> Iterator[Finding]:
-    """`entries` are the declared and the observed objects. A live read checks the kinds itself, so it gives none."""
+    """A finding for each name in the scope that selects nothing, but is nearly the name of something real.
+
+    `entries` are the declared and the observed objects. `real_kinds` is None for a live read, whose kinds `scope_gaps`
+    checks against the server's.
+    """
     if scope.selector and not any(scope.selector.matches(labels_of(entry.value)) for entry in entries):
         values: dict[str, set[str]] = {}
         for key, value in (label for entry in entries for label in labels_of(entry.value).items()):

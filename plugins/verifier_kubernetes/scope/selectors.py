@@ -52,7 +52,10 @@ class Selector:
 
     @classmethod
     def parse(cls, text: str) -> Selector:
-        """Raises InputError. An empty text is an error too: from an unset variable, it would select everything."""
+        """Raises InputError for invalid text.
+
+        Empty text, as from an unset variable, is invalid too: it would select all.
+        """
         return cls(tuple(sorted(set(_SelectorParser(text).requirements()))))
 
     def terms(self) -> list[tuple[str, str, tuple[str, ...]]]:

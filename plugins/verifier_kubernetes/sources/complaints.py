@@ -27,15 +27,15 @@ _TECHNICAL = re.compile(
 
 
 def complaint(said: bytes, inputs: Iterable[Any]) -> str:
-    """`inputs` are what the tool was given.
+    """The tool's message, shortened, with the secrets among `inputs` and the environment variables masked.
 
-    It may also quote a secret that it fetched itself, so a word that mixes letters and digits is masked too.
+    The tool may also quote a secret that it fetched itself, so each word that mixes letters and digits is masked too.
     """
     text = _COLOUR.sub("", said[-_LONGEST_READ:].decode(errors="replace"))
     secrets = {form for value in (_variables(), *inputs) for form in _secrets(value)}
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, _MASK)
-    # Masked before it is cut, since a cut may drop the name that tells of a credential.
+    # Mask before shortening, since the cut may drop the name that shows a value to be a credential.
     text = _WORD.sub(_masked_if_random, _QUOTED_DATA.sub(rf"\1 {_MASK}", str(shown_value(text))))
     errors = list(_ERROR.finditer(text))
     words = " ".join(_ADVICE.sub("", text[errors[-1].end() :] if errors else text).split())
@@ -45,7 +45,7 @@ def complaint(said: bytes, inputs: Iterable[Any]) -> str:
 
 
 def _variables() -> dict[str, str]:
-    """Without sentences that only mention a credential, whose ordinary words would all be masked."""
+    """The environment variables, except for sentences that merely mention a credential. Their words are not secret."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -70,7 +70,7 @@ def _secrets(value: Any) -> Iterator[str]:
 
 
 def _forms(secret: str) -> set[str]:
-    """A parser quotes a line or a word of it, and a chart may have encoded it."""
+    """The forms in which a secret may be quoted: whole, one line or word of it, or in base64."""
     parts = {secret, *secret.splitlines(), *re.findall(r"\w{6,}", secret)}
     parts.add(base64.b64encode(secret.encode(errors="replace")).decode())
     return {each for part in parts if len(each := part.strip()) >= _SHORTEST_SECRET}

@@ -85,7 +85,7 @@ def _jobs(desired: Desired, renderer: Renderer) -> Iterator[Callable[[], Render]
 
 
 def _without_repeated_crds(entries: list[Entry]) -> list[Entry]:
-    """Helm skips a file under `crds/` whose object exists. Copies that disagree stay, and are refused."""
+    """Drop a CRD from `crds/` that repeats another, as Helm does. Copies that differ stay, and are refused later."""
     first = {entry.id._replace(namespace=""): entry for entry in sorted(entries, key=is_from_crds)[::-1]}
 
     def repeats(entry: Entry) -> bool:
@@ -121,7 +121,7 @@ def _without_hashes(value: Any) -> Any:
 
 
 def source_file(source: Mapping[str, Any], base: Path) -> str | None:
-    """From the working directory, if it is below that. The project file stands for a command or a remote chart."""
+    """The file to cite for a whole render. It is `verifier.yaml` for a command or a remote chart."""
     candidates = [base / "verifier.yaml"]
     if names := _ROOT_FILES.get(source["type"]):
         path = base / os.path.expanduser(source["path"])

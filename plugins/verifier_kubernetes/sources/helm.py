@@ -50,7 +50,8 @@ def render(settings: Helm, renderer: Renderer) -> Render:
     def once(copy: Copy | None, install: bool) -> list[Entry]:
         given = copy.rewrite(settings.set) if copy else settings.set
         flags = [*values_flags(copy.values if copy else values), *(set_flag(*each) for each in given.items())]
-        # They are large and never vary, but a post-renderer may drop the comments that tell them from the rest.
+        # Trials skip the CRDs, which are large and never vary. With a post-renderer they cannot, since it may drop the
+        # comments that tell those CRDs from the other objects.
         is_trial = copy and not copy.is_real and not after
         flags += [] if settings.skip_crds or is_trial else ["--include-crds"]
         return template.entries(copy.path if copy else path, flags, install, hint, inputs)
@@ -100,7 +101,12 @@ class Template:
     def remake(
         self, trials: Trials, given: Mapping[str, Any], *, own_values: bool = True, patched: bool = False
     ) -> Remake:
-        """`given` is what the files `set`. Trials rewrite only `own_values`. Helm records a `patched` chart as text."""
+        """A function that renders a record's chart and values with a trial's stand-ins.
+
+        `given` is the source's `set`. The recorded values are rewritten only if `own_values` is true, since the trials
+        rewrite only those that verifier passes to Helm itself. Helm records a `patched` chart as finished text, so the
+        chart of the files is used in its place.
+        """
 
         def remade(record: ReleaseRecord, rewrite: Rewrite, install: bool) -> list[Entry]:
             chart = trials.chart if patched else trials.chart.as_recorded(child(record.content, "chart"))
@@ -180,7 +186,7 @@ def values_flags(files: Sequence[pathlib.Path]) -> list[str]:
 
 
 def pull(settings: Helm, shown: str, folder: pathlib.Path, renderer: Renderer) -> pathlib.Path:
-    """Once, so that every render is of the same version."""
+    """Download the chart once, so that every render is of the same version."""
     version = [f"--version={settings.version}"] if settings.version else []
     repo = [f"--repo={settings.repo}"] if settings.repo else []
     argv = ["helm", "pull", f"--destination={folder}", *version, *repo, "--", settings.chart or ""]

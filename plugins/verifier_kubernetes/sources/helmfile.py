@@ -38,7 +38,7 @@ def render(settings: Helmfile, renderer: Renderer) -> Render:
 
 
 def _whole_renders(state: HelmfileState) -> Iterator[dict[HelmfileRelease, list[Entry]]]:
-    """Two runs serve most releases. If one release refuses an upgrade, each is rendered alone."""
+    """Render all releases twice, which is enough for most. If one refuses an upgrade, each is later rendered alone."""
     with suppress(InputError):
         yield state.template_all()
         yield state.template_all("--skip-deps")

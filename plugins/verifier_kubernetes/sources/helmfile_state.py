@@ -98,7 +98,7 @@ class HelmfileState:
 
     @cached_property
     def releases(self) -> list[HelmfileRelease]:
-        """Those that are meant for the target."""
+        """The releases that are meant for the target."""
         found = sorted(self._every_release())
         named = {each.context for each in found} - {""}
         if named or self._settings.kube_context:
@@ -145,7 +145,7 @@ class HelmfileState:
         return {}
 
     def _every_release(self) -> Iterator[HelmfileRelease]:
-        """Only `list` says whether a condition holds, and only `build` says the rest."""
+        """Only `helmfile list` says whether a release's condition holds, and only `helmfile build` gives the rest."""
         output = self._run(self._settings.selector, "list", "--output=json", "--skip-charts")
         try:
             listed = json.loads(output) or ()
@@ -188,9 +188,9 @@ class HelmfileState:
         return next(filter(pathlib.Path.is_file, paths), self.folder / pathlib.Path(self._settings.file).name)
 
     def _template(self, selectors: Sequence[str], folder: str, flags: Sequence[str], *, install: bool) -> None:
-        """Standard output would not say to which release, and so to which namespace, an object belongs."""
+        """Render into a folder for each release, since standard output does not say which release an object is from."""
         passed = [*self._renderer.api_flags(), *([] if install else ["--is-upgrade"])]
-        # Helmfile hands its own flag, but not `--args`, to the render that it patches.
+        # When Helmfile patches a chart, it passes on its own `--kube-version` but not `--args`.
         given = [*self._renderer.version_flags(), *([f"--args={' '.join(passed)}"] if passed else []), *flags]
         self._run(
             selectors, "template", "--include-crds", "--skip-tests", f"--output-dir={folder}", _RELEASE_FOLDER, *given
@@ -224,7 +224,7 @@ def _overridden(state: Node, release: Node, key: str) -> str:
 
 
 def _may_hold(release: Node, state: Node) -> bool:
-    """Tells namesakes apart, which `list` does not."""
+    """Whether the release's condition may be true. `list` cannot tell two releases of the same name apart."""
     *steps, last = text(release.get("condition")).split(".")
     return child(state, "renderedvalues", *steps).get(last) is not False
 
@@ -234,7 +234,10 @@ def _nested_files(state: Document) -> list[Any]:
 
 
 def _helm_for_one(release: HelmfileRelease, folder: pathlib.Path) -> pathlib.Path:
-    """A nested file with selectors of its own ignores ours, and its releases must not be given this release's chart."""
+    """Write a wrapper for Helm that renders only this release.
+
+    A nested file with its own selectors ignores ours, and its releases must not be given this release's chart.
+    """
     helm = shlex.quote(text(release.state.get("helmBinary")) or "helm")
     script = folder / "helm"
     script.write_text(_ONLY_ONE.format(name=shlex.quote(f" {release.name} "), helm=helm))
@@ -252,7 +255,7 @@ def _foreign_contexts(named: Collection[str], settings: Helmfile, question: Ques
     if own is not None or not others:
         return others
     if not question.target and len(named) == 1:
-        return set()  # A dump does not say where it came from, so it is taken for what it is offered as.
+        return set()  # A dump does not say where it came from, so it is assumed to be of the only context.
     target = _server(question, question.target.get("context"))
     servers = {name: _server(question, name) for name in others}
     if unknown := sorted(name for name, server in servers.items() if not (server and target)):

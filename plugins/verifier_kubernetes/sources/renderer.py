@@ -75,9 +75,10 @@ class Renderer:
         inputs: Callable[[], Iterable[Any]] = tuple,
         advice: str = "",
     ) -> bytes:
-        """`hint` is a command, free of secrets, that repeats a failure. The secrets among `inputs` are masked in it.
+        """Run a tool and return its output. Unless `env` is given, the tool can reach no cluster.
 
-        By default no cluster is in reach.
+        `hint` is a command without secrets that the user can run to repeat a failure. The secrets among `inputs` are
+        masked in the error message.
         """
         env = without_cluster() if env is None else env
         done = run_program(argv, cwd=self.question.base, timeout=self._timeout, env=env)
@@ -89,7 +90,7 @@ class Renderer:
         raise InputError(Problem(message, f"Correct that, or run {again} for the whole message. {advice}".strip()))
 
     def tool(self, program: str) -> str:
-        """Its name and version."""
+        """The program's name and version."""
         if program not in self._versions:
             said = self.run([program, *_VERSION_ARGUMENTS.get(program, ["version"])]).decode(errors="replace")
             self._versions[program] = f"{program} {found[0]}" if (found := _VERSION.search(said)) else program
@@ -104,7 +105,10 @@ class Renderer:
         return entries
 
     def helm_entries(self, output: bytes, label: str, namespace: str) -> list[Entry]:
-        """Each keeps what is `written`, and cites its template, which Helm names only above a file's first part."""
+        """Read Helm's output.
+
+        Helm names a template only above its first object, so the name is repeated for the rest.
+        """
         source = b""
 
         def cited(line: re.Match[bytes]) -> bytes:
@@ -124,7 +128,7 @@ class Renderer:
         return [f"{prefix}kube-version={known[0]}"] if (known := self.capabilities()) else []
 
     def api_flags(self, prefix: str = "--") -> list[str]:
-        """Only for the templates that no copy of a chart holds, since a copy is told of every kind."""
+        """The served APIs as a flag, cut to fit. It matters only outside a chart's copy, which has the whole list."""
         known = self.capabilities()
         listed = ",".join(sorted(known[1] if known else (), key=lambda api: api.count("/"))) + ","
         listed = listed[:_LONGEST_ARGUMENT].rpartition(",")[0]
@@ -137,7 +141,7 @@ def without_cluster() -> dict[str, str | None]:
 
 
 def values_in(files: Iterable[pathlib.Path]) -> Iterator[Any]:
-    """The content of those that can be read."""
+    """The content of those files that can be read."""
     for file in files:
         with suppress(OSError, InputError):
             yield from (document.value for document in parse(file.read_bytes(), str(file)))

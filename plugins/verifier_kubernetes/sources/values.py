@@ -71,7 +71,7 @@ def _given_to(release: HelmfileRelease, state: HelmfileState) -> Iterator[ValueS
     rendered: list[Any] = []
     if any(path and path.suffix == ".gotmpl" for path in paths):
         rendered = list(sequence(state.with_values(release).get("values")))
-    # Helmfile has evaluated these, so what they took from outside cannot be told from the rest.
+    # Helmfile has already evaluated inline values. If the file fetches any secret, all of them count as secret.
     inline_secret = _fetches(file)
     for entry, path in zip(listed, paths, strict=True):
         if path and not path.is_file():
@@ -107,7 +107,7 @@ def _printed(entries: list[Entry]) -> dict[str, Any]:
 
 
 def _typed(value: Any) -> Any:
-    """As `--set` reads it."""
+    """The value with the type that `--set` gives it."""
     if isinstance(value, list):
         return list(map(_typed, value))
     if isinstance(value, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", value):

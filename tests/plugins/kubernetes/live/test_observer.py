@@ -14,8 +14,8 @@ from support.control_plane import PROGRAMS, ControlPlane
 from support.programs import require
 from verifier.domain.base import Question
 from verifier.model.errors import InputError
-from verifier.model.opaque import Sealer
 from verifier.run.run import Request, Run, judged
+from verifier.secrets.sealer import Sealer
 from verifier_kubernetes.live import discovery
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.objects.account_tokens import replaced_keys
