@@ -17,7 +17,7 @@ A page's blocks run in order, in a temporary folder that holds a copy of `exampl
     unchecked             The block is neither run nor validated: a fragment, or wrong on purpose.
 
 Relative links and their anchors must lead somewhere, the README must link to every page, and every finding code must
-stand in the first column of a table whose first heading is `code`. One page: `pytest tests/test_docs.py -k verdicts`.
+stand in a table of docs/finding-codes.md. To test one page, run `pytest tests/test_docs.py -k formats`.
 """
 
 import os
@@ -40,7 +40,8 @@ from support.finding_codes import finding_codes
 from support.programs import require
 from verifier.model.errors import InputError
 from verifier.policy.formats import POLICY_KINDS
-from verifier.run.run import Request, Run
+from verifier.run.context import library_for
+from verifier.run.request import Request
 from verifier.system.plugins import DEFAULT_DOMAIN
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -182,7 +183,7 @@ def test_policies_are_valid(page):
             domain = block.marks.get("domain", DEFAULT_DOMAIN)
             named = above.setdefault(domain, {})
             named.update({policy["metadata"]["name"]: policy for policy in policies})
-            assert Run(Request(policies=list(named.values()), domain=domain)).library.in_force(()), block.place
+            assert library_for(Request(policies=list(named.values()), domain=domain)).in_force(()), block.place
 
 
 @each_page
@@ -209,13 +210,13 @@ def test_readme_opens_with_the_commands_of_ci_and_their_real_output(reader):
 
 
 def test_every_finding_code_is_documented():
-    text = "\n\n".join(page.read_text(encoding="utf-8") for page in PAGES)
-    tables = re.findall(r"^\| code \|.*\n(?:\|.*\n)+", text, re.MULTILINE | re.IGNORECASE)
+    text = (ROOT / "docs" / "finding-codes.md").read_text(encoding="utf-8")
+    tables = re.findall(r"^\| code \|.*\n(?:\|.*\n)+", text, re.MULTILINE)
     cells = (row.split("|")[1] for table in tables for row in table.splitlines())
     documented = {code for cell in cells for code in re.findall(r"`([^`]+)`", cell)}
     codes = finding_codes(ROOT)
     assert {"changed", "not-ready", "unreadable", "limit-exceeded", "not-an-observation", "terminating"} <= codes
-    assert codes - documented == set(), "add these to docs/verdicts.md"
+    assert codes - documented == set(), "add these to docs/finding-codes.md"
 
 
 @pytest.mark.parametrize(
