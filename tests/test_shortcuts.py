@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from verifier.cel import Compiler, Function
-from verifier.model.digest import _QUICK_FROM, digest_of_each
+from verifier.model.digest import digest_of_each
 from verifier.model.opaque import Sealed
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Match
@@ -35,8 +35,8 @@ values = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(s
 @example([ResourceId("", "Secret", "shop", "db"), {"b": Sealed(), "a": 1}])
 def test_a_long_digest_covers_the_standard_json_text(value):
     line = json.dumps(value, sort_keys=True, separators=(",", ":"), default=str)
-    expected = hashlib.sha256(("0\n" * _QUICK_FROM + line + "\n").encode()).hexdigest()
-    assert digest_of_each([0] * _QUICK_FROM + [value]) == f"sha256:{expected}"
+    expected = hashlib.sha256(("0\n" * 200 + line + "\n").encode()).hexdigest()
+    assert digest_of_each([0] * 200 + [value]) == f"sha256:{expected}"
 
 
 STEPS = [".a", ".B2", "[*]", "['a.b/c-d']", ".where", ".wherenot", ".trueish", ".False", ".null", ".", "$", "b", ".in"]

@@ -65,3 +65,22 @@ def test_any_input_gives_plain_values_or_an_input_error(data):
         assert json.loads(json.dumps(document.value, allow_nan=False, ensure_ascii=False).encode()) == document.value
         assert all(document.line_of(path) >= document.line for path, _ in paths(document.value))
         assert all(line >= document.line for _, line in document.duplicate_keys)
+
+
+awkward = st.text('a:"\\é', max_size=3).map(json.dumps)
+objects = st.recursive(
+    awkward,
+    lambda inner: st.lists(st.tuples(awkward, inner).map(" :".join), max_size=3).map(
+        lambda all: f"{{{','.join(all)}}}"
+    ),
+    max_leaves=8,
+)
+
+
+@settings(quick, max_examples=300)
+@given(st.lists(objects, max_size=2), st.sampled_from([0, 262_130, 262_131]))
+def test_counting_json_keys_finds_the_repeats_that_parsing_does(items, padding):
+    """The padding puts the end of a scanned block among backslashes, or just before them."""
+    first = json.dumps("a" * padding + '\\":' * 6)
+    (document,) = parse(f"[{', '.join([first, *items])}]", "f")
+    assert document._source.may_repeat_keys == document._source.root.repeats_keys()

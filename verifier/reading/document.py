@@ -80,7 +80,7 @@ class Document:
 
     @property
     def duplicate_keys(self) -> list[tuple[str, int]]:
-        """Each repetition of a key, with its line. The last one wins. For JSON, asking costs a second parse."""
+        """Each repetition of a key, with its line. The last one wins."""
         if not self._source.may_repeat_keys:
             return []
         return sorted(self._nearest(self._path).duplicate_keys(), key=lambda duplicate: duplicate[1])

@@ -11,6 +11,10 @@ from typing import Any
 from verifier.reading.collector import collector_paused
 
 _PUNCTUATION = re.compile(r"[\s,:]*")
+# A large text is scanned in blocks, to save memory. A block never ends inside an escape.
+_BLOCK = re.compile(r"(?s).{1,262144}+\\*+.?")
+_ESCAPED_QUOTE_OR_BACKSLASH = re.compile(r'\\[\\"]')
+_OTHER_BYTES = bytes(range(256)).translate(None, b'":')
 # Stepping over a value is left to the C parser. The hook drops each object as soon as it is complete.
 _step_over = json.JSONDecoder(object_hook=bool).raw_decode
 
@@ -86,14 +90,30 @@ class JsonPlace:
 
 
 class JsonSource:
-    """One JSON value, which starts at an offset in a file's text."""
+    """One JSON value, which stands between two offsets of a file's text and was parsed into so many `keys`."""
 
     comment = ""
 
-    def __init__(self, text: str, start: int, line: int) -> None:
+    def __init__(self, text: str, start: int, end: int, line: int, keys: int) -> None:
         self.line = line
         self.root = JsonPlace(text, start, line, line)
+        self._span = text, start, end
+        self._keys = keys
 
     @cached_property
     def may_repeat_keys(self) -> bool:
-        return self.root.repeats_keys()
+        """A repeated key is written more often than it is kept. Counting is far quicker than a second parse."""
+        return _keys_written(*self._span) != self._keys
+
+
+def _keys_written(text: str, start: int, end: int) -> int:
+    """Each key is followed by a colon, and no other colon stands outside a string."""
+    marks = b"".join(_quotes_and_colons(block[0]) for block in _BLOCK.finditer(text, start, end))
+    outside_strings = marks.split(b'"')[::2]
+    return sum(map(len, outside_strings))
+
+
+def _quotes_and_colons(block: str) -> bytes:
+    """Escaped quotes are left out. So are two quotes in a row, which changes no colon from inside to outside."""
+    unescaped = _ESCAPED_QUOTE_OR_BACKSLASH.sub("", block).encode()
+    return unescaped.translate(None, _OTHER_BYTES).replace(b'""', b"")

@@ -65,20 +65,22 @@ def read_json(text: str, file: str) -> Iterator[Document | Problem]:
             end = text.find("\n{", max(start, position - 1)) + 1 or len(text)
             yield from _explain(error, text[start:end], position - start, end == len(text), file, line)
         else:
-            if _is_too_deep(value):
+            if (keys := _count_keys(value)) is None:
                 yield limits.too_deep(file, line)
             else:
-                yield Document(value, file, JsonSource(text, start, line))
+                yield Document(value, file, JsonSource(text, start, end, line, keys))
 
 
-def _is_too_deep(value: object) -> bool:
-    # get_referents lists the members of a whole level in C, many times faster than a walk in Python.
-    level = [value]
+def _count_keys(value: object) -> int | None:
+    """The number of keys in all of the value's objects, or None if it is nested too deeply."""
+    keys, level = 0, [value]
     for _ in range(limits.MAX_DEPTH):
+        keys += sum(map(len, filter(dict.__instancecheck__, level)))  # type: ignore[arg-type]
+        # get_referents lists the members of a whole level in C, many times faster than a walk in Python.
         level = gc.get_referents(*level)
         if not level:
-            return False
-    return any(isinstance(member, dict | list) for member in level)
+            return keys
+    return None if any(isinstance(member, dict | list) for member in level) else keys
 
 
 def _find_number(text: str, start: int, number: str) -> int:

@@ -102,6 +102,8 @@ class Credentials:
                 sealed: Any = self._text(inner, name, is_field=name == key)
             elif kind is dict:
                 sealed = self._map(inner, name)
+            elif kind is bool or inner is None:
+                continue
             elif key == "args" and kind is list and type(command := value.get("command")) is list:
                 joined = [*command, *inner]  # The program and its last flag say what the arguments are.
                 sealed = inner if (both := self._other(joined, name)) is joined else both[len(command) :]
@@ -115,11 +117,15 @@ class Credentials:
     def _other(self, value: Any, name: str) -> Any:
         kind = type(value)
         if kind is list:
-            items = [
-                self._map(item, name) if type(item) is dict else self._other(item, item_name(value, index, name))
-                for index, item in enumerate(value)
-            ]
-            return value if all(new is old for new, old in zip(items, value, strict=True)) else items
+            result = value
+            for index, item in enumerate(value):
+                sealed = (
+                    self._map(item, name) if type(item) is dict else self._other(item, item_name(value, index, name))
+                )
+                if sealed is not item:
+                    result = list(value) if result is value else result
+                    result[index] = sealed
+            return result
         if kind is str:
             return value if value in self._plain[name] else self._text(value, name, is_field=False)
         if kind is Sealed and (outline := _readable(value)):

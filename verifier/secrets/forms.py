@@ -93,8 +93,9 @@ def parts_of(text: str, spans: Iterable[Span]) -> Iterator[str]:
 
 def decoded(text: str) -> str:
     """The text that it encodes, if it is base64. Otherwise empty."""
-    with suppress(ValueError):
-        return binascii.a2b_base64(text).decode() if len(text) % 4 == 0 and _BASE64.fullmatch(text) else ""
+    if len(text) % 4 == 0 and _BASE64.fullmatch(text):
+        with suppress(ValueError):
+            return binascii.a2b_base64(text).decode()
     return ""
 
 

@@ -75,12 +75,12 @@ _AMOUNT = re.compile(r"-?\d{1,5}(?:\.\d+)?(?:[KMGT]i?B?|ms|[smhd%])?|(?:\d+[hms]
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S+")
 _WORDS_AND_NUMBERS = re.compile(r"(?:(?:[a-z]+\d{0,3}|k8s[a-z]*|\d{1,4})(?:[-_./:=]+|\Z))+")
 
-# Programs that take a password after a short flag.
+# For each short flag, the programs that take a password after it. Few runs need these, so they are compiled on use.
 PASSWORD_FLAGS = {
-    "-p": re.compile(r"\b(?:mysql\w*|mariadb[\w-]*|sshpass|mongo\w*|rabbitmq\w*|cqlsh|influx|login)\b"),
-    "-P": re.compile(r"\b(?:sqlcmd|bcp|mosquitto_\w+|ipmitool)\b"),
-    "-a": re.compile(r"\b(?:redis|valkey|keydb)-\w+"),
-    "-w": re.compile(r"\bldap\w+"),
+    "-p": r"\b(?:mysql\w*|mariadb[\w-]*|sshpass|mongo\w*|rabbitmq\w*|cqlsh|influx|login)\b",
+    "-P": r"\b(?:sqlcmd|bcp|mosquitto_\w+|ipmitool)\b",
+    "-a": r"\b(?:redis|valkey|keydb)-\w+",
+    "-w": r"\bldap\w+",
 }
 _USER_FLAGS = re.compile(r"-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user")
 _USER_AND_PASSWORD = re.compile(r"[^\s:%]*[:%](?!\d+\Z|//)\S+")
@@ -182,7 +182,7 @@ def holds_credentials(name: str) -> bool:
 def item_name(items: Sequence[Any], index: int, outer: str) -> str:
     """The same for an item of a list. In `[--password, x]` the flag names the next item."""
     item, flag = items[index], items[index - 1] if index else None
-    if not isinstance(item, str | int):
+    if not isinstance(item, (str, int)):
         return outer
     text = str(item)
     if text.startswith("-p") and len(text) > 2 and takes_password("-p", text[2:], _before(items, index), joined=True):
@@ -201,7 +201,7 @@ def takes_password(flag: str, value: str, before: str, *, joined: bool = False) 
         return bool(_USER_AND_PASSWORD.fullmatch(value)) and not is_no_value(value.rpartition(":")[2] or value)
     if flag not in PASSWORD_FLAGS or is_no_value(value) or value.startswith("-"):
         return False
-    if PASSWORD_FLAGS[flag].search(before) and (joined or not is_ordinary(value)):
+    if re.search(PASSWORD_FLAGS[flag], before) and (joined or not is_ordinary(value)):
         return True
     is_long_flag = joined and ("=" in value or (value[0].islower() and "." in value))
     return looks_random(value) and not is_long_flag and not re.search(r"^[/.$]|:\d", value)
