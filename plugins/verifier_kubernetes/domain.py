@@ -36,11 +36,11 @@ from verifier.plugin import (
     shipped_folders,
 )
 from verifier_kubernetes.functions import functions
-from verifier_kubernetes.nodes import child, sequence, text
+from verifier_kubernetes.nodes import child, group_of, labels_of, sequence, text
 from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
 from verifier_kubernetes.objects.helm_releases import declared_releases
-from verifier_kubernetes.objects.manifests import Remarks, identity, labels_of, objects_in
+from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
 from verifier_kubernetes.objects.signs import signs_in
 from verifier_kubernetes.objects.structure import misshapen
@@ -185,6 +185,15 @@ class Kubernetes(Domain):
 
         return translate(documents)
 
+    def cite_target(self, target: Mapping[str, str]) -> str | None:
+        return target.get("uid") or target.get("server")
+
+    def may_hold_secrets(self, id: ResourceId, path: Path) -> bool:
+        """A Secret's annotations count too, because tools copy its data into them."""
+        if id.kind != "Secret" or (path and path[0] in ("apiVersion", "kind", "type", "immutable")):
+            return False
+        return not (len(path) > 1 and path[0] == "metadata" and path[1] in ("name", "namespace", "labels"))
+
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         keys = ("uid",) if "uid" in target else ("server", "ca")
         return {key: target[key] for key in keys} if target.get("pinned") == "yes" else {}
@@ -231,7 +240,7 @@ class Kubernetes(Domain):
         return {"desired": manifest(desired), "observed": manifest(observed)}
 
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
-        kind = Catalog().kind(text(value.get("apiVersion")).rpartition("/")[0], text(value.get("kind")))
+        kind = Catalog().kind(group_of(value), text(value.get("kind")))
         stamps = {"uid": "test", "resourceVersion": "1"} | (
             {"namespace": "default"} if not kind or kind.namespaced else {}
         )

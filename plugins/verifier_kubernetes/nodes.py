@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 Node = dict[str, Any]
@@ -20,3 +21,16 @@ def sequence(value: Any) -> list[Any]:
 
 def text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def group_of(value: Mapping[str, Any]) -> str:
+    """The API group in the `apiVersion` of an object or of a reference to one."""
+    return text(value.get("apiVersion")).rpartition("/")[0]
+
+
+def version_of(value: Mapping[str, Any]) -> str:
+    return text(value.get("apiVersion")).rpartition("/")[2]
+
+
+def labels_of(value: Mapping[str, Any]) -> Node:
+    return child(value, "metadata", "labels")

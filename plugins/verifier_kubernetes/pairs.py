@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.plugin import ANY, Declaration, Entry, Gap, Observation, Pair, Pairing
-from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.nodes import child, labels_of, version_of
 from verifier_kubernetes.objects import autoscalers
 from verifier_kubernetes.objects.account_tokens import replaced_keys
 from verifier_kubernetes.objects.declared import (
@@ -17,11 +17,10 @@ from verifier_kubernetes.objects.declared import (
 )
 from verifier_kubernetes.objects.helm_releases import installed_records
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
-from verifier_kubernetes.objects.manifests import labels_of, version_of
 from verifier_kubernetes.objects.structure import refuse_misshapen_custom
-from verifier_kubernetes.schemas.catalog import CRD, catalog_of
+from verifier_kubernetes.schemas.catalog import CRD, catalog_of, kind_defined_by
 from verifier_kubernetes.scope import Scope
-from verifier_kubernetes.scope.gaps import scope_gaps, scope_slips
+from verifier_kubernetes.scope.gaps import scope_gaps, scope_typos
 
 _UNNAMED = Gap(
     "not-observed",
@@ -68,9 +67,9 @@ class Pairer:
         self._renamed = renamed_gaps(self._desired)
         self._records = installed_records(self._observed[id] for id in self._orphans)
         self._converted_by_webhook = {
-            (text(spec.get("group")), text(child(spec, "names").get("kind")))
-            for spec in (child(entry.value, "spec") for entry in observation.entries if entry.id[:2] == CRD)
-            if child(spec, "conversion").get("strategy") == "Webhook"
+            kind_defined_by(entry.value)
+            for entry in observation.entries
+            if entry.id[:2] == CRD and child(entry.value, "spec", "conversion").get("strategy") == "Webhook"
         }
         self._makers: dict[str, list[str]] = {}
         for id in sorted(id for id in self._declared if id[:2] in MAKE_UNOWNED_OBJECTS):
@@ -82,7 +81,7 @@ class Pairer:
         searched = self._scope.describe(self._reach if self._live else None)
         findings = scope_gaps(self._scope, self._reach, self._observation)
         kinds = None if self._live else lambda: (each.kind for each in self._catalog.kinds())
-        findings += scope_slips(self._scope, [*self._desired, *self._observed.values()], kinds)
+        findings += scope_typos(self._scope, [*self._desired, *self._observed.values()], kinds)
         return Pairing(pairs, searched, findings, self._warnings())
 
     def _declared_pair(self, desired: Entry) -> Pair:

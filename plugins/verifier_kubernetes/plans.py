@@ -14,7 +14,7 @@ from verifier.plugin import Entry, Pair, Path, ResourceId
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.objects.managed_fields import managers
 from verifier_kubernetes.objects.secrets import is_secret
-from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.schemas.catalog import CRD, kind_defined_by
 from verifier_kubernetes.schemas.spellings import quantity_value
 
 _NAMES = {
@@ -60,7 +60,7 @@ def dependants(entries: Sequence[Entry]) -> dict[ResourceId, set[ResourceId]]:
         if id[:2] == ("", "Service") and (selector := child(spec, "selector")):
             used |= set.intersection(*(labelled[id.namespace, key, text(value)] for key, value in selector.items()))
         if id[:2] == CRD:
-            users[id] |= of_kind[text(spec.get("group")), text(child(spec, "names").get("kind"))]
+            users[id] |= of_kind[kind_defined_by(entry.value)]
         for each in used - {id}:
             users[each].add(id)
     return users

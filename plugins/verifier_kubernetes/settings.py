@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
-from pydantic.alias_generators import to_camel
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from verifier.plugin import Settings
 
 _T = TypeVar("_T")
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel, defer_build=True)
 
 
 class Target(Settings):

@@ -129,11 +129,15 @@ def cite_templates(entries: list[Entry], chart: pathlib.Path, label: str) -> Non
     for entry in entries:
         file = chart / entry.cited.get("template", "").partition("/")[2]
         if chart.is_dir() and file.is_file():
-            file = file.resolve()
-            here = pathlib.Path.cwd()
-            entry.origin = Place(str(file.relative_to(here) if file.is_relative_to(here) else file))
+            entry.origin = Place(cited_path(file))
         else:
             entry.origin = Place(f"<{label}>")
+
+
+def cited_path(file: pathlib.Path) -> str:
+    """The path from the working directory if the file is below that, or else the absolute path."""
+    file, here = file.resolve(), pathlib.Path.cwd()
+    return str(file.relative_to(here) if file.is_relative_to(here) else file)
 
 
 def _strings(value: Any) -> Iterator[str]:

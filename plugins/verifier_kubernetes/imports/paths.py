@@ -10,8 +10,7 @@ from typing import Any
 
 from verifier.plugin import Schema, format_path
 from verifier_kubernetes.imports.draft import Untranslatable
-from verifier_kubernetes.schemas.builtin_table import builtin_table
-from verifier_kubernetes.schemas.catalog import Catalog
+from verifier_kubernetes.schemas.catalog import Catalog, unknown_schema
 
 _MAX_NUMBERS = 5
 
@@ -67,8 +66,7 @@ def pointer_steps(pointer: Any, match: dict[str, Any]) -> list[Steps]:
 
 def schema_of(match: dict[str, Any]) -> Schema:
     group, kind = match.get("group"), match.get("kind")
-    known = [key for key in builtin_table().kinds if key == (group, kind)]
-    return Catalog().schema(known[0][0], "v1", known[0][1]) if known else Catalog().schema("", "", "")
+    return Catalog().schema(group, "v1", kind) if isinstance(group, str) and isinstance(kind, str) else unknown_schema()
 
 
 @dataclass(frozen=True, slots=True)

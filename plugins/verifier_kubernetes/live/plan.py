@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from verifier.plugin import ANY, Declaration, Read, ResourceId
 from verifier_kubernetes.live.discovery import Discovery, Served
+from verifier_kubernetes.nodes import version_of
 from verifier_kubernetes.objects.autoscalers import KIND as AUTOSCALER
 from verifier_kubernetes.objects.declared import has_generated_name
 from verifier_kubernetes.objects.helm_releases import (
@@ -16,7 +17,6 @@ from verifier_kubernetes.objects.helm_releases import (
     record_stores,
 )
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS
-from verifier_kubernetes.objects.manifests import version_of
 from verifier_kubernetes.objects.pods import POD, WORKLOADS
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.scope import Scope

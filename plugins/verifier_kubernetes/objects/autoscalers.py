@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry
-from verifier_kubernetes.nodes import child, sequence, text
-from verifier_kubernetes.objects.manifests import version_of
+from verifier_kubernetes.nodes import child, sequence, text, version_of
 
 KIND = ("autoscaling", "HorizontalPodAutoscaler")
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from verifier.plugin import Declaration, Entry, ResourceId
-from verifier_kubernetes.nodes import child, text
-from verifier_kubernetes.objects.manifests import labels_of
+from verifier_kubernetes.nodes import child, labels_of, text
 
 RECORD_KIND = ("", "Secret")
 RECORD_SELECTOR = "owner=helm"

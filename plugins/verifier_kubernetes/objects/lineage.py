@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from verifier.plugin import Coverage, Entry, Gap, ResourceId
-from verifier_kubernetes.nodes import child, sequence, text
+from verifier_kubernetes.nodes import child, group_of, sequence, text
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 
 MAKE_UNOWNED_OBJECTS = (("", "Service"), ("", "ServiceAccount"), ("apps", "StatefulSet"))
@@ -63,7 +63,7 @@ class Lineage:
 def owner_references(value: Mapping[str, Any], namespaced: IsNamespaced) -> Iterator[tuple[ResourceId, str]]:
     """Each owner with its uid. An owner is in the same namespace, or cluster-scoped."""
     for reference in map(child, sequence(value["metadata"].get("ownerReferences"))):
-        group, kind = text(reference.get("apiVersion")).rpartition("/")[0], text(reference.get("kind"))
+        group, kind = group_of(reference), text(reference.get("kind"))
         namespace = text(value["metadata"].get("namespace")) if namespaced(group, kind) else ""
         yield ResourceId(group, kind, namespace, text(reference.get("name"))), text(reference.get("uid"))
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verifier.plugin import Document, Problem, ResourceId
-from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.nodes import child, group_of, text
 
 _TEMPLATE = re.compile(r"\{\{|\$\{|\$\(|<no value>")
 _API_VERSION = re.compile(r"([A-Za-z0-9.-]+/)?[A-Za-z0-9]+")
 _TOOL_GROUPS = ("kustomize.config.k8s.io", "verifier")
 _NAMED_ONLY = "It needs apiVersion, kind and metadata.name. Render a chart or a kustomization first."
+_OTHER_DOMAIN = "If these are not Kubernetes objects, pass --domain documents."
 
 
 @dataclass
@@ -24,9 +25,20 @@ class Remarks:
     """Lists that the server cut short, with a token for the next page."""
 
     def refuse(
-        self, document: Document, path: list[str], message: str, next_step: str, code: str = "invalid-input"
+        self,
+        document: Document,
+        path: list[str],
+        message: str,
+        next_step: str,
+        code: str = "invalid-input",
+        *,
+        foreign: bool = False,
     ) -> None:
-        self.problems.append(Problem(message, next_step, document.file_of(path), document.line_of(path), code))
+        """`foreign` says that the document may not be meant for Kubernetes at all."""
+        file, line = document.file_of(path), document.line_of(path)
+        self.problems.append(
+            Problem(message, next_step, file, line, code, domain_hint=_OTHER_DOMAIN if foreign else "")
+        )
 
 
 def objects_in(documents: Iterable[Document], remarks: Remarks) -> Iterator[Document]:
@@ -44,14 +56,6 @@ def identity(value: Mapping[str, Any]) -> ResourceId:
     metadata = value["metadata"]
     name = metadata.get("name") or f"{metadata['generateName']}*"
     return ResourceId(value["apiVersion"].rpartition("/")[0], value["kind"], metadata.get("namespace") or "", name)
-
-
-def version_of(value: Mapping[str, Any]) -> str:
-    return text(value.get("apiVersion")).rpartition("/")[2]
-
-
-def labels_of(value: Mapping[str, Any]) -> dict[str, Any]:
-    return child(value, "metadata", "labels")
 
 
 def _losses(document: Document) -> list[Problem]:
@@ -72,7 +76,7 @@ def _is_something_else(value: Any) -> bool:
     """
     if isinstance(value, list):
         return all(map(_is_something_else, value))
-    if not isinstance(value, dict) or text(value.get("apiVersion")).rpartition("/")[0] in _TOOL_GROUPS:
+    if not isinstance(value, dict) or group_of(value) in _TOOL_GROUPS:
         return True
     named = "name" in child(value, "metadata") or "items" in value
     return ("apiVersion" in value) + ("kind" in value) + named < 2
@@ -110,7 +114,7 @@ def _is_list(value: Any) -> bool:
 def _is_valid(document: Document, remarks: Remarks) -> bool:
     value, before = document.value, len(remarks.problems)
     if _is_something_else(value):
-        remarks.refuse(document, [], "this is not a Kubernetes object", _NAMED_ONLY)
+        remarks.refuse(document, [], "this is not a Kubernetes object", _NAMED_ONLY, foreign=True)
         return False
     if value.get("kind") == "Status" and "status" in value and not child(value, "metadata").get("name"):
         remarks.refuse(document, [], "this is the API server's error reply", "Check your rights, and capture again.")
@@ -122,13 +126,16 @@ def _is_valid(document: Document, remarks: Remarks) -> bool:
     if metadata.get("namespace") not in (None, ""):
         required.append((["metadata", "namespace"], metadata["namespace"]))
     for path, part in required:
+        is_version = path == ["apiVersion"]
         if part is None or part == "":
-            remarks.refuse(document, path, f"{'.'.join(path)} is missing", _NAMED_ONLY)
+            remarks.refuse(document, path, f"{'.'.join(path)} is missing", _NAMED_ONLY, foreign=True)
         elif not isinstance(part, str):
-            remarks.refuse(document, path, f"{'.'.join(path)} is not a string", "Quote it.")
+            remarks.refuse(document, path, f"{'.'.join(path)} is not a string", "Quote it.", foreign=is_version)
         elif _TEMPLATE.search(part):
             message = f"{'.'.join(path)} holds an unrendered template or variable"
-            remarks.refuse(document, path, message, "Render the file, and verify the result.", "unrendered-template")
-        elif path == ["apiVersion"] and not _API_VERSION.fullmatch(part):
-            remarks.refuse(document, path, "apiVersion is not valid", "Write it as group/version, such as apps/v1.")
+            next_step = "Render the file, and verify the result."
+            remarks.refuse(document, path, message, next_step, "unrendered-template", foreign=is_version)
+        elif is_version and not _API_VERSION.fullmatch(part):
+            next_step = "Write it as group/version, such as apps/v1."
+            remarks.refuse(document, path, "apiVersion is not valid", next_step, foreign=True)
     return len(remarks.problems) == before

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from verifier.plugin import Entry, Item, Lookup, Path, ResourceId, format_path
-from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.nodes import Node, child, group_of, sequence, text
 from verifier_kubernetes.objects.managed_fields import managers
 from verifier_kubernetes.schemas.spellings import quantity_value
 
@@ -37,11 +37,7 @@ def workloads_of(pod: Mapping[str, Any]) -> Iterator[ResourceId]:
     """The Pod's controller, and the workload that made that one."""
     metadata = child(pod, "metadata")
     namespace, owner = text(metadata.get("namespace")), _controller(pod)
-    group, kind, name = (
-        text(owner.get("apiVersion")).rpartition("/")[0],
-        text(owner.get("kind")),
-        text(owner.get("name")),
-    )
+    group, kind, name = group_of(owner), text(owner.get("kind")), text(owner.get("name"))
     yield ResourceId(group, kind, namespace, name)
     stem, _, suffix = name.rpartition("-")
     if (group, kind) == ("batch", "Job") and suffix.isdigit():

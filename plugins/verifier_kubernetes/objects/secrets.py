@@ -120,7 +120,7 @@ def _decoded(content: Any, *, encoded: bool) -> bytes | None:
         return None
     try:
         if encoded:
-            return binascii.a2b_base64(content.replace("\n", "").replace("\r", ""), strict_mode=True)
+            return binascii.a2b_base64(_unwrapped(content), strict_mode=True)
         return content.encode(errors="replace")
     except ValueError:
         return None

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Problem, ResourceId, Schema
-from verifier_kubernetes.objects.manifests import version_of
+from verifier_kubernetes.nodes import version_of
 from verifier_kubernetes.schemas.builtin_table import LIST, MAP, Form, FormedSchema, builtin_table
-from verifier_kubernetes.schemas.catalog import Catalog, catalog_of
+from verifier_kubernetes.schemas.catalog import Catalog, catalog_of, unknown_schema
 
 _NOUNS = {dict: "a map", list: "a list", str: "text", int: "a number", float: "a fraction", bool: "a boolean"}
 
@@ -19,11 +19,10 @@ def misshapen(entries: Iterable[Entry], catalog: Catalog) -> list[Problem]:
     """Check the built-in kinds. A custom kind's schema may be in the cluster, so only its metadata is checked here."""
     problems = []
     table = builtin_table()
-    only_metadata = Schema(fields={"metadata": table.object_meta()})
     for entry in entries:
-        group, kind = entry.id[:2]
-        known = version_of(entry.value) in table.kinds.get((group, kind), {}).get("versions", ())
-        schema = catalog.schema(group, version_of(entry.value), kind) if known else only_metadata
+        group, kind, version = *entry.id[:2], version_of(entry.value)
+        known = version in table.kinds.get((group, kind), {}).get("versions", ())
+        schema = catalog.schema(group, version, kind) if known else unknown_schema()
         problems += [_problem(entry, *misfit) for misfit in _misfits(entry.value, schema)]
     return problems
 
@@ -34,10 +33,10 @@ def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[Resource
     A value passes if the stored object has the same type at that place, because the server has evidently accepted it.
     """
     problems, declared = [], catalog_of(desired)
-    for entry in desired:
+    for entry in (each for each in desired if each.id[:2] not in builtin_table().kinds):
         group, kind, version = *entry.id[:2], version_of(entry.value)
         catalog = declared if declared.kind(group, kind) else served
-        if not (known := catalog.kind(group, kind, version)) or known.builtin:
+        if not (known := catalog.kind(group, kind, version)):
             continue
         stored = observed[entry.id].value if entry.id in observed else None
         for path, value, wanted in _misfits(entry.value, catalog.schema(group, version, kind)):
@@ -70,15 +69,18 @@ def _problem(entry: Entry, path: list[str | int], value: Any, wanted: Form) -> P
 def _misfits(value: dict[str, Any] | list[Any], schema: Schema) -> list[_Misfit]:
     """Nulls, sealed values and empty maps and lists pass."""
     found: list[_Misfit] = []
-    members: Iterable[tuple[Any, Any]] = enumerate(value) if isinstance(value, list) else value.items()
+    members: Iterable[tuple[Any, Any]]
+    if isinstance(value, list):
+        members, fields, other = enumerate(value), {}, schema.items
+    else:
+        members, fields, other = value.items(), schema.fields, schema.values
     for step, inner in members:
-        below = schema.items if isinstance(value, list) else schema.fields.get(step) or schema.values
-        kind = type(inner)
-        is_collection = kind is dict or kind is list
-        if below is None or kind not in _NOUNS or (is_collection and not inner):
+        if (below := fields.get(step, other)) is None:
             continue
-        if isinstance(below, FormedSchema) and below.form and kind not in below.form.types:
-            found.append(([step], inner, below.form))
-        elif is_collection and (misfits := _misfits(inner, below)):
+        kind, form = type(inner), below.form if type(below) is FormedSchema else None
+        if form and kind not in form.types:
+            if kind in _NOUNS and inner not in ({}, []):
+                found.append(([step], inner, form))
+        elif (kind is dict or kind is list) and (misfits := _misfits(inner, below)):
             found += [([step, *path], misfit, wanted) for path, misfit, wanted in misfits]
     return found

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from verifier.plugin import Entry, EvidenceError, InputError, ResourceId
 from verifier_kubernetes.live.client import ApiError, Client
-from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.nodes import Node, child, labels_of, sequence, text
 from verifier_kubernetes.objects.helm_hooks import lasting, passing
 from verifier_kubernetes.objects.helm_releases import (
     RECORD_PREFIX,
@@ -25,7 +25,6 @@ from verifier_kubernetes.objects.helm_releases import (
     record_stores,
     revision_of,
 )
-from verifier_kubernetes.objects.manifests import labels_of
 
 MAX_BYTES = 256 * 1024 * 1024
 

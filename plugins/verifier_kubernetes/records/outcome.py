@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Observation, Pairing, Sealed, Unknowable, Verdict, format_path
-from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.nodes import child, labels_of, text
 from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
 from verifier_kubernetes.objects.helm_hooks import MUST_EXIST
 from verifier_kubernetes.objects.helm_releases import (
@@ -18,7 +18,6 @@ from verifier_kubernetes.objects.helm_releases import (
     release_of,
     revision_of,
 )
-from verifier_kubernetes.objects.manifests import labels_of
 
 RELEASES = "releaseRecords"
 """In an observation's details: for each release its `revision`, its `status` and the lists of `Completed`.

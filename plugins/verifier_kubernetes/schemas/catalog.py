@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from verifier.plugin import (
     ANY,
@@ -27,8 +26,7 @@ _VERSION = re.compile(r"v([0-9]{1,9})(?:(alpha|beta)([0-9]{1,9}))?")
 CRD = ("apiextensions.k8s.io", "CustomResourceDefinition")
 
 
-@dataclass(frozen=True, slots=True)
-class Kind:
+class Kind(NamedTuple):
     group: str
     kind: str
     plural: str
@@ -38,8 +36,7 @@ class Kind:
     builtin: bool
 
 
-@dataclass(frozen=True, slots=True)
-class _CustomVersion:
+class _CustomVersion(NamedTuple):
     resource: Resource
     node: Node
     types: Node
@@ -53,8 +50,8 @@ class Catalog:
 
     def add_crd(self, crd: dict[str, Any]) -> None:
         """Learn a kind from its CRD, in place of an earlier one. A CRD that names no kind and scope is skipped."""
-        spec, names = child(crd, "spec"), child(crd, "spec", "names")
-        group, kind, plural = text(spec.get("group")), text(names.get("kind")), text(names.get("plural"))
+        spec = child(crd, "spec")
+        (group, kind), plural = kind_defined_by(crd), text(child(spec, "names").get("plural"))
         if not (group and kind and plural and spec.get("scope") in ("Namespaced", "Cluster")):
             return
         versions = {}
@@ -118,14 +115,14 @@ class Catalog:
         }
         for key, row in builtin_table().kinds.items():
             found[key] = [*map(_builtin_schema, row["versions"].values())]
-        return found | {("*", "*"): [_unknown_schema()]}
+        return found | {("*", "*"): [unknown_schema()]}
 
     def _build_schema(self, group: str, version: str, kind: str) -> Schema:
         if row := builtin_table().kinds.get((group, kind)):
             return _builtin_schema(row["versions"][_closest_version(version, row["versions"])])
         if custom := self._custom_versions(group, kind).get(version):
             return SchemaReader(custom.types).root(custom.node, custom.resource.type_name)
-        return _unknown_schema()
+        return unknown_schema()
 
     def _custom_versions(self, group: str, kind: str) -> dict[str, _CustomVersion]:
         return self._from_openapi.get((group, kind), {}) | self._from_crds.get((group, kind), {})
@@ -143,7 +140,8 @@ def _builtin_schema(type_name: str) -> Schema:
 
 
 @cache
-def _unknown_schema() -> Schema:
+def unknown_schema() -> Schema:
+    """The schema of a kind of which only the metadata is known."""
     return Schema(fields={"metadata": builtin_table().object_meta()})
 
 
@@ -163,6 +161,10 @@ def _version_parts(version: str) -> tuple[int, int, int]:
     return (int(match[1]), ("alpha", "beta", None).index(match[2]), int(match[3] or 0)) if match else (1, 0, 0)
 
 
+def kind_defined_by(crd: Node) -> tuple[str, str]:
+    return text(child(crd, "spec").get("group")), text(child(crd, "spec", "names").get("kind"))
+
+
 def catalog_of(*sides: Iterable[Entry]) -> Catalog:
     """A catalog with the CRDs among these entries. If two sides define the same kind, the later one wins."""
     catalog = Catalog()
@@ -175,10 +177,10 @@ def real_kinds(declaration: Declaration, observation: Observation) -> set[tuple[
     """The kinds known to exist: those built in, those that the server listed, and those that a CRD defines."""
     builtin = builtin_table().kinds
     served = (sequence(row) for row in sequence(child(observation.details, "search").get("kinds")))
-    specs = (child(each.value, "spec") for each in (*declaration.entries, *observation.entries) if each.id[:2] == CRD)
+    crds = (each.value for each in (*declaration.entries, *observation.entries) if each.id[:2] == CRD)
     return {
         *builtin,
         *((group, ANY) for group, _ in builtin),
         *((text(row[0]), text(row[1])) for row in served if len(row) > 1),
-        *((text(spec.get("group")), text(child(spec, "names").get("kind"))) for spec in specs),
+        *map(kind_defined_by, crds),
     }

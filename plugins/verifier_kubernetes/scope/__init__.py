@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from verifier.plugin import ANY, Declaration, InputError, Problem, ResourceId
+from verifier_kubernetes.nodes import labels_of
 from verifier_kubernetes.objects.helm_releases import Release, is_record, release_of
-from verifier_kubernetes.objects.manifests import labels_of
 from verifier_kubernetes.scope.selectors import Selector
 
 _NAMESPACE = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
@@ -24,6 +24,11 @@ def names_kind(pattern: str, group: str, kind: str) -> bool:
     return name in (kind, ANY) and (not dot or wanted_group == group)
 
 
+def namespace_named_by(id: ResourceId) -> str:
+    """The namespace that an object is in, or that it is."""
+    return id.name if id[:2] == ("", "Namespace") else id.namespace
+
+
 class Scope:
     """The `scope` settings, together with the rendered Helm releases. Invalid settings raise InputError."""
 
@@ -37,19 +42,18 @@ class Scope:
         self._all_namespaces = bool(settings.get("allNamespaces"))
         default = self.namespace or "default"
         named = (each.rpartition("/") for each in settings.get("releases") or ())
-        rendered = [
-            (Release(each["namespace"] or default, each["name"]), each["installed"])
-            for each in (declaration.details.get("releases", ()) if declaration else ())
-        ]
+        listed = declaration.details.get("releases", ()) if declaration else ()
+        rendered = [(Release(each["namespace"] or default, each["name"]), each) for each in listed]
         self.releases = {Release(namespace or default, name) for namespace, _, name in named}
         self.releases |= {release for release, _ in rendered}
         self._left_by_hooks = {
-            ResourceId(group, kind, place, name): Release(each["namespace"] or default, each["name"])
-            for each in (declaration.details.get("releases", ()) if declaration else ())
+            ResourceId(group, kind, place, name): release
+            for release, each in rendered
             for group, kind, namespace, name in each.get("left", ())
             for place in (namespace, "")
         }
-        self.switched_off = {release for release, _ in rendered} - {release for release, on in rendered if on}
+        installed = {release for release, each in rendered if each["installed"]}
+        self.switched_off = {release for release, _ in rendered} - installed
 
     def __bool__(self) -> bool:
         """Whether any orphans are looked for."""
@@ -59,7 +63,7 @@ class Scope:
         """The namespaces in which a live read applies the selector and the releases."""
         if self._all_namespaces:
             return {ANY}
-        names = {id.name if id[:2] == ("", "Namespace") else id.namespace for id in declared}
+        names = {namespace_named_by(id) for id in declared}
         names |= {release.namespace for release in self.releases} | self.whole_namespaces
         return (names | {self.namespace or ""}) - {""}
 

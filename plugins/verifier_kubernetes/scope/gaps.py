@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from verifier.plugin import ANY, Entry, Finding, Observation, Verdict, near_miss
+from verifier_kubernetes.nodes import labels_of
 from verifier_kubernetes.objects.helm_releases import RECORD_KIND, release_of
-from verifier_kubernetes.objects.manifests import labels_of
-from verifier_kubernetes.scope import Scope, names_kind
+from verifier_kubernetes.scope import Scope, names_kind, namespace_named_by
 
 _NAMED_AT_MOST = 8
 _WIDER = "the observation was taken for a narrower scope"
@@ -93,7 +93,7 @@ def _finding(message: str, next_step: str) -> Finding:
     return Finding("scope-not-listed", Verdict.UNKNOWN, message, next_step)
 
 
-def scope_slips(
+def scope_typos(
     scope: Scope, entries: Collection[Entry], real_kinds: Callable[[], Iterable[str]] | None
 ) -> Iterator[Finding]:
     """A finding for each name in the scope that selects nothing, but is nearly the name of something real.
@@ -107,20 +107,20 @@ def scope_slips(
             values.setdefault(key, set()).add(str(value))
         for key, operator, wanted in scope.selector.terms():
             if operator in ("=", "in", "exists"):
-                yield from _slips("label", [key], values.keys())
-                yield from _slips(f"value of {key}", wanted, values.get(key, ()))
+                yield from _typos("label", [key], values.keys())
+                yield from _typos(f"value of {key}", wanted, values.get(key, ()))
     if scope.whole_namespaces:
-        names = {each.id.name if each.id[:2] == ("", "Namespace") else each.id.namespace for each in entries}
-        yield from _slips("namespace", scope.whole_namespaces, names)
+        names = {namespace_named_by(each.id) for each in entries}
+        yield from _typos("namespace", scope.whole_namespaces, names)
     if named := scope.releases - scope.switched_off:
         found = {str(release) for entry in entries if (release := release_of(entry.value))}
-        yield from _slips("Helm release", map(str, named), found, map(str, scope.releases))
+        yield from _typos("Helm release", map(str, named), found, map(str, scope.releases))
     if scope and scope.kinds and real_kinds:
         kinds = [each.partition(".")[0] for each in scope.kinds if not each.startswith("*")]
-        yield from _slips("kind", kinds, {*real_kinds(), *(entry.id.kind for entry in entries)})
+        yield from _typos("kind", kinds, {*real_kinds(), *(entry.id.kind for entry in entries)})
 
 
-def _slips(what: str, written: Iterable[str], real: Collection[str], covered: Iterable[str] = ()) -> Iterator[Finding]:
+def _typos(what: str, written: Iterable[str], real: Collection[str], covered: Iterable[str] = ()) -> Iterator[Finding]:
     written = set(written)
     left_out = set(real) - written - set(covered)
     for name in sorted(written.difference(real)):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Question, Tools, digest, git_revision, shown_value
+from verifier_kubernetes.charts.files import cited_path
 from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.objects.declared import moved
 from verifier_kubernetes.objects.helm_hooks import is_from_crds
@@ -126,7 +127,4 @@ def source_file(source: Mapping[str, Any], base: Path) -> str | None:
     if names := _ROOT_FILES.get(source["type"]):
         path = base / os.path.expanduser(source["path"])
         candidates[:0] = [path, *(path / name for name in names)]
-    if (file := next(filter(os.path.isfile, candidates), None)) is None:
-        return None
-    file, here = file.resolve(), Path.cwd()
-    return str(file.relative_to(here) if file.is_relative_to(here) else file)
+    return next((cited_path(file) for file in candidates if os.path.isfile(file)), None)

@@ -23,7 +23,11 @@ from verifier_kubernetes.settings import Helm
 from verifier_kubernetes.sources.renderer import Render, Renderer, values_in
 
 if TYPE_CHECKING:
+    # Imported here because it loads the HTTP client, which an offline render does not need.
     from verifier_kubernetes.records.history import ReleaseRecord
+
+SET_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
+"""The texts that `--set` reads as integers."""
 
 _URL_USER = re.compile(r"(?<=://)[^/]*@|\?.*")
 _KEY_STEP = re.compile(r"((?:\\.|[^.\\\[])+)|\[(\d{1,4})\]")
@@ -37,7 +41,7 @@ def render(settings: Helm, renderer: Renderer) -> Render:
     values = [renderer.existing(each) for each in settings.values]
     source = {"type": "helm", "path": shown, "release": settings.release, "tool": renderer.tool("helm")}
     hint = ["helm", "template", settings.release, shown, "--is-upgrade", *(f"--values={v}" for v in settings.values)]
-    hint += [f"--repo={_URL_USER.sub('', settings.repo)}"] if settings.repo else []
+    hint += [f"--repo={without_user(settings.repo)}"] if settings.repo else []
     hint += [f"--version={settings.version}"] if settings.version else []
     hint += [f"--set={key}=VALUE" for key in settings.set]
     after = [f"--post-renderer={settings.post_renderer}"] if settings.post_renderer else []
@@ -122,6 +126,7 @@ class Template:
 
 
 def stored(settings: Helm, renderer: Renderer) -> Render:
+    # Imported here because it loads the HTTP client, which an offline render does not need.
     from verifier_kubernetes.records.history import Contents, UnreadableRecord, read_history
 
     if not (client := renderer.connect()):
@@ -190,7 +195,7 @@ def pull(settings: Helm, shown: str, folder: pathlib.Path, renderer: Renderer) -
     version = [f"--version={settings.version}"] if settings.version else []
     repo = [f"--repo={settings.repo}"] if settings.repo else []
     argv = ["helm", "pull", f"--destination={folder}", *version, *repo, "--", settings.chart or ""]
-    renderer.run(argv, ["helm", "pull", shown, *version, *(_URL_USER.sub("", each) for each in repo)])
+    renderer.run(argv, ["helm", "pull", shown, *version, *map(without_user, repo)])
     if not version:
         renderer.warnings.append(f"the chart {shown} has no `version`, so its newest is rendered")
     return next(folder.glob("*.tgz"), folder)

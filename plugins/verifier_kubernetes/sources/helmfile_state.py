@@ -17,7 +17,7 @@ from verifier.plugin import Document, Entry, InputError, Problem, Question, pars
 from verifier_kubernetes.live.kubeconfig import select
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.settings import Helmfile
-from verifier_kubernetes.sources.helm import namespace_of, nested
+from verifier_kubernetes.sources.helm import SET_INTEGER, namespace_of, nested
 from verifier_kubernetes.sources.renderer import Renderer, values_in, without_cluster
 from verifier_kubernetes.target import canonical
 
@@ -27,7 +27,6 @@ _RELEASE_FOLDER = (
 )
 _STATE_FILE = re.compile(r"^#\s+Source: (.+)$", re.MULTILINE)
 _PATCHES = ("strategicMergePatches", "jsonPatches", "transformers", "dependencies", "forceNamespace")
-_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _ONLY_ONE = """#!/bin/sh
 case " $* " in *" template "*) case " $* " in *{name}*) ;; *) exit 0 ;; esac ;; esac
 exec {helm} "$@"
@@ -81,7 +80,7 @@ class HelmfileRelease:
     @property
     def set_values(self) -> dict[str, Any]:
         given = {text(each.get("name")): each.get("value") for each in map(child, sequence(self.written.get("set")))}
-        return {key: int(text(value)) if _INTEGER.fullmatch(text(value)) else value for key, value in given.items()}
+        return {key: int(text(value)) if SET_INTEGER.fullmatch(text(value)) else value for key, value in given.items()}
 
 
 class HelmfileState:

@@ -124,15 +124,15 @@ class Renderer:
         self.warnings.append("the target's API versions are not known, so charts are rendered for Helm's built-in ones")
         return None
 
-    def version_flags(self, prefix: str = "--") -> list[str]:
-        return [f"{prefix}kube-version={known[0]}"] if (known := self.capabilities()) else []
+    def version_flags(self) -> list[str]:
+        return [f"--kube-version={known[0]}"] if (known := self.capabilities()) else []
 
-    def api_flags(self, prefix: str = "--") -> list[str]:
+    def api_flags(self) -> list[str]:
         """The served APIs as a flag, cut to fit. It matters only outside a chart's copy, which has the whole list."""
         known = self.capabilities()
         listed = ",".join(sorted(known[1] if known else (), key=lambda api: api.count("/"))) + ","
         listed = listed[:_LONGEST_ARGUMENT].rpartition(",")[0]
-        return [f"{prefix}api-versions={listed}"] if listed else []
+        return [f"--api-versions={listed}"] if listed else []
 
 
 def without_cluster() -> dict[str, str | None]:

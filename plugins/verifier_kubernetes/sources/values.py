@@ -110,6 +110,6 @@ def _typed(value: Any) -> Any:
     """The value with the type that `--set` gives it."""
     if isinstance(value, list):
         return list(map(_typed, value))
-    if isinstance(value, str) and re.fullmatch(r"0|-?[1-9]\d{0,17}", value):
+    if isinstance(value, str) and helm.SET_INTEGER.fullmatch(value):
         return int(value)
     return {"true": True, "false": False, "null": None}.get(str(value).lower(), value)

@@ -14,7 +14,9 @@ from support.control_plane import PROGRAMS, ControlPlane
 from support.programs import require
 from verifier.domain.base import Question
 from verifier.model.errors import InputError
-from verifier.run.run import Request, Run, judged
+from verifier.run.entry import judged
+from verifier.run.request import Request
+from verifier.run.run import Run, case_for
 from verifier.secrets.sealer import Sealer
 from verifier_kubernetes.live import discovery
 from verifier_kubernetes.live.client import ApiError, Client
@@ -449,7 +451,7 @@ def test_what_a_rule_for_orphans_looks_up_is_read(lab):
     file = lab.folder / "policy.yaml"
     file.write_text(yaml.safe_dump(header | {"rules": [rule]}))
     request = replace(lab.run(selector=lab.selector, kinds=["LimitRange"]).request, policies=[str(file)])
-    assert faults(judged(Run(request).case())) == {"alone": ["orphan-live"]}
+    assert faults(judged(case_for(request))) == {"alone": ["orphan-live"]}
 
 
 def test_autoscalers_are_missed_only_where_something_can_be_scaled(lab):
