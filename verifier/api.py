@@ -98,7 +98,6 @@ def gate(
     The decision is true only if it allows. Bad input gives one that refuses, not an exception.
     """
     from verifier.gates.inputs import GateOptions, ask_gate
-    from verifier.ledger.later_runs import contradictions
 
     options = GateOptions(
         environment=environment,
@@ -114,4 +113,4 @@ def gate(
         replay=replay,
         cel=cel,
     )
-    return ask_gate(report, options, at, contradictions)
+    return ask_gate(report, options, at)

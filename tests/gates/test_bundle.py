@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from securesystemslib.signer import CryptoSigner
 
 import verifier
-from verifier.formats.bundle import content_digest
+from verifier.formats.envelope import content_digest
 from verifier.gates.bundle import write_bundle
 from verifier.gates.evidence import attest, open_evidence
 from verifier.ledger.recorder import verified

@@ -10,7 +10,7 @@ import verifier
 from support.cli import run
 from support.objects import config_map, ignore, served
 from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
-from verifier.gates.bundle.replay import replay
+from verifier.gates.replay import replay
 from verifier.ledger.history import list_findings
 from verifier.ledger.store import open_ledger
 from verifier.model.coverage import Coverage

@@ -39,5 +39,5 @@ class JobOutcome:
     record_failure: str | None = None
 
 
-Answer = JobOutcome | Finding
+Reply = JobOutcome | Finding
 """A finding says why the worker gave no outcome."""

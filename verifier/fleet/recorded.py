@@ -12,8 +12,8 @@ from verifier.fleet.job import JobOutcome
 from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
 from verifier.fleet.selection import written
 from verifier.ledger.history import latest_runs, max_age_of
-from verifier.ledger.store import LedgerError, open_ledger
-from verifier.model.errors import InputError, usage_error
+from verifier.ledger.store import LedgerError, project_ledger
+from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.report import Report, ResourceReport
@@ -29,11 +29,9 @@ _AGAIN = "Run `verifier fleet` without --from-ledger."
 
 def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> Generator[JobOutcome]:
     """Raises InputError."""
-    if project.ledger is None:
-        raise usage_error("the project has no ledger", f"Add `ledger: ledger.db` to {project.file}.")
     left, inputs = list(reversed(names)), ChangedInputs()
     try:
-        with open_ledger(project.ledger, project.folder) as ledger:
+        with project_ledger(project) as ledger:
             for run in latest_runs(ledger, names):
                 row = _row(project, left[-1], run, now, inputs)
                 yield JobOutcome(row | written(project, left.pop()))

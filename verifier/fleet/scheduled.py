@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from verifier.fleet.job import Answer, Job
+from verifier.fleet.job import Job, Reply
 from verifier.fleet.worker import GRACE_SECONDS, Workers, worker_failed
 from verifier.model.errors import usage_error
 
@@ -17,7 +17,7 @@ _ROUNDS: dict[str, Workers] = {}
 """In a Dask worker, the processes of each round under way."""
 
 
-def answers(job: Job, names: Sequence[str], address: str, jobs: int | None) -> Generator[tuple[str, Answer]]:
+def answers(job: Job, names: Sequence[str], address: str, jobs: int | None) -> Generator[tuple[str, Reply]]:
     """As they arrive. Dask repeats the tasks of a worker that is lost. Raises InputError."""
     try:
         import distributed
@@ -58,15 +58,15 @@ def answers(job: Job, names: Sequence[str], address: str, jobs: int | None) -> G
             client.close()
 
 
-def _result(future: Any) -> Answer:
+def _result(future: Any) -> Reply:
     try:
-        answer: Answer = future.result(_SLACK_SECONDS)
+        answer: Reply = future.result(_SLACK_SECONDS)
     except Exception as error:
         return worker_failed(f"the task failed on Dask ({type(error).__name__})")
     return answer
 
 
-def _ask(job: Job, name: str) -> Answer:
+def _ask(job: Job, name: str) -> Reply:
     return _ROUNDS.setdefault(job.id, Workers(job)).ask(name)
 
 

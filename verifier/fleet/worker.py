@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from verifier.fleet.job import Answer, Job, JobOutcome
+from verifier.fleet.job import Job, JobOutcome, Reply
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
 
@@ -87,7 +87,7 @@ class Workers:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
 
-    def ask(self, name: str) -> Answer:
+    def ask(self, name: str) -> Reply:
         try:
             with self._lock:
                 if self._closed:
@@ -105,7 +105,7 @@ class Workers:
         worker.end()
         return answer
 
-    def _answer(self, worker: _Worker, name: str) -> Answer:
+    def _answer(self, worker: _Worker, name: str) -> Reply:
         try:
             return worker.ask(name)
         except TimeoutError:

@@ -1,4 +1,4 @@
-"""Keep a folder equal to what a domain exports."""
+"""Write the files that a domain exports into a folder, and remove those left from the previous export."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from verifier.formats.envelope import EXPORT
 from verifier.model.errors import InputError, Problem
 from verifier.system.files import write_atomically
 
-FORMAT = "verifier.export/v1"
 INDEX = ".verifier-export"
-"""Lists the files of the last export, the only ones that the next may replace or remove."""
+"""This file lists the files of the last export. The next export may replace or remove only those."""
 
 
 def write_export(folder: Path, files: Mapping[str, str]) -> None:
     """Raises InputError."""
     try:
         earlier = _earlier(folder)
-        # Names come from the target, and links may lead anywhere.
+        # The names come from the target and the folder may hold links, so each path is checked to lie inside.
         root = Path(os.path.realpath(folder))
         for name in (*files, *earlier):
             if root not in Path(os.path.realpath(folder / name)).parents or name == INDEX:
@@ -45,15 +45,15 @@ def write_export(folder: Path, files: Mapping[str, str]) -> None:
 def _earlier(folder: Path) -> set[str]:
     if not (folder / INDEX).exists():
         return set()
-    match json.loads((folder / INDEX).read_bytes()):
-        case {"format": format, "files": list(names)} if format == FORMAT:
-            return set(map(str, names))
-    raise _refusal(f"{INDEX} is not of the format {FORMAT}", folder)
+    index = json.loads((folder / INDEX).read_bytes())
+    if not EXPORT.is_current(index, str(folder / INDEX)) or not isinstance(index.get("files"), list):
+        raise _refusal(f"{INDEX} is not of the format {EXPORT.name}", folder)
+    return set(map(str, index["files"]))
 
 
 def _write_index(folder: Path, names: set[str]) -> None:
-    write_atomically(folder / INDEX, json.dumps({"format": FORMAT, "files": sorted(names)}, indent=2) + "\n")
+    write_atomically(folder / INDEX, json.dumps({"format": EXPORT.name, "files": sorted(names)}, indent=2) + "\n")
 
 
 def _refusal(message: str, folder: Path) -> InputError:
-    return InputError(Problem(message, "Export to a new folder.", str(folder), code="unwritable-file"))
+    return InputError(Problem(message, EXPORT.again, str(folder), code="unwritable-file"))

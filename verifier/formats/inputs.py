@@ -1,4 +1,4 @@
-"""Files and Python objects as documents."""
+"""Turn the files and Python objects that a user passes into documents."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from verifier.formats.envelope import RENDER, FileFormat
 from verifier.model.errors import InputError, Problem
 from verifier.policy.policy import OTHER_KINDS
 from verifier.reading import Document, limits, parse, read_all
@@ -17,8 +18,7 @@ from verifier.reading.files import gave_any
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document
 """A file, a folder, `-` for standard input, or an object itself."""
 
-SNAPSHOT_MARK = "verifier.snapshot/"
-RENDER_MARK = "verifier.render/"
+RENDER_MARK = RENDER.mark  # TRANSITION
 _EMPTY = {
     "observed": ("there is nothing in it", "not-an-observation"),
     "policies": ("there is no policy in it", "invalid-policy"),
@@ -36,30 +36,26 @@ def paths_among(sources: Sequence[Source]) -> list[str]:
 
 
 def only_paths(sources: Sequence[Source]) -> list[Path]:
-    """Empty unless each source is a file or a folder."""
+    """The sources as paths if every one is a file or a folder, and otherwise an empty list."""
     paths = paths_among(sources)
     return [Path(path) for path in paths] if len(paths) == len(sources) and not {"-", ""} & set(paths) else []
 
 
-def may_be_snapshot(path: Path, mark: str = SNAPSHOT_MARK) -> bool:
-    """A pipe can be read only once, so it is not looked into."""
+def may_hold(path: Path, format: FileFormat) -> bool:
+    """Whether a file mentions the format, found without parsing it. A pipe can be read only once, so it is skipped."""
     try:
-        return path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES and mark.encode() in path.read_bytes()
+        is_readable = path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES
+        return is_readable and format.mark.encode() in path.read_bytes()
     except (OSError, ValueError):
         return False
 
 
 def is_render(document: Document) -> bool:
-    return is_snapshot(document, RENDER_MARK)
-
-
-def is_snapshot(document: Document, mark: str = SNAPSHOT_MARK) -> bool:
-    format = document.value.get("format") if isinstance(document.value, dict) else None
-    return isinstance(format, str) and format.startswith(mark)
+    return RENDER.is_claimed_by(document.value)
 
 
 def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
-    """Objects are cited as lines of `<label>`, one for each. A path that gives nothing is refused."""
+    """Each Python object is cited as one line of a file called `<label>`. A path that holds nothing is refused."""
     objects = [source for source in sources if not isinstance(source, str | os.PathLike | Document)]
     documents = read_all(paths_among(sources))
     refuse_empty(paths_among(sources), documents, label)
@@ -75,7 +71,7 @@ def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
 
 
 def refuse_empty(paths: Sequence[str], documents: Sequence[Document], label: str) -> None:
-    """A render or a download that failed leaves an empty file, and the rest must not pass for the whole."""
+    """A failed render or download leaves an empty file. Skipping it would verify only part of what was meant."""
     message, code = _EMPTY.get(label, ("there is nothing in it", "invalid-input"))
     next_step = "Check the path and the command that wrote it, or leave it out."
     files = {each.file for each in documents if label != "policies" or not _is_no_policy(each)}
@@ -90,7 +86,7 @@ def _is_no_policy(document: Document) -> bool:
 
 
 def _came_along(document: Document, policies: set[str]) -> bool:
-    """A glob also takes the trust file, the lock and the tests that stand beside policies."""
+    """Whether a shell glob for the policies may have picked up this trust file, lock or policy's test as well."""
     return ".test." not in document.file or document.file.replace(".test.", ".") in policies
 
 

@@ -9,16 +9,13 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from verifier.formats.entries import StoredEntry, StoredOpaque, entry_from, entry_to_json, with_opaque, without_opaque
+from verifier.formats.envelope import SNAPSHOT
 from verifier.model.coverage import Coverage, Read
-from verifier.model.digest import digest
-from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Observation
 from verifier.model.times import format_time, parse_time
-from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
 from verifier.reading import Document, parse
 
-FORMAT = "verifier.snapshot/v1"
 _READ_KEYS = ("group", "kind", "namespace", "name", "failure", "nextStep")
 
 
@@ -26,7 +23,7 @@ class Snapshot(NamedTuple):
     domain: str
     observation: Observation
     key_id: str | None
-    """Of the user's key or the machine's, if the secrets' digests are stored."""
+    """The id of the key under which the digests of secrets are stored. None if they are not stored."""
 
 
 class _Read(Strict):
@@ -66,7 +63,7 @@ def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
     details, opaque = without_opaque(observation.details, key_id)
     reads = [dict(zip(_READ_KEYS, astuple(read), strict=True)) for read in observation.coverage.reads]
     content = {
-        "format": FORMAT,
+        "format": SNAPSHOT.name,
         "domain": snapshot.domain,
         "source": observation.source,
         "environment": observation.environment,
@@ -82,9 +79,8 @@ def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
     }
     if observation.deployed:
         content["deployed"] = [entry_to_json(entry, key_id) for entry in observation.deployed]
-    # The digest must cover what will be read, and the reader has one spelling for 1.0 and 1.
-    content = parse(json.dumps(content), "<snapshot>")[0].value
-    return {"format": FORMAT, "digest": digest(content), **content}
+    # The digest must cover what will be read back, and the reader turns 1.0 into 1.
+    return SNAPSHOT.with_digest(parse(json.dumps(content), "<snapshot>")[0].value)
 
 
 def snapshot_text(data: dict[str, Any]) -> str:
@@ -92,9 +88,7 @@ def snapshot_text(data: dict[str, Any]) -> str:
 
 
 def read_snapshot(document: Document) -> Snapshot:
-    _check_format(document)
-    if document.value.get("digest") != digest({key: part for key, part in document.value.items() if key != "digest"}):
-        raise _damaged(document, "its content does not match its digest")
+    SNAPSHOT.check(document.value, document.file)
     file = validated(_File, document, code="damaged-snapshot", reference="docs/project.md")
     reads = [Read(**read.model_dump()) for read in file.coverage.reads]
     try:
@@ -111,17 +105,5 @@ def read_snapshot(document: Document) -> Snapshot:
             [entry_from(entry, file.key_id) for entry in file.deployed],
         )
     except ValueError as error:
-        raise _damaged(document, str(error)) from None
+        raise SNAPSHOT.damaged(str(error), document.file) from None
     return Snapshot(file.domain, observation, file.key_id)
-
-
-def _check_format(document: Document) -> None:
-    written = document.value["format"]
-    refuse_newer(written, FORMAT, document.file)
-    if written != FORMAT:
-        raise _damaged(document, f"its format is not {FORMAT}")
-
-
-def _damaged(document: Document, cause: str) -> InputError:
-    message = f"the snapshot was edited or is damaged: {cause}"
-    return InputError(Problem(message, "Observe again.", document.file, code="damaged-snapshot"))

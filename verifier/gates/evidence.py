@@ -1,4 +1,4 @@
-"""A report, a bundle, or either in a signed envelope: opened, and authenticated if there is trust."""
+"""Open a report or a bundle, signed or not. With a trust file, its signatures are checked."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from verifier.formats.bundle import check_bundle, is_bundle
+from verifier.formats.envelope import BUNDLE
 from verifier.formats.json_file import as_document, one_object
 from verifier.formats.report import report_to_json
 from verifier.formats.report_reader import report_from_json
-from verifier.gates.bundle.replay import Replay, replay
+from verifier.gates.replay import Replay, replay
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.report import Report
@@ -23,13 +23,11 @@ if TYPE_CHECKING:
 
     from verifier.signing.trust import Signer, Trust
 
-__all__ = ["Evidence", "Replay", "Source", "attest", "open_evidence"]
-
 REPORT_PREDICATE = "urn:drift-verifier:report:v1"
 BUNDLE_PREDICATE = "urn:drift-verifier:bundle:v1"
 ATTESTER = "attester"
 
-Source = str | os.PathLike[str] | Report | Mapping[str, Any]
+EvidenceSource = str | os.PathLike[str] | Report | Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +48,7 @@ class Evidence:
         return replay(self.bundle, self.file)
 
 
-def open_evidence(source: Source, trust: Trust | None = None) -> Evidence:
+def open_evidence(source: EvidenceSource, trust: Trust | None = None) -> Evidence:
     """Raises InputError."""
     if isinstance(source, str | os.PathLike):
         document = one_object(read_file(source), os.fspath(source))
@@ -66,9 +64,11 @@ def open_evidence(source: Source, trust: Trust | None = None) -> Evidence:
             raise _not_authentic(message, "Sign the evidence with `verifier attest`.", file)
     elif trust is not None:
         raise _not_authentic(f"it is not signed, as {trust.file} requires", "Sign it with `verifier attest`.", file)
-    bundle = content if is_bundle(content) else None
+    bundle = content if BUNDLE.is_claimed_by(content) else None
     if bundle is not None:
-        check_bundle(bundle, file)
+        BUNDLE.check(bundle, file)
+        if not isinstance(bundle.get("report"), dict):
+            raise BUNDLE.damaged("it holds no report", file)
     data = content if bundle is None else bundle["report"]
     return Evidence(data, file, _entitled(signers, data.get("environment"), file), bundle, enveloped)
 
@@ -83,7 +83,9 @@ def attest(evidence: Evidence, key: PrivateKey) -> dict[str, Any]:
 
 
 def _statement(content: dict[str, Any]) -> dict[str, Any]:
-    name, predicate_type = ("bundle", BUNDLE_PREDICATE) if is_bundle(content) else ("report", REPORT_PREDICATE)
+    name, predicate_type = (
+        ("bundle", BUNDLE_PREDICATE) if BUNDLE.is_claimed_by(content) else ("report", REPORT_PREDICATE)
+    )
     return statement_of({name: digest(content)}, predicate_type, content)
 
 

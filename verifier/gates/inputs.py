@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 
 from verifier.cel import Compiler
 from verifier.formats.inputs import as_sources
@@ -16,7 +15,8 @@ from verifier.formats.report_reader import report_from_json
 from verifier.gates.admission import DEFAULT_MAX_AGE, Expected
 from verifier.gates.decide import Proof, decide
 from verifier.gates.decision import Decision, Reason
-from verifier.gates.evidence import Evidence, Source, open_evidence
+from verifier.gates.evidence import Evidence, EvidenceSource, open_evidence
+from verifier.gates.later_runs import contradictions
 from verifier.gates.rules import GateRules
 from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
@@ -29,9 +29,6 @@ from verifier.run.options import FilePath, Options, Sources, duration_from, poli
 from verifier.run.request import Request
 from verifier.signing.trust import load_trust
 from verifier.system import plugins
-
-LaterRuns = Callable[[Report, str, Path, datetime], Iterable[Reason]]
-"""What a ledger, given by its location and the project's folder, holds against a report."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +47,12 @@ class GateOptions:
     cel: str | None = None
 
 
-def ask_gate(source: Source, options: GateOptions, at: datetime | str | None, later_runs: LaterRuns) -> Decision:
+def ask_gate(source: EvidenceSource, options: GateOptions, at: datetime | str | None) -> Decision:
     """Bad input gives a decision that refuses."""
     time = None
     try:
         time = _moment(time_from(at))
-        return _decided(source, options, time, later_runs)
+        return _decided(source, options, time)
     except InputError as error:
         return refusal(error, time, options.environment)
 
@@ -69,7 +66,7 @@ def _moment(at: datetime | None) -> datetime:
     return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
 
 
-def _decided(source: Source, options: GateOptions, at: datetime, later_runs: LaterRuns) -> Decision:
+def _decided(source: EvidenceSource, options: GateOptions, at: datetime) -> Decision:
     options = _checked(options)
     project = Project.load(options.project) if locate(options.project) is not None else None
     evidence = open_evidence(source, None if (trust := _trust_file(options, project)) is None else load_trust(trust))
@@ -81,8 +78,8 @@ def _decided(source: Source, options: GateOptions, at: datetime, later_runs: Lat
         next_step = "Decide with the locked Gate policies, or review the change and run `verifier policy lock`."
         found = gate_departures(run.lock, report.environment, gates)
         reasons += [Reason("unlocked-policies", each, next_step) for each in found]
-    if run.request.ledger is not None:
-        reasons += later_runs(report, run.request.ledger, run.request.question.base, at)
+    if run.request.project is not None:
+        reasons += contradictions(report, run.request.project, at)
     proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
     if options.replay:
         proof = _replayed(evidence, proof)
@@ -90,7 +87,7 @@ def _decided(source: Source, options: GateOptions, at: datetime, later_runs: Lat
 
 
 def _checked(options: GateOptions) -> GateOptions:
-    """An unset variable in a pipeline must not switch a check off."""
+    """Empty values are refused, so that an unset variable in a pipeline cannot switch a check off."""
     for name, value in vars(options).items():
         if isinstance(value, str) and not value.strip():
             raise usage_error(f"--{name.replace('_', '-')} is empty", "Give it a value, or leave it out.")
@@ -119,7 +116,7 @@ def _report(evidence: Evidence) -> Report:
 
 
 def _request(options: GateOptions, project: Project | None, report: Report) -> Request:
-    """Leaving out --environment does not leave out what the project demands of the report's own."""
+    """Without --environment, the project's settings for the environment that the report names still apply."""
     shared = Options(policies=options.policies, lock=options.lock, cel=options.cel)
     name = report.environment if options.environment is None else options.environment
     if project and name is not None and (options.environment is not None or name in project.names):

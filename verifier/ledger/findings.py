@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import BigInteger, Column, Connection, Index, MetaData, Table, Text, insert, select, update
+from sqlalchemy import Connection, Table, insert, select, update
 
+from verifier.ledger.schema import DAYS, FINDINGS, STATES
 from verifier.model.identity import has_identity
 
 if TYPE_CHECKING:
@@ -15,31 +16,6 @@ if TYPE_CHECKING:
 VERIFICATION, DECISION = "verification", "decision"
 UNRESOLVED = ("open", "deviating")
 Json = dict[str, Any]
-
-
-def TABLES(metadata: MetaData) -> list[Table]:
-    def key(name: str) -> Column[str]:
-        return Column(name, Text, primary_key=True)
-
-    def text(name: str) -> Column[str]:
-        return Column(name, Text, nullable=False)
-
-    return [
-        Table(
-            "verifier_findings",
-            metadata,
-            *(key("environment"), key("fingerprint"), text("state"), text("resource"), text("data")),
-            Index("verifier_findings_by_state", "state", "environment"),
-            Index("verifier_findings_by_fingerprint", "fingerprint"),
-        ),
-        Table("verifier_environment_states", metadata, key("environment"), text("data")),
-        Table(
-            "verifier_drift_days", metadata, key("environment"), key("day"), Column("runs", BigInteger), text("data")
-        ),
-    ]
-
-
-FINDINGS, STATES, DAYS = TABLES(MetaData())
 
 
 def is_tracked(record: Record) -> bool:

@@ -11,9 +11,9 @@ from sqlalchemy import select
 
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
-from verifier.ledger.findings import DAYS, FINDINGS, STATES, UNRESOLVED, Json, is_tracked
-from verifier.ledger.recorder import resource_key
-from verifier.ledger.schema import RECORDS
+from verifier.ledger.findings import UNRESOLVED, Json, is_tracked
+from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATES
+from verifier.ledger.verification import resource_key
 from verifier.model.errors import InputError
 from verifier.model.freshness import untimely
 from verifier.model.report import full_name, is_called

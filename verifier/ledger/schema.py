@@ -1,8 +1,6 @@
-"""The ledger's tables. A change here, or in `findings.TABLES`, needs a step in `migrations.py`."""
+"""The ledger's tables. A change here needs a step in `migrations.py`."""
 
 from sqlalchemy import BigInteger, Column, Index, Integer, MetaData, Table, Text
-
-from verifier.ledger import findings
 
 metadata = MetaData()
 _Seq = BigInteger().with_variant(Integer, "sqlite")
@@ -29,5 +27,29 @@ RECORDS = Table(
     Index("verifier_records_by_subject", "subject", "seq"),
 )
 
-findings.TABLES(metadata)
+FINDINGS = Table(
+    "verifier_findings",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("environment", "fingerprint")),
+    *(Column(name, Text, nullable=False) for name in ("state", "resource", "data")),
+    Index("verifier_findings_by_state", "state", "environment"),
+    Index("verifier_findings_by_fingerprint", "fingerprint"),
+)
+
+STATES = Table(
+    "verifier_environment_states",
+    metadata,
+    Column("environment", Text, primary_key=True),
+    Column("data", Text, nullable=False),
+)
+
+DAYS = Table(
+    "verifier_drift_days",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("environment", "day")),
+    Column("runs", BigInteger),
+    Column("data", Text, nullable=False),
+)
+
 DERIVED = [table for table in metadata.sorted_tables if table not in (STATE, RECORDS)]
+"""The tables that `findings.py` computes from the records."""

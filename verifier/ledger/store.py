@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, RowMapping, create_engine, select
 
@@ -14,9 +15,13 @@ from verifier.ledger.chain import Draft, LedgerError, Record, body_text, current
 from verifier.ledger.database import database_at
 from verifier.ledger.schema import RECORDS, STATE
 from verifier.ledger.spool import FLUSHED, Batch, Spool, read_batch
+from verifier.model.errors import InputError, Problem
 from verifier.model.times import format_time
 
-__all__ = ["Draft", "Ledger", "LedgerError", "Record", "Transaction", "open_ledger"]
+if TYPE_CHECKING:
+    from verifier.project.file import Project
+
+__all__ = ["Draft", "Ledger", "LedgerError", "Record", "Transaction", "open_ledger", "project_ledger"]
 
 _PAGE = 500
 
@@ -24,6 +29,26 @@ _PAGE = 500
 def open_ledger(location: str, base: Path) -> Ledger:
     """`location` is a PostgreSQL URL, or a file relative to `base`. Only the first write creates the ledger."""
     return Ledger(location, base)
+
+
+@contextmanager
+def project_ledger(
+    project: Project, *, missing: Problem | None = None, unusable: Callable[[LedgerError], Problem] | None = None
+) -> Iterator[Ledger]:
+    """The ledger that the project names. If it names none, `missing` or a general problem is raised as an InputError.
+
+    A LedgerError, whether from opening or from the block, is passed on unless `unusable` turns it into an InputError.
+    """
+    if project.ledger is None:
+        next_step = f"Add `ledger: ledger.db` to {project.file}."
+        raise InputError(missing or Problem("the project has no ledger", next_step, code="bad-usage"))
+    try:
+        with open_ledger(project.ledger, project.folder) as ledger:
+            yield ledger
+    except LedgerError as error:
+        if unusable is None:
+            raise
+        raise InputError(unusable(error)) from None
 
 
 class _Reader:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from verifier.domain.base import Domain, Tools
 from verifier.domain.capabilities import SupportsFolders, capability
-from verifier.formats.inputs import RENDER_MARK, documents_of, is_render, may_be_snapshot, only_paths, refuse_empty
+from verifier.formats.envelope import RENDER
+from verifier.formats.inputs import documents_of, is_render, may_hold, only_paths, refuse_empty
 from verifier.model.errors import InputError
 from verifier.model.sides import Declaration
 from verifier.reading import Document, read_file
@@ -23,7 +24,7 @@ def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
         refuse_package_with_layers(request)
         return declared_with_package(domain, question, tools, documents_of(request.desired, "desired"))
     paths, layered = only_paths(request.desired), "layers" in question.desired
-    as_they_are = paths and not layered and not any(may_be_snapshot(path, RENDER_MARK) for path in paths)
+    as_they_are = paths and not layered and not any(may_hold(path, RENDER) for path in paths)
     if as_they_are and (declaration := capability(domain, SupportsFolders).declare_paths(paths, question, tools)):
         _refuse_empty_files(paths)
         return declaration
@@ -39,7 +40,7 @@ def _declared_in_layers(domain: Domain, request: Request, tools: Tools, document
 
     stacker = None
     if request.question.desired.get("layers"):
-        # Stacking declares each layer's objects on trial, which must leave no trace in the run's domain or sealer.
+        # Stacking also seals values that a higher layer overrides. The run's own sealer would mask their copies.
         own = RunContext(request)
         stacker = Stacker(own.domain, own.engine, own.library, request.question, own.tools)
     return declared_in_layers(domain, request.question, tools, documents, stacker)

@@ -34,7 +34,7 @@ def environment_request(project: Project, name: str) -> Request:
         written_selection=(environment, project.document.child(["environments", name])),
         packs=project.packs + environment.packs,
         lock=project.lock,
-        ledger=project.ledger,
+        project=project,
     )
 
 

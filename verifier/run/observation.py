@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from verifier.domain.capabilities import SupportsSetup, capability
 from verifier.engine.admissibility import objections
 from verifier.engine.evaluation import Case
-from verifier.formats.inputs import SNAPSHOT_MARK
+from verifier.formats.envelope import SNAPSHOT
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.finding import Finding
 from verifier.model.report import full_name
@@ -50,7 +50,7 @@ def least_access(request: Request) -> str:
     return grant if grant.endswith("\n") else f"{grant}\n"
 
 
-def refuse_to_replace_other_files(path: str, mark: str = SNAPSHOT_MARK, noun: str = "snapshot") -> None:
+def refuse_to_replace_other_files(path: str, mark: str = SNAPSHOT.mark, noun: str = "snapshot") -> None:
     """A slip in -o must not cost a manifest, a kubeconfig or the key."""
     start = b""
     with suppress(OSError, ValueError):

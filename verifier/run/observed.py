@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.domain.capabilities import SupportsFolders, SupportsPlatforms, SupportsVocabulary, capability
-from verifier.formats.inputs import documents_of, is_snapshot, may_be_snapshot, only_paths
+from verifier.formats.envelope import SNAPSHOT
+from verifier.formats.inputs import documents_of, may_hold, only_paths
 from verifier.model.errors import InputError, Problem
 from verifier.model.lookup import Lookup
 from verifier.model.sides import Declaration, Entry, Observation, ResourceId
@@ -23,14 +24,14 @@ def read_saved(context: RunContext) -> tuple[Observation, bool]:
     """The observation in the request's files, and whether its secrets are sealed under the key of this run."""
     request, domain = context.request, context.domain
     sources = request.observed or ()
-    if (files := only_paths(sources)) and not any(map(may_be_snapshot, files)):
+    if (files := only_paths(sources)) and not any(may_hold(file, SNAPSHOT) for file in files):
         observation = capability(domain, SupportsFolders).read_paths(
             files, request.complete, request.question, context.tools
         )
         if observation is not None:
             return observation, True
     documents = documents_of(sources, "observed")
-    snapshot = next(filter(is_snapshot, documents), None)
+    snapshot = next((each for each in documents if SNAPSHOT.is_claimed_by(each.value)), None)
     if snapshot is None:
         return domain.read_dump(documents, request.complete, context.tools), True
     if len(documents) > 1:

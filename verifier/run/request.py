@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from verifier.domain.base import Domain, Question, Tools
 from verifier.formats.inputs import Source, paths_among
@@ -13,6 +14,9 @@ from verifier.model.sides import Declaration
 from verifier.policy.formats import Selection
 from verifier.reading import Document
 from verifier.system import plugins
+
+if TYPE_CHECKING:
+    from verifier.project.file import Project
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +34,17 @@ class Request:
     cel: str = plugins.DEFAULT_ENGINE
     secret_key_file: str | os.PathLike[str] | None = None
     written_selection: tuple[Selection, Document] | None = None
-    """An environment's own, with the place where it stands. `selection` comes on top of it."""
+    """The selection that the environment states, and its document for error messages. `selection` overrides it."""
     packs: Sequence[str] = ()
     lock: str | os.PathLike[str] | None = None
     declare: Callable[[Domain, Tools], Declaration] | None = None
     """Gives the desired side in place of the sources, as a rollback does."""
     keep_written: bool = False
-    """Keep the render's secrets in memory, for a deploy command."""
-    ledger: str | None = None
-    """As the project file writes it."""
+    """Keep the render's secret values in memory, so that a deploy command can be given them."""
     deviations: Sequence[Source] = ()
+    """Ignore policies for the differences that someone has decided to allow for a time."""
+    project: Project | None = None
+    """The project that defines the environment. The run does not use it; it is for those who record the report."""
 
 
 def refuse_one_source_for_both(request: Request) -> None:

@@ -11,14 +11,15 @@ from verifier.cel import CelEngine
 from verifier.domain.base import Domain, Question
 from verifier.domain.capabilities import SupportsPlatforms, SupportsVocabulary, capability
 from verifier.engine.evaluation import Case, compiler_for
-from verifier.formats.bundle import BundleFile, Inputs, StoredPolicies, damaged
+from verifier.formats.bundle import BundleFile, Inputs, StoredPolicies
 from verifier.formats.entries import entry_from, with_opaque
+from verifier.formats.envelope import BUNDLE
 from verifier.formats.json_file import as_document
 from verifier.formats.report import report_to_json
 from verifier.formats.report_reader import report_from_json
 from verifier.formats.secret_marks import put_stand_ins
 from verifier.formats.snapshot import read_snapshot
-from verifier.gates.bundle.differences import differences
+from verifier.gates.report_differences import differences
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError
 from verifier.model.report import Report
@@ -39,7 +40,7 @@ from verifier.system.shipped_policies import ShippedPolicies
 class Replay:
     differences: list[str]
     not_repeated: list[str] = field(default_factory=list)
-    """The secret fields whose comparison was taken on the bundle's word."""
+    """The secret fields that could not be compared again, so the bundle's record of them was believed."""
     notes: list[str] = field(default_factory=list)
     """Where the policies came from, and whether the digests match."""
 
@@ -77,7 +78,7 @@ def replay(bundle: Mapping[str, Any], file: str) -> Replay:
         replayed = judged(case, parse_time(stored.evaluated_at), explained.__contains__)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         # A domain trusts the details and notes that it wrote itself, and here they come from a file.
-        raise damaged(f"its inputs cannot be evaluated ({type(error).__name__})", file) from None
+        raise BUNDLE.damaged(f"its inputs cannot be evaluated ({type(error).__name__})", file) from None
     found = list(differences(bundle["report"], as_document(report_to_json(replayed), file).value))
     installed = ShippedPolicies(case.domain.policy_folders())
     same = installed.digest == inputs.policies.shipped_digest
@@ -111,10 +112,8 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
 
 
 def _library(stored: StoredPolicies, document: Document, domain: Domain, engine: CelEngine) -> Library:
-    compiler, spellings = (
-        compiler_for(domain, engine, Observation([], Coverage())),
-        capability(domain, SupportsVocabulary).spellings(),
-    )
+    compiler = compiler_for(domain, engine, Observation([], Coverage()))
+    spellings = capability(domain, SupportsVocabulary).spellings()
     read = (read_policy(document.child(["shipped", n]), shipped=True) for n in range(len(stored.shipped)))
     shipped = [policy for policy in read if isinstance(policy, Policy)]
     if problems := [problem for policy in shipped for problem in check_policy(policy, compiler, spellings)]:
@@ -134,10 +133,8 @@ def _library(stored: StoredPolicies, document: Document, domain: Domain, engine:
 
 def _not_as_shipped(case: Case, installed: ShippedPolicies, replayed: Report) -> Iterator[str]:
     """A bundle that claims this release's policies must hold them unchanged, and leave none out."""
-    library, signs = (
-        case.library,
-        capability(case.domain, SupportsPlatforms).signs([*case.declaration.entries, *case.observation.entries]),
-    )
+    library = case.library
+    signs = capability(case.domain, SupportsPlatforms).signs([*case.declaration.entries, *case.observation.entries])
     bundled = {policy.name: policy.digest for policy in library.shipped.everything()}
     genuine = {policy.name: policy.digest for policy in installed.everything()}
     yield from (f"the bundle's {name} is not the shipped one" for name in bundled if bundled[name] != genuine.get(name))

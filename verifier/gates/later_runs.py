@@ -1,10 +1,9 @@
-"""What the project's ledger has learnt since a report was made. Importing this does not import SQLAlchemy."""
+"""Whether a later verification contradicts a report. SQLAlchemy is imported only if the project has a ledger."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from verifier.gates.decision import Reason
@@ -12,19 +11,23 @@ from verifier.model.digest import digest
 from verifier.model.freshness import supersedes
 from verifier.model.report import Report
 from verifier.model.times import parse_time
+from verifier.project.file import Project
 
 
-def contradictions(report: Report, location: str, base: Path, at: datetime) -> Iterator[Reason]:
+def contradictions(report: Report, project: Project, at: datetime) -> Iterator[Reason]:
+    """A reason to refuse if the ledger holds a newer run with findings that the report lacks, or cannot be read."""
+    if project.ledger is None:
+        return
     from verifier.ledger.history import latest_runs
-    from verifier.ledger.recorder import findings_of
-    from verifier.ledger.store import LedgerError, open_ledger
+    from verifier.ledger.store import LedgerError, project_ledger
+    from verifier.ledger.verification import findings_of
 
     try:
         started = parse_time(report.observation.get("started") or "")
-    except ValueError:  # The gate refuses it as untimed.
+    except ValueError:  # The gate already refuses a report that has no time.
         return
     try:
-        with open_ledger(location, base) as ledger:
+        with project_ledger(project) as ledger:
             [run] = latest_runs(ledger, [str(report.environment)])
     except LedgerError as error:
         message = f"the ledger cannot be read, and may hold a newer run: {error}"
@@ -32,7 +35,7 @@ def contradictions(report: Report, location: str, base: Path, at: datetime) -> I
         return
     if run is None or not supersedes(parse_time(run["seenAt"]), started, at):
         return
-    # What the report shows too is decided from the report, where a Gate policy may tolerate it.
+    # A finding that is also in the report is decided there, since a Gate policy may tolerate it.
     if _substance(run["findings"]) - _substance(findings_of(report)):
         message = f"the ledger holds a newer run, of {run['seenAt']}, whose verdict is {run['verdict']}"
         yield Reason("superseded-evidence", message, "Verify again, and pass the new report.")

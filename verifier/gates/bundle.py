@@ -1,4 +1,4 @@
-"""A case and its report as a bundle."""
+"""Write a bundle: one file with a report and all that it was computed from."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import os
 from typing import Any
 
 from verifier.engine.evaluation import Case
-from verifier.formats.bundle import FORMAT, content_digest
 from verifier.formats.entries import entry_to_json, without_opaque
+from verifier.formats.envelope import BUNDLE
 from verifier.formats.json_file import as_document
 from verifier.formats.report import report_to_json
 from verifier.formats.secret_marks import marks_of
@@ -19,11 +19,11 @@ from verifier.system.files import write_atomically
 
 
 def write_bundle(path: str | os.PathLike[str], case: Case | None, report: Report) -> None:
-    """With no case it holds only the refusal, so that no earlier bundle stays in its place. Raises InputError."""
+    """A refusal is written too, without inputs, so that an earlier bundle cannot pass for it. Raises InputError."""
     inputs = _inputs(case, report) if case and report.domain else None
-    # Reading it back gives the spelling that the digest must cover, and refuses what is too large to be read.
-    content = as_document({"format": FORMAT, "report": report_to_json(report), "inputs": inputs}, os.fspath(path)).value
-    bundle = {"format": FORMAT, "digest": content_digest(content), **content}
+    content = {"format": BUNDLE.name, "report": report_to_json(report), "inputs": inputs}
+    # The digest must cover what will be read back. Reading it now also refuses a bundle that is too large to read.
+    bundle = BUNDLE.with_digest(as_document(content, os.fspath(path)).value)
     write_atomically(path, json.dumps(bundle, separators=(",", ":")) + "\n", private=True)
 
 
