@@ -170,6 +170,18 @@ def test_accepting_prints_the_patch(shop):
     assert [each["state"] for each in shop.findings("--state", "all")] == ["retired"]
 
 
+def test_a_list_in_another_order_is_patched_by_reordering(shop):
+    def pod(*arguments):
+        spec = {"containers": [{"name": "web", "image": "web:1", "args": list(arguments)}]}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}, "spec": spec}
+
+    shop.declare(pod("first", "second"))
+    shop.see(pod("second", "first"))
+    run("verify", "test")
+    patch = shop.decide("accept", "--format", "json").json["patch"]
+    assert (patch["op"], patch["order"]) == ("reorder", ["second", "first"])
+
+
 def test_a_transfer_gives_a_rule_that_works(shop):
     owned = {"manager": "scaler", "operation": "Update", "fieldsType": "FieldsV1", "apiVersion": "v1"}
     metadata = {"managedFields": [owned | {"fieldsV1": {"f:data": {"f:size": {}}}}]}

@@ -48,7 +48,7 @@ class ChangedInputs:
         return [Finding(code, Verdict.UNKNOWN, message, "") for code, message in changed.items()], unchecked
 
     def _policies_mark(self, request: Request) -> str | None:
-        """None if they cannot be read any more. Most environments of a fleet share theirs."""
+        """None if the policies can no longer be read. It is cached, since most environments share their policies."""
         written = request.written_selection and request.written_selection[0]
         choices = written and written.model_dump(include={"enable", "disable", "versions", "params"})
         key = digest([request.domain, request.cel, paths_among(request.policies), list(request.packs), choices])

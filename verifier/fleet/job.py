@@ -13,11 +13,11 @@ from verifier.model.times import format_time, parse_time
 
 @dataclass(frozen=True)
 class Job:
-    """One round. A worker reads the project and the policies once for it."""
+    """The settings of one round over the fleet. A worker reads the project and the policies once in a round."""
 
     id: str
     folder: str
-    """The working directory, where `project` starts."""
+    """The working directory. `project` is relative to it."""
     project: str
     project_digest: str
     timeout: float
@@ -40,4 +40,4 @@ class JobOutcome:
 
 
 Reply = JobOutcome | Finding
-"""A finding says why the worker gave no outcome."""
+"""What a worker gives for one environment: an outcome, or a finding that says why there is none."""

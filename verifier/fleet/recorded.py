@@ -76,10 +76,10 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime,
 
 
 def _objections(environment: Environment, run: dict[str, Any], now: datetime) -> Iterator[Finding]:
-    """Why the record does not speak for the environment as the project describes it now."""
+    """The reasons why the record does not hold for the environment as the project describes it now."""
     times = [parse_time(time) for key in ("started", "ended") if (time := run["times"][key])]
     has_evidence = bool(run["digests"]["observation"])
-    # Unless maxAge demands a timed read, a dump is as old as its record.
+    # A dump has no time. Unless maxAge demands a timed read, the time when it was recorded is used.
     if not times and not (has_evidence and environment.max_age):
         times = [parse_time(run["seenAt"])]
     yield from untimely(times, now, max_age_of(environment))

@@ -49,7 +49,7 @@ def evidence_age(observed_at: str | None, now: datetime) -> Row:
 
 
 def summary(rows: Iterable[Row]) -> dict[str, Any]:
-    """No rows are no evidence."""
+    """The fleet's result. With no rows its verdict is unknown."""
     ordered, counts = sorted(rows, key=lambda row: row["name"]), Report("").counts
     for row in ordered:
         counts[row["verdict"]] += 1
@@ -58,19 +58,19 @@ def summary(rows: Iterable[Row]) -> dict[str, Any]:
 
 
 def misplaced_snapshot() -> Finding:
-    """Unlike the engine's finding, it names no environment: that may be another tenant's."""
+    """Unlike the engine's finding, this does not name the snapshot's environment, which may be another tenant's."""
     message, next_step = "the snapshot was not taken for this environment", "Observe this one again."
     return Finding("wrong-environment", Verdict.REFUSED, message, next_step)
 
 
 def _verdict(report: Report) -> Verdict:
-    """Drift in stale evidence says no more about the present than convergence would."""
+    """Drift in stale evidence counts as unknown, since it may have been put right since."""
     stale = any(finding.code in UNTIMELY for finding in report.findings)
     return Verdict.UNKNOWN if stale and report.verdict is Verdict.DRIFT else report.verdict
 
 
 def without_foreign_evidence(report: Report) -> Report:
-    """A misplaced snapshot names the environment and the target that it is of, which may be another tenant's."""
+    """Remove all that came from another environment's snapshot, since that environment may be another tenant's."""
     if report.environment is None or report.observation.get("environment") in (None, report.environment):
         return report
     findings = [misplaced_snapshot()]

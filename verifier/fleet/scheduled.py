@@ -18,7 +18,7 @@ _ROUNDS: dict[str, Workers] = {}
 
 
 def answers(job: Job, names: Sequence[str], address: str, jobs: int | None) -> Generator[tuple[str, Reply]]:
-    """As they arrive. Dask repeats the tasks of a worker that is lost. Raises InputError."""
+    """The replies as they arrive. Dask repeats the tasks of a worker that is lost. Raises InputError."""
     try:
         import distributed
     except ImportError:

@@ -1,4 +1,4 @@
-"""Which environments are meant. Entries are read as written, so that a faulty one still gets its row."""
+"""Choose environments by name, tenant and label. Entries are not validated here, so a faulty one still gets its row."""
 
 from __future__ import annotations
 

@@ -36,7 +36,7 @@ class Verifier:
         return self._outcome(name, self._answer)
 
     def give_up(self, name: str, cause: Finding) -> JobOutcome:
-        """Recorded too, or the ledger would go on showing the last success."""
+        """The outcome when no worker answered. It is recorded, or the ledger would go on showing the last success."""
         return self._outcome(name, lambda request: self._job.unanswered(name, cause))
 
     def _answer(self, request: Request) -> Report:

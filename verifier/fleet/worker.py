@@ -1,4 +1,8 @@
-"""Warm processes that verify one environment at a time. Unlike a thread, a process can be ended when it hangs."""
+"""Long-lived processes that each verify one environment at a time.
+
+Unlike a thread, a process can be ended when it hangs. Each has its own process group, so that the programs it started
+end with it. Pool libraries such as Pebble end only the worker itself, which is why none is used.
+"""
 
 from __future__ import annotations
 
@@ -80,7 +84,7 @@ class _Worker:
 
 
 class Workers:
-    """As many processes as there are threads that ask at once."""
+    """A pool that grows to one process for each thread that calls `ask` at the same time."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._lock, self._closed = job, threading.Lock(), False

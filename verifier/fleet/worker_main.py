@@ -23,7 +23,7 @@ from verifier.system import plugins
 
 def serve(job: Job) -> None:
     questions, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    # No plugin or program may read or write the conversation.
+    # Standard input and output go to /dev/null, so that no plugin or program can disturb the messages.
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
@@ -66,4 +66,4 @@ if __name__ == "__main__":
     try:
         serve(Job(**json.loads(sys.argv[1])))
     finally:
-        os._exit(0)  # Without waiting for threads that hang.
+        os._exit(0)  # A normal exit would wait for threads that hang.

@@ -1,6 +1,7 @@
 """Entries as JSON, for any file that stores a side.
 
-An opaque value is stored as null, and its path is listed beside the content. So no content can pose as one.
+A sealed or unknown value is stored as null, and its path is listed beside the content, so that no content can be
+mistaken for one.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ class StoredOpaque(Strict):
     path: Steps = Field(min_length=1)
     mac: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     reason: str | None = None
-    """Only an unknowable value has one."""
+    """Why the value cannot be known. A sealed value has no reason."""
     next_step: str = ""
     was_null: bool = False
     outline: str | None = Field(default=None, exclude=True)
@@ -39,7 +40,7 @@ class StoredEntry(Strict):
 
 
 def entry_to_json(entry: Entry, key_id: str | None) -> dict[str, Any]:
-    """`key_id` is that of a key which is kept. A secret that another key sealed is stored with no digest."""
+    """`key_id` names a key that outlasts the run. A secret that any other key sealed is stored with no digest."""
     content, opaque = without_opaque({"value": entry.value, "notes": entry.notes}, key_id)
     origin = {"file": entry.origin.file, "line": entry.origin.line} if entry.origin else {}
     optional = {**origin, "cited": entry.cited, "notes": content["notes"], "opaque": opaque}

@@ -1,7 +1,7 @@
-"""Secrets that no key binds.
+"""How a bundle stores secrets when the user gave no key.
 
-Their digests cannot be stored. A bundle instead numbers the different values, and a replay puts stand-ins there. So
-which secrets are equal is taken on the bundle's word, and all else is still compared exactly.
+Their digests cannot be stored. The bundle numbers the distinct values instead, and a replay puts a stand-in for each
+number. The replay must therefore believe the bundle about which secrets are equal, but compares all else exactly.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ def marks_of(declaration: Declaration, observation: Observation) -> list[list[in
 
 
 def put_stand_ins(declaration: Declaration, observation: Observation, inputs: Inputs) -> list[str]:
-    """In place. Gives the fields where two of them can meet. Raises ValueError."""
+    """Replace each secret in place, and give the fields where two stand-ins may be compared. Raises ValueError."""
     found: dict[Field, int] = {}
     for (field, holder, step), mark in zip(
         list(_spots(declaration, observation)), inputs.secret_marks or [], strict=True

@@ -1,4 +1,4 @@
-"""Whether a report can answer the gatekeeper's question at all. Every reason from here refuses."""
+"""Whether a report is fresh and about the right environment, target and revision. If not, the gate refuses."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Expected:
     whole_scope: bool = False
     """The report's scope may have no other keys."""
     target: Mapping[str, Any] = field(default_factory=dict)
-    """As the project declares it."""
+    """The target as the project file declares it."""
     check_target: Callable[[Mapping[str, str]], Sequence[Finding]] | None = None
     revision: str | None = None
     desired_digest: str | None = None

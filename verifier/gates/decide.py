@@ -1,4 +1,4 @@
-"""The decision. It depends on its arguments and on nothing else."""
+"""Decide on a report. This reads no file and no clock, so the decision depends on the arguments alone."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def decide(
         replayed=proof.replayed,
         replay_notes=list(proof.replay_notes),
     )
-    # A question that `verify` refused has no evidence to find more faults in.
+    # If `verify` refused before it observed anything, objections to the missing evidence would only be noise.
     if observation or report.verdict is not Verdict.REFUSED:
         decision.reasons += objections(report, expected, at)
     for resource in report.resources:

@@ -53,7 +53,7 @@ def _by_id(report: dict[str, Any]) -> dict[ResourceId, list[dict[str, Any]]]:
 
 
 def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
-    """A report, a resource or a finding. A bundle does not keep the line of each field and rule."""
+    """A report, resource or finding without what a replay cannot reproduce, such as the lines that it cites."""
     kept = {key: value for key, value in part.items() if worded or key not in _WORDING}
     if "policies" in kept and not worded:
         kept["policies"] = {key: value for key, value in kept["policies"].items() if key not in _ADVICE}

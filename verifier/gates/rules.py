@@ -50,7 +50,7 @@ class GateRules:
                 yield Reason("requirement-unmet", rule.reason, next_step, rule.otherwise, rule=label)
 
     def tolerate(self, resource: ResourceReport, finding: Finding) -> tuple[Tolerated | None, list[Reason]]:
-        """Every rule is tried, so that one which errors refuses wherever it stands."""
+        """Every rule is tried, even after a match, so that a faulty rule refuses whatever its position."""
         name, tolerated, reasons, expired = full_name(resource.id), None, [], []
         for label, policy, rule in self._rules:
             if rule.tolerate is None:

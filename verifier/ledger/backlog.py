@@ -1,4 +1,4 @@
-"""The history as it will be once the spool is flushed, so that a newer run which waits there is never overlooked."""
+"""The history including the spool, so that a newer run which is still waiting there is never overlooked."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from verifier.ledger.spool import FLUSHED, read_batch
 from verifier.ledger.store import Ledger, scratch
 
 SPOOLED = 0
-"""The `seq` of a record that has none yet."""
+"""The `seq` given to a record that is still in the spool."""
 
 
 @dataclass(slots=True)
 class Backlog:
     connection: Connection
-    """To the derived tables."""
+    """A connection to the derived tables, with the spooled records applied."""
     records: list[Record] = field(default_factory=list)
-    """Those that wait, oldest first."""
+    """The records that are still in the spool, oldest first."""
     damaged: bool = False
     """A spooled file cannot be read, so any environment may have a newer run."""
 
@@ -31,7 +31,7 @@ class Backlog:
 @contextmanager
 def with_backlog(ledger: Ledger) -> Iterator[Backlog]:
     """It writes nothing to the ledger. Raises LedgerError."""
-    # The spool is read first: what another process flushes meanwhile is then in the ledger.
+    # The spool is read first, so that a batch which another process flushes meanwhile is found in the ledger.
     batches = {file: read_batch(file) for file in ledger.spool.files()}
     waiting = [batch for file, batch in batches.items() if batch and not any(ledger.rows(FLUSHED, subject=file.stem))]
     damaged = any(batch is None and file.exists() for file, batch in batches.items())

@@ -27,7 +27,7 @@ class Draft:
     kind: str
     environment: str
     subject: str
-    """Indexed: a plan's id, a finding's fingerprint, or empty."""
+    """What the record is looked up by: a plan's id, a finding's fingerprint, or nothing."""
     body: Any
     supersedes: int | None = None
     """The `seq` of the record that this one replaces."""
@@ -69,7 +69,7 @@ def record_of(row: Mapping[Any, Any]) -> Record:
 
 
 def current_actor() -> str:
-    """A self-reported name."""
+    """The user's name as the environment gives it. Nothing authenticates it."""
     try:
         name = os.environ.get("VERIFIER_ACTOR") or getpass.getuser()
     except (KeyError, OSError):

@@ -21,9 +21,9 @@ _SQLITE_HEADER_BYTES = 100
 
 class Database:
     name: str
-    """Safe to show."""
+    """The location without a password, so it is safe to show."""
     identity: str
-    """The same after a password changes or the project's folder moves."""
+    """Names the ledger's spool. It stays the same when a password changes or the project's folder moves."""
     engine: Engine
 
     def absent(self) -> bool:
@@ -44,7 +44,7 @@ class Database:
                 self.begin(connection, write)
                 yield connection
         except SQLAlchemyError as error:
-            # Only the driver's first line: the rest quotes the statement and its values.
+            # Only the driver's first line is kept, because the rest quotes the statement and its values.
             reason = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]
             raise self.error(reason) from None
 
@@ -72,7 +72,7 @@ class SQLite(Database):
         # SQLite would take a file of one byte for an empty database, and overwrite it.
         if not self.absent() and (not self._path.is_file() or 0 < self._path.stat().st_size < _SQLITE_HEADER_BYTES):
             raise self.error("file is not a database")
-        # SQLite gives its journal the mode of the database. If this fails, so does the connection, which says why.
+        # Create the file for its owner alone; SQLite's journal gets the same mode. `connect` reports any failure.
         with suppress(OSError):
             os.close(os.open(os.path.realpath(self._path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         connection = sqlite3.connect(self._path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)

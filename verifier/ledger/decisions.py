@@ -1,4 +1,4 @@
-"""What is to become of a finding. Everything here raises InputError or LedgerError."""
+"""Check and record decisions on findings. Everything here raises InputError or LedgerError."""
 
 from __future__ import annotations
 
@@ -72,23 +72,30 @@ def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Jso
         return patch | {"note": "The ledger holds no objects. Export it from the target."}
     if hides_something(finding["observed"]):
         return patch | {"note": "The value is secret or masked. Take it from the target."}
-    # Of a text, a finding has only the lines that differ.
+    # For a text of several lines, a finding holds only the lines that differ.
     texts = [side for side in (finding["desired"], finding["observed"]) if isinstance(side, str)]
     if is_excerpt(finding["observed"]) or (len(texts) == 2 and "\n" in "".join(texts)):
         return patch | {"note": "The ledger holds only a part of the value. Take it from the target."}
-    if "another order" in finding["message"]:
+    if _is_reordering(finding):
         return patch | {"op": "reorder", "order": finding["observed"]}
     return patch | {"value": finding["observed"]}
 
 
 def record_decision(ledger: Ledger, finding: Json, decision: str, reason: str, **terms: object) -> Record:
-    """It supersedes the finding's last decision, and so ends a deviation."""
+    """The new record supersedes the finding's last decision, so it also ends a deviation."""
     body = {"decision": decision, "reason": masked_text(reason), "owner": None, "expires": None, **terms}
     body["finding"] = {key: finding[key] for key in _KEPT}
     environment, fingerprint = finding["environment"], finding["fingerprint"]
     with ledger.writing() as tx:
         last = next(tx.records(DECISION, environment, fingerprint, newest_first=True, limit=1), None)
         return tx.append(Draft(DECISION, environment, fingerprint, body, last.seq if last else None))
+
+
+def _is_reordering(finding: Json) -> bool:
+    """Two lists are compared item by item, so a finding has a list on both sides only when their order differs."""
+    desired, observed = finding["desired"], finding["observed"]
+    was_list = desired.startswith("[") if is_excerpt(desired) else isinstance(desired, list) and len(desired) > 1
+    return bool(was_list) and isinstance(observed, list)
 
 
 def _require_difference(finding: Json) -> None:

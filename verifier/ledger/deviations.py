@@ -18,7 +18,7 @@ _PREFIX = "deviation/"
 
 
 def deviation_policies(ledger: Ledger, environment: str) -> list[dict[str, Any]]:
-    """From the chained records, not a derived table. Expired ones stay, so that the finding can cite them."""
+    """They are read from the records, which are hashed. Expired ones are included, so that a finding can cite them."""
     from verifier.ledger.store import LedgerError
 
     latest = {record.subject: record for record in ledger.records(kind="decision", environment=environment)}
@@ -30,13 +30,13 @@ def deviation_policies(ledger: Ledger, environment: str) -> list[dict[str, Any]]
 
 def exact_rule(finding: Mapping[str, Any], name: str, reason: str) -> dict[str, Any]:
     match = {key: glob.escape(value) for key, value in finding["resource"].items()}
-    # The excerpt of a path is none. A deviation is tied to its path by its parameters all the same.
+    # A path that was shortened for the record cannot be matched. The policy's parameters still pin it.
     paths = {"paths": ["$" if is_excerpt(finding["path"]) else finding["path"]]} if finding["path"] else {}
     return {"name": name, "match": match, **paths, "codes": [finding["code"]], "reason": reason}
 
 
 def fingerprint_cited(excuse: Excuse, report: Report) -> str | None:
-    """Of the finding, if a deviation excused it."""
+    """The fingerprint of the excused finding, if it was a deviation that excused it."""
     name = excuse.rule.partition("@")[0]
     if name.startswith(_PREFIX) and any(each["name"] == name for each in report.policies.get("deviations", ())):
         return name.removeprefix(_PREFIX)

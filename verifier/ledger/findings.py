@@ -19,12 +19,12 @@ Json = dict[str, Any]
 
 
 def is_tracked(record: Record) -> bool:
-    """Whether it is a verification that speaks for its environment."""
+    """Whether it is a verification under the environment's own policies. Only those count in its history."""
     return record.kind == VERIFICATION and "standing" in record.body and record.body["standing"] != "ad-hoc"
 
 
 def project(connection: Connection, record: Record) -> None:
-    """A function of the records alone, so that an audit can do it again."""
+    """Update the derived tables for one record. It depends on the records alone, so that an audit can repeat it."""
     if is_tracked(record):
         _verified(connection, record)
     elif record.kind == DECISION and "decision" in record.body:
@@ -61,10 +61,10 @@ def _sighted(known: Json | None, finding: Json, record: Record, before: Json | N
             "firstSeen": run["seenAt"],
             "recurrences": known["recurrences"] + 1 if known else 0,
             "declarationChanged": bool(earlier and earlier != run["digests"]["desired"]),
-            # A deviation outlives its finding. Other decisions were about the earlier occurrence.
+            # A deviation still holds when the finding comes back. Other decisions were about the earlier occurrence.
             "decision": known["decision"] if known and _decision(known) == "deviate" else None,
         }
-    # A dump must not lower the bar for closing what a timed read has shown.
+    # Once a timed read of a target has shown a finding, only another such read may close it.
     target = run.get("identity") or run.get("targetId") or known.get("target")
     source = {"timed": run["timed"] or known.get("timed", False), "target": target}
     sighting = {"lastSeen": run["seenAt"], "asOf": run["seenAt"], "record": record.seq, "scope": run["scopeDigest"]}
@@ -78,7 +78,7 @@ def _not_sighted(known: Json, run: Json, seen: set[str]) -> Json:
     same_target = _is_of(run, known["target"])
     if same_target and known["fingerprint"] in run["deviating"]:
         return known | {"state": "deviating", "lastSeen": at, "asOf": at, "confirmed": True}
-    # Accepting is the way out for what no run will look at again, such as an object that is no longer declared.
+    # No run looks again at an object that is no longer declared, so accepting its finding is what retires it.
     in_sight = same_target and _was_looked_at(known, run, seen)
     if in_sight or (_decision(known) == "accept" and not _was_hidden(known, run)):
         return known | {"state": "closed" if in_sight else "retired", "closed": at, "asOf": at, "confirmed": True}

@@ -43,7 +43,7 @@ def list_findings(
     fingerprint: str | None = None,
     now: datetime | None = None,
 ) -> list[Json]:
-    """The oldest first. Raises LedgerError."""
+    """The findings, oldest first. Raises LedgerError."""
     now = now or datetime.now(UTC)
     wanted = {"environment": environment, "fingerprint": fingerprint}
     wanted["resource"] = resource_key(full_name(resource)) if resource else None
@@ -76,7 +76,7 @@ def drift_over_time(ledger: Ledger, since: date, environment: str | None = None)
 
 
 def max_age_of(environment: Environment) -> timedelta:
-    """How long a record speaks for it."""
+    """How long a recorded verification of this environment counts as fresh."""
     return parse_duration(environment.max_age) if environment.max_age else DEFAULT_MAX_AGE
 
 
@@ -93,7 +93,7 @@ def owner_of(project: Project, environment: str) -> str | None:
 def _terms(project: Project, name: str) -> tuple[str | None, timedelta]:
     try:
         environment = project.environment(name)
-    except InputError:  # Its history outlives it.
+    except InputError:  # The history of an environment is kept after it leaves the project file.
         return None, DEFAULT_MAX_AGE
     return environment.owner, max_age_of(environment)
 
@@ -136,7 +136,7 @@ def _likely_cause(known: Json) -> str:
 
 
 def latest_runs(ledger: Ledger, environments: Iterable[str]) -> Iterator[Json | None]:
-    """For each, the record of its newest evidence, spooled or not. Raises LedgerError."""
+    """For each environment, the record of its newest evidence, even if that is still spooled. Raises LedgerError."""
     with with_backlog(ledger) as backlog:
         if backlog.damaged:
             raise LedgerError(f"a record in {ledger.spool.folder} is damaged, or from a newer version")

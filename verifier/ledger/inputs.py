@@ -1,4 +1,7 @@
-"""Marks of the files and policies that a run was judged by. Taking them needs no target and no render."""
+"""Digests, called marks, of the files and policies that a run was judged by. They show later whether those changed.
+
+Taking them needs no target and no render.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ def policies_mark(own: Iterable[str], selection: Mapping[str, Any]) -> str:
 
 
 def desired_mark(request: Request) -> dict[str, str] | None:
-    """Keyed, since a plain digest would let a reader of the ledger test guesses at a secret in the files."""
+    """The digest is keyed, since a plain one would let a reader of the ledger test guesses at a secret in the files."""
     base = request.question.base
     try:
         key = local_key(create=True) if request.secret_key_file is None else read_key(request.secret_key_file)
@@ -56,7 +59,7 @@ def _desired_files(request: Request) -> Iterator[str]:
         if os.path.isfile(path):
             yield path
         elif os.path.isdir(path) and (path in paths or Path(path).resolve().is_relative_to(base.resolve().parent)):
-            # A folder that holds the project holds much else.
+            # A folder that contains the whole project is skipped, since most of its files are not desired state.
             yield from () if base.resolve().is_relative_to(os.path.realpath(path)) else _files_under(path)
 
 

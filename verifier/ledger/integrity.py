@@ -60,7 +60,7 @@ def check_integrity(ledger: Ledger, kept_head: str | None, visit: Callable[[Reco
         faults.append(_gap(last + 1, stated[0]))
     elif stated != (last, result.head):
         faults.append(Fault("chain-broken", "the last record is not the one that the ledger names as its head", last))
-    if not faults:  # Otherwise they differ as a consequence.
+    if not faults:  # A broken chain makes the tables differ too, which would add nothing.
         differing = [name for name in derived if derived[name] != recomputed[name]]
         faults += [Fault("table-edited", f"the table {name} does not follow from the records") for name in differing]
     if not kept_found:

@@ -21,7 +21,7 @@ def stored_version(connection: Connection) -> int | None:
     """None if there is no ledger yet. Raises LedgerError for one that we must not touch."""
     tables = inspect(connection).get_table_names()
     if STATE.name not in tables:
-        # A PostgreSQL database may be shared with other programs. A file is not.
+        # A PostgreSQL database may hold other programs' tables, but an SQLite file must be ours alone.
         if RECORDS.name in tables or (tables and connection.dialect.name == "sqlite"):
             raise LedgerError("it holds tables, but is no ledger")
         return None

@@ -12,7 +12,7 @@ STATE = Table(
     Column("seq", _Seq, nullable=False),
     Column("hash", Text, nullable=False),
 )
-"""One row: the schema's version and the head. Appending continues from it, so a deleted tail stays a gap."""
+"""One row: the schema's version and the last record. Appending continues from it, so deleted records leave a gap."""
 
 RECORDS = Table(
     "verifier_records",

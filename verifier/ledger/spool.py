@@ -29,7 +29,7 @@ class Batch(BaseModel):
     actor: str
     reason: str
     attempted: tuple[int, str] | None
-    """The `seq` and hash that its last record was given. A commit can succeed though its answer is lost."""
+    """The `seq` and hash that its last record was given. They show whether a failed commit went through after all."""
     drafts: list[Draft]
 
 
@@ -55,7 +55,7 @@ class Spool:
             _sync(folder)
 
     def files(self) -> list[Path]:
-        """Oldest first."""
+        """The spooled files, oldest first."""
         try:
             return sorted(file for file in self.folder.iterdir() if file.suffix == ".json")
         except (FileNotFoundError, NotADirectoryError):
@@ -73,7 +73,7 @@ def read_batch(file: Path) -> Batch | None:
 
 
 def _sync(folder: Path) -> None:
-    with suppress(OSError):  # Not every file system can.
+    with suppress(OSError):  # Not every file system can sync a folder.
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -72,7 +72,7 @@ class _Reader:
         newest_first: bool = False,
         limit: int | None = None,
     ) -> Iterator[RowMapping]:
-        """As stored, and unchecked. They are read a page at a time, so a slow reader holds up no writer."""
+        """The rows, without checking their hashes. They are read in pages, so that a slow reader blocks no writer."""
         seq = RECORDS.c.seq
         query = select(RECORDS).order_by(seq.desc() if newest_first else seq)
         if kind is not None:
@@ -119,7 +119,7 @@ class Transaction(_Reader):
         return record
 
     def flush(self, name: str, batch: Batch) -> None:
-        """Takes a batch only once, even if a crash left its file behind."""
+        """Append a spooled batch. It is appended only once, even if a crash left its file behind."""
         if any(self.rows(FLUSHED, subject=name, limit=1)):
             return
         seq, hashed = batch.attempted or (0, "")
@@ -133,10 +133,10 @@ class Ledger(_Reader):
     def __init__(self, location: str, base: Path) -> None:
         self._database = database_at(location, Path(base))
         self.name = self._database.name
-        """Safe to show."""
+        """The location without a password, so it is safe to show."""
         self.spool = Spool(Path(base), self._database.identity)
         self.reading = self._reading
-        """A consistent view, for the derived tables. A ledger that does not exist reads as empty."""
+        """Opens a connection with a consistent view. A ledger that does not exist reads as empty."""
 
     def __enter__(self) -> Ledger:
         return self
@@ -182,7 +182,7 @@ class Ledger(_Reader):
             transaction = Transaction(connection)
             for file in self.spool.files():
                 if batch := read_batch(file):
-                    # A batch that does not fit must not stop every later write. It stays, and `audit` lists it.
+                    # A batch that cannot be appended must not stop every later write. It stays, and `audit` lists it.
                     with suppress(LedgerError, LookupError, TypeError, ValueError), connection.begin_nested():
                         transaction.flush(file.stem, batch)
                         flushed.append(file)
@@ -196,7 +196,7 @@ class Ledger(_Reader):
             return [transaction.append(draft) for draft in drafts]
 
     def append_or_spool(self, *drafts: Draft) -> bool:
-        """False if they wait in the spool for the next write. Raises LedgerError if that failed too."""
+        """False if the records had to be spooled for the next write. Raises LedgerError if spooling failed too."""
         attempted = None
         try:
             with self.writing() as transaction:

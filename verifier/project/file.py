@@ -64,7 +64,7 @@ class Environment(Selection):
 
 
 class Pins(Strict):
-    """What `config self` holds the product to."""
+    """The versions and settings that `config self` compares the installation with."""
 
     version: Text | None = None
     cel: dict[str, Text] | None = None
@@ -105,7 +105,7 @@ class _NoKeys(Strict):
 
 
 class Project:
-    """Raises InputError, as its methods do."""
+    """A project file. Its constructor and its methods raise InputError."""
 
     def __init__(self, documents: list[Document], file: str) -> None:
         if len(documents) != 1 or not isinstance(documents[0].value, dict):
@@ -119,7 +119,7 @@ class Project:
         self.lock_file = self.path(LOCK_NAME)
         self.trust = self.path(heading.trust) if heading.trust else None
         self.ledger = heading.ledger
-        """As written: a file or a URL."""
+        """The ledger's file or URL, as it is written."""
         self.names = (heading.environments or {}).keys()
 
     @classmethod
@@ -139,7 +139,7 @@ class Project:
         return os.path.join(os.curdir, path) if path == "-" else path
 
     def policy_paths(self) -> list[str]:
-        """Its own, and those of every environment."""
+        """The project's policy paths, and those of every environment."""
         more = [self.path(each) for name in self.names for each in self.environment(name).policies]
         return list(dict.fromkeys(self.policies + more))
 
@@ -185,7 +185,7 @@ def settings_problems(models: Mapping[str, type[BaseModel]], key: str, document:
 
 
 def _plugin_problems(environment: Document) -> list[Problem]:
-    """The faults of the keys whose meaning a plugin gives. Those of the wrong type are already reported."""
+    """The faults of the keys that a plugin defines. A key of the wrong type is skipped, as the caller reports it."""
     written, problems = environment.value, []
     models = None
     for key, default in (("cel", None), ("domain", plugins.DEFAULT_DOMAIN)):

@@ -76,7 +76,7 @@ def _insertions(text: str, added: dict[str, Any]) -> Iterator[tuple[int, str]]:
 
 
 def _before_closing_comments(text: str, end: int) -> int:
-    """Blank lines and comments at the margin introduce what follows."""
+    """Step back over blank lines and unindented comments, since they belong to the key that follows."""
     lines = text[:end].splitlines(keepends=True)
     while not lines[-1].strip() or lines[-1].startswith("#"):
         end -= len(lines.pop())

@@ -37,7 +37,7 @@ def refuse_misspelt_kinds(domain: Domain, library: Library, declaration: Declara
 
 
 def _named_in(shipped: Shipped) -> set[Kind]:
-    """This parses every file, so it is left until a kind is in doubt."""
+    """This parses every shipped policy, so it is called only when a kind is in doubt."""
     policies = shipped.everything()
     return kinds_named_by(policies) | kinds_defined_by(policies)
 

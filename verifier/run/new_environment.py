@@ -52,7 +52,7 @@ def as_written(path: str, file: str) -> str:
 def _request(text: str, file: str, name: str) -> Request:
     try:
         return environment_request(Project(parse(text, file), file), name)
-    except InputError as error:  # Its lines are those of a text that was never written.
+    except InputError as error:  # The line numbers refer to a text that was never saved, so they are dropped.
         unplaced = (replace(each, file=None, line=None, code="bad-usage") for each in error.problems)
         raise InputError(unplaced) from None
 

@@ -51,7 +51,7 @@ def least_access(request: Request) -> str:
 
 
 def refuse_to_replace_other_files(path: str, mark: str = SNAPSHOT.mark, noun: str = "snapshot") -> None:
-    """A slip in -o must not cost a manifest, a kubeconfig or the key."""
+    """A mistyped -o must not overwrite a manifest, a kubeconfig or the secret key."""
     start = b""
     with suppress(OSError, ValueError):
         if os.path.isfile(path):

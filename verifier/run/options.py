@@ -48,7 +48,7 @@ class Options:
 
     @property
     def target_settings(self) -> dict[str, Any]:
-        # Absolute, because the paths of an environment start at its project file.
+        # It is made absolute, because a relative path in an environment would start at the project file.
         kubeconfig = self.kubeconfig and os.path.abspath(os.path.expanduser(self.kubeconfig))
         flags = stated(context=self.context, kubeconfig=kubeconfig)
         return one_value_each([*(self.target or {}).items(), *flags.items()], "--target")
@@ -80,7 +80,7 @@ def request_for(options: Options, *, needs_observed: bool = True) -> Request:
 
 
 def policy_request(options: Options, *, use_project: bool = True) -> Request:
-    """Enough to tell which policies are in force. With no environment or paths, those of the whole project."""
+    """A request for reading policies only. With no environment or paths, it has those of the whole project."""
     from verifier.project.file import Project, locate
 
     if options.environment is not None:

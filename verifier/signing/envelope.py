@@ -44,7 +44,7 @@ def is_envelope(data: Mapping[str, Any]) -> bool:
 def verify(
     envelope: Mapping[str, Any], trust: Trust | None, file: str | None = None
 ) -> tuple[dict[str, Any], list[Signer]]:
-    """The statement and who signed it: at least one, or with no trust nobody. Raises InputError.
+    """The statement and its trusted signers: at least one, or none if `trust` is None. Raises InputError.
 
     The caller must still check the predicate type, and what the signers may do.
     """
@@ -61,7 +61,7 @@ def verify(
 def verified_payload(
     envelope: Mapping[str, Any], trust: Trust | None, file: str | None = None
 ) -> tuple[bytes, list[Signer]]:
-    """DSSE alone. A `keyid` is not signed, so it is not read: every trusted key is tried."""
+    """Check the DSSE signatures only. Every trusted key is tried, since a `keyid` is not itself signed."""
     try:
         payload, payload_type, listed = _decoded(envelope["payload"]), envelope["payloadType"], envelope["signatures"]
         str.encode(payload_type)
@@ -103,7 +103,7 @@ def _forms(key: SSlibKey, signature: bytes) -> Iterator[bytes]:
 
 
 def _decoded(text: str) -> bytes:
-    """Standard or URL-safe, padded or not."""
+    """Decode base64, whether standard or URL-safe, padded or not."""
     return base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)
 
 

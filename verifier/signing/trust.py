@@ -1,4 +1,4 @@
-"""The trust file: whose keys count, as what, and where."""
+"""The trust file, which lists the keys that may sign, with the roles and environments of each."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Signer:
     identity: str
     roles: tuple[str, ...]
     environments: tuple[str, ...]
-    """Globs."""
+    """Glob patterns for the names of environments."""
     key: SSlibKey
 
     def may(self, role: str, environment: str | None) -> bool:

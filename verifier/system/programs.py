@@ -73,7 +73,7 @@ def run_program(
 
 @contextmanager
 def _way_to_the_user() -> Iterator[int | None]:
-    """A terminal is handed over as it is. Anything else may be a log, so it gets each line with credentials masked."""
+    """A terminal is given to the program directly. Anything else may be a log, so credentials are masked first."""
     if os.isatty(2):
         yield None
         return
@@ -99,7 +99,7 @@ def _relay(source: int) -> None:
     in_key = False
     with open(source, encoding="utf-8", errors="replace") as lines:
         for line in lines:
-            # A key spans lines, and none of them alone shows what it is.
+            # The body of a PEM key is dropped, since no single line of it can be recognised as a secret.
             shown = "" if in_key else f"{masked(line.rstrip())}\n"
             in_key = (in_key or "-----BEGIN" in line) and "-----END" not in line
             with suppress(OSError):
@@ -126,7 +126,7 @@ def git_revision(path: pathlib.Path, *others: pathlib.Path, count_ignored: bool 
     )
 
     def counts(change: str) -> bool:
-        """What verifier wrote beside the sources is none of them, unless it was itself named as one."""
+        """A file that verifier wrote beside the sources is no change to them, unless it was named as a source."""
         state, _, name = change.partition(" ")
         file = pathlib.Path(top, name)
         return state not in ("??", "!!") or str(file) in inside or not is_own_output(file)

@@ -15,7 +15,7 @@ _OTHERWISE = "Check the earlier policies out, and pass them with --before."
 
 
 class Revision:
-    """Raises InputError, as its methods do."""
+    """A git commit. Its constructor and its methods raise InputError."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self._top = name, folder
@@ -29,7 +29,7 @@ class Revision:
         return earlier_request(self, *given)
 
     def documents(self, paths: Sequence[str]) -> list[Document]:
-        """A path that did not exist yet holds none."""
+        """The documents under these paths at this revision. A path that did not exist then is skipped."""
         files = {file: blob for path in paths for file, blob in self._files(path).items()}
         for blob in set(files.values()) - self._blobs.keys():
             self._blobs[blob] = self._git("cat-file", "blob", blob)

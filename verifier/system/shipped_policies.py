@@ -15,7 +15,7 @@ from verifier.reading import read_file
 
 TEST_SUFFIX = ".test.yaml"
 SIGNS = "signs.yaml"
-"""In `platforms/`: for each policy file there, the signs for which it is read."""
+"""A file in `platforms/` that lists, for each policy file there, the signs of a platform that make it apply."""
 _FOLDERS = ("", "groups", "platforms", "optional")
 
 
@@ -25,7 +25,7 @@ class ShippedPolicies:
 
     @property
     def digest(self) -> str:
-        """Of the files' bytes: parsing those that a run does not need would be slow."""
+        """A digest of the files' bytes, since parsing the files that a run does not need would be slow."""
         by_folder = ((inner, self._files(inner)) for inner in _FOLDERS)
         held = [files for inner, files in by_folder if files or inner != "platforms"]
         return digest([[(file.name, _file_digest(file)) for file in files] for files in held])
@@ -53,7 +53,7 @@ class ShippedPolicies:
 
 
 def shipped_precedence() -> Policy:
-    """It is for every domain, and has no say in a run without layers."""
+    """The default Precedence policy. It serves every domain, and matters only when there are layers."""
     return _policies_in(Path(import_module("verifier_policies").__file__ or "").with_name("precedence.yaml"))[0]
 
 
