@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from verifier.domain.base import Tools
 from verifier.domain.capabilities import SupportsVocabulary, capability
 from verifier.engine.evaluation import compiler_for, rulebook_for
+from verifier.engine.normalize import stable_form
 from verifier.engine.secret_fields import seal_secret_fields
-from verifier.engine.stable import stable_form
 from verifier.formats.inputs import as_sources, documents_of
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, Problem
