@@ -68,7 +68,7 @@ class Comparison:
     memory_bar: float | None = None
     """The highest ratio of peak memory that passes."""
     most_runs: int | None = None
-    """For work so long that noise matters little."""
+    """Fewer runs are enough for work that takes so long that noise matters little."""
 
 
 @dataclass(frozen=True)

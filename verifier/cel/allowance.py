@@ -1,4 +1,4 @@
-"""The variables of one policy for one resource, which share a limit."""
+"""The limit on the total size of one policy's variables, for one resource."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from verifier.cel.sizes import size_of
 
 
 class Allowance:
-    """It also remembers failures, as each may have been dear and many variables may read the one that failed."""
+    """Counts the size of each variable. It remembers failures too, so that a costly one is not evaluated again."""
 
     __slots__ = ("_failures", "_left")
 

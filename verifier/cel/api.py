@@ -8,15 +8,15 @@ from typing import Any, Final, Protocol
 
 MAX_SOURCE_LENGTH: Final = 10_000
 MAX_NESTING: Final = 100
-"""Levels of an expression's tree. Each bracket, selection and chained operator is one."""
+"""The depth of an expression's tree. Each bracket, selection and chained operator adds a level."""
 MAX_ITERATIONS: Final = 10_000
-"""Steps of all the macros in one evaluation. cel-expr-python has this figure built in."""
+"""The total number of steps of the macros in one evaluation. cel-expr-python has this figure built in."""
 MAX_VALUE_DEPTH: Final = 200
-"""Levels of a value. A cycle or a very deep value would crash cel-expr-python."""
+"""The depth of a value. A cycle or a very deep value would crash cel-expr-python."""
 MAX_BUILT_SIZE: Final = 32 * 2**20
-"""Of all the values that one evaluation builds, as `sizes.py` counts it."""
+"""The total size of the values that one evaluation builds, as `sizes.py` counts it."""
 MAX_KEPT_SIZE: Final = 3 * MAX_BUILT_SIZE
-"""Of all the variables of one policy, for one resource."""
+"""The total size of the variables of one policy, for one resource."""
 MAX_MEMO_ENTRIES: Final = 512
 MAX_MEMO_KEY_LENGTH: Final = 4_000
 MAX_SHARED_PROGRAMS: Final = 4_096

@@ -1,4 +1,4 @@
-"""Arithmetic and comparisons on the results of exact functions. CEL has no number that could hold them all.
+"""Arithmetic and comparisons on the results of exact functions. No type of CEL can hold every fraction.
 
 So each such formula becomes one call, which computes in fractions.
 """
@@ -104,7 +104,7 @@ def _applied(sign: str, left: Any, right: Any) -> Any:
 
 
 def _fraction(value: Any) -> Any:
-    """A double means the decimal that it is written as, so 0.1 is a tenth. What is no finite number stays."""
+    """A double means the decimal that it is written as, so 0.1 is a tenth. Other values are returned as is."""
     if type(value) is float and math.isfinite(value):
         return Fraction(value if value.is_integer() and int(value) in INT_RANGE else repr(value))
     return Fraction(value) if type(value) is int else value

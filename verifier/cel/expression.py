@@ -21,12 +21,11 @@ from verifier.cel.api import (
     Program,
     WrongType,
 )
-from verifier.cel.citation import cite
 from verifier.cel.guards import GUARDS, GuardedSource, current_handover, require_plain
 from verifier.cel.handover import Failure, Handover, is_safe_text
 from verifier.cel.memo import Memo
 from verifier.cel.meter import METERS, Meter, MeteredSource, current_meter
-from verifier.cel.reads import Analysis, Need
+from verifier.cel.reads import Analysis, Need, cite
 from verifier.cel.sizes import Ceiling, builds, size_of
 from verifier.cel.syntax import Node, parse
 from verifier.model.errors import EvidenceError
@@ -40,7 +39,7 @@ class Compiler:
     """Compiles each source once, for one engine and one set of functions."""
 
     def __init__(self, engine: CelEngine, functions: Sequence[Function] = (), steady: Collection[str] = ()) -> None:
-        """`steady` names the functions that always answer equal calls alike."""
+        """`steady` names the functions that always give the same result for the same arguments."""
         self.engine = engine
         self._functions = tuple(functions)
         self._exact = {each.name: each.call for each in functions if each.exact}
@@ -82,7 +81,7 @@ class Expression:
         self._implementations = {function.name: function.call for function in functions}
         self._functions = tuple(_stand_in(function.name, function.arities) for function in functions)
         self._tree, analysis, self._ceiling, self.calls = _analysed(source, variables, frozenset(self._implementations))
-        """`calls` are those of the Compiler's functions, with None for an argument that is no literal."""
+        """`calls` lists each call of one of the Compiler's functions. An argument that is not a literal is None."""
         self._program = _shared_program(engine.compile, source, variables, self._functions)
         self._forms: dict[tuple[bool | None, bool], Program] = {(None, False): self._program}
         self._memo = Memo(self._program)
@@ -134,7 +133,10 @@ class Expression:
         return cite(self.reads, bindings)
 
     def _run_watched(self, values: dict[str, Any], handover: Handover) -> Any:
-        """A function may bring in tokens or sizes that the chosen form does not guard. Then it is run again."""
+        """Runs the expression in the cheapest form that is safe: plain, guarded, metered, or both.
+
+        If a function returns a withheld or large value that the chosen form cannot handle, it starts again in another.
+        """
         ceiling = self._ceiling
         size = given = size_of(values) + self._size_of_constants if ceiling else 0
         values = values | self._constants
@@ -158,7 +160,7 @@ class Expression:
                 break
         if run.crash is not None:
             raise run.crash
-        if run.meter.is_spent:  # Whatever `||` made of it.
+        if run.meter.is_spent:  # `||` may have hidden the error.
             raise CelError(TOO_LARGE)
         if isinstance(result, CelError):
             raise _with_cause(result, handover)
@@ -208,7 +210,7 @@ def _shared_program(
 
 @cache
 def _stand_in(name: str, arities: tuple[int, ...]) -> Function:
-    """Finds the real function when it is called. So a program holds no run's data, and all runs can share it."""
+    """Looks up the real function only when called, so that a compiled program can be shared by all runs."""
     return Function(name, arities, partial(_call, name))
 
 
@@ -250,7 +252,7 @@ def _call(name: str, *arguments: Any) -> Any:
 
 
 def _form_for(handover: Handover) -> bool | None:
-    """None when no guards are needed, else whether some token has to be revived."""
+    """None if no guards are needed. Otherwise, whether some token must be turned back into a time or an error."""
     if not handover.withheld:
         return None
     return not all(isinstance(value, Opaque) for value in handover.withheld.values())

@@ -170,7 +170,7 @@ def _equal(left: Any, right: Any) -> bool:
 
 
 def _any_is(equality: bool, pairs: Iterable[tuple[Any, Any]]) -> bool:
-    """One pair that settles the question outweighs those that cannot be compared."""
+    """Whether any pair has this equality. A pair that cannot be compared is an error only if no other has."""
     doubt = None
     for left, right in pairs:
         try:
@@ -196,7 +196,7 @@ def _member(item: Any, container: Any) -> bool:
 
 
 def _readable(value: Any, wanted: Any) -> tuple[list[str], Sealed | None]:
-    """A text as its one part, or the parts of one between its credentials, with the sealed whole."""
+    """The readable parts of a text, and its sealed form if it holds credentials. A plain text is one part."""
     withheld = current_handover.get().behind(value)
     if isinstance(withheld, Sealed) and withheld.outline and isinstance(wanted, str):
         return withheld.outline.split(MASK), withheld

@@ -1,4 +1,4 @@
-"""Remembers an expression's results. Pruned to what it reads, many resources ask the same question."""
+"""Remembers an expression's results. Many resources are equal in the few fields that it reads."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Memo:
 
 
 def _key(values: dict[str, Any]) -> bytes | str:
-    """Unlike ==, either form tells True, 1 and 1.0 apart."""
+    """Unlike ==, both marshal and repr tell True, 1 and 1.0 apart."""
     try:
         return marshal.dumps(values, _WITHOUT_REFERENCES)
     except ValueError:

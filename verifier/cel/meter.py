@@ -1,6 +1,7 @@
-"""A form of an expression that pays for each value before it builds it, for when `Ceiling` cannot vouch for it.
+"""Rewrites an expression so that it counts the size of each value before building it, and stops at the limit.
 
-Neither library limits memory, and one cannot be interrupted. So each step asks first, and none runs past the limit.
+Neither library limits memory, and one cannot be interrupted. This slower form is used only where `Ceiling` cannot
+show beforehand that the expression stays within the limit.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from verifier.cel.api import MAX_BUILT_SIZE, MAX_NESTING, TOO_LARGE, CelError, F
 from verifier.cel.sizes import BUILDERS, ITEM, builds, is_sum, operands_of_builder, size_of
 from verifier.cel.syntax import Node, parse, splice
 
-# The least that a step costs, which bounds their number.
+# Every step costs at least this much, so the number of steps is limited too.
 _STEP = 8 * ITEM
 
 
@@ -86,7 +87,7 @@ def _pay_for(name: str, operands: list[Any]) -> bool:
 
 
 def _pay_unseen() -> bool:
-    """For what cannot leave the engine, such as an optional. No value is larger than all that it came from."""
+    """A value that cannot be measured, such as an optional, is charged as all the inputs and all built so far."""
     meter = current_meter.get()
     return _spend(meter.spent + meter.given)
 

@@ -1,12 +1,16 @@
-"""Which parts of its variables, and of its functions' results, an expression can see."""
+"""Which parts of its variables, and of its functions' results, an expression can see, and what it saw there."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from verifier.cel.api import CelError
 from verifier.cel.syntax import Node
+from verifier.model.errors import EvidenceError
+from verifier.model.opaque import Opaque
+from verifier.model.schema import ABSENT
 
 Use = Literal["presence", "identity", "value"]
 _SHALLOW_CALLS = (("call", "size"), ("method", "size"), ("call", "type"))
@@ -27,7 +31,7 @@ class Need:
     whole: bool = False
     fields: dict[str, Need] = field(default_factory=dict)
     items: Need | None = None
-    """Set when a macro, `size` or `type` ranges over it: so much of each item of a list, or every key of a map."""
+    """What is needed of each item, if a macro, `size` or `type` ranges over the value. A map then needs every key."""
 
 
 class _Place(NamedTuple):
@@ -119,3 +123,40 @@ class Analysis:
 
 def _is_string(node: Node) -> bool:
     return node.kind == "literal" and isinstance(node.value, str)
+
+
+def cite(reads: Sequence[PathRead], bindings: Mapping[str, Any]) -> dict[str, Any]:
+    """The value at each path that was read, in source order, as evidence for a finding.
+
+    A value that cannot be read is left out, since calling it absent could be wrong.
+    """
+    parents = {(read.variable, read.path[:length]) for read in reads for length in range(len(read.path))}
+    cited = {}
+    for variable, path, use in reads:
+        if use == "presence" and (variable, path) in parents:
+            continue  # The longer path shows that this one is present.
+        try:
+            steps, value = _follow(bindings, (variable, *path))
+            cited[variable + "".join(map(_printed, steps[1:]))] = _solid(value)
+        except (CelError, EvidenceError, RecursionError):
+            continue
+    return cited
+
+
+def _follow(value: Any, steps: tuple[str, ...]) -> tuple[tuple[str, ...], Any]:
+    for index, step in enumerate(steps):
+        if isinstance(value, list | tuple | Opaque):
+            return steps[:index], value
+        value = value.get(step, ABSENT) if isinstance(value, Mapping) else ABSENT
+    return steps, value
+
+
+def _solid(value: Any) -> Any:
+    """The value without lazy mappings, which could fail later in an output."""
+    if isinstance(value, Mapping):
+        return {key: _solid(item) for key, item in value.items()}
+    return [_solid(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _printed(key: str) -> str:
+    return f".{key}" if key.isascii() and key.isidentifier() else f"[{key!r}]"

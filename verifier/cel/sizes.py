@@ -37,7 +37,7 @@ def size_of(value: Any) -> int:
 
 
 class Builder(NamedTuple):
-    """What a function's result can take: by its operands, and by their sizes with those that are literals."""
+    """The size of a function's result. `cost` takes the operands; `bound` takes only their sizes and literals."""
 
     cost: Callable[..., float]
     bound: Callable[[list[float], list[Any]], float]
@@ -165,7 +165,7 @@ class _Estimate:
         return _Bound(ITEM if node.value in _GIVE_SCALARS else max([ITEM, *sizes]), built)
 
     def _macro(self, node: Node, scope: Mapping[str, float]) -> _Bound:
-        """The items share their list's size, so the worst is one item that has it all, beside many small ones."""
+        """Only the size of the whole list is known, so assume one item of that size and many of the smallest size."""
         items, variable, *bodies = node.children
         whole = self.of(items, scope)
         count = min(whole.size / ITEM, MAX_ITERATIONS)

@@ -1,7 +1,7 @@
 """An expression's tree, the same for every engine, with each node's place in the source.
 
-The engines parse for themselves. This tree tells what an expression reads and lets parts of its text be replaced,
-which neither library's allows: one expands macros and keeps no spans, the other lacks optional syntax.
+The engines parse for themselves. This tree tells what an expression reads, and lets parts of its text be replaced.
+Neither library's own tree can do that: one expands macros and keeps no positions, and the other lacks optional syntax.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from verifier.cel.api import MAX_NESTING, CelSyntaxError
-from verifier.cel.literals import number_value, quoted_value
 
 Kind = Literal["literal", "name", "select", "index", "call", "method", "operator", "list", "map"]
 
@@ -26,6 +25,8 @@ _TOKEN = re.compile(
     |(?P<sign>&&|\|\||[=!<>]=|[-+*/%!<>?:.,()\[\]{}])""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[xX][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
+_SIMPLE_ESCAPES = dict(zip("abfnrtv\\?\"'`", "\a\b\f\n\r\t\v\\?\"'`", strict=True))
 _LEVELS = (("||",), ("&&",), ("==", "!=", "<", "<=", ">", ">=", "in"), ("+", "-"), ("*", "/", "%"))
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
 _CONSTANTS = {"true": True, "false": False, "null": None}
@@ -241,3 +242,34 @@ class _Parser:
                 self._expect(closer)
                 break
         return items
+
+
+def number_value(text: str) -> int | float:
+    digits = text.lower().removesuffix("u")
+    if "x" in digits:
+        return int(digits, 16)
+    return int(digits) if digits.lstrip("-").isdigit() else float(digits)
+
+
+def quoted_value(text: str) -> str | bytes:
+    """Decode a string or bytes literal. Raises ValueError for a bad escape."""
+    quoted = text.lstrip("rRbB")
+    prefix = text[: -len(quoted)].lower()
+    width = 3 if quoted[:3] in ('"""', "'''") else 1
+    body = quoted[width:-width].replace("\r\n", "\n").replace("\r", "\n")
+    is_bytes = "b" in prefix
+    if is_bytes:
+        body = body.encode().decode("latin-1")  # one character for each byte, as an escape gives
+    if "r" not in prefix:
+        body = _ESCAPE.sub(lambda match: _unescape(match[1], is_bytes), body)
+    return body.encode("latin-1") if is_bytes else body
+
+
+def _unescape(escape: str, is_bytes: bool) -> str:
+    if escape in _SIMPLE_ESCAPES:
+        return _SIMPLE_ESCAPES[escape]
+    if len(escape) > 1 and not (is_bytes and escape[0] in "uU"):
+        code = int(escape, 8) if escape[0].isdigit() else int(escape[1:], 16)
+        if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF:
+            return chr(code)
+    raise ValueError("invalid escape sequence")

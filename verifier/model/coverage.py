@@ -1,4 +1,4 @@
-"""What an observation can vouch for. Only where it can does an object's absence mean anything."""
+"""Which objects an observation tried to read. An object counts as absent only where a read succeeded."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Gap:
     message: str
     next_step: str
     is_absent: bool = False
-    """The object is known not to exist, so deploying creates it. What is unknown is whether it should."""
+    """The object is known not to exist, and deploying would create it. It is not known whether it should exist."""
 
 
 _UNSTATED = Gap(
@@ -42,7 +42,7 @@ _UNREAD = Gap("not-observed", "the observation did not ask for it", "Observe aga
 
 
 class Coverage:
-    """The reads that were made. `otherwise` holds where none of them speaks."""
+    """The reads that were made. `otherwise` applies to the objects that no read covers."""
 
     def __init__(self, reads: Iterable[Read] = (), otherwise: Literal["complete", "unstated", "unread"] = "unread"):
         self.reads = tuple(reads)

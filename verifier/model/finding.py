@@ -72,6 +72,8 @@ class Excuse:
 
 @dataclass(slots=True)
 class CheckResult:
+    """The outcome of one check, with the values that it read. Only an explanation has these."""
+
     check: str
     """`policy@version#check`."""
     outcome: str

@@ -14,12 +14,12 @@ _CLOCK_TOLERANCE = timedelta(seconds=60)
 
 
 def is_in_future(time: datetime, at: datetime) -> bool:
-    """By more than two clocks may differ."""
+    """Whether `time` is later than `at` by more than the usual difference between two clocks."""
     return time - at > _CLOCK_TOLERANCE
 
 
 def untimely(times: Sequence[datetime | None], at: datetime, max_age: timedelta | None) -> list[Finding]:
-    """Why evidence that carries these times cannot speak for `at`. Its age is that of the earliest."""
+    """The reasons why evidence with these times is not valid at `at`. The earliest time gives its age."""
     known = [time for time in times if time is not None]
     if not known or len(known) < len(times):
         message = "a dump carries no time, so it cannot be shown to be within maxAge"
@@ -35,5 +35,5 @@ def untimely(times: Sequence[datetime | None], at: datetime, max_age: timedelta 
 
 
 def supersedes(other: datetime, time: datetime, at: datetime) -> bool:
-    """Whether, at `at`, evidence of `other` outranks that of `time`. Times are whole seconds, so a tie counts."""
+    """Whether evidence dated `other` replaces evidence dated `time`. A tie does, as times are whole seconds."""
     return other >= time and not is_in_future(other, at)

@@ -52,7 +52,7 @@ def check_pins(
 
 
 def identity_of(observed: Mapping[str, str]) -> dict[str, str]:
-    """What tells this target from others: the key that proved it, or else all that it said of itself."""
+    """The keys that tell this target from others: the one that proved its identity, or else all that describe it."""
     if (proof := observed.get("proof", "")) in observed:
         return {proof: observed[proof]}
     return {key: value for key, value in observed.items() if key not in _ABOUT_THE_READ}
@@ -63,7 +63,7 @@ def has_identity(observed: Mapping[str, Any], identity: Mapping[str, str]) -> bo
 
 
 def unpinned(declared: Mapping[str, Any], observed: Mapping[str, str]) -> list[Finding]:
-    """Why the evidence could be of whichever target a name happened to lead to. Nothing may rest on such evidence."""
+    """A finding if the target's identity is unproven or not pinned, since a name alone may lead to any target."""
     if not observed.get("proof"):
         next_step = "Verify the live target, with verified TLS or the right to read its identity."
         message = "the evidence does not prove which target was read"

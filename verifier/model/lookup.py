@@ -19,7 +19,7 @@ class Lookup:
     """Finds observed objects. A kind is `Kind` or `Kind.group`; a namespace may be `*`."""
 
     def __init__(self, observation: Observation, *, strict: bool = False) -> None:
-        """Of a kind that a partial dump holds some objects of, it gives those, unless it is `strict`."""
+        """If a partial dump holds some objects of a kind, a lookup gives those. A `strict` lookup fails instead."""
         self._strict = strict
         self._observation = observation
         self._index: dict[tuple[str, str, str], list[Entry]] | None = None
@@ -39,7 +39,7 @@ class Lookup:
         return [entry.value for entry in self.entries(kind, namespace, name)]
 
     def coverage(self, kind: str, namespace: str, name: str = ANY) -> str:
-        """Other objects of its kind do not vouch for the absence of one that is named."""
+        """`listed`, `unstated` or `unreadable`. Finding others of its kind does not prove a named object absent."""
         is_absent = name != ANY and not self.found(kind, namespace, name)
         gap = (self._stated_gap if is_absent else self._gap)(kind, namespace, name)
         if gap is None:

@@ -1,4 +1,4 @@
-"""A name that is almost another."""
+"""Finds the name that a misspelt word was meant to be."""
 
 from __future__ import annotations
 
@@ -9,6 +9,6 @@ from difflib import get_close_matches
 def near_miss(word: str, names: Iterable[str]) -> str | None:
     """The one among `names` that was most likely meant, if any is close."""
     by_form, word = {name.lower(): name for name in sorted(names)}, word.lower()
-    # Two swapped letters are a large share of a short word.
+    # difflib misses two swapped letters in a short word, so look for those first.
     close = [each for each in by_form if sorted(each) == sorted(word)] or get_close_matches(word, by_form, cutoff=0.75)
     return by_form[close[0]] if close else None

@@ -38,7 +38,7 @@ class Sealed(Opaque):
 
 
 def outlines_differ(one: str | None, other: str | None) -> bool:
-    """Whether no text has both outlines. Masking keeps every line, and the start of each."""
+    """Whether two outlines must come from different texts. Masking keeps every line, and the start of each."""
     if one is None or other is None:
         return False
     if one.count("\n") != other.count("\n"):
@@ -58,7 +58,7 @@ class Unknowable(Opaque):
     reason: str
     next_step: str
     may_be_secret: bool = True
-    """Then what stands opposite it is not shown. It is not stored, so only `Domain.pair` may say otherwise."""
+    """If true, the other side's value is hidden too. Files do not store this, so only `Domain.pair` may clear it."""
 
     def __str__(self) -> str:
         return "(not known)"

@@ -14,6 +14,8 @@ REPORT_FORMAT = "verifier.report/v1"
 
 @dataclass(slots=True)
 class ResourceReport:
+    """The part of a report that is about one resource."""
+
     group: str
     kind: str
     namespace: str
@@ -21,11 +23,11 @@ class ResourceReport:
     findings: list[Finding] = field(default_factory=list)
     excused: list[Excuse] = field(default_factory=list)
     predicates: list[str] = field(default_factory=list)
-    """Those that ran, as `name@version`."""
+    """The predicates that ran, as `name@version`."""
     evidence: list[dict[str, Any]] = field(default_factory=list)
     """Where it was declared and how it was observed."""
     checks: list[CheckResult] | None = None
-    """Only in an explanation, like `equivalences`."""
+    """This and `equivalences` are set only when an explanation was asked for."""
     equivalences: list[Excuse] | None = None
 
     @property
@@ -46,7 +48,7 @@ class Report:
 
     evaluated_at: str
     findings: list[Finding] = field(default_factory=list)
-    """What belongs to no resource."""
+    """The findings that belong to no resource."""
     resources: list[ResourceReport] = field(default_factory=list)
     excused: list[Excuse] = field(default_factory=list)
     """Whole objects that a rule excused for being absent or undeclared."""

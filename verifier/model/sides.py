@@ -49,7 +49,7 @@ class Place:
 
 
 def place_in(origin: Origin, path: Sequence[str | int]) -> tuple[str, int | None]:
-    """An origin that was merged from several files tells each field's own with `file_of`."""
+    """The file and line of a field. An origin that was merged from several files has a method `file_of`."""
     if not path:
         return origin.file, origin.line
     return origin.file_of(path) if hasattr(origin, "file_of") else origin.file, origin.line_of(path)
@@ -73,6 +73,8 @@ class Entry:
 
 @dataclass(slots=True)
 class Declaration:
+    """The desired side: the objects that the sources declare."""
+
     entries: list[Entry]
     sources: list[dict[str, Any]] = field(default_factory=list)
     """How each part was made: `type`, and where known `path`, `tool`, `revision` and `digest`."""
@@ -83,6 +85,8 @@ class Declaration:
 
 @dataclass(slots=True)
 class Observation:
+    """The observed side: the objects that were read from a target or a dump."""
+
     entries: list[Entry]
     coverage: Coverage
     source: Literal["dump", "live"] = "dump"
@@ -105,7 +109,7 @@ class Pair:
     id: ResourceId
     desired: Entry | None
     observed: tuple[Entry, ...]
-    """Every copy of the description; each must match it."""
+    """Every observed copy of the object. Each must match the declared one."""
     schema: Schema
     labels: Mapping[str, Any] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
@@ -119,18 +123,20 @@ class Pair:
 
 @dataclass(slots=True)
 class Pairing:
+    """The pairs that a domain made of a declaration and an observation."""
+
     pairs: list[Pair]
     orphan_scope: str | None = None
     """Where orphans were looked for, in words."""
     findings: list[Finding] = field(default_factory=list)
-    """What belongs to no resource."""
+    """The findings that belong to no resource."""
     warnings: list[str] = field(default_factory=list)
     unchecked: list[dict[str, Any]] = field(default_factory=list)
-    """What the evidence left no way to check, each with `check`, `message`, `nextStep` and `resources`."""
+    """The checks that the evidence did not allow, each with `check`, `message`, `nextStep` and `resources`."""
 
 
 class Manager(NamedTuple):
-    """Who wrote a field, by its own account."""
+    """Who wrote a field, under the name that the writer gave itself."""
 
     name: str
     operation: str | None

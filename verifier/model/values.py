@@ -11,6 +11,8 @@ from verifier.model.sides import Origin
 
 @dataclass(frozen=True, slots=True)
 class ValueSource:
+    """One layer of values, such as a values file or a flag."""
+
     level: str
     value: dict[str, Any]
     origin: Origin
@@ -28,4 +30,4 @@ class Values:
     name: str
     effective: dict[str, Any]
     sources: Sequence[ValueSource]
-    """Lowest first. A value that none of them holds is treated as a secret."""
+    """The one that all others override comes first. A value that none of them holds is treated as a secret."""

@@ -60,7 +60,7 @@ def tool_output(text: str, file: str, first_line: int) -> list[Problem]:
 
 
 def foreign_text(text: str, file: str, first_line: int, broken_line: int) -> list[Problem]:
-    """Whatever other programs left in a text that does not parse at `broken_line`."""
+    """Log lines, conflict markers and templates in a text that does not parse at `broken_line`."""
     problems = tool_output(text, file, first_line)
     if marker := _CONFLICT_MARKER.search(text):
         line = first_line + text.count("\n", 0, marker.start())
@@ -74,7 +74,7 @@ def foreign_text(text: str, file: str, first_line: int, broken_line: int) -> lis
 
 
 def typing_slip(text: str, file: str, first_line: int, broken_line: int) -> list[Problem]:
-    """A slip on the line that does not parse, the one before or the first: the parser often notices late."""
+    """Looks at the broken line, the one before it and the first line, as the parser often notices a slip late."""
     for line in (broken_line, broken_line - 1, first_line):
         written = _line_at(text, line - first_line)
         for pattern, message, next_step in _SLIPS:

@@ -1,4 +1,4 @@
-"""The cycle collector costs more than the parser while a large value is built, and finds nothing there."""
+"""Pauses Python's garbage collector, which costs more than the parser while a large value is built."""
 
 import gc
 from collections.abc import Iterator

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 from verifier.model.errors import Problem
 from verifier.reading.json_places import JsonSource
-from verifier.reading.repeats import losses
+
+_IDENTIFYING = {"kind", "metadata", "name", "items"}
 
 
 class KeyPlace(Protocol):
@@ -25,7 +26,7 @@ class KeyPlace(Protocol):
 
     @property
     def repeats(self) -> Sequence[tuple[str, int, KeyPlace]]:
-        """Each repetition of one of its own keys, with its line and the place that it overrides."""
+        """Each repetition of a key of this map, with its line and the place that it overrides."""
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
         """Each repetition of a key at or below this place, with its line."""
@@ -75,7 +76,7 @@ class Document:
 
     @property
     def comment(self) -> str:
-        """The comment lines above the content, each with its `#`. A child has its document's."""
+        """The comment lines above the content, each with its `#`. A child gives those of the whole document."""
         return self._source.comment
 
     @property
@@ -86,10 +87,14 @@ class Document:
         return sorted(self._nearest(self._path).duplicate_keys(), key=lambda duplicate: duplicate[1])
 
     def losses(self, *, objects_only: bool = False) -> list[Problem]:
-        """Where a repeated key drops a whole object, or else a list's item or what a map or a list held."""
+        """The places where a repeated key overwrites a whole object, an item of a list, or a map's or list's content.
+
+        With `objects_only`, only whole objects count. Any other repeated key is harmless: the last one wins.
+        """
         if not self._source.may_repeat_keys:
             return []
-        return losses(self._nearest(self._path), self.file, objects_only=objects_only)
+        found = set(_losses(self._nearest(self._path), self.file, objects_only, is_item=True))
+        return sorted(found, key=lambda problem: problem.line or 0)
 
     @property
     def is_json(self) -> bool:
@@ -119,3 +124,29 @@ class Document:
                 break
             place = child
         return place
+
+
+def _losses(place: KeyPlace, file: str, objects_only: bool, *, is_item: bool) -> Iterator[Problem]:
+    children = place.children
+    lost = {key: line for key, line, earlier in place.repeats if not _is_kept(earlier, children[key])}
+    repeated = {key: line for key, line, _ in place.repeats}
+    if is_item and "kind" in repeated and len(repeated) > 1 and _IDENTIFYING & lost.keys():
+        message = "two objects are joined here, so the first would be lost"
+        next_step = "Put a `---` line between documents, or a dash before each item of a list."
+        yield Problem(message, next_step, file, min(repeated.values()))
+        return
+    for key, line, earlier in () if objects_only else place.repeats:
+        # An item that lacks its dash repeats the first key of the one above it.
+        if (key in lost and earlier.children) or (lost and is_item and key == next(iter(children))):
+            message = f"a key of line {earlier.line} is repeated, so what stands there would be lost"
+            yield Problem(message, "Merge the two, or add the missing dash or `---`.", file, line)
+    for step, child in children.items():
+        yield from _losses(child, file, objects_only, is_item=isinstance(step, int))
+
+
+def _is_kept(earlier: KeyPlace, later: KeyPlace) -> bool:
+    if not earlier.children:
+        return earlier.text in ("", later.text)
+    return all(
+        step in later.children and _is_kept(each, later.children[step]) for step, each in earlier.children.items()
+    )

@@ -147,7 +147,7 @@ class _Search:
 
 
 def _misspelt_suffix(path: str) -> str | None:
-    """With swapped, doubled or missing letters, or with what an editor adds. Backups and templates are none."""
+    """A suffix with swapped, doubled or missing letters, or an added `.txt`. A backup's or template's is not one."""
     if added := _ADDED_TO_SUFFIX.search(path.lower()):
         return added[0]
     suffix = os.path.splitext(path)[1].lower()

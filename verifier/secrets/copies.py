@@ -27,7 +27,7 @@ _PART_OF_A_NAME = re.compile(r"[\w./-]")
 
 
 class Copies:
-    """Secrets also hold user names, hosts and ports. Those in `public` stand in any report anyway."""
+    """Finds copies of secrets. Values in `public`, such as the names of objects, are shown anyway and are skipped."""
 
     def __init__(self, secrets: Iterable[bytes], public: Collection[str]) -> None:
         values = {each for secret in secrets for each in _telling_parts(_text_of(secret).strip())}
@@ -50,7 +50,7 @@ class Copies:
                 yield start, end
 
     def masked(self, shown: Any) -> Any:
-        """For a value that is shown without having been loaded as an entry."""
+        """Masks the copies in a value that was not loaded as an entry, and so was never sealed."""
         if isinstance(shown, dict):
             return {key: self.masked(inner) for key, inner in shown.items()}
         if isinstance(shown, list):
@@ -67,7 +67,7 @@ class Copies:
 
 
 def _text_of(secret: bytes) -> str:
-    """A field's value is sealed as JSON."""
+    """A secret from a plain field was sealed as a JSON string, so that form is decoded."""
     with suppress(ValueError):
         if secret.startswith(b'"'):
             return str(json.loads(secret))

@@ -18,10 +18,10 @@ from verifier.secrets.opposites import masker_like
 from verifier.secrets.sealer import Sealer
 
 Field = tuple[str, ...]
-"""A path in which a list's item is its name, or `*`, since items may pair in any order."""
+"""A path that gives a list's item by its name, or as `*`, since the two sides may order items differently."""
 Leaf = str | Sealed
 
-# These tie objects together and are part of every path and citation. Only a credential's form counts in them.
+# These fields link objects and appear in paths and citations, so copies of secrets are not looked for in them.
 _STRUCTURE = frozenset(
     {"apiVersion", "apiGroup", "group", "kind", "name", "namespace", "generateName", "uid", "resourceVersion"}
     | {"type", "key", "mountPath", "topologyKey", "ip", "containerID", "imageID", "image", "targetPort"}
@@ -38,7 +38,7 @@ class Credentials:
         """`defaults` are values that policies give to undeclared fields."""
         self._sealer = sealer
         self._plain: dict[str, set[str]] = defaultdict(set)
-        """By name, the texts that were found to hold none."""
+        """For each field name, the texts that are known to hold no credential."""
         self._outlines: set[str] = set()
         self._found: set[str] = set()
         self._names: set[str] = set()
@@ -54,7 +54,7 @@ class Credentials:
         self._seal_copies(entries)
 
     def seal_observed(self, observation: Observation, declared: Sequence[Entry]) -> None:
-        """What one side shows to be a credential is one on the other too, so that equal values stay equal."""
+        """A value that is sealed on one side is sealed on the other too, so that equal values stay equal."""
         entries, declared = observation.entries, [*declared, *observation.deployed]
         self._seal_by_name_and_form(observation.deployed, {})
         self._seal_opposites(declared, self._seal_by_name_and_form(entries, observation.details))
@@ -62,8 +62,8 @@ class Credentials:
         self._seal_opposites(entries, [entry for entry in declared if entry.id in self._holders])
 
     def _seal_by_name_and_form(self, entries: Sequence[Entry], details: dict[str, Any]) -> list[Entry]:
-        """Gives the entries that came with sealed values: Secrets, and what a snapshot holds."""
-        self._map(details, "")  # It may hold schemas.
+        """Returns the entries that already held sealed values, such as Secrets and those from a snapshot."""
+        self._map(details, "")  # This collects the defaults of any schemas in the details.
         values, already = [], []
         for entry in entries:
             self._met_sealed = False
@@ -80,7 +80,7 @@ class Credentials:
         return already
 
     def _whole(self, entry: Entry) -> dict[str, Any]:
-        """The `value` of an object that is a variable or an output goes by the object's name."""
+        """In an object such as a variable or an output, the field `value` is judged by the object's name."""
         return self._map(entry.value, entry.id.name if "value" in entry.value else "")
 
     def _put(self, entry: Entry, value: dict[str, Any]) -> None:
@@ -195,7 +195,7 @@ class Credentials:
             self._put(entry, self._hiding(entry.value, (), lambda text, field: maskers.get(field, str)(text)))
 
     def _hiding(self, value: Any, field: Field, hidden: Callable[[str, Field], str]) -> Any:
-        """`hidden` masks more of a text or an outline."""
+        """The value with each text sealed in which `hidden` masks something. Outlines are masked further."""
         if isinstance(value, dict | list):
             parts = [(step, inner, self._hiding(inner, (*field, step), hidden)) for step, inner in _steps(value)]
             if all(old is new for _, old, new in parts):

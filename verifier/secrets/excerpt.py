@@ -14,11 +14,11 @@ _ENDING = re.compile(r"\.\.\. \([\d,]+ characters, sha256:[0-9a-f]{64}\)\Z")
 
 
 def excerpt(shown: Any) -> Any:
-    """A small value as it is. Pass only what is safe to show, since the digest has no key."""
+    """A small value is returned as it is. Pass only what is safe to show, since the digest has no key."""
     text = shown if isinstance(shown, str) else json.dumps(shown, sort_keys=True, ensure_ascii=False, default=str)
     if len(text) <= _LARGEST:
         return shown
-    # That a part of the value is hidden must still show.
+    # The excerpt must still show that a part of the value is hidden.
     hidden = f" {MASK}" if hides_something(shown) else ""
     return f"{text[:_BEGINNING]}{hidden}... ({len(text):,} characters, {digest(shown)})"
 

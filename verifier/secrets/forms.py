@@ -40,7 +40,7 @@ _TOKENS = (
     r"|tskey-[\w-]{16,}|NRAK-\w{20,}|dapi[0-9a-f]{32}|AGE-SECRET-KEY-1\w{20,}|\d{8,10}:AA[\w-]{33}"
     r"|eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*|\$(?:2[abxy]|apr1|argon2id?|[156y])\$[\w./$=,+]{16,}|\{S?SHA\}[\w+/=]{20,}"
 )
-# Each has a sign, which is cheap to look for in lower-case text, and a pattern whose first group is the credential.
+# Each form has a pattern whose first group is the credential. It is tried only if the lower-case text holds the sign.
 _FORMS = (
     ("private key", r"(?s)-----BEGIN [A-Z0-9 ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----(.*?)(?:-----END|\Z)"),
     ("://", r"""://[^\s/:@"']{0,256}+:(?!\d{1,5}(?:[/,?\s"']|\Z))([^\s]{1,1024})@(?=[\w\[$/{(%])"""),
@@ -70,7 +70,7 @@ _FORMS = (
 
 
 def spans_in(text: str) -> list[Span]:
-    """They may overlap."""
+    """The start and end of each credential in the text. The spans may overlap."""
     if len(text) < _SHORTEST:
         return []
     # Unlike `lower`, this keeps every position.
@@ -129,7 +129,7 @@ def _named_values(text: str, lower: str) -> Iterator[Span]:
 
 
 def _one_word(text: str, start: int, end: int) -> Span | None:
-    """For a key or a checksum, which is told by its looks."""
+    """The single word after a name such as `key` or `checksum`. It counts only if it looks random."""
     named = r"""["']?[\s,]{1,128}+["']?value"""
     found = _compiled(rf"""(?:{named})?[\\"']{{0,2}}[ \t]*+[:=>][ \t]*+[\\"']{{0,2}}([^\s"',;<]{{1,1024}}+)""").match(
         text, end
@@ -196,7 +196,7 @@ def _is_prose(text: str, before: str, at: int, stop: int, name: str) -> bool:
 
 
 def _yaml_value(text: str, at: int, stop: int, indent: int, holds_all: bool) -> Span | None:
-    """With the deeper lines that follow, unless they are a map, whose own names decide."""
+    """The value and the indented lines that continue it. A nested map is left out, as its own keys are judged."""
     value = text[at:stop].strip()
     is_block = bool(_compiled(r"[|>][\d+-]{0,2}").fullmatch(value))
     if value.startswith("{") and not value.startswith("{{") and _compiled(_STRUCTURE).match(value) and not holds_all:

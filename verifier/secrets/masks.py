@@ -49,7 +49,7 @@ def credentials_in(text: str, name: str = "") -> list[Span]:
 
 
 def without(text: str, spans: Iterable[Span]) -> str:
-    """Every line stays a line, so that a finding can say which one changed."""
+    """The text with the spans masked. Line breaks are kept, so that a finding can say which line changed."""
     parts, done = [], 0
     for start, end in _merged(spans):
         parts += [text[done:start], "\n".join(map(_masked_line, text[start:end].split("\n")))]

@@ -121,7 +121,7 @@ def _hint_in(words: list[str], *, is_variable: bool) -> Hint:
 
 
 def is_credential(name: str, value: str) -> bool:
-    """Whether the whole value is one, going by its name."""
+    """Whether the whole value is a credential, going by its name."""
     hint, value = hint_of(name), value.strip()
     if hint is Hint.NONE or hint is Hint.HASH:
         return _is_checksum(name, value, hint)
@@ -138,7 +138,7 @@ def is_no_value(value: str) -> bool:
 
 
 def is_ordinary(value: str) -> bool:
-    """That, or an amount."""
+    """A switch, a path, a reference or an amount."""
     return is_no_value(value) or bool(_AMOUNT.fullmatch(value))
 
 
@@ -172,7 +172,7 @@ def may_rename(outer: str) -> Container[str] | None:
 
 @lru_cache(maxsize=16384)
 def holds_credentials(name: str) -> bool:
-    """As `passwords` does, whose keys are users, or `password: {plain: x}`."""
+    """Whether each value of a map of this name is a credential, as in `passwords: {ann: x}`."""
     lower = name.lower().replace("_", "")
     return lower in ("secrets", "credentials", "stringdata", "securejsondata") or lower.endswith(
         ("password", "passwords", "tokens", "apikeys")
@@ -180,7 +180,7 @@ def holds_credentials(name: str) -> bool:
 
 
 def item_name(items: Sequence[Any], index: int, outer: str) -> str:
-    """The same for an item of a list. In `[--password, x]` the flag names the next item."""
+    """What people call an item of a list. In `[--password, x]` the flag names the next item."""
     item, flag = items[index], items[index - 1] if index else None
     if not isinstance(item, (str, int)):
         return outer
@@ -196,7 +196,7 @@ def item_name(items: Sequence[Any], index: int, outer: str) -> str:
 
 
 def takes_password(flag: str, value: str, before: str, *, joined: bool = False) -> bool:
-    """For a flag whose name does not say so. `before` is the command up to it; `joined` is as in `-pVALUE`."""
+    """Whether a flag such as `-p` gives a password. `before` is the command so far; `joined` means `-pVALUE`."""
     if _USER_FLAGS.fullmatch(flag):
         return bool(_USER_AND_PASSWORD.fullmatch(value)) and not is_no_value(value.rpartition(":")[2] or value)
     if flag not in PASSWORD_FLAGS or is_no_value(value) or value.startswith("-"):

@@ -16,7 +16,7 @@ _MOST_SEARCHED = 32
 
 
 def put_sealed(entry: Entry, value: dict[str, Any]) -> None:
-    """`value` is the entry's own, with more of it sealed."""
+    """Replaces the entry's value by one in which more is sealed, and removes the new secrets from its notes."""
     before, entry.value = entry.value, value
     if value is not before and entry.notes and (secrets := set(_newly_sealed(before, value))):
         # No escaping changes a secret's first word, and searching for that is far quicker than the walk.
@@ -39,7 +39,7 @@ def _newly_sealed(before: Any, after: Any) -> Iterator[Any]:
 
 
 def _without(notes: Any, secrets: set[Any]) -> Any:
-    """A record of owners names a list's items by their content."""
+    """Keys are searched too, because a record of field owners names a list's items by their content."""
     if isinstance(notes, dict):
         return {key: _without(inner, secrets) for key, inner in notes.items() if not _quotes(key, secrets)}
     if isinstance(notes, list):

@@ -1,4 +1,4 @@
-"""A line that stands where the other side has a credential is that credential, or the one that it replaced."""
+"""Masks a line where the other side has a credential, since it is likely the old or new value of that one."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ _MOST_STARTS = 256
 
 
 def masker_like(theirs: Counter[str], ours: Counter[str]) -> Callable[[str], str]:
-    """Takes the lines that each side has in one field. Masks ours that begin as one of their masked lines does."""
+    """Given each side's lines in one field, a function that masks our lines that start like their masked ones."""
     starts = sorted({line.partition(MASK)[0] for line in theirs - ours if MASK in line})
     if len(starts) > _MOST_STARTS:  # Trying each on every line would take quadratic time.
         starts = [""]
-    # A line that is masked from its start fits any line, so it takes only single words if more has changed.
+    # A wholly masked line would match any line. If other lines differ too, it masks only lines of one word.
     is_all_that_differs = all(MASK in line for line in theirs - ours)
 
     def fits(line: str, start: str) -> bool:

@@ -26,8 +26,7 @@ from verifier.cel.api import (
 )
 from verifier.cel.engines.celpy import operators
 from verifier.cel.engines.celpy.functions import GLOBALS, METHODS, TYPES, Overloads, dispatch
-from verifier.cel.literals import number_value
-from verifier.cel.syntax import Node, parse, splice
+from verifier.cel.syntax import Node, number_value, parse, splice
 
 _MACROS = frozenset({"all", "exists", "exists_one", "filter", "map"})
 _WRAPPERS = frozenset(
@@ -155,7 +154,7 @@ def _call_custom(call: Callable[..., Any], *arguments: Any) -> Any:
 
 
 class _Evaluator(Evaluator):
-    """Errors travel as CelError exceptions, which the inherited steps let through."""
+    """Errors are raised as CelError, because the methods inherited from the library do not catch that type."""
 
     def __init__(self, tree: Any, activation: Activation, scope: dict[str, Any]) -> None:
         super().__init__(tree, activation)
@@ -209,7 +208,7 @@ class _Evaluator(Evaluator):
         return operators.build_map(self.list_lit(tree))
 
     def member_dot_arg(self, tree: Any) -> Any:
-        """Only macros are left in this form."""
+        """After `_Prepared` has rewritten the source, only macros are still written as method calls."""
         target, macro, arguments = tree.children
         variable, *bodies = arguments.children
         name = _unwrapped(variable).children[0].value
@@ -259,7 +258,7 @@ def _unwrapped(tree: Any) -> Any:
 
 
 def _absorbing(decisive: bool, tests: Iterable[Callable[[], bool]]) -> bool:
-    """One decisive operand outweighs errors in the others."""
+    """As in `true || error`, one operand that decides the result makes errors in the others irrelevant."""
     failure = None
     for test in tests:
         try:

@@ -29,8 +29,7 @@ from verifier.cel.api import (
     Program,
     WrongType,
 )
-from verifier.cel.literals import quoted_value
-from verifier.cel.syntax import Node, parse, splice
+from verifier.cel.syntax import Node, parse, quoted_value, splice
 
 _DYN = cel.Type.DYN
 _ERROR = cel.Type.ERROR
@@ -39,7 +38,7 @@ _COMPILE_ERROR = re.compile(r"ERROR: <input>:(-?\d+):(-?\d+): (.*)")
 _MISSING_KEY = re.compile(r'\w+: Key not found in map : (?:(["\'].*)|.*)', re.DOTALL)
 _NO_OVERLOAD = re.compile(r"\w+: No matching overloads found(?: : ([\w@<>=!+*/%|&?:.\[\]-]+(?:\([\w., ]*\))?))?")
 _NO_VARIABLE = re.compile(r'\w+: No value with name "([\w.]+)" found in Activation')
-# The library's texts can quote values, so they only select one of ours.
+# The library reports an error only as a text, which can quote a secret. So each is replaced by a message of ours.
 _CAUSES = (
     ("Iteration budget exceeded", TOO_MANY_ITERATIONS),
     ("invalid regular expression", "invalid regular expression"),
@@ -120,7 +119,7 @@ def _call(call: Callable[..., Any], arguments: list[Any]) -> Any:
 
 
 class _Adapted:
-    """The source, written around the library's faults."""
+    """The source, rewritten to avoid the library's crashes and its unstable order of keys."""
 
     def __init__(self, source: str, functions: set[str]) -> None:
         self._source = source
