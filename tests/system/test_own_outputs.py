@@ -8,7 +8,7 @@ import pytest
 from support.cli import run
 from support.objects import config_map, flags, served
 from support.programs import require
-from verifier.system.programs import git_revision
+from verifier.system.revisions import git_revision
 
 FORMATS = ("text", "json", "junit", "sarif", "markdown", "prometheus", "html")
 

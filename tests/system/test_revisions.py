@@ -1,7 +1,7 @@
 import subprocess
 
 from support.programs import require
-from verifier.run.run import cite_revisions
+from verifier.system.revisions import cite_revisions
 
 
 def test_only_a_committed_file_is_at_the_revision(tmp_path):

@@ -15,7 +15,7 @@ from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
 from verifier.run.context import RunContext
 from verifier.run.request import Request
-from verifier.system.programs import differs_from_commit
+from verifier.system.revisions import differs_from_commit
 
 _DESIRED = "the desired files or their settings changed after the last run"
 _NOT_RENDERED = "whether it renders as it did; only the files and subfolders that `desired` names were compared"

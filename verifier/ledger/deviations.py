@@ -6,21 +6,20 @@ import glob
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from verifier.ledger.chain import LedgerError, Record
 from verifier.model.finding import Excuse
 from verifier.model.report import Report
 from verifier.policy.formats import API_VERSION
 from verifier.secrets.excerpt import is_excerpt
 
 if TYPE_CHECKING:
-    from verifier.ledger.store import Ledger, Record
+    from verifier.ledger.store import Ledger
 
 _PREFIX = "deviation/"
 
 
 def deviation_policies(ledger: Ledger, environment: str) -> list[dict[str, Any]]:
     """They are read from the records, which are hashed. Expired ones are included, so that a finding can cite them."""
-    from verifier.ledger.store import LedgerError
-
     latest = {record.subject: record for record in ledger.records(kind="decision", environment=environment)}
     try:
         return [_policy(record) for _, record in sorted(latest.items()) if record.body["decision"] == "deviate"]

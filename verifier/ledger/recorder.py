@@ -11,7 +11,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from verifier.ledger.deviations import deviation_policies
 from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
 from verifier.run.entry import refusal, report_for
@@ -76,7 +75,9 @@ def on_record(
 
 
 def with_deviations(request: Request, ledger: Ledger) -> Request:
-    """Raises LedgerError."""
+    """The request with the deviations that are recorded for its environment. Raises LedgerError."""
+    from verifier.ledger.deviations import deviation_policies
+
     return replace(request, deviations=deviation_policies(ledger, str(request.question.environment)))
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from verifier.domain.capabilities import SupportsConcealment, capability
@@ -22,6 +21,7 @@ from verifier.run.request import Request, refuse_one_source_for_both
 from verifier.secrets.credentials import Credentials
 from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
+from verifier.system.revisions import cite_revisions
 
 
 def case_for(request: Request, progress: Progress | None = None) -> Case:
@@ -121,16 +121,6 @@ class Run(RunContext):
     def _defaults(self, entries: Sequence[Entry]) -> list[str]:
         rules = self.tools.normalization({entry.id.group for entry in entries})
         return [value for rule in rules for value in rule.defaults.values() if isinstance(value, str)]
-
-
-def cite_revisions(sources: Iterable[dict[str, Any]]) -> None:
-    """Add the git revision to each source that is a plain path. A file that git ignores has no revision."""
-    from verifier.system.programs import git_revision
-
-    for source in sources:
-        is_file = source["type"] == "path" and source["path"] != "-"
-        if is_file and (revision := git_revision(Path(source["path"]), count_ignored=True)):
-            source["revision"] = revision
 
 
 def __getattr__(name: str) -> Any:  # TRANSITION

@@ -20,7 +20,7 @@ _OTHERS = re.compile(
     rb"|SQLite format 3\0.*verifier_ledger",
     re.DOTALL,
 )
-# No output has such a name, and a first line that looks like one may be a comment there.
+# Verifier writes no output with these endings, and a YAML comment could look like the first line of one.
 _SOURCE_SUFFIXES = (".yaml", ".yml")
 
 
@@ -30,7 +30,10 @@ def is_own_output(file: Path) -> bool:
         return False
     if file.name.startswith(".verifier-") or ".verifier-spool" in file.parts or _is_our_stream(file):
         return True
-    with suppress(OSError), open(str(file).removesuffix("-journal"), "rb") as stream:  # SQLite's, during a write.
+    with (
+        suppress(OSError),
+        open(str(file).removesuffix("-journal"), "rb") as stream,
+    ):  # SQLite's journal goes by its database.
         start = stream.read(_BYTES_READ)
         return bool(_JSON.match(start) or _OTHERS.match(start))
     return False

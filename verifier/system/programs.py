@@ -10,9 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from verifier.model.errors import InputError, Problem
-from verifier.system.own_outputs import is_own_output
 
-_GIT_SECONDS = 20
 _RELAY_SECONDS = 2
 _URL_OR_LONG_WORD = re.compile(r"(https?://\S+)|[\w+=-]{20,}")
 
@@ -106,56 +104,17 @@ def _relay(source: int) -> None:
                 os.write(2, shown.encode())
 
 
-def git_revision(path: pathlib.Path, *others: pathlib.Path, count_ignored: bool = False) -> str | None:
-    """The commit that `path` is checked out at, with `-dirty` if it or one of `others` in that work tree differs.
-
-    None outside a repository, or without git.
-    """
-    path = path.resolve()
-    folder = path if path.is_dir() else path.parent
-    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
-        return None
-
-    top, _, commit = (_git(folder, "rev-parse", "--show-toplevel", "HEAD") or "").rpartition("\n")
-    if not top:
-        return None
-    inside = [str(each) for each in (path, *map(pathlib.Path.resolve, others)) if each.is_relative_to(top)]
-    ignored = "--ignored=traditional" if count_ignored else "--ignored=no"
-    changes = _git(
-        folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--", *inside
-    )
-
-    def counts(change: str) -> bool:
-        """A file that verifier wrote beside the sources is no change to them, unless it was named as a source."""
-        state, _, name = change.partition(" ")
-        file = pathlib.Path(top, name)
-        return state not in ("??", "!!") or str(file) in inside or not is_own_output(file)
-
-    return f"{commit}-dirty" if changes is None or any(map(counts, changes.split("\0")[:-1])) else commit
-
-
-def differs_from_commit(path: pathlib.Path, commit: str) -> bool | None:
-    """Whether the file or folder is not as it was in that commit. None if git cannot tell."""
-    path = path.resolve()
-    if not commit.isalnum() or (revision := git_revision(path, count_ignored=True)) is None:
-        return None
-    names = _git(path if path.is_dir() else path.parent, "diff-tree", "-r", commit, "HEAD", "--", str(path))
-    return revision.endswith("-dirty") or (None if names is None else bool(names))
-
-
-def _git(folder: pathlib.Path, *arguments: str) -> str | None:
-    # A hook's variables would point git at another repository.
-    env = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
-    argv = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
-    with suppress(InputError):
-        done = run_program(argv, cwd=folder, timeout=_GIT_SECONDS, env=env)
-        return None if done.code else os.fsdecode(done.out).strip()
-    return None
-
-
 def _stop_group(leader: int) -> None:
     import signal
 
     if hasattr(os, "killpg"):
         with suppress(OSError):
             os.killpg(leader, signal.SIGKILL)
+
+
+def __getattr__(name: str) -> object:  # TRANSITION
+    if name != "git_revision":
+        raise AttributeError(name)
+    from verifier.system.revisions import git_revision
+
+    return git_revision

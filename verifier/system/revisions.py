@@ -1,17 +1,65 @@
-"""Policies as they were at a git revision. The work tree is left alone."""
+"""What git knows: the revision that a file is at, and files as they were at another. Nothing is checked out."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from verifier.model.errors import InputError, usage_error
 from verifier.reading import Document, limits, parse
-from verifier.system.programs import run_program
+from verifier.system.own_outputs import is_own_output
+from verifier.system.programs import Finished, run_program
 
-_GIT_SECONDS = 60
+_STATUS_SECONDS, _READ_SECONDS = 20, 60
 _OTHERWISE = "Check the earlier policies out, and pass them with --before."
+
+
+def cite_revisions(sources: Iterable[dict[str, Any]]) -> None:
+    """Add the git revision to each source that is a plain path. A file that git ignores has no revision."""
+    for source in sources:
+        is_file = source["type"] == "path" and source["path"] != "-"
+        if is_file and (revision := git_revision(Path(source["path"]), count_ignored=True)):
+            source["revision"] = revision
+
+
+def git_revision(path: Path, *others: Path, count_ignored: bool = False) -> str | None:
+    """The commit that `path` is checked out at, with `-dirty` if it or one of `others` in that work tree differs.
+
+    None outside a repository, or without git.
+    """
+    path = path.resolve()
+    folder = path if path.is_dir() else path.parent
+    if not any((each / ".git").exists() for each in (folder, *folder.parents)):
+        return None
+
+    top, _, commit = (_git(folder, "rev-parse", "--show-toplevel", "HEAD") or "").rpartition("\n")
+    if not top:
+        return None
+    inside = [str(each) for each in (path, *map(Path.resolve, others)) if each.is_relative_to(top)]
+    ignored = "--ignored=traditional" if count_ignored else "--ignored=no"
+    changes = _git(
+        folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--", *inside
+    )
+
+    def counts(change: str) -> bool:
+        """A file that verifier wrote beside the sources is no change to them, unless it was named as a source."""
+        state, _, name = change.partition(" ")
+        file = Path(top, name)
+        return state not in ("??", "!!") or str(file) in inside or not is_own_output(file)
+
+    return f"{commit}-dirty" if changes is None or any(map(counts, changes.split("\0")[:-1])) else commit
+
+
+def differs_from_commit(path: Path, commit: str) -> bool | None:
+    """Whether the file or folder is not as it was in that commit. None if git cannot tell."""
+    path = path.resolve()
+    if not commit.isalnum() or (revision := git_revision(path, count_ignored=True)) is None:
+        return None
+    names = _git(path if path.is_dir() else path.parent, "diff-tree", "-r", commit, "HEAD", "--", str(path))
+    return revision.endswith("-dirty") or (None if names is None else bool(names))
 
 
 class Revision:
@@ -74,10 +122,22 @@ class Revision:
         return files
 
     def _git(self, *arguments: str) -> bytes:
-        # A hook's variables would point git at another repository.
-        env = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
-        done = run_program(["git", "--literal-pathspecs", *arguments], cwd=self._top, timeout=_GIT_SECONDS, env=env)
+        done = _run_git(self._top, _READ_SECONDS, *arguments)
         if done.code:
             next_step = "Check that this is a git repository, and fetch the revision if the clone is shallow."
             raise usage_error(f"git cannot read the revision `{self.name}`", next_step)
         return done.out
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
+    """Git's answer to a question about the work tree, or None if it gives none."""
+    with suppress(InputError):
+        done = _run_git(folder, _STATUS_SECONDS, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments)
+        return None if done.code else os.fsdecode(done.out).strip()
+    return None
+
+
+def _run_git(folder: Path, timeout: float, *arguments: str) -> Finished:
+    # Inside a git hook these variables are set, and would point git at another repository.
+    env = dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
+    return run_program(["git", "--literal-pathspecs", *arguments], cwd=folder, timeout=timeout, env=env)
