@@ -84,7 +84,4 @@ def read_comparand(text: str, options: Options, sealer: Sealer) -> Comparand:
 
 
 def _with_domain_hint(problem: Problem) -> Problem:
-    if "apiVersion" not in problem.message + problem.next_step:
-        return problem
-    hint = "If these are not Kubernetes objects, pass --domain documents."
-    return replace(problem, next_step=f"{problem.next_step} {hint}")
+    return replace(problem, next_step=f"{problem.next_step} {problem.domain_hint}") if problem.domain_hint else problem

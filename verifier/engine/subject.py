@@ -42,7 +42,7 @@ class Setting:
         observation, self.attribution = self.observation, capability(self.domain, SupportsAttribution)
         self.observation_cited = {"type": "observation", "source": observation.source}
         if observation.target:
-            self.observation_cited["target"] = observation.target.get("uid") or observation.target.get("server")
+            self.observation_cited["target"] = self.attribution.cite_target(observation.target)
         if observation.ended:
             self.observation_cited["time"] = format_time(observation.ended)
 

@@ -22,8 +22,7 @@ from verifier.reading import Document
 from verifier.secrets.copies import Copies
 from verifier.secrets.masks import hides_something, shown_value
 from verifier.secrets.sealer import Sealer
-from verifier.system import plugins
-from verifier.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, sealed
+from verifier.upgrade.folders import NO_GROUP, Folder, copies_in, is_secret, keyed_digest, package_domain, sealed
 from verifier.upgrade.records import ConflictDecision, ConflictSpot
 
 CLASSES = ("unchanged", "clean", "customer-only", "conflict", "unknown")
@@ -243,4 +242,4 @@ def _shape(group: str, kind: str) -> Shape:
 
 @cache
 def _schemas() -> dict[tuple[str, str], Sequence[Schema]]:
-    return dict(capability(plugins.new_domain(plugins.DEFAULT_DOMAIN), SupportsSchemas).schemas(()))
+    return dict(capability(package_domain(), SupportsSchemas).schemas(()))

@@ -6,16 +6,21 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
+from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsConcealment, capability
 from verifier.engine.secret_fields import seal_leaves
 from verifier.model.digest import digest_of_each
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import ResourceId
+from verifier.policy.path import Path
 from verifier.reading import Document, find_files, read_file
 from verifier.secrets.copies import Copies
 from verifier.secrets.masks import hides_something, shown_value
 from verifier.secrets.sealer import Sealer
+from verifier.system import plugins
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _INDIRECT_NAME = re.compile(r"""\bname["']?\s*:[^\n]*(\{\{|\$\{|\\)""")
@@ -69,7 +74,7 @@ class Folder:
 
 
 def copies_in(folders: Sequence[Folder]) -> Copies:
-    """Finds the data of these folders' Secrets in other fields."""
+    """Finds copies of these folders' secrets in other fields."""
     sealer, objects = Sealer(), [each for folder in folders for each in folder.objects]
     for id, document in objects:
         sealed(id, document.value, sealer)
@@ -85,14 +90,18 @@ def key_id(sealer: Sealer) -> str | None:
     return sealer.key_id if sealer.durable else None
 
 
-def is_secret(id: ResourceId, path: Sequence[Any] = ()) -> bool:
-    """Whether secrets may stand at or below the path. Tools copy a Secret's data into its annotations."""
-    if id.kind != "Secret" or (path and path[0] in ("apiVersion", "kind", "type", "immutable")):
-        return False
-    return not (len(path) > 1 and path[0] == "metadata" and path[1] in ("name", "namespace", "labels"))
+@cache
+def package_domain() -> Domain:
+    """The domain that knows the schemas and the secrets of packages. It is the same for every environment."""
+    return plugins.new_domain(plugins.DEFAULT_DOMAIN)
 
 
-def sealed(id: ResourceId, value: Any, sealer: Sealer, path: tuple[Any, ...] = ()) -> Any:
+def is_secret(id: ResourceId, path: Path = ()) -> bool:
+    """Whether secrets may stand at or below the path."""
+    return capability(package_domain(), SupportsConcealment).may_hold_secrets(id, path)
+
+
+def sealed(id: ResourceId, value: Any, sealer: Sealer, path: Path = ()) -> Any:
     if not is_secret(id, path):
         return value
     if isinstance(value, dict):
