@@ -150,3 +150,12 @@ def test_a_reference_in_a_plain_field_is_compared_and_not_shown(monkeypatch):
     write("live.json", thing("Queue", host="hunter3"))
     result = run(*verify)
     assert result.code == 1 and "hunter" not in result.out
+
+
+def test_only_a_document_of_another_domain_gets_the_hint_about_domains():
+    write("plain.json", {"kind": "Flow", "name": "web"})
+    write("faulty.json", thing("ConfigMap") | {"metadata": {"name": 5}})
+    plain, faulty = (run("config", "compare", name, name) for name in ("plain.json", "faulty.json"))
+    assert plain.code == faulty.code == 2
+    assert "--domain documents" in plain.out + plain.err
+    assert "--domain documents" not in faulty.out + faulty.err
