@@ -44,7 +44,7 @@ def test_a_ledger_and_a_signed_report_are_no_change(checkout, tmp_path, monkeypa
 
 
 def test_the_file_that_takes_standard_output_is_no_change(checkout, tmp_path):
-    code = "import pathlib; from verifier.system.programs import git_revision; print(git_revision(pathlib.Path()))"
+    code = "import pathlib; from verifier.system.revisions import git_revision; print(git_revision(pathlib.Path()))"
     with open(tmp_path / "said", "w") as said:
         subprocess.run([sys.executable, "-c", code], cwd=tmp_path, stdout=said, check=True)
     assert len((tmp_path / "said").read_text().strip()) == 40

@@ -33,7 +33,7 @@ def is_own_output(file: Path) -> bool:
     with (
         suppress(OSError),
         open(str(file).removesuffix("-journal"), "rb") as stream,
-    ):  # SQLite's journal goes by its database.
+    ):
         start = stream.read(_BYTES_READ)
         return bool(_JSON.match(start) or _OTHERS.match(start))
     return False
