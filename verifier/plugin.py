@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from verifier.reading import Document, find_files, parse, read_all
     from verifier.secrets.masks import shown_value
     from verifier.secrets.sealer import Sealer
-    from verifier.system.programs import Finished, git_revision, run_program
+    from verifier.system.programs import Finished, run_program
+    from verifier.system.revisions import git_revision
 
 __all__ = [
     "ABSENT",
@@ -134,7 +135,8 @@ _NAMES_BY_HOME = {
     "verifier.model.verdict": "Verdict",
     "verifier.policy.formats": "NormalizationRule",
     "verifier.policy.matcher": "fits_kind",
-    "verifier.system.programs": "Finished git_revision run_program",
+    "verifier.system.programs": "Finished run_program",
+    "verifier.system.revisions": "git_revision",
     "verifier.reading": "Document find_files parse read_all",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}
