@@ -10,9 +10,9 @@ from measuring import Setup
 
 import verifier
 from verifier.ledger.chain import body_text, link_hash
-from verifier.ledger.recorder import verification_drafts
 from verifier.ledger.schema import RECORDS, STATE
 from verifier.ledger.store import Draft, Transaction, open_ledger
+from verifier.ledger.verification import verification_drafts
 
 SMALL, LARGE, BAR = 10_000, 100_000, 2.0
 _SHOP = Path(__file__).resolve().parents[1] / "examples" / "shop"

@@ -10,8 +10,8 @@ from verifier.authoring.gate_tests import GateTestFile
 from verifier.authoring.policy_tests import PolicyTestFile
 from verifier.change import plan
 from verifier.formats import snapshot
-from verifier.formats.bundle import FORMAT as BUNDLE_FORMAT
 from verifier.formats.bundle import BundleFile
+from verifier.formats.envelope import BUNDLE, SNAPSHOT
 from verifier.formats.report_reader import ReportJson
 from verifier.model.report import REPORT_FORMAT
 from verifier.policy.formats import POLICY_KINDS
@@ -84,8 +84,8 @@ def schemas():
         "project": project(),
         "lock": one_of_kinds({"Lock": Lock}),
         "report": stored(ReportJson, REPORT_FORMAT),
-        "snapshot": stored(snapshot._File, snapshot.FORMAT),
-        "bundle": stored(BundleFile, BUNDLE_FORMAT),
+        "snapshot": stored(snapshot._File, SNAPSHOT.name),
+        "bundle": stored(BundleFile, BUNDLE.name),
         "plan": stored(plan.Plan, plan.FORMAT),
         "trust": one_of_kinds({"Trust": TrustFile}),
     }
