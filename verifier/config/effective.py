@@ -9,7 +9,8 @@ from verifier import __version__
 from verifier.config import NOT_LIVE
 from verifier.config.values import explained, secrets_in, without
 from verifier.domain.capabilities import SupportsTemplates, capability
-from verifier.layers.declaration import FORMAT, saved_form, without_layers
+from verifier.formats.envelope import RENDER, content_digest
+from verifier.layers.declaration import saved_form, without_layers
 from verifier.layers.fields import Claim, Field, LayerSetting, Wording
 from verifier.layers.stack import VALUES, Object, Stacker
 from verifier.model.digest import digest
@@ -81,7 +82,7 @@ def render_of(found: Effective) -> dict[str, Any]:
     """The JSON that `config show` prints and saves."""
     policy = found.stacker.policy
     render = {
-        "format": FORMAT,
+        "format": RENDER.name,
         "note": NOT_LIVE,
         "tool": {"version": __version__},
         "environment": found.run.request.question.environment,
@@ -100,7 +101,7 @@ def render_of(found: Effective) -> dict[str, Any]:
         | {each.merge.name: each.merged.shown for each in found.objects if each.id == VALUES},
         "documents": [saved_form(each.merged) for each in found.objects],
     }
-    return render | {"digest": digest(render)}
+    return render | {"digest": content_digest(render)}
 
 
 def _claim(entry: Entry, secrets: set[str]) -> Claim:

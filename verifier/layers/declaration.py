@@ -8,18 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.domain.base import Domain, Question, Tools
-from verifier.formats.inputs import RENDER_MARK, is_render
+from verifier.formats.envelope import RENDER, content_digest
+from verifier.formats.inputs import is_render
 from verifier.layers.merge import Cited, Merged
 from verifier.layers.stack import Stacker
-from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Unknowable
 from verifier.model.sides import Declaration
-from verifier.model.versions import refuse_newer
 from verifier.reading import Document
 
-FORMAT = f"{RENDER_MARK}v1"
-_AGAIN = "Save it again with `verifier config show -o`."
 _NOT_SAVED = Unknowable("a saved render holds no secret", "Verify against the layers themselves.")
 
 
@@ -86,14 +83,13 @@ def saved_form(merged: Merged) -> dict[str, Any]:
 
 
 def _opened(render: Document, stand_in: str) -> list[Document]:
-    def refusal(message: str, next_step: str = _AGAIN, code: str = "invalid-input") -> InputError:
-        return InputError(Problem(message, next_step, render.file, render.line, code))
+    def refusal(message: str, code: str = "invalid-input") -> InputError:
+        return InputError(Problem(message, RENDER.again, render.file, render.line, code))
 
     saved = render.value
-    refuse_newer(saved["format"], FORMAT, render.file, render.line)
-    if saved["format"] != FORMAT:
-        raise refusal(f"this render is not of the format {FORMAT}")
-    if saved.get("digest") != digest({key: value for key, value in saved.items() if key != "digest"}):
+    if not RENDER.is_current(saved, render.file, render.line):
+        raise refusal(f"this render is not of the format {RENDER.name}")
+    if saved.get("digest") != content_digest(saved):
         raise refusal("this render was changed after it was saved")
     if saved.get("conflicts"):
         raise refusal("this render has conflicts", code="layer-conflict")
