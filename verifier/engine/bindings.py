@@ -38,6 +38,31 @@ class Lazy(Mapping[str, Any]):
         return len({**self._later, **self._known})
 
 
+class _Variables(Mapping[str, Any]):
+    """A policy's `variables`, each evaluated on first use. Unlike a `Lazy`, it needs no function for each key."""
+
+    __slots__ = ("_evaluate", "_known", "_sources")
+
+    def __init__(self, known: dict[str, Any], sources: Mapping[str, str], evaluate: Callable[[str], Any]) -> None:
+        self._known = known
+        self._sources = sources
+        self._evaluate = evaluate
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._known:
+            self._known[key] = self._evaluate(self._sources[key])
+        return self._known[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._sources
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sources)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+
 class Bindings(Mapping[str, Any]):
     """What one policy's expressions can read: the resource, any extra `names`, and its `params` and `variables`."""
 
@@ -57,7 +82,7 @@ class Bindings(Mapping[str, Any]):
         if key != "variables":
             return self._resource[key]
         # Storing this map on `self` would make a reference cycle, which keeps the resource alive until a collection.
-        return Lazy(self._variables, {name: self._deferred(text) for name, text in self._policy.body.variables.items()})
+        return _Variables(self._variables, self._policy.body.variables, self._value_of)
 
     def __contains__(self, key: object) -> bool:
         return key in self._policy.variable_names
@@ -82,9 +107,9 @@ class Bindings(Mapping[str, Any]):
             for path, value in sorted(cited.items())
         }
 
-    def _deferred(self, source: str) -> Callable[[], Any]:
-        return lambda: self._allowance.value_of(source, self.evaluate)
+    def _value_of(self, source: str) -> Any:
+        return self._allowance.value_of(source, self.evaluate)
 
 
 def _plain(value: Any) -> Any:
-    return "(not shown)" if isinstance(value, Lazy) else value
+    return "(not shown)" if isinstance(value, Lazy | _Variables) else value

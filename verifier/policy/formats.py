@@ -28,6 +28,15 @@ _NARROWING_KEYS = (
 )
 
 
+# pydantic inspects each default factory, and for the built-in `list` and `dict` that slows the start of every run.
+def _new_list() -> list[Any]:
+    return []
+
+
+def _new_map() -> dict[Any, Any]:
+    return {}
+
+
 def _as_date(value: Any) -> Any:
     try:
         return date.fromisoformat(value) if isinstance(value, str) else value
@@ -94,8 +103,8 @@ Paths = Annotated[list[str], BeforeValidator(listed), Field(min_length=1)]
 class Header(_Scoped):
     api_version: Literal["verifier/v1"]
     metadata: Metadata
-    params: dict[str, Any] = Field(default_factory=dict)
-    variables: dict[Identifier, Cel] = Field(default_factory=dict)
+    params: dict[str, Any] = Field(default_factory=_new_map)
+    variables: dict[Identifier, Cel] = Field(default_factory=_new_map)
 
 
 class IgnoreRule(_Scoped):
@@ -152,8 +161,8 @@ class Identity(Strict):
     name: Paths
     namespace: Text | None = None
     listed_in: Text | None = None
-    beside: list[str] = Field(default_factory=list)
-    where: dict[str, Any] = Field(default_factory=dict)
+    beside: list[str] = Field(default_factory=_new_list)
+    where: dict[str, Any] = Field(default_factory=_new_map)
 
 
 class NormalizationRule(_Scoped):
@@ -164,21 +173,21 @@ class NormalizationRule(_Scoped):
     paths: Paths | None = None
     when: Cel | None = None
     identity: Identity | None = None
-    defaults: dict[str, Any] = Field(default_factory=dict)
-    computed: dict[str, Annotated[list[Cel], BeforeValidator(listed)]] = Field(default_factory=dict)
-    allocated: dict[str, Cel] = Field(default_factory=dict)
-    keyed: dict[str, Paths] = Field(default_factory=dict)
-    unordered: list[str] = Field(default_factory=list)
-    ordered: list[str] = Field(default_factory=list)
-    ordered_when: dict[str, Cel] = Field(default_factory=dict)
-    spellings: dict[str, str] = Field(default_factory=dict)
-    empty_is_absent: list[str] = Field(default_factory=list)
-    not_compared: list[str] = Field(default_factory=list)
-    secret: list[str] = Field(default_factory=list)
-    readable: list[str] = Field(default_factory=list)
-    write_only: list[str] = Field(default_factory=list)
-    merged: list[str] = Field(default_factory=list)
-    cost: dict[str, Literal["in-place", "restart", "replace"]] = Field(default_factory=dict)
+    defaults: dict[str, Any] = Field(default_factory=_new_map)
+    computed: dict[str, Annotated[list[Cel], BeforeValidator(listed)]] = Field(default_factory=_new_map)
+    allocated: dict[str, Cel] = Field(default_factory=_new_map)
+    keyed: dict[str, Paths] = Field(default_factory=_new_map)
+    unordered: list[str] = Field(default_factory=_new_list)
+    ordered: list[str] = Field(default_factory=_new_list)
+    ordered_when: dict[str, Cel] = Field(default_factory=_new_map)
+    spellings: dict[str, str] = Field(default_factory=_new_map)
+    empty_is_absent: list[str] = Field(default_factory=_new_list)
+    not_compared: list[str] = Field(default_factory=_new_list)
+    secret: list[str] = Field(default_factory=_new_list)
+    readable: list[str] = Field(default_factory=_new_list)
+    write_only: list[str] = Field(default_factory=_new_list)
+    merged: list[str] = Field(default_factory=_new_list)
+    cost: dict[str, Literal["in-place", "restart", "replace"]] = Field(default_factory=_new_map)
 
     @model_validator(mode="after")
     def _settings_fit(self) -> Self:
@@ -271,7 +280,7 @@ class Level(_Scoped):
     name: Name
     reason: str | None = None
     paths: Paths | None = None
-    excepted: list[str] = Field(default_factory=list, alias="except")
+    excepted: list[str] = Field(default_factory=_new_list, alias="except")
 
 
 class Precedence(Header):
@@ -281,16 +290,16 @@ class Precedence(Header):
     rules: Annotated[list[Level], Field(min_length=1)]
     unresolved: list[Annotated[Text, AfterValidator(_compiles)]] | None = None
     references: list[Annotated[Text, AfterValidator(_compiles)]] | None = None
-    literal: list[str] = Field(default_factory=list)
+    literal: list[str] = Field(default_factory=_new_list)
 
 
 class Selection(Strict):
     """Which policies are in force. An environment in `verifier.yaml` takes the same keys."""
 
-    enable: list[str] = Field(default_factory=list)
-    disable: list[str] = Field(default_factory=list)
-    versions: dict[str, Version] = Field(default_factory=dict)
-    params: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    enable: list[str] = Field(default_factory=_new_list)
+    disable: list[str] = Field(default_factory=_new_list)
+    versions: dict[str, Version] = Field(default_factory=_new_map)
+    params: dict[str, dict[str, Any]] = Field(default_factory=_new_map)
 
 
 class PolicySet(Selection):
