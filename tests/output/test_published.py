@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 from support.cli import run
 from verifier.cli import delivery
+from verifier.cli.commands import DELIVERING
 
 ROOT = Path(__file__).resolve().parents[2]
 SHOP = ["--desired", ROOT / "examples/shop/desired", "--observed", ROOT / "examples/shop/observed.json"]
@@ -61,7 +62,7 @@ def test_the_commands_of_the_recipes_parse():
         parser = ArgumentParser(allow_abbrev=False)
         import_module(f"verifier.cli.{name}").configure(parser)
         arguments = parser.parse_args(words)
-        if name in delivery.COMMANDS:
+        if name in DELIVERING:
             assert delivery.destinations(arguments, [])
 
 

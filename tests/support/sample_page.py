@@ -15,10 +15,10 @@ from playwright.sync_api import sync_playwright
 import verifier
 from support.cli import run
 from verifier.change import states
-from verifier.cli.page_history import history_for
 from verifier.fleet.rows import row_for
 from verifier.ledger.store import open_ledger
 from verifier.output.html import Page
+from verifier.output.html.history import history_for
 from verifier.project.file import Project
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
+from verifier.change import states
 from verifier.change.plan import PLAN_AGAIN, Plan, Time
+from verifier.change.versions import recorded_plan
 from verifier.formats.json_file import as_document
 from verifier.gates.evidence import ATTESTER
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.freshness import is_in_future
 from verifier.model.times import format_time, parse_time
 from verifier.policy.validation import Strict, validated
@@ -19,7 +21,7 @@ from verifier.signing import envelope as envelopes
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
 
-    from verifier.ledger.store import Record
+    from verifier.ledger.store import Ledger, Record
     from verifier.signing.trust import Trust
 
 PREDICATE_TYPE = "urn:drift-verifier:approval:v1"
@@ -46,6 +48,30 @@ class Approval:
     role: str
     approved_at: str
     expires: str
+
+
+def approval_for(
+    plan: Plan, ledger: Ledger, key: PrivateKey, role: str, trust: Trust, lasts: timedelta
+) -> tuple[Approval, dict[str, Any]]:
+    """Signs a recorded plan that may be approved now. The approval counts only after `record_approval`."""
+    if (recorded := recorded_plan(ledger, plan.id)) is None or recorded.digest != plan.digest:
+        raise usage_error(f"the ledger has no plan {plan.id} with this digest", PLAN_AGAIN)
+    states.check(ledger, plan.id, plan.environment, states.APPROVED)
+    return sign_approval(plan, key, role, trust, datetime.now(UTC), lasts)
+
+
+def record_approval(plan: Plan, ledger: Ledger, approval: Approval, envelope: dict[str, Any]) -> dict[str, Any]:
+    """Returns the `verifier.approval/v1` document. Raises LedgerError."""
+    body = {
+        "digest": plan.digest,
+        "identity": approval.identity,
+        "role": approval.role,
+        "expires": approval.expires,
+        "envelope": envelope,
+    }
+    with ledger.writing() as tx:
+        states.advance(tx, plan.id, plan.environment, states.APPROVED, body)
+    return {"format": "verifier.approval/v1", "plan": plan.id, **body}
 
 
 def sign_approval(

@@ -12,6 +12,7 @@ from verifier.change.differences import Sighting
 from verifier.change.plan import FieldChange, Plan
 from verifier.change.predecessors import Earlier, redeclared
 from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.model.digest import digest
 from verifier.model.finding import Finding
 from verifier.model.report import Report, ResourceReport, full_name
@@ -59,7 +60,7 @@ def _has_arrived(change: FieldChange, now: Sighting, domain: Domain) -> bool:
     if change.newly_declared is False:
         return True
     if change.code == "added":
-        return domain.was_deployed(now.pair, now.path) is False
+        return capability(domain, SupportsPlans).was_deployed(now.pair, now.path) is False
     if change.code == "missing-live":
         return now.is_platforms or not change.newly_declared
     was_written = (digest(change.before), change.written_by) != (digest(now.finding.observed), now.written_by)
@@ -86,8 +87,10 @@ def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) 
     """The domain's policies for a read-back, told what the plan changes. What the user chose for one of them stands."""
     chosen = run.library.selection
     settled = {*chosen.enable, *chosen.disable, *(each.name for each in run.library.own)}
-    names = [name for name in run.domain.change_policies if name not in settled]
-    used = {id for id, users in run.domain.dependants(run.declaration.entries).items() if users}
+    names = [name for name in capability(run.domain, SupportsPlans).change_policies if name not in settled]
+    used = {
+        id for id, users in capability(run.domain, SupportsPlans).dependants(run.declaration.entries).items() if users
+    }
     ids = {full_name(id): id for id in used}
     places = [
         (ids[one.resource], _fields(each.path), each.code == "added")

@@ -9,10 +9,10 @@ from verifier.engine.evaluation import Case
 from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.subject import Subject
 from verifier.model.finding import Finding
-from verifier.model.path import Item, Path
 from verifier.model.report import Report, full_name
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Pair
+from verifier.policy.path import Item, Path
 from verifier.run.run import judged
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -14,8 +15,8 @@ from pydantic import AfterValidator, Field
 from verifier.formats.entries import StoredOpaque
 from verifier.formats.json_file import as_document
 from verifier.model.digest import digest
-from verifier.model.errors import InputError, Problem
-from verifier.model.times import format_time, parse_time
+from verifier.model.errors import InputError, Problem, usage_error
+from verifier.model.times import format_time, parse_duration, parse_time
 from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
 from verifier.reading import Document, read_file
@@ -33,6 +34,17 @@ Risk = Literal["none", "low", "medium", "high"]
 class Window(Strict):
     start: Time
     end: Time
+
+    @classmethod
+    def from_text(cls, text: str) -> Window:
+        """Reads `START/END`, where END is a time or a duration. Raises InputError."""
+        first, _, last = text.partition("/")
+        with suppress(ValueError, OverflowError):
+            start = parse_time(first)
+            end = start + parse_duration(last) if last.endswith(tuple("dhms")) else parse_time(last)
+            if start < end:
+                return cls(start=format_time(start), end=format_time(end))
+        raise usage_error("--window needs a start and a later end", "Write it as 2030-01-31T22:00:00Z/2h.")
 
     def is_open(self, at: datetime) -> bool:
         return parse_time(self.start) <= at < parse_time(self.end)

@@ -24,15 +24,16 @@ from verifier.change.plan import (
 from verifier.change.predecessors import dropped_objects, earlier_versions, leftovers
 from verifier.change.restoration import restored_request
 from verifier.change.versions import plans_that_were, version_of
+from verifier.config.packages import unmet_prerequisites
+from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.identity import unpinned
 from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 from verifier.project.file import Project
 from verifier.run.observation import refuse_to_replace_other_files
-from verifier.run.options import usage_error
 from verifier.run.run import Request, Run, answer
 from verifier.secrets.masks import masked_text
 
@@ -112,7 +113,9 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
     if ledger is not None:
         _refuse_edits(plan, now, ledger)
     domain = now.case.domain
-    render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
+    render = capability(domain, SupportsPlans).export(
+        [value for entry in now.case.declaration.entries if (value := capability(domain, SupportsPlans).reveal(entry))]
+    )
     now.run.reconnect()  # The change may add kinds.
     return now.run, render
 
@@ -143,7 +146,7 @@ def survey(request: Request) -> Survey:
     if refusals := [each for each in report.all_findings() if each.verdict is Verdict.REFUSED]:
         raise InputError(Problem(each.message, each.next_step, each.file, each.line, each.code) for each in refusals)
     target = case.observation.target
-    if not (identity := case.domain.identity(target)):
+    if not (identity := capability(case.domain, SupportsPlans).identity(target)):
         raise _unidentified(str(report.environment), target.get("problem", "its identity is not pinned"))
     if not case.declaration.entries:
         raise usage_error("nothing is declared, so there is nothing to plan", "Check the desired path or the render.")
@@ -219,8 +222,6 @@ def prerequisites(project: Project, seen: Survey, terms: Terms) -> Iterator[Prer
     """Each kind of prerequisite is yielded here. One that is not `met` stops the approval and the run."""
     question = seen.run.request.question
     if "package" in question.desired:  # A rollback has none: it does not wait for an upgrade.
-        from verifier.config.packages import unmet_prerequisites
-
         for name, detail in unmet_prerequisites(project, str(question.environment)):
             yield Prerequisite(name=name, met=False, detail=detail)
     for name in dict.fromkeys(terms.requires):

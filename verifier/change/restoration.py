@@ -11,14 +11,16 @@ from typing import Any
 
 from verifier.change.plan import RedactedObject, Version
 from verifier.domain.base import Domain, Tools
+from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealed, Sealer, Unknowable
+from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, ResourceId
 from verifier.project.file import Project
 from verifier.run.inputs import documents_of
 from verifier.run.run import Request, Run, declared
 from verifier.secrets.masks import shown_value
+from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
 
 PRESENT = "present"
@@ -62,7 +64,9 @@ def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
 
 
 def _revealed(domain: Domain, declaration: Declaration) -> Objects:
-    return {entry.id: value for entry in declaration.entries if (value := domain.reveal(entry))}
+    return {
+        entry.id: value for entry in declaration.entries if (value := capability(domain, SupportsPlans).reveal(entry))
+    }
 
 
 def _filled(stored: RedactedObject, donor: dict[str, Any] | None) -> dict[str, Any]:

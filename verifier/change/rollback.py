@@ -11,9 +11,8 @@ from verifier.change.plan import Plan, Return
 from verifier.change.planner import Survey, Terms, freeze, how_they_differ, live_request, survey
 from verifier.change.restoration import GET_SECRETS, PRESENT, restored_request
 from verifier.change.versions import recorded_plan
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import Project
-from verifier.run.options import usage_error
 from verifier.run.run import Request, Run
 
 if TYPE_CHECKING:

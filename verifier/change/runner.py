@@ -9,8 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from verifier import __version__
-from verifier.change import planner as planning
-from verifier.change import states
+from verifier.change import planner, states
 from verifier.change.approval import Approval, valid_approval
 from verifier.change.arrival import change_selection, with_shortfalls
 from verifier.change.deploy_command import DeployCommand, context_of, handed_over
@@ -20,21 +19,20 @@ from verifier.change.plan import PLAN_AGAIN, Plan
 from verifier.change.predecessors import earlier_versions, leftovers
 from verifier.change.readback import facts_of
 from verifier.change.timeline import change_of, records_of
+from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
 from verifier.ledger.chain import current_actor
 from verifier.ledger.inputs import desired_mark
 from verifier.ledger.recorder import verification_drafts, with_deviations
 from verifier.ledger.store import Ledger, Record
-from verifier.model.errors import InputError, Problem
+from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import Report
-from verifier.model.verdict import Verdict
+from verifier.model.verdict import NOT_PERSISTED, Verdict
 from verifier.project.file import Project
 from verifier.run.entry import Waiting, settled
 from verifier.run.run import Run, refusal
 from verifier.secrets.masks import masked_text
 from verifier.signing.trust import Trust, load_trust
-
-NOT_PERSISTED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,13 +92,15 @@ def verify_again(
 
 def close_run(plan: Plan, ledger: Ledger, reason: str) -> Outcome:
     """Needs neither the sources nor the target, which may be why the run never ended."""
+    reason = _recordable(reason)
     with ledger.writing() as tx:
-        states.advance(tx, plan.id, plan.environment, states.ABANDONED, {"reason": masked_text(reason)})
+        states.advance(tx, plan.id, plan.environment, states.ABANDONED, {"reason": reason})
     note = f"Closing says nothing about the target. Read it back with `verifier change verify {plan.id}`."
     return Outcome(change_of(records_of(ledger, plan.id)), 0, [note])
 
 
 def accept(plan: Plan, project: Project, ledger: Ledger, reason: str) -> Outcome:
+    reason = _recordable(reason)
     states.check(ledger, plan.id, plan.environment, states.ACCEPTED)
     run, _ = _approved_run(plan, project, ledger)
     desired = _mark(plan, run)
@@ -116,9 +116,15 @@ def accept(plan: Plan, project: Project, ledger: Ledger, reason: str) -> Outcome
     with ledger.writing() as tx:
         for draft in verification_drafts(report, plan.id, desired=desired):
             tx.append(draft)
-        body = {"reason": masked_text(reason), "readBack": facts}
+        body = {"reason": reason, "readBack": facts}
         states.advance(tx, plan.id, plan.environment, states.ACCEPTED, body)
     return Outcome(change_of(records_of(ledger, plan.id)), 0)
+
+
+def _recordable(reason: str) -> str:
+    if not reason.strip():
+        raise usage_error("the reason is empty", "Say why, for those who read the ledger.")
+    return masked_text(reason)
 
 
 def _admit(plan: Plan, reader: states.Reader, trust: Trust | None) -> Approval:
@@ -148,9 +154,9 @@ def _check_prerequisites(plan: Plan, project: Project) -> None:
     """They held when the plan was made, which may be long ago."""
     if not plan.prerequisites:
         return
-    terms = planning.Terms(requires=[each.name for each in plan.prerequisites if each.name in project.names])
-    seen = planning.survey(planning.read_back_request(plan, project))
-    now = {each.name: each for each in planning.prerequisites(project, seen, terms)}
+    terms = planner.Terms(requires=[each.name for each in plan.prerequisites if each.name in project.names])
+    seen = planner.survey(planner.read_back_request(plan, project))
+    now = {each.name: each for each in planner.prerequisites(project, seen, terms)}
     unmet = [each.name for each in plan.prerequisites if each.name not in now]
     unmet += [f"{each.name} ({each.detail})" for each in now.values() if not each.met]
     if unmet:
@@ -160,7 +166,7 @@ def _check_prerequisites(plan: Plan, project: Project) -> None:
 
 def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: bool = False) -> tuple[Run, bytes]:
     """Its declaration and policies are read now, so that the command cannot change what it is judged by."""
-    run, render = planning.approved_run(plan, project, ledger if applying else None)
+    run, render = planner.approved_run(plan, project, ledger if applying else None)
     starts = [each.time for each in ledger.records(states.APPLY_STARTED, subject=plan.id)]
     earlier = earlier_versions(ledger, plan.environment, plan.identity)
     selection = change_selection(plan, run, earlier, min(starts, default=datetime.now(UTC)))
@@ -178,7 +184,7 @@ def _start(plan: Plan, approval: Approval, command: DeployCommand, run: Run) -> 
         "renderDigest": plan.render_digest,
         "approval": {"approver": approval.identity, "role": approval.role, "expires": approval.expires},
         "target": plan.identity,
-        "targetNoun": run.domain.target_noun,
+        "targetNoun": capability(run.domain, SupportsPlans).target_noun,
         "tool": os.path.basename(shown[0]),
         "command": shown,
         "verifierVersion": __version__,
@@ -200,7 +206,7 @@ def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | No
     try:
         as_planned = settled(run, wait or timedelta(), waiting=waiting, judge=judge)
         report = latest[0]
-        identity = run.domain.identity(report.observation.get("target") or {})
+        identity = capability(run.domain, SupportsPlans).identity(report.observation.get("target") or {})
         if identity != plan.identity and (identity or report.verdict is Verdict.CONVERGED):
             message = f"what was read is not the target of {plan.id}"
             raise InputError(Problem(message, "Check the target.", code="wrong-target"))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 from verifier.change import states
 from verifier.change.journal import LATE
+from verifier.change.plan import PLAN_ID, Plan, plan_from, read_plan
 from verifier.change.summary import summary_of
 from verifier.ledger.store import Ledger, Record
 from verifier.model.errors import InputError, Problem
@@ -23,6 +25,16 @@ def records_of(ledger: Ledger, plan_id: str) -> list[Record]:
         message = f"{ledger.name} has no plan {plan_id}"
         raise InputError(Problem(message, "`verifier change show` lists the plans.", code="unknown-plan"))
     return records
+
+
+def plan_named(name: str, ledger: Ledger) -> Plan:
+    """The recorded plan that a file or an id stands for. Raises InputError."""
+    given = read_plan(name) if os.path.isfile(name) or not PLAN_ID.fullmatch(name) else None
+    plan = plan_from(records_of(ledger, given.id if given else name)[0].body["plan"])
+    if given and given.digest != plan.digest:
+        message = f"the ledger's {plan.id} is another plan than this"
+        raise InputError(Problem(message, "Check the file and the project.", name, code="unknown-plan"))
+    return plan
 
 
 def change_of(records: Sequence[Record]) -> dict[str, Any]:

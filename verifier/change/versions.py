@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from verifier.change.plan import Plan, RedactedObject, Version, plan_from
 from verifier.engine.evaluation import declaration_digest
 from verifier.formats.entries import StoredOpaque
-from verifier.model.opaque import Sealer, Unknowable
+from verifier.model.opaque import Unknowable
 from verifier.model.sides import Declaration, Entry
 from verifier.secrets.masks import shown_value
+from verifier.secrets.sealer import Sealer
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import console
+from verifier.gates.evidence import attest, open_evidence
+from verifier.model.errors import InputError, Problem
+from verifier.output.json_report import json_line
+from verifier.reading import limits
+from verifier.signing.keys import load_key
+from verifier.system.files import write_atomically
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,16 +21,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.gates.evidence import attest, open_evidence
-    from verifier.model.errors import InputError, Problem
-    from verifier.output.json_report import json_line
-    from verifier.reading import limits
-    from verifier.signing.keys import load_key
-    from verifier.system.files import write_atomically
-
     output = None if arguments.output == "-" else arguments.output
     evidence = open_evidence(arguments.evidence)
-    key = load_key(arguments.key, ask_passphrase if sys.stdin and sys.stdin.isatty() else None)
+    key = load_key(arguments.key, console.ask_passphrase if console.is_interactive() else None)
     if output and os.path.exists(output) and os.path.samefile(output, arguments.key):
         raise InputError(Problem("this would overwrite the key", "Name another file.", output, code="bad-usage"))
     text = json_line(attest(evidence, key))
@@ -37,12 +35,3 @@ def run(arguments: Namespace) -> int:
     else:
         console.write(text)
     return 0
-
-
-def ask_passphrase() -> str:
-    from getpass import getpass
-
-    try:
-        return getpass("Passphrase for the key: ")
-    except EOFError:
-        return ""

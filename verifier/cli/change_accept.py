@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import change_steps as changing
+from verifier.change.runner import accept
+from verifier.change.timeline import plan_named
+from verifier.cli.change_steps import add_step_flags, conclude, opened
 
 
 def configure(parser: ArgumentParser) -> None:
-    changing.add_flags(parser)
+    add_step_flags(parser)
     parser.add_argument("--reason", required=True, metavar="TEXT", help="why the change may stand as it is")
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.runner import accept
-
-    with changing.opened(arguments) as (project, ledger):
-        outcome = accept(changing.plan_named(arguments.plan, ledger), project, ledger, changing.reason_of(arguments))
-    return changing.conclude(outcome, arguments.format)
+    with opened(arguments) as (project, ledger):
+        outcome = accept(plan_named(arguments.plan, ledger), project, ledger, arguments.reason)
+    return conclude(outcome, arguments.format)

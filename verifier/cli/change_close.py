@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import change_steps as changing
+from verifier.change.runner import close_run
+from verifier.change.timeline import plan_named
+from verifier.cli.change_steps import add_step_flags, conclude, opened
 
 
 def configure(parser: ArgumentParser) -> None:
-    changing.add_flags(parser)
+    add_step_flags(parser)
     parser.add_argument("--reason", required=True, metavar="TEXT", help="what became of the run")
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.runner import close_run
-
-    with changing.opened(arguments) as (_, ledger):
-        outcome = close_run(changing.plan_named(arguments.plan, ledger), ledger, changing.reason_of(arguments))
-    return changing.conclude(outcome, arguments.format)
+    with opened(arguments) as (_, ledger):
+        outcome = close_run(plan_named(arguments.plan, ledger), ledger, arguments.reason)
+    return conclude(outcome, arguments.format)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import plan_flags as planning
+from verifier.change.rollback import plan_rollback
+from verifier.cli import change_plan
+from verifier.cli.change_steps import ledger_of
+from verifier.project.file import Project
 
 
 def configure(parser: ArgumentParser) -> None:
-    planning.add_plan_flags(parser)
+    change_plan.configure(parser)
     parser.add_argument("--to", metavar="PLAN_ID", help="the default is the version applied before the last run")
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.rollback import plan_rollback
-    from verifier.project.file import Project
-
-    project, terms = Project.load(arguments.project), planning.terms_from(arguments)
-    with planning.ledger_of(project) as ledger:
+    project, terms = Project.load(arguments.project), change_plan.terms_from(arguments)
+    with ledger_of(project) as ledger:
         plan = plan_rollback(project, arguments.environment, ledger, arguments.to, arguments.intent, terms)
-        return planning.deliver(plan, ledger, arguments)
+        return change_plan.deliver(plan, ledger, arguments)

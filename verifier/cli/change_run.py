@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli import change_steps as changing
+from verifier.change.runner import run_plan
+from verifier.change.timeline import plan_named
 from verifier.cli import console
+from verifier.cli.change_steps import add_step_flags, add_wait_flag, conclude, opened
+from verifier.cli.progress import display
+from verifier.run.options import duration_from
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,18 +18,14 @@ def configure(parser: ArgumentParser) -> None:
         "{render} and {context} in COMMAND stand for the approved render's path and the target's context. exit codes: "
         "0 converged, 1 failed or drift, 2 nothing was run, 3 unknown, 4 pending, 5 evidence persistence failed"
     )
-    changing.add_flags(parser)
-    changing.add_wait(parser)
+    add_step_flags(parser)
+    add_wait_flag(parser)
     parser.set_defaults(foreign=[])
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.change.runner import run_plan
-    from verifier.cli.progress import display
-    from verifier.run.options import duration_from
-
     wait = duration_from(arguments.wait, "--wait")
-    with changing.opened(arguments, "nothing was run: ") as (project, ledger), display() as shown:
-        plan = changing.plan_named(arguments.plan, ledger)
+    with opened(arguments, "nothing was run: ") as (project, ledger), display() as shown:
+        plan = plan_named(arguments.plan, ledger)
         outcome = run_plan(plan, project, ledger, arguments.foreign, wait, shown.waiting, console.note)
-    return changing.conclude(outcome, arguments.format)
+    return conclude(outcome, arguments.format)

@@ -36,3 +36,7 @@ COMMANDS = [
     Command("policy lint", "find mistakes in policies without running them", "verifier.cli.policy_lint"),
     Command("policy import", "translate Argo CD's and Flux's rules into policies", "verifier.cli.policy_import"),
 ]
+
+
+DELIVERING = ("verify", "report")
+"""The commands that write a report to files. They overwrite those files even when they fail."""

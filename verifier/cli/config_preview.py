@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.cli.config_compare import show
+from verifier.cli import console
 from verifier.cli.flags import add_format_flag
-from verifier.cli.question import add_policy_flags, question_arguments
-
-_EFFECTS = {
-    "none": "Nothing changes.",
-    "in-place": "Containers are changed in place.",
-    "restart": "Containers are restarted.",
-    "replace": "Containers are replaced.",
-    "unknown": "No policy says whether containers are replaced; give the field a `cost`.",
-}
+from verifier.cli.question import add_policy_flags, options_from
+from verifier.config.partial_update import preview
+from verifier.model.verdict import Verdict
+from verifier.output.config import render_update
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,10 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.config.partial_update import preview
-    from verifier.run.options import Options
-
-    result = preview(arguments.stored, arguments.update, Options(**question_arguments(arguments)))
-    lines = [f"disappears: {row['path']}  ({row['file']}:{row['line']})" for row in result["disappears"]]
-    lines += [f"{row['change']}: {row['path']}  ({row['cost']})" for row in result["changes"]]
-    return show(result, [*lines, _EFFECTS[result["effect"]]], arguments.format)
+    result = preview(arguments.stored, arguments.update, options_from(arguments))
+    console.warn(result["warnings"])
+    console.write_result(result, arguments.format, render_update)
+    return Verdict(result["verdict"]).exit_code

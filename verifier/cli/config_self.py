@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import console
-from verifier.cli.question import add_policy_set_flags, question_arguments
-from verifier.output.text import plain
+from verifier.cli.question import add_policy_set_flags, options_from
+from verifier.config.installation import examine
+from verifier.output.config import installation_to_json, render_installation
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,21 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.config.installation import examine
-    from verifier.output.json_report import dump_json, render_json
-    from verifier.run.options import Options
-
-    facts, report = examine(Options(**question_arguments(arguments)))
+    facts, report = examine(options_from(arguments))
     if arguments.format == "json":
-        heading = {"format": "verifier.self/v1", "verdict": report.verdict.value}
-        console.write(dump_json(heading | facts | {"report": json.loads(render_json(report))}))
+        console.write_json(installation_to_json(facts, report))
         return report.verdict.exit_code
-    lines = [f"verifier {facts['version']}", "settings:"]
-    for row in facts["settings"]:
-        source = " ".join(filter(None, (row["source"], row.get("from"))))
-        lines.append(f"  {row['name']}: {row['value'] or 'not set'}  ({source})")
-    for key in ("cel", "plugins"):
-        lines += [f"{key}:", *(f"  {name}: {version or 'not known'}" for name, version in facts[key].items())]
-    lines += ["policies:", *(f"  {label}" for label in facts["policies"]), ""]
-    console.write("".join(plain(line) + "\n" for line in lines))
+    console.write(render_installation(facts))
     return console.show(report, "text")

@@ -1,11 +1,14 @@
-"""Standard output for results, standard error for the rest."""
+"""Results go to standard output, and everything else to standard error.
+
+`verifier --help` loads this module, so what only some commands need is imported on use.
+"""
 
 from __future__ import annotations
 
 import io
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -26,14 +29,14 @@ def write(text: str) -> None:
     try:
         encoding = sys.stdout.encoding or "utf-8"
         if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
-            # With PYTHONUNBUFFERED, Python drops what a write leaves over. A buffered stream goes on, or fails.
+            # With PYTHONUNBUFFERED, a partial write loses the rest in silence. A buffered stream writes all or fails.
             with open(raw.fileno(), "w", encoding=encoding, errors="backslashreplace", closefd=False) as stream:
                 stream.write(text)
         else:
             sys.stdout.write(text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding))
             sys.stdout.flush()
     except OSError as error:
-        # Python flushes again as it exits, and would fail again.
+        # Python flushes standard output as it exits. Pointing it at the null device avoids a second error.
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise OutputError(error.strerror) from None
@@ -43,6 +46,16 @@ def write_json(data: dict[str, Any], *, one_line: bool = False) -> None:
     from verifier.output.json_report import dump_json, json_line
 
     write(json_line(data) if one_line else dump_json(data))
+
+
+def write_result(
+    document: dict[str, Any], format: str, render: Callable[[dict[str, Any]], str], *, one_line: bool = False
+) -> None:
+    """Writes the document as JSON, or as the text that `render` makes of it."""
+    if format == "json":
+        write_json(document, one_line=one_line)
+    else:
+        write(render(document))
 
 
 def note(*lines: str) -> None:
@@ -60,8 +73,21 @@ def colour() -> bool:
     return wants_colour(sys.stdout)
 
 
+def is_interactive() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def ask_passphrase() -> str:
+    from getpass import getpass
+
+    try:
+        return getpass("Passphrase for the key: ")
+    except EOFError:
+        return ""
+
+
 def show(report: Report, format: str) -> int:
-    """Gives the exit code of the report's verdict."""
+    """Prints the report, and returns the exit code of its verdict."""
     warn(report.warnings)
     if format == "text":
         from verifier.output.terminal import render_report

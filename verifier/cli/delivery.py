@@ -1,4 +1,7 @@
-"""One report to standard output and to any number of files, for `verify` and `report`."""
+"""Write one report to standard output and to any number of files, for `verify` and `report`.
+
+The HTML page and the bundle need modules that are slow to load, so those are imported on use.
+"""
 
 from __future__ import annotations
 
@@ -6,18 +9,19 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.cli import console
 from verifier.model.errors import InputError, Problem
+from verifier.model.verdict import NOT_PERSISTED
+from verifier.system.files import write_atomically
 
 if TYPE_CHECKING:
     from verifier.engine.evaluation import Case
     from verifier.model.report import Report
 
-COMMANDS = ("verify", "report")
-NOT_PERSISTED = 5
+from verifier.run.run import refusal
+from verifier.system.plugins import output, outputs
 
 
 class Destination(NamedTuple):
@@ -34,9 +38,7 @@ def add_output_flags(parser: ArgumentParser) -> None:
 
 
 def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str | None = None) -> list[Destination]:
-    """Raises InputError, so that a typo is refused before any work is done."""
-    from verifier.system.plugins import output
-
+    """The files to write. They are checked first, so that a typo raises InputError before any work is done."""
     output(arguments.format)
     found = [_destination(each) for each in arguments.output]
     taken = [each for each in inputs if each]
@@ -51,7 +53,7 @@ def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str
 
 
 def deliver(report: Report, format: str, files: list[Destination], page: str | None = None) -> int:
-    """Files come first: a closed pipe must not leave them stale."""
+    """The files are written first, so that a closed standard output cannot leave old results in them."""
     written = _write(report, files, page)
     if page and format == "html":
         console.warn(report.warnings)
@@ -68,62 +70,43 @@ def page_with_history(report: Report, arguments: Namespace, files: list[Destinat
     """The HTML page with what the project knows of the report's environment, if a page is asked for."""
     if report.environment is None or "html" not in (arguments.format, *(each.format for each in files)):
         return None
-    from verifier.cli.page_history import history_for
-    from verifier.output.html import render_html
-    from verifier.project.file import Project
+    from verifier.output.html.history import render_with_history
 
-    try:
-        project = Project.load(arguments.project)
-        history = history_for(project, report.environment)
-        # A page is passed on, and the hint for a mistyped name lists every tenant's environments.
-        message, hint = f"there is no environment `{report.environment}`", project.choices()
-        findings = [
-            replace(each, message=message, next_step="Check the name.") if each.next_step == hint else each
-            for each in report.findings
-        ]
-        report = replace(report, findings=findings)
-    except InputError as error:
-        history = {"problems": [f"The project cannot be read: {each.message}" for each in error.problems]}
-    return render_html(report, history)
+    return render_with_history(report, arguments.project)
 
 
 def bundle(file: str, case: Case | None, report: Report) -> bool:
-    """Whether it was written."""
+    """Writes the bundle, and returns whether that worked."""
     from verifier.gates.bundle import write_bundle
-    from verifier.run.run import refusal
 
     try:
         write_bundle(file, case, report)
     except InputError as error:
         _note_unwritten(error)
-        with suppress(InputError):  # If only its size was at fault, the earlier bundle can still be replaced.
+        with suppress(InputError):  # If it was only too large, a refusal can still replace the earlier bundle.
             write_bundle(file, None, refusal(error))
         return False
     return True
 
 
 def refuse(error: InputError, words: list[str]) -> int:
-    from verifier.run.run import refusal
-
     format, files = _salvaged(words)
     return deliver(refusal(error), format, files)
 
 
 def abandon(words: list[str]) -> None:
-    """A run that ends with no verdict leaves no earlier one in its files."""
-    from verifier.run.run import refusal
-
+    """Overwrites the output files of a run that ended with no verdict, so that no earlier verdict stays in them."""
     problem = Problem("the run ended before its result was delivered", "See its log, and run it again.")
     report = refusal(InputError(problem))
     for destination in _salvaged(words)[1]:
         try:
             _write(report, [destination])
-        except BaseException:  # Its format may be the very fault.
+        except BaseException:  # Rendering this format may be what ended the run.
             _discard(destination.file)
 
 
 def _discard(file: str) -> None:
-    """An earlier verdict that cannot be replaced must not pass for this run's."""
+    """Removes a file that could not be overwritten, so that its old verdict is not taken for a new one."""
     if os.path.isfile(file):
         with suppress(OSError):
             os.unlink(os.path.realpath(file))
@@ -135,9 +118,6 @@ def _note_unwritten(error: InputError) -> None:
 
 
 def _write(report: Report, files: list[Destination], page: str | None = None) -> bool:
-    from verifier.system.files import write_atomically
-    from verifier.system.plugins import output
-
     written = True
     for format, file in files:
         try:
@@ -153,8 +133,6 @@ def _write(report: Report, files: list[Destination], page: str | None = None) ->
 
 
 def _destination(text: str) -> Destination:
-    from verifier.system.plugins import output
-
     format, _, file = text.partition("=")
     if file in ("", "-"):
         next_step = "Write it like `--output junit=report.xml`. For standard output, use --format."
@@ -164,20 +142,21 @@ def _destination(text: str) -> Destination:
 
 
 def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
-    """What can be made out of a command line that may not parse. A file that it names otherwise is spared."""
-    from verifier.system.plugins import outputs
+    """The format and the output files of a command line that may not parse.
 
+    A file that the line also names for another purpose may be an input, and is left out.
+    """
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     for flag in ("--format", "--output", "--bundle"):
         parser.add_argument(flag, action="append", nargs="?", default=[])
     flags, others = parser.parse_known_args(words[1:])
     others += [word.partition("=")[2] for word in others if word.startswith("--") and "=" in word]
-    # In place of a bundle goes the refused report, which no gate allows.
+    # The bundle is overwritten with the refused report, which no gate allows.
     files = [Destination("json", file) for file in flags.bundle if file]
     asked = [Destination(*text.partition("=")[::2]) for text in flags.output if text]
     try:
         shown = written = set(outputs())
-    except BaseException:  # A plugin is broken, so no format can be told from a typo.
+    except BaseException:  # A plugin is broken, so the formats are not known and each one is accepted.
         shown, written = {"json"}, {each.format for each in asked}
     files += [each for each in asked if each.format in written and each.file not in ("", "-")]
     format = flags.format[-1] if flags.format and flags.format[-1] in shown else "text"
@@ -185,11 +164,11 @@ def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
 
 
 def _named_like_input(format: str, file: str) -> bool:
-    """Projects, charts and folders bring inputs that the command line does not name. A plugin may write YAML."""
+    """Such a file may be an input that a project or a folder brings in. Only a YAML format may overwrite it."""
     return file.lower().endswith((".yaml", ".yml", ".lock")) and "yaml" not in format
 
 
 def _is_among(file: str, others: list[str]) -> bool:
-    if os.path.exists(file) and not os.path.isfile(file):  # A device takes any number of writes.
+    if os.path.exists(file) and not os.path.isfile(file):  # A device such as /dev/null may be named many times.
         return False
     return os.path.realpath(file) in map(os.path.realpath, others)

@@ -1,4 +1,7 @@
-"""Find the command, run it, and turn every way of ending into an exit code."""
+"""Find the command, run it, and turn every way of ending into an exit code.
+
+`verifier --help` loads this module, so what only some commands need is imported on use.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +17,8 @@ from itertools import pairwise
 from typing import NoReturn
 
 from verifier import __version__
-from verifier.cli import console, delivery
-from verifier.cli.commands import COMMANDS
+from verifier.cli import console
+from verifier.cli.commands import COMMANDS, DELIVERING
 from verifier.hookspecs import Command
 from verifier.model.errors import InputError, Problem
 
@@ -49,10 +52,10 @@ class _CommandParser(argparse.ArgumentParser):
 
 
 def program() -> int:
-    """`main` for a process of its own, which can skimp on garbage collection, and skip it at exit."""
+    """Runs `main` as a whole process, which may collect garbage rarely and skip the collection at exit."""
     gc.set_threshold(100_000)
     if sys.argv[1:2] == ["verify"] and not any(word.startswith("--wait") for word in sys.argv):
-        gc.disable()  # It reads once, and needs all that it read until it ends.
+        gc.disable()  # A single verification keeps all that it reads, so there is nothing to collect.
     for name in ("SIGTERM", "SIGHUP"):  # They unwind as Ctrl-C does, which ends child processes and removes drafts.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
@@ -63,12 +66,14 @@ def program() -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    delivers = bool(words) and words[0] in delivery.COMMANDS
+    delivers = bool(words) and words[0] in DELIVERING
     try:
         try:
             return _dispatch(words)
         except InputError as error:
             if delivers:
+                from verifier.cli import delivery
+
                 return delivery.refuse(error, words)
             return console.refuse(error, _asked_format(words))
     except KeyboardInterrupt:
@@ -80,11 +85,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         console.note("There is not enough memory, and so no verdict. Allow more, or verify less at once.")
         code = INTERNAL_ERROR
-    except BaseException as error:  # A library's exit with 0 must not look converged, nor Python's 1 like drift.
+    except BaseException as error:  # Otherwise a library's exit(0) would mean converged, and a crash drift.
         _report_internal_error(error)
         code = INTERNAL_ERROR
     if delivers:
-        with suppress(BaseException):  # The fault is reported, and may well strike again.
+        with suppress(BaseException):  # The fault has been reported, and may happen again here.
+            from verifier.cli import delivery
+
             delivery.abandon(words)
     return code
 
@@ -105,17 +112,17 @@ def _dispatch(words: list[str]) -> int:
         parser.register("action", action, _Once)
     module.configure(parser)
     given = argparse.Namespace()
-    if parser.get_default("foreign") is not None:  # It asks for the words after `--`, which are another program's.
+    if parser.get_default("foreign") is not None:  # The command passes the words after `--` to another program.
         own = _own(words)
         words, given.foreign = own, words[len(own) + 1 :]
     try:
         parsed = parser.parse_intermixed_args(words[len(command.name.split()) :], given)
-    except SystemExit:  # after --help
+    except SystemExit:  # argparse exits after --help.
         return 0
     except InputError as error:
         if not hasattr(module, "refuse"):
             raise
-        # A command whose answer is no report refuses in its own format.
+        # A command that does not print a report, such as `gate`, prints its refusal in its own format.
         return int(module.refuse(error, _asked_format(words)))
     return int(module.run(parsed))
 
@@ -156,7 +163,7 @@ def _overview(words: list[str], commands: list[Command]) -> int:
 
 
 def _asked_format(words: list[str]) -> str:
-    """Read from the raw words, since it is also needed when they cannot be parsed."""
+    """The format is read from the raw words, because a usage error must be printed in it too."""
     words = _own(words)
     return "json" if "--format=json" in words or ("--format", "json") in pairwise(words) else "text"
 

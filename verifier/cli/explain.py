@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag
-from verifier.cli.question import add_question_flags, report_for
-
-if TYPE_CHECKING:
-    from verifier.model.sides import ResourceId
+from verifier.cli.progress import display
+from verifier.cli.question import add_question_flags, options_from
+from verifier.formats.report import report_to_json
+from verifier.ledger.recorder import verified
+from verifier.model.errors import usage_error
+from verifier.model.sides import ResourceId
+from verifier.output.drift import render_history
+from verifier.output.explanation import render_explanation
+from verifier.project.file import Project
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,13 +26,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.formats.report import report_to_json
-    from verifier.output.drift import render_history
-    from verifier.output.explanation import render_explanation
-    from verifier.output.json_report import dump_json
-    from verifier.run.options import usage_error
-
-    report = report_for(arguments, explain=arguments.resource, record=False)
+    options = options_from(arguments)
+    with display() as shown:
+        report = verified(options, record=False, at=arguments.at, explain=arguments.resource, progress=shown.progress)
     console.warn(filter(None, [report.record_failure]))
     if not report.resources:
         return console.show(report, arguments.format)
@@ -35,12 +36,12 @@ def run(arguments: Namespace) -> int:
         resource = report.resource(arguments.resource)
     except LookupError as error:
         raise usage_error(str(error), "Name it as Kind/name or Kind/namespace/name.") from None
-    # What concerns the whole report, such as stale evidence, concerns this resource too.
+    # Findings about the whole run, such as stale evidence, are kept, because they apply to this resource too.
     alone = replace(report, resources=[resource], excused=[])
     history = None if report.record_failure else _history(arguments, resource.id)
     console.warn(report.warnings)
     if arguments.format == "json":
-        console.write(dump_json(report_to_json(alone) | ({} if history is None else {"history": history})))
+        console.write_json(report_to_json(alone) | ({} if history is None else {"history": history}))
     else:
         colour = console.colour()
         console.write(render_explanation(report, resource, colour=colour) + render_history(history or [], colour))
@@ -48,10 +49,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _history(arguments: Namespace, id: ResourceId) -> list[dict[str, Any]] | None:
-    from verifier.project.file import Project
-
     if arguments.environment is None or (project := Project.load(arguments.project)).ledger is None:
         return None
+    # SQLAlchemy is slow to load, so it is imported only for a project that has a ledger.
     from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
     from verifier.ledger.store import LedgerError, open_ledger
 

@@ -15,3 +15,11 @@ def add_format_flag(parser: _ActionsContainer, *others: str) -> None:
 
 def add_time_flag(parser: _ActionsContainer) -> None:
     parser.add_argument("--at", metavar="TIME", help="evaluate as of this time, such as 2030-01-31T12:00:00Z")
+
+
+def add_domain_flag(parser: _ActionsContainer) -> None:
+    parser.add_argument("--domain", metavar="NAME", help="the kind of target; the default is kubernetes")
+
+
+def add_cel_flag(parser: _ActionsContainer) -> None:
+    parser.add_argument("--cel", metavar="ENGINE", help="cel-expr-python (the default) or cel-python")

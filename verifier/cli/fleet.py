@@ -9,20 +9,17 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from verifier.cli import console
-from verifier.cli.delivery import NOT_PERSISTED
 from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
 from verifier.cli.progress import display
 from verifier.fleet.job import JobOutcome
 from verifier.fleet.rounds import outcomes
 from verifier.fleet.rows import summary
 from verifier.fleet.selection import chosen
-from verifier.formats.report import finding_to_json
 from verifier.formats.report_reader import report_from_json
 from verifier.model.errors import InputError
-from verifier.model.finding import Finding
 from verifier.model.times import as_utc
-from verifier.model.verdict import Verdict
-from verifier.output.fleet import render_fleet
+from verifier.model.verdict import NOT_PERSISTED, Verdict
+from verifier.output.fleet import refused_fleet, render_fleet
 from verifier.project.file import Project
 from verifier.run.options import duration_from, time_from, usage_error
 
@@ -71,15 +68,14 @@ def run(arguments: Namespace) -> int:
         try:
             _round(arguments)
         except InputError as error:  # The project may be in the middle of an edit, or the scheduler of a restart.
-            refuse(error, arguments.format, indent=None)
+            refuse(error, arguments.format, one_line=True)
     return code
 
 
-def refuse(error: InputError, format: str, indent: int | None = 2) -> int:
+def refuse(error: InputError, format: str, *, one_line: bool = False) -> int:
     if format != "json":
         return console.refuse(error, format)
-    findings = [finding_to_json(Finding.refusal(problem)) for problem in error.problems]
-    console.write_json(summary([]) | {"verdict": "refused", "findings": findings}, one_line=indent is None)
+    console.write_json(refused_fleet(error), one_line=one_line)
     return Verdict.REFUSED.exit_code
 
 
@@ -101,8 +97,8 @@ def _round(arguments: Namespace) -> int:
     names = chosen(project, arguments.names, arguments.tenant, arguments.label)
     page = None
     if arguments.format == "html":
-        from verifier.cli.page_history import history_for
         from verifier.output.html import Page
+        from verifier.output.html.history import history_for
 
         page = Page()
     rows, recorded = [], True

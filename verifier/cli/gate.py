@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from verifier.api import gate
 from verifier.cli import console
-from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
-
-if TYPE_CHECKING:
-    from verifier.gates.decision import Decision
-    from verifier.model.errors import InputError
+from verifier.cli.flags import add_cel_flag, add_format_flag, add_project_flag, add_time_flag
+from verifier.gates.decision import Decision
+from verifier.gates.inputs import refusal
+from verifier.model.errors import InputError
+from verifier.output.decision import render_decision
+from verifier.output.json_report import dump_json
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,26 +31,19 @@ def configure(parser: ArgumentParser) -> None:
     how.add_argument("--lock", metavar="FILE", help="refuse any policy set but the locked one")
     how.add_argument("--trust", metavar="FILE", help="refuse what no key in this file signed")
     how.add_argument("--replay", action="store_true", help="recompute the verdicts from a bundle")
-    how.add_argument("--cel", metavar="ENGINE", help="cel-expr-python (the default) or cel-python")
+    add_cel_flag(how)
     add_time_flag(how)
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.api import gate
-
     return _show(gate(**{key: value for key, value in vars(arguments).items() if key != "format"}), arguments.format)
 
 
 def refuse(error: InputError, format: str) -> int:
-    from verifier.gates.inputs import refusal
-
     return _show(refusal(error), format)
 
 
 def _show(decision: Decision, format: str) -> int:
-    from verifier.output.decision import render_decision
-    from verifier.output.json_report import dump_json
-
     as_json = format == "json"
     console.write(dump_json(decision.to_json()) if as_json else render_decision(decision, colour=console.colour()))
     return decision.exit_code

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
 
+from verifier.authoring.inventory import IN_FORCE, inventory
 from verifier.cli import console
-from verifier.cli.question import add_policy_set_flags, question_arguments
-from verifier.output.text import plain
-
-if TYPE_CHECKING:
-    from verifier.policy.library import Library
-    from verifier.policy.lock import Lock
+from verifier.cli.question import add_policy_set_flags, options_from
+from verifier.output.policy import POLICIES_FORMAT, render_inventory
+from verifier.policy.library import Library
+from verifier.policy.lock import Lock
+from verifier.run.options import policy_request
+from verifier.run.run import Run
+from verifier.system.plugins import policy_packs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,40 +24,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.authoring.inventory import IN_FORCE, inventory
-    from verifier.output.json_report import dump_json
-    from verifier.system.plugins import policy_packs
-
     everything = inventory(*library_and_lock(arguments))
     entries = [each for each in everything if arguments.all or each["state"] == IN_FORCE]
     packs = sorted(policy_packs())
     if arguments.format == "json":
-        console.write(dump_json({"format": "verifier.policies/v1", "policies": entries, "installedPacks": packs}))
-        return 0
-    rows = [("POLICY", "KIND", "STATE", "FROM"), *map(_row, entries)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    if hidden := len(everything) - len(entries):
-        lines += ["", f"Not in force: {hidden:,}. --all lists them."]
-    if arguments.all and packs:
-        lines += ["", f"Installed packs, used only where they are named: {', '.join(packs)}"]
-    console.write("".join(plain(line) + "\n" for line in lines))
+        console.write_json({"format": POLICIES_FORMAT, "policies": entries, "installedPacks": packs})
+    else:
+        console.write(render_inventory(entries, len(everything) - len(entries), packs if arguments.all else ()))
     return 0
 
 
 def library_and_lock(arguments: Namespace) -> tuple[Library, Lock | None]:
-    """A faulty choice is only a warning here, since the list is how one corrects it."""
-    from verifier.run.options import Options, policy_request
-    from verifier.run.run import Run
-
-    run = Run(policy_request(Options(**question_arguments(arguments))))
+    """A wrong `enable` or `disable` is only a warning here, because the list shows how to correct it."""
+    run = Run(policy_request(options_from(arguments)))
     library = run.read_library(strict=False)
     console.warn(map(str, library.faulty_choices))
     return library, run.lock
-
-
-def _row(entry: dict[str, Any]) -> tuple[str, str, str, str]:
-    notes = [entry["state"], entry["lock"], entry["paramsSet"] and "params set"]
-    notes += [f"#{rule} off" for rule in entry["disabledRules"]]
-    origin = f"{entry['file']}:{entry['line']}" if entry["origin"] == "own" else entry["origin"]
-    return f"{entry['name']}@{entry['version']}", entry["kind"], ", ".join(filter(None, notes)), origin

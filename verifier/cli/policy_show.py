@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
+from verifier.authoring.inventory import definitions
 from verifier.cli import console
 from verifier.cli.policy_list import library_and_lock
 from verifier.cli.question import add_policy_set_flags
-from verifier.output.text import plain
+from verifier.output.policy import POLICIES_FORMAT, render_definitions
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,26 +20,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.authoring.inventory import definitions
-    from verifier.output.json_report import dump_json
-
     entries = definitions(*library_and_lock(arguments), arguments.name)
-    if arguments.format == "json":
-        console.write(dump_json({"format": "verifier.policies/v1", "policies": entries}))
-    else:
-        console.write("---\n".join(map(_text, entries)))
+    console.write_result({"format": POLICIES_FORMAT, "policies": entries}, arguments.format, render_definitions)
     return 0
-
-
-def _text(entry: dict[str, Any]) -> str:
-    from verifier.project.insertion import as_yaml
-
-    notes = [
-        f"{entry['name']}@{entry['version']}: {', '.join(filter(None, (entry['state'], entry['lock'])))}",
-        f"from {entry['file']}:{entry['line']} ({entry['origin']})",
-        f"digest {entry['digest']}",
-        *(f"params.{name} is set to {json.dumps(entry['params'][name])}" for name in entry["paramsSet"]),
-        *(f"#{rule} is disabled" for rule in entry["disabledRules"]),
-    ]
-    lines = [f"# {note}" for note in notes] + as_yaml(entry["definition"]).splitlines()
-    return "".join(plain(line) + "\n" for line in lines)

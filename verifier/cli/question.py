@@ -1,16 +1,15 @@
-"""The flags that state a question, for every command that asks one."""
+"""The flags that say what to compare and how to judge it, and the `Options` that they give."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ArgumentGroup
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
-
-if TYPE_CHECKING:
-    from verifier.model.report import Report
-    from verifier.run.run import Keep
+from verifier.cli.flags import add_cel_flag, add_domain_flag, add_format_flag, add_project_flag, add_time_flag
+from verifier.model.errors import InputError
+from verifier.reading import parse
+from verifier.run.options import Options, one_value_each
 
 
 def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> None:
@@ -38,7 +37,7 @@ def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> No
 def add_target_flags(parser: ArgumentParser) -> _ArgumentGroup:
     sides = parser.add_argument_group("what to compare")
     add_project_flag(sides)
-    sides.add_argument("--domain", metavar="NAME", help="the kind of target; the default is kubernetes")
+    add_domain_flag(sides)
     sides.add_argument("--desired", action="append", metavar="PATH", help="a file, a folder or -; repeats")
     sides.add_argument("--context", metavar="NAME", help="the context to read; the active one is never used")
     sides.add_argument("--kubeconfig", metavar="FILE", help="the default is $KUBECONFIG or ~/.kube/config")
@@ -57,28 +56,25 @@ def add_policy_flags(parser: ArgumentParser, *, timed: bool = True) -> None:
         "--enable", action="append", default=[], metavar="NAME", help="switch an opt-in policy on; repeats"
     )
     rules.add_argument("--disable", action="append", default=[], metavar="NAME[#RULE]", help="switch one off; repeats")
-    rules.add_argument("--cel", metavar="ENGINE", help="cel-expr-python (the default) or cel-python")
+    add_cel_flag(rules)
     if timed:
         add_time_flag(rules)
 
 
 def add_policy_set_flags(parser: ArgumentParser) -> None:
-    """For commands that ask which policies are in force, and verify nothing."""
+    """The flags of commands that need the policies in force, but verify nothing."""
     add_project_flag(parser)
-    parser.add_argument("--domain", metavar="NAME", help="the kind of target; the default is kubernetes")
+    add_domain_flag(parser)
     parser.add_argument("--lock", metavar="FILE", help="the lock, without a project; a project's is verifier.lock")
     add_format_flag(parser)
     add_policy_flags(parser, timed=False)
 
 
-def question_arguments(arguments: Namespace) -> dict[str, Any]:
-    """The flags as keyword arguments for `verifier.verify` or `Options`."""
-    from verifier.run.options import Options, one_value_each
-
+def options_from(arguments: Namespace) -> Options:
     given = {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
     if "target" in given:
-        return given | {"target": one_value_each(given["target"] or (), "--target")}
-    return given | {"plan": None}  # Elsewhere that is the name of a change's plan.
+        given["target"] = one_value_each(given["target"] or (), "--target")
+    return Options(**given)
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -87,37 +83,7 @@ def _setting(text: str) -> tuple[str, Any]:
         raise ArgumentTypeError("write it as KEY=VALUE")
     if not value.startswith(("[", "{")):
         return key, value
-    from verifier.model.errors import InputError
-    from verifier.reading import parse
-
     try:
         return key, parse(f"value: {value}", "--target")[0].value["value"]
     except InputError:
         raise ArgumentTypeError(f"the value of {key} is not a valid list or map") from None
-
-
-def report_for(
-    arguments: Namespace,
-    *,
-    explain: str | bool = False,
-    wait: str | None = None,
-    keep: Keep | None = None,
-    record: bool = True,
-) -> Report:
-    """What `verifier.verify` gives, with progress shown."""
-    from verifier.cli.progress import display
-    from verifier.ledger.recorder import verified
-    from verifier.run.options import Options
-
-    options = Options(**question_arguments(arguments))
-    with display() as shown:
-        return verified(
-            options,
-            record=record,
-            at=arguments.at,
-            explain=explain,
-            wait=wait,
-            progress=shown.progress,
-            waiting=shown.waiting,
-            keep=keep,
-        )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import delivery
+from verifier.formats.report_reader import report_from_json
+from verifier.gates.evidence import open_evidence
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,9 +16,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from verifier.formats.report_reader import report_from_json
-    from verifier.gates.evidence import open_evidence
-
     files = delivery.destinations(arguments, [arguments.file, arguments.project])
     report = report_from_json(open_evidence(arguments.file, None).data, arguments.file)
     page = delivery.page_with_history(report, arguments, files) if arguments.project else None

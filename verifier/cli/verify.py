@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections import deque
-from typing import TYPE_CHECKING
 
 from verifier.cli import delivery
-from verifier.cli.question import add_question_flags, report_for
-
-if TYPE_CHECKING:
-    from verifier.engine.evaluation import Case
+from verifier.cli.progress import display
+from verifier.cli.question import add_question_flags, options_from
+from verifier.engine.evaluation import Case
+from verifier.ledger.recorder import verified
+from verifier.model.report import Report
+from verifier.model.verdict import NOT_PERSISTED
+from verifier.run.run import Keep
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,17 +25,25 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     files = delivery.destinations(arguments, _inputs(arguments), arguments.bundle)
     if arguments.bundle is None:
-        report = report_for(arguments, wait=arguments.wait, keep=None if arguments.wait else _leave_to_collector)
+        report = report_for(arguments, keep=None if arguments.wait else _leave_to_collector)
         return delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
-    last = deque["Case"](maxlen=1)
-    report = report_for(arguments, wait=arguments.wait, keep=last.append)
+    last = deque[Case](maxlen=1)
+    report = report_for(arguments, keep=last.append)
     bundled = delivery.bundle(arguments.bundle, last[0] if last else None, report)
     code = delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
-    return code if bundled else delivery.NOT_PERSISTED
+    return code if bundled else NOT_PERSISTED
+
+
+def report_for(arguments: Namespace, keep: Keep | None) -> Report:
+    options = options_from(arguments)
+    with display() as shown:
+        return verified(
+            options, at=arguments.at, wait=arguments.wait, progress=shown.progress, waiting=shown.waiting, keep=keep
+        )
 
 
 def _leave_to_collector(case: Case) -> None:
-    """Freeing a large case takes a tenth of the run. Held in a cycle, it is skipped by a process that just exits."""
+    """Keeps the case in a reference cycle, so that the process exits without freeing it, which is slow."""
     cycle: list[object] = [case]
     cycle.append(cycle)
 

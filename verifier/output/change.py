@@ -1,15 +1,23 @@
-"""A change's timeline as terminal text."""
+"""Changes and the audit of their records, as terminal text."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from verifier.output.text import plain
+from verifier.output.text import counted, plain_lines, table_lines
 
 Data = Mapping[str, Any]
 
 _LISTED = 20
+_AUDIT_SECTIONS = {
+    "faults": "Damage",
+    "missingEvidence": "Missing evidence",
+    "unfinishedRuns": "Unfinished runs",
+    "spooled": "In the spool",
+    "recordedLate": "Recorded late",
+    "supersessions": "Supersessions",
+}
 
 
 def render_change(change: Data) -> str:
@@ -21,13 +29,35 @@ def render_change(change: Data) -> str:
         keys = ("resource", "path", "message")
         findings = [[each["code"], " ".join(filter(None, map(each.get, keys)))] for each in facts["findings"]]
         lines += _section("findings", findings)
-    return "".join(f"{plain(line)}\n" for line in [*lines, "", change["summary"]])
+    return plain_lines([*lines, "", change["summary"]])
 
 
-def render_changes(changes: Sequence[Data]) -> str:
+def render_changes(listing: Data) -> str:
     keys = ("plan", "environment", "state", "updated", "intent")
-    lines = _table([[each[key] for key in keys] for each in changes])
-    return "".join(f"{plain(line)}\n" for line in lines or ["There are no plans."])
+    lines = _table([[each[key] for key in keys] for each in listing["changes"]])
+    return plain_lines(lines or ["There are no plans."])
+
+
+def render_approval(approval: Data) -> str:
+    return plain_lines(["{plan} is approved by {identity} as {role}, until {expires}.".format_map(approval)])
+
+
+def render_audit(found: Data) -> str:
+    lines: list[str] = []
+    for key, title in _AUDIT_SECTIONS.items():
+        if found[key]:
+            lines += [f"{title}:", *(f"  {entry['message']}" for entry in found[key]), ""]
+    lines += [
+        f"{found['result']}: {counted(found['records'], 'record')} in {found['ledger']}",
+        f"head: {found['head']}",
+    ]
+    if found["checkedHead"] is None:
+        lines += [
+            "Keep the head elsewhere, and pass it as --head next time: only that shows a rewritten or cut-off chain."
+        ]
+    elif not found["faults"]:
+        lines += ["The given head is in the chain."]
+    return plain_lines(lines)
 
 
 def _section(title: str, rows: list[list[str]]) -> list[str]:
@@ -36,8 +66,7 @@ def _section(title: str, rows: list[list[str]]) -> list[str]:
 
 
 def _table(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+    return table_lines(rows, indent="  ")
 
 
 def _detail(step: Data) -> str:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from verifier.output.findings import Row, indented, row_lines, side_rows
 from verifier.output.terminal import paragraphs
-from verifier.output.text import counted, paint, plain
+from verifier.output.text import counted, paint, plain, plain_lines
 from verifier.output.values import ValueFormatter
+from verifier.project.insertion import as_yaml
 
 Json = Mapping[str, Any]
 
@@ -26,6 +28,24 @@ def render_history(findings: Sequence[Json], colour: bool) -> str:
     lines = [line for each in findings for line in _finding(each, colour)]
     heading = paint(f"History ({len(findings):,})", "bold", colour)
     return "\n" + paragraphs([[heading, *indented(lines)]]) if findings else ""
+
+
+def render_drift_decision(data: Json) -> str:
+    lines = [f"Record {data['record']}: {data['decision']} {data['fingerprint']} in {data['environment']}."]
+    if data["decision"] == "deviate":
+        finding = data["finding"]
+        what = f"{finding['path']} = {json.dumps(finding['observed'])}" if finding["path"] else finding["code"]
+        lines.append(f"Excused through {data['expires']}: {what}")
+    elif data["decision"] == "accept":
+        patch = dict(data["patch"])
+        policy = patch.pop("policy", None)
+        lines += ["Change the declaration like this, and verify again:", "", *as_yaml(patch).splitlines()]
+        lines += ["", "Add this to your policies:", "", *as_yaml(policy).splitlines()] if policy else []
+    elif "planFile" in data:
+        lines.append(f"The plan {data['plan']} is in {data['planFile']}. Next: `verifier change approve`.")
+    else:
+        lines.append(f"It stays open. Observe again with `verifier verify {data['environment']}`.")
+    return plain_lines(lines)
 
 
 def _finding(each: Json, colour: bool) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 # GitHub Actions obeys `::` after any indentation. It, Azure Pipelines and TeamCity obey `##word[` anywhere in a line.
@@ -56,3 +57,18 @@ def shortened(text: str, width: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def plain_lines(lines: Iterable[str]) -> str:
+    """The lines as one text, each made safe by `plain`."""
+    return "".join(f"{plain(line)}\n" for line in lines)
+
+
+def padded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The cells of a table, each as wide as the widest in its column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [list(map(str.ljust, row, widths)) for row in rows]
+
+
+def table_lines(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
+    return [(indent + "  ".join(cells)).rstrip() for cells in padded(rows)]

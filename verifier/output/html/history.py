@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,7 +13,9 @@ from verifier.config.packages import package_of
 from verifier.ledger.history import STATES_OF_FINDINGS, drift_over_time, latest_states, list_findings
 from verifier.ledger.store import Ledger, LedgerError, open_ledger
 from verifier.model.errors import InputError
+from verifier.model.report import Report
 from verifier.model.times import format_time
+from verifier.output.html.page import render_html
 from verifier.project.file import Project
 
 Json = dict[str, Any]
@@ -23,6 +26,23 @@ _AUDIT_KEYS = ("missingEvidence", "unfinishedRuns", "recordedLate", "supersessio
 # An audit reads the whole ledger, so the environments of a fleet share one. The page states its time.
 _AUDIT_LIFE = timedelta(seconds=30)
 _audits: WeakKeyDictionary[Project, tuple[datetime, Json]] = WeakKeyDictionary()
+
+
+def render_with_history(report: Report, project_file: str | None) -> str:
+    """The page for one report, with what the project knows of its environment."""
+    try:
+        project = Project.load(project_file)
+        history = history_for(project, str(report.environment))
+        # The page may be shared, and the hint for a mistyped name lists every tenant's environments.
+        message, hint = f"there is no environment `{report.environment}`", project.choices()
+        findings = [
+            replace(each, message=message, next_step="Check the name.") if each.next_step == hint else each
+            for each in report.findings
+        ]
+        report = replace(report, findings=findings)
+    except InputError as error:
+        history = {"problems": [f"The project cannot be read: {each.message}" for each in error.problems]}
+    return render_html(report, history)
 
 
 def history_for(project: Project, environment: str) -> Json | None:

@@ -1,0 +1,72 @@
+"""Decide what is to become of a finding. To reconcile it or to roll back, this also makes the plan."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from verifier.change.plan import Plan, write_plan
+from verifier.change.planner import make_plan, record_plan
+from verifier.change.rollback import plan_rollback
+from verifier.ledger.decisions import check_deviation, expiry_from, finding_to_decide, patch_for, record_decision
+from verifier.ledger.store import Ledger
+from verifier.model.errors import usage_error
+from verifier.project.file import Project
+
+FORMAT = "verifier.drift-decision/v1"
+PLANNED = ("reconcile", "rollback")
+_ONLY_FOR = {"expires": ("deviate",), "transfer_to": ("accept",), "output": PLANNED}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriftDecision:
+    """The arguments of `verifier drift decide`. Raises InputError if they do not go together."""
+
+    fingerprint: str
+    decision: str
+    reason: str
+    environment: str | None = None
+    owner: str | None = None
+    expires: str | None = None
+    transfer_to: str | None = None
+    output: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise usage_error("the reason is empty", "Say why with --reason.")
+        if self.output and os.path.lexists(self.output):
+            raise usage_error(f"{self.output} exists", "Name a new file for the plan.")
+        for flag, decisions in _ONLY_FOR.items():
+            if getattr(self, flag) is not None and self.decision not in decisions:
+                raise usage_error(f"--{flag.replace('_', '-')} is only for {' and '.join(decisions)}", "Leave it out.")
+
+
+def decide_on_finding(
+    asked: DriftDecision, project: Project, ledger: Ledger, warn: Callable[[Sequence[str]], None] = lambda texts: None
+) -> dict[str, Any]:
+    """Records the decision, and returns its document. Raises InputError and LedgerError."""
+    finding = finding_to_decide(ledger, project, asked.fingerprint, asked.environment)
+    terms: dict[str, Any] = {"owner": asked.owner or finding["owner"]}
+    if asked.decision == "deviate":
+        check_deviation(finding)
+        terms["expires"] = expiry_from(asked.expires)
+    elif asked.decision == "accept":
+        terms["patch"] = patch_for(finding, asked.reason, asked.transfer_to)
+    elif asked.decision in PLANNED:
+        plan = _plan_for(asked, finding, project, ledger)
+        file = asked.output or f"{plan.id}.json"
+        write_plan(file, plan)
+        record_plan(ledger, plan)
+        warn(plan.warnings)
+        terms |= {"plan": plan.id, "planFile": file}
+    record = record_decision(ledger, finding, asked.decision, asked.reason, **terms)
+    where = {"record": record.seq, "environment": record.environment, "fingerprint": record.subject}
+    return {"format": FORMAT, **where, **record.body}
+
+
+def _plan_for(asked: DriftDecision, finding: dict[str, Any], project: Project, ledger: Ledger) -> Plan:
+    if asked.decision == "rollback":
+        return plan_rollback(project, finding["environment"], ledger)
+    return make_plan(project, finding["environment"], f"reconcile {finding['name']}: {asked.reason}", ledger)
