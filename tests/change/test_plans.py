@@ -19,11 +19,11 @@ from support.programs import require
 from verifier.change import states
 from verifier.change.approval import valid_approval
 from verifier.change.plan import addressed, read_plan, write_plan
-from verifier.change.planner import approved_render, approved_run
+from verifier.change.planner import approved_run
 from verifier.ledger.store import open_ledger
 from verifier.model.errors import InputError
 from verifier.project.file import Project
-from verifier.run.run import judged
+from verifier.run.entry import judged
 from verifier.signing.trust import load_trust
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas/plan.schema.json").read_text())
@@ -127,19 +127,19 @@ def test_only_a_key_binds_secrets(shop):
     assert shop.plan("guess").render_digest == unbound.render_digest
     shop.configure(secretKeyFile="secret.key")
     bound = shop.plan("bound")
-    assert b"another-one" in approved_render(bound, Project.load())
+    assert b"another-one" in approved_run(bound, Project.load())[1]
     shop.declare(app())
     with pytest.raises(InputError, match="a secret, or the secret key, changed"):
-        approved_render(bound, Project.load())
+        approved_run(bound, Project.load())[1]
 
 
 def test_another_render_or_target_is_refused(shop):
     plan = shop.plan("one")
     with pytest.raises(InputError, match="another target"):
-        approved_render(plan.model_copy(update={"identity": {"uid": "other"}}), Project.load())
+        approved_run(plan.model_copy(update={"identity": {"uid": "other"}}), Project.load())[1]
     shop.declare(app("web:2"))
     with pytest.raises(InputError, match="web changed"):
-        approved_render(plan, Project.load())
+        approved_run(plan, Project.load())[1]
 
 
 def test_what_cannot_be_planned(shop):
@@ -226,7 +226,7 @@ def test_without_git_the_present_secrets_must_be_the_old_ones(shop):
     moved = app("web:2")
     moved[1]["spec"]["template"]["spec"]["containers"][0]["env"].insert(0, {"name": "TOKEN", "value": "neighbour"})
     shop.declare(moved)
-    render = approved_render(shop.plan("back", verb="rollback"), Project.load())
+    render = approved_run(shop.plan("back", verb="rollback"), Project.load())[1]
     assert b"web:1" in render
     assert b"neighbour" not in render
 

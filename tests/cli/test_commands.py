@@ -59,7 +59,7 @@ def test_an_internal_error_exits_70_and_quotes_nothing(tmp_path, monkeypatch, fa
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr("verifier.run.run.evaluate", fail)
+    monkeypatch.setattr("verifier.run.entry.evaluate", fail)
     result = run("verify", *flags(tmp_path, *DRIFTED))
     assert (result.code, result.out) == (70, "")
     assert type(fault).__name__ in result.err

@@ -7,7 +7,8 @@ import pytest
 
 from support.cli import run
 from support.objects import codes, config_map, flags, ignore, served
-from verifier.run.run import Request, answer
+from verifier.run.entry import report_for
+from verifier.run.request import Request
 from verifier.system import plugins
 
 PLUGIN = """
@@ -98,8 +99,8 @@ def install(tmp_path, monkeypatch):
 def test_a_domain_gets_the_differ_and_the_policies(install):
     install()
     sides = {"desired": [{"name": "a", "on": True}], "observed": [{"name": "a", "on": 1}], "domain": "switches"}
-    assert codes(answer(Request(**sides))) == ["changed"]
-    assert answer(Request(**sides, policies=[ignore(paths="$.on")])).verdict.value == "converged"
+    assert codes(report_for(Request(**sides))) == ["changed"]
+    assert report_for(Request(**sides, policies=[ignore(paths="$.on")])).verdict.value == "converged"
 
 
 def test_an_output_an_engine_and_a_command(install):

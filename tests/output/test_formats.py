@@ -138,7 +138,7 @@ def test_a_run_that_dies_replaces_its_files(fault, code, tmp_path, monkeypatch):
     def die(*arguments, **keywords):
         raise fault
 
-    monkeypatch.setattr("verifier.cli.verify.report_for", die)
+    monkeypatch.setattr("verifier.cli.verify.verified", die)
     assert run("verify", f"--output=json={tmp_path / 'out'}").code == code
     assert json.loads((tmp_path / "out").read_text())["verdict"] == "refused"
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verifier.authoring.new_lock import lock_changes, lock_content, lock_text, relocked
+from verifier.model.errors import usage_error
 from verifier.policy.lock import read_lock
 from verifier.project.file import Project
 from verifier.reading import read_file
-from verifier.run.options import Options, policy_request, usage_error
+from verifier.run.environments import environment_request
+from verifier.run.options import Options, policy_request
 from verifier.run.request import Request
 from verifier.system.files import write_atomically
 
@@ -45,5 +47,5 @@ def _what_to_lock(options: Options) -> tuple[str, list[Request], bool]:
             raise usage_error("a project's lock holds what its file says, not paths or flags", next_step)
         return file, [policy_request(options, use_project=False)], False
     project = Project.load(options.project)
-    requests = [project.request(name) for name in project.names] or [policy_request(options)]
+    requests = [environment_request(project, name) for name in project.names] or [policy_request(options)]
     return file or project.lock_file, requests, True

@@ -14,12 +14,14 @@ from verifier.authoring.reproduction import REPRODUCIBLE
 from verifier.authoring.suggestion import default_name, suggest, write
 from verifier.authoring.unexcused import Unexcused
 from verifier.engine.evaluation import Case
+from verifier.formats.inputs import paths_among
+from verifier.model.errors import usage_error
 from verifier.model.report import Report, full_name, is_called
 from verifier.policy.pattern import Reach, parse_pattern
-from verifier.run.inputs import paths_among
-from verifier.run.options import usage_error
+from verifier.run.context import Progress
+from verifier.run.entry import judged
 from verifier.run.request import Request
-from verifier.run.run import Progress, Run, judged
+from verifier.run.run import case_for
 
 _LISTED = 20
 
@@ -53,7 +55,7 @@ def check_policy_name(name: str | None) -> None:
 
 def find_candidates(request: Request, at: datetime | None = None, progress: Progress | None = None) -> Candidates:
     seen: list[Unexcused] = []
-    case = Run(request, progress).case()
+    case = case_for(request, progress)
     report = judged(replace(case, watch=lambda *told: seen.append(Unexcused(*told))), at)
     return Candidates(request, case, report, seen)
 

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from verifier.formats.inputs import as_sources, paths_among
+from verifier.model.errors import usage_error
 from verifier.project.file import Project
-from verifier.run.inputs import as_sources, paths_among
-from verifier.run.options import Options, request_for, usage_error
+from verifier.run.environments import earlier_request
+from verifier.run.options import Options, request_for
 from verifier.run.request import Request
 from verifier.system.revisions import Revision
 
@@ -38,7 +40,7 @@ def preview_requests(
         later = request_for(replace(options, environment=name))
         earlier = request_for(replace(options, environment=name, policies=None, packs=(), enable=(), disable=()))
         if revision:
-            earlier = revision.request(earlier, project, paths_among(as_sources(options.policies)))
+            earlier = earlier_request(revision, earlier, project, paths_among(as_sources(options.policies)))
         elif before:
             earlier = replace(earlier, policies=before)
         pairs.append((earlier, later))

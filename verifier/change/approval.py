@@ -12,17 +12,17 @@ from verifier.change.plan import PLAN_AGAIN, Plan, Time
 from verifier.change.versions import recorded_plan
 from verifier.formats.json_file import as_document
 from verifier.gates.evidence import ATTESTER
+from verifier.ledger.store import Ledger, Record
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.freshness import is_in_future
 from verifier.model.times import format_time, parse_time
 from verifier.policy.validation import Strict, validated
 from verifier.signing import envelope as envelopes
+from verifier.signing.trust import Trust
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
 
-    from verifier.ledger.store import Ledger, Record
-    from verifier.signing.trust import Trust
 
 PREDICATE_TYPE = "urn:drift-verifier:approval:v1"
 _APPROVE = "Have it approved with `verifier change approve`."
@@ -91,7 +91,7 @@ def sign_approval(
 def valid_approval(
     plan: Plan, records: Iterable[Record], trust: Trust | None, at: datetime, executor: str | None
 ) -> Approval:
-    """The newest that holds. Only what is signed counts, and under today's trust file. Raises InputError."""
+    """The newest approval whose signature and terms hold under the present trust file. Raises InputError."""
     refuse_unmet(plan)
     if trust is None:
         raise no_trust_file()

@@ -1,4 +1,4 @@
-"""Whether what a plan changes has arrived. That the environment has converged does not show it."""
+"""Check that each planned change reached the target. Ignore rules can hide a missing one from the verdict."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _OR_ACCEPT = "If that is intended, record it with `verifier change accept`."
 def with_shortfalls(
     report: Report, plan: Plan, domain: Domain, sightings: Sequence[Sighting], leftovers: Sequence[Pair]
 ) -> Report:
-    """A copy of the report, with a finding for each planned change that it would let pass undone."""
+    """A copy of the report, with a finding for each planned change that is missing but would not be reported."""
     resources = {each.id: replace(each, findings=list(each.findings)) for each in report.resources}
     for id, finding in (*_not_arrived(plan, domain, sightings), *map(_left_over, leftovers)):
         findings = resources.setdefault(id, ResourceReport(*id)).findings
@@ -39,7 +39,7 @@ def with_shortfalls(
 
 
 def _not_arrived(plan: Plan, domain: Domain, sightings: Sequence[Sighting]) -> Iterator[tuple[ResourceId, Finding]]:
-    """A rule that did not excuse the old value tells it from the new one, and is trusted."""
+    """Only differences that were already excused in the plan are checked. Any other rule rejects the old value."""
     planned = {(one.resource, each.path): each for one in plan.changes for each in one.differences if each.excused_by}
     for now in sightings:
         change = planned.get((now.resource, now.finding.path))
@@ -56,7 +56,7 @@ def _not_arrived(plan: Plan, domain: Domain, sightings: Sequence[Sighting]) -> I
 
 
 def _has_arrived(change: FieldChange, now: Sighting, domain: Domain) -> bool:
-    """The value is not the declared one. It may have been, until someone whom the rule allows wrote over it."""
+    """Whether the planned value seems to have been applied, and then changed by a writer that the rule allows."""
     if change.newly_declared is False:
         return True
     if change.code == "added":
@@ -71,7 +71,7 @@ def _has_arrived(change: FieldChange, now: Sighting, domain: Domain) -> bool:
 
 
 def _is_qualified(declared: Any, observed: Any) -> bool:
-    """The declared reference, with a mirror before it or a digest after it."""
+    """Whether the observed value is the declared reference, with a mirror before it or a digest after it."""
     is_text = isinstance(declared, str) and isinstance(observed, str)
     return is_text and (observed.startswith(f"{declared}@") or observed.partition("@")[0].endswith(f"/{declared}"))
 
@@ -84,13 +84,12 @@ def _left_over(pair: Pair) -> tuple[ResourceId, Finding]:
 
 
 def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) -> Selection | None:
-    """The domain's policies for a read-back, told what the plan changes. What the user chose for one of them stands."""
+    """Enables the domain's read-back policies for what the plan changes, unless the user has chosen otherwise."""
     chosen = run.library.selection
     settled = {*chosen.enable, *chosen.disable, *(each.name for each in run.library.own)}
-    names = [name for name in capability(run.domain, SupportsPlans).change_policies if name not in settled]
-    used = {
-        id for id, users in capability(run.domain, SupportsPlans).dependants(run.declaration.entries).items() if users
-    }
+    plans = capability(run.domain, SupportsPlans)
+    names = [name for name in plans.change_policies if name not in settled]
+    used = {id for id, users in plans.dependants(run.declaration.entries).items() if users}
     ids = {full_name(id): id for id in used}
     places = [
         (ids[one.resource], _fields(each.path), each.code == "added")
@@ -99,7 +98,7 @@ def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) 
         for each in one.differences
         if not each.stays
     ]
-    # What was declared since the last verified plan may be live already, and still not loaded.
+    # A value declared since the last verified plan may be live already, although no workload has loaded it yet.
     places += [(id, fields, False) for id, fields in redeclared(earlier, plan.version) if id in used]
     changes = [
         id._asdict() | {"fields": fields} | ({"removedAt": format_time(started)} if removed else {})
@@ -109,7 +108,7 @@ def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) 
 
 
 def _fields(path: str | None) -> list[str]:
-    """Up to the first list. None, for the whole object, if the path cannot be read."""
+    """The field names of the path, up to its first list. An unreadable path gives none: the whole object."""
     try:
         steps = parse_pattern(path or "$").steps
     except ValueError:

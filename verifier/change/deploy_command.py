@@ -1,4 +1,4 @@
-"""The user's own deploy command: what it is handed, and what is kept of it."""
+"""Run the user's deploy command, hand it the approved render, and mask its arguments for the ledger."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class DeployCommand:
     context: Mapping[str, str]
 
     def check(self) -> None:
-        """A slip of the hand should not use up an approved plan."""
+        """Refuses a mistyped command before it starts, because an approved plan can be run only once."""
         if not self.argv:
             raise InputError(Problem("no command is given", "Put your deploy command after `--`.", code="bad-usage"))
         problems = []
@@ -65,7 +65,7 @@ class DeployCommand:
         return [name + equals + MASK if equals else masked_text(program), *map(_shown_argument, arguments)]
 
     def run(self, render_path: str) -> int:
-        """Its exit code, or minus the signal that ended it. Its output may hold secrets, so it is only passed on."""
+        """Returns the exit code, or the negated signal. The output may hold secrets, so it is never recorded."""
         values = {**self.context, "render": render_path}
         placeholders = {f"{{{name}}}": value for name, value in values.items()}
         withheld = {f"VERIFIER_{name.upper()}" for name in (*NAMES, "key_passphrase")}
@@ -82,7 +82,7 @@ class DeployCommand:
             try:
                 return process.wait()
             except KeyboardInterrupt:
-                process.wait()  # It has the signal too, and a deployer that is killed leaves its locks behind.
+                process.wait()  # The command got the signal too. Killing it would leave its locks behind.
                 raise
 
 
@@ -113,7 +113,7 @@ def _in_memory(render: bytes, stack: ExitStack) -> str | None:
             os.fchmod(file.fileno(), 0o400)
             file.write(render)
             file.flush()
-            # Not /dev/fd: a script's children need not inherit the descriptor.
+            # A path in /dev/fd would not work for a script's children, which may not inherit the descriptor.
             path = f"/proc/{os.getpid()}/fd/{file.fileno()}"
             if os.path.samestat(os.stat(path), os.fstat(file.fileno())):
                 return path

@@ -13,7 +13,7 @@ from verifier.model.report import Report, full_name
 from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Pair
 from verifier.policy.path import Item, Path
-from verifier.run.run import judged
+from verifier.run.entry import judged
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Sighting:
     """One difference, with what a report leaves out."""
 
     finding: Finding
-    """For an excused one, the finding that it would have been."""
+    """For an excused difference, this is the finding that it would have been without the rule."""
     pair: Pair
     path: Path
     excused_by: Ignorer | None
@@ -32,12 +32,12 @@ class Sighting:
 
     @property
     def is_platforms(self) -> bool:
-        """A shipped rule shows it to be the work of the platform, such as an autoscaler."""
+        """Whether a shipped rule shows that the platform made it, as an autoscaler does."""
         return self.excused_by is not None and self.excused_by.policy.shipped
 
     @property
     def written_by(self) -> str | None:
-        """Changes with each write, also where the value is hidden or is the same again."""
+        """The field's managers and their times. This shows a new write even if the value is hidden or the same."""
         writes = (f"{each['name']} at {each['time']}" for each in self.finding.cited("manager"))
         return ", ".join(sorted(writes)) or None
 
@@ -64,7 +64,7 @@ def sightings_in(case: Case) -> tuple[Report, list[Sighting]]:
 
 
 def declared_at(value: Any, path: Path) -> Any:
-    """What a version of an object holds there, or ABSENT. Positions shift, so a list without keys is given whole."""
+    """The value at the path, or ABSENT. A list without keys is returned whole, since its items may have moved."""
     for step in path:
         if isinstance(step, str):
             value = value.get(step, ABSENT) if isinstance(value, dict) else ABSENT

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verifier.change.plan import Plan, write_plan
-from verifier.change.planner import make_plan, record_plan
+from verifier.change.planner import make_plan, save_plan
 from verifier.change.rollback import plan_rollback
 from verifier.ledger.decisions import check_deviation, expiry_from, finding_to_decide, patch_for, record_decision
 from verifier.ledger.store import Ledger
@@ -58,7 +58,7 @@ def decide_on_finding(
         plan = _plan_for(asked, finding, project, ledger)
         file = asked.output or f"{plan.id}.json"
         write_plan(file, plan)
-        record_plan(ledger, plan)
+        save_plan(ledger, plan)
         warn(plan.warnings)
         terms |= {"plan": plan.id, "planFile": file}
     record = record_decision(ledger, finding, asked.decision, asked.reason, **terms)

@@ -57,7 +57,7 @@ class Forecast:
         return _field_change(seen.finding).model_copy(update=after | details)
 
     def _excused(self, seen: Sighting) -> FieldChange | None:
-        """An ignore rule speaks of what others do to a field. Applying writes the field all the same."""
+        """An ignore rule excuses what others do to a field, but a deployment may still overwrite that field."""
         code, is_new = seen.finding.code, self._is_newly_declared(seen)
         if code == "added":
             is_written = is_new or (seen.is_in_replaced_list() and not seen.is_platforms)
@@ -80,9 +80,8 @@ def changes_in(
 ) -> list[ObjectChange]:
     pairs, differences = [*pairs, *leftovers], differences | {pair.id: [_removal(pair)] for pair in leftovers}
     declared = [pair.desired for pair in pairs if pair.desired]
-    users = capability(case.domain, SupportsPlans).dependants(
-        [*declared, *(copy for pair in pairs for copy in pair.observed)]
-    )
+    observed = [copy for pair in pairs for copy in pair.observed]
+    users = capability(case.domain, SupportsPlans).dependants([*declared, *observed])
     return [
         ObjectChange(
             resource=full_name(id),
@@ -112,12 +111,12 @@ def unapproved(differences: Differences, sightings: Sequence[Sighting], approved
 def _is_unchanged(then: FieldChange | None, now: FieldChange) -> bool:
     if then is None or (then.code, digest(then.before)) != (now.code, digest(now.before)):
         return False
-    # A hidden value looks the same after an edit.
+    # A masked value looks the same after an edit, so its writers are compared instead.
     return not hides_something(now.before) or then.written_by in (None, now.written_by)
 
 
 def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[ObjectChange], *, back: bool) -> Iterator[Obstacle]:
-    """`back` as in `SupportsPlans.one_way`."""
+    """The changes that cannot be undone. With `back`, those that stand in the way of this rollback."""
     changed = {change.resource: change for change in changes}
     for pair in pairs:
         if (change := changed.pop(full_name(pair.id), None)) and change.action != "keep":
@@ -136,7 +135,7 @@ def risk_of(changes: Sequence[ObjectChange], one_way: bool) -> Risk:
 
 
 def _is_difference(finding: Finding) -> bool:
-    """Health is no part of a diff. What could not be compared is, since it may change."""
+    """Findings about health are left out. A field that could not be compared counts, since it may change."""
     if finding.cited("check") or "readiness" in finding.code:
         return False
     return finding.verdict in (Verdict.DRIFT, Verdict.UNKNOWN)

@@ -1,4 +1,4 @@
-"""Records of what has already happened. The world will not wait for the ledger, so writing them never raises."""
+"""Record the steps of a run. They have already happened, so a failed write is spooled and never raises."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from verifier.ledger.store import Draft, Ledger, LedgerError, Record
 from verifier.model.errors import InputError
 
 LATE = "late-outcome"
-"""What a run reports after someone has closed it. It is kept, and moves nothing."""
+"""The kind of record that a run writes after someone has closed it. It does not change the plan's state."""
 
 
 @dataclass

@@ -60,9 +60,9 @@ class FieldChange(Strict):
     after: Any
     cost: str | None
     stays: bool = False
-    """Nothing declared it and no deploy tool wrote it, so applying leaves it."""
+    """Whether a deployment leaves the field as it is, because nothing declared it and no deploy tool wrote it."""
     excused_by: str | None = None
-    """The rule for which `verify` does not report it."""
+    """The ignore rule that keeps `verify` from reporting this difference."""
     newly_declared: bool | None = None
     """Whether the declaration changed there; null if the ledger cannot tell."""
     written_by: str | None = None
@@ -72,7 +72,7 @@ class ObjectChange(Strict):
     resource: str
     action: Literal["create", "update", "remove", "keep", "unknown"]
     cost: str | None
-    """The highest of its fields'; null where no policy states one."""
+    """The highest cost among its fields, or null if no policy states one."""
     differences: list[FieldChange]
     dependants: list[str]
 
@@ -152,7 +152,7 @@ class Plan(Strict):
     domain: str
     target: dict[str, str]
     identity: dict[str, str]
-    """The part of `target` that tells it from every other."""
+    """The keys of `target` that identify it."""
     window: Window | None
     executor: str | None
     render_digest: str
@@ -175,12 +175,12 @@ class Plan(Strict):
         return [each for each in self.prerequisites if not each.met]
 
     def to_json(self) -> dict[str, Any]:
-        """A key that a stored plan lacks is not added, or its digest would no longer hold."""
+        """Keys that a stored plan lacks are left out, because adding them would change its digest."""
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
 def addressed(plan: Plan) -> Plan:
-    """With the digest of its content, as a reader will see that."""
+    """The plan with its digest, computed from the JSON that a reader will parse."""
     content = as_document(plan.model_dump(mode="json", by_alias=True), "<plan>").value
     return plan_from(content | {"digest": _content_digest(content)})
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verifier.change import impact, states
 from verifier.change.differences import Sighting, sightings_in
@@ -27,18 +27,19 @@ from verifier.change.versions import plans_that_were, version_of
 from verifier.config.packages import unmet_prerequisites
 from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
+from verifier.ledger.store import Ledger
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.identity import unpinned
 from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 from verifier.project.file import Project
+from verifier.run.entry import report_for
+from verifier.run.environments import environment_request
 from verifier.run.observation import refuse_to_replace_other_files
-from verifier.run.run import Request, Run, answer
+from verifier.run.request import Request
+from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
-
-if TYPE_CHECKING:
-    from verifier.ledger.store import Ledger
 
 UNBOUND = "secrets are not bound: with no `secretKeyFile`, a secret or masked value may change after the approval"
 
@@ -55,7 +56,7 @@ class Terms:
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    """A declaration against a live, identified target."""
+    """The result of comparing a declaration with a live, identified target."""
 
     run: Run
     case: Case
@@ -66,16 +67,12 @@ class Survey:
 
 
 def make_plan(project: Project, environment: str, intent: str, ledger: Ledger, terms: Terms | None = None) -> Plan:
-    """Raises InputError. It records nothing."""
+    """Reads the target and returns a plan, without recording it. Raises InputError."""
     return freeze(project, survey(live_request(project, environment)), intent, ledger, terms or Terms())
 
 
-def record_plan(ledger: Ledger, plan: Plan) -> None:
-    save_plan(ledger, plan, None)
-
-
-def save_plan(ledger: Ledger, plan: Plan, file: str | None) -> None:
-    """A file that cannot be written uses up no id, and an id that is taken replaces no file."""
+def save_plan(ledger: Ledger, plan: Plan, file: str | None = None) -> None:
+    """Records the plan and writes its file in one transaction, so that if either fails, neither happens."""
     with ledger.writing() as tx:
         if list(tx.records(kind=states.PLANNED, subject=plan.id, limit=1)):
             raise usage_error(f"the ledger already has a plan {plan.id}", "Choose another --id.")
@@ -86,7 +83,7 @@ def save_plan(ledger: Ledger, plan: Plan, file: str | None) -> None:
 
 
 def read_back_request(plan: Plan, project: Project) -> Request:
-    """The live question about what the plan applies: for a rollback, the earlier version. Raises InputError."""
+    """The request that compares the live target with what the plan applies. Raises InputError."""
     request = live_request(project, plan.environment)
     if plan.rollback is None:
         return request
@@ -116,7 +113,7 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
     render = capability(domain, SupportsPlans).export(
         [value for entry in now.case.declaration.entries if (value := capability(domain, SupportsPlans).reveal(entry))]
     )
-    now.run.reconnect()  # The change may add kinds.
+    now.run.reconnect()  # The change may add kinds, which only a new connection discovers.
     return now.run, render
 
 
@@ -133,7 +130,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def live_request(project: Project, environment: str) -> Request:
-    request = project.request(environment)
+    request = environment_request(project, environment)
     if not request.question.target:
         raise _unidentified(environment, "it names none")
     return replace(request, observed=None, complete=False)
@@ -181,7 +178,7 @@ def freeze(
     one_way = list(impact.obstacles(case, pairs, changes, back=False))
     blocking = list(impact.obstacles(case, pairs, changes, back=True)) if rollback else []
     last = next(plans_that_were("applied", ledger, environment, seen.identity), None)
-    # A source's own digest may cover masked values.
+    # A source's digest is left out, because masked values could be guessed from it.
     sources = [{key: each[key] for key in each if key != "digest"} for each in case.declaration.sources]
     content: dict[str, Any] = {
         "format": FORMAT,
@@ -219,13 +216,13 @@ def freeze(
 
 
 def prerequisites(project: Project, seen: Survey, terms: Terms) -> Iterator[Prerequisite]:
-    """Each kind of prerequisite is yielded here. One that is not `met` stops the approval and the run."""
+    """Every prerequisite of a plan. One that is not `met` stops the approval and the run."""
     question = seen.run.request.question
-    if "package" in question.desired:  # A rollback has none: it does not wait for an upgrade.
+    if "package" in question.desired:  # A rollback names no package, so it never waits for an upgrade.
         for name, detail in unmet_prerequisites(project, str(question.environment)):
             yield Prerequisite(name=name, met=False, detail=detail)
     for name in dict.fromkeys(terms.requires):
-        yield _converged_now(project.request(name))
+        yield _converged_now(environment_request(project, name))
 
 
 def _converged_now(request: Request) -> Prerequisite:
@@ -233,7 +230,7 @@ def _converged_now(request: Request) -> Prerequisite:
     name, target = str(request.question.environment), request.question.target
     if request.observed is not None and not target:
         return Prerequisite(name=name, met=False, detail="it has no target, so there is no live observation")
-    report = answer(replace(request, observed=None, complete=False))
+    report = report_for(replace(request, observed=None, complete=False))
     verdict, observation = report.verdict.value, report.observation
     if observation.get("source") != "live":
         return Prerequisite(name=name, met=False, verdict=verdict, detail=f"{verdict}, with no live observation")

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from verifier.change import states
 from verifier.change.plan import RedactedObject, Version
 from verifier.change.versions import plans_that_were
 from verifier.engine.evaluation import Case
+from verifier.ledger.store import Ledger
 from verifier.model.sides import Entry, Pair, ResourceId
 from verifier.run.run import Run
 
-if TYPE_CHECKING:
-    from verifier.ledger.store import Ledger
-
 
 class Earlier(NamedTuple):
-    """The versions of which something may be live, the latest first."""
+    """The earlier versions that may still have parts on the target, the latest first."""
 
     versions: list[Version]
     is_complete: bool
-    """The oldest was verified or accepted. Otherwise something may be live that the ledger never saw."""
+    """Whether the oldest was verified or accepted. If not, the target may hold things that the ledger never saw."""
 
 
 def earlier_versions(ledger: Ledger, environment: str, identity: Mapping[str, str]) -> Earlier:
@@ -41,7 +39,7 @@ def dropped_objects(earlier: Earlier, version: Version) -> list[RedactedObject]:
 
 
 def redeclared(earlier: Earlier, version: Version) -> Iterator[tuple[ResourceId, list[str]]]:
-    """Each entry of a top-level map that an earlier version declared otherwise."""
+    """The entries of top-level maps, such as `data`, whose declared value differs from an earlier version's."""
     now = {tuple(each.id): each.value for each in version.objects}
     for old in (each for before in earlier.versions for each in before.objects):
         for field, new in now.get(tuple(old.id), {}).items():
@@ -50,13 +48,13 @@ def redeclared(earlier: Earlier, version: Version) -> Iterator[tuple[ResourceId,
 
 
 def leftovers(run: Run, case: Case, dropped: Sequence[RedactedObject]) -> list[Pair]:
-    """Those that are live or cannot be read, as orphans. They are asked for by name, whatever the scope."""
+    """The dropped objects that still exist or cannot be read, as orphans. Each is read by name, whatever the scope."""
     if not dropped:
         return []
     entries = [Entry(ResourceId(*each.id), each.value, notes=dict(each.notes)) for each in dropped]
     declaration = replace(case.declaration, entries=[*case.declaration.entries, *entries])
     observation = case.domain.observe(case.question, declaration, set(), run.tools)
-    # A domain may correct an id while it pairs, so the dropped ones are told by what is not declared now.
+    # A domain may change an id while it pairs, so an object counts as dropped if no present declaration pairs to it.
     kept = {pair.id for pair in case.domain.pair(case.declaration, observation, case.question).pairs if pair.desired}
     return [
         replace(pair, desired=None, gap=None if pair.observed else pair.gap)

@@ -59,7 +59,7 @@ def _observed(declared: list[ResourceReport]) -> dict[str, int]:
 
 
 def _is_live(resource: ResourceReport) -> bool:
-    """What a gap or an absence gives is about the whole object, and so has no path."""
+    """An object that is missing or unreadable has a finding without a path."""
     whole = {each.code for each in resource.findings if not each.path}
     return not (whole | {each.code for each in resource.excused if not each.path}) & _UNSEEN
 
@@ -69,7 +69,7 @@ def _effect(change: ObjectChange, resource: ResourceReport | None, report: Repor
     if any(each.verdict in (Verdict.UNKNOWN, Verdict.REFUSED) for each in [*report.findings, *findings]):
         return "unknown"
     if resource is None:
-        # A dropped object was asked for by name. Any other may be gone, or only out of sight.
+        # A dropped object was read by name, so it is known to be gone. Any other may only be out of scope.
         return "as-planned" if any(each.newly_declared for each in change.differences) else "not-seen"
     excused = any(fingerprint_cited(each, report) for each in resource.excused)
     staying = {each.path for each in change.differences if each.stays}

@@ -1,4 +1,4 @@
-"""Make an earlier version whole again, with the values that its plan withheld."""
+"""Rebuild an earlier version for a rollback, filling in the secret values that its plan left out."""
 
 from __future__ import annotations
 
@@ -12,16 +12,20 @@ from typing import Any
 from verifier.change.plan import RedactedObject, Version
 from verifier.domain.base import Domain, Tools
 from verifier.domain.capabilities import SupportsPlans, capability
+from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, ResourceId
 from verifier.project.file import Project
-from verifier.run.inputs import documents_of
-from verifier.run.run import Request, Run, declared
+from verifier.run.desired import declared
+from verifier.run.environments import environment_request
+from verifier.run.request import Request
+from verifier.run.run import Run
 from verifier.secrets.masks import shown_value
 from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
+from verifier.system.revisions import Revision
 
 PRESENT = "present"
 GET_SECRETS = "Fetch that version's git revision, put its secrets back into the sources, or plan a new change instead."
@@ -53,12 +57,13 @@ def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
     if secrets_from == PRESENT:
         run = Run(replace(request, keep_written=True))
         return _revealed(run.domain, run.declaration)
-    from verifier.system.revisions import Revision
-
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
         file = Revision(secrets_from, project.folder).copy_to(Path(folder), project.file)
-        then, domain = Project.load(file).request(str(request.question.environment)), plugins.new_domain(request.domain)
-        # Not live: the target that the old project file names must not be contacted.
+        then, domain = (
+            environment_request(Project.load(file), str(request.question.environment)),
+            plugins.new_domain(request.domain),
+        )
+        # These tools are offline, because the target that the old project file names must not be contacted.
         tools = Tools(Sealer(keeps_written=True))
         return _revealed(domain, declared(domain, then, tools))
 
@@ -91,7 +96,7 @@ def _counterpart(stored: Any, donor: Any, path: Sequence[str | int]) -> Any:
 
 
 def _position(stored: list[Any], donor: list[Any], index: int) -> int:
-    """Items move between versions, and a neighbour's secret must never be taken."""
+    """Where the item stands in the donor's list. Items move between versions, so the index alone could be another's."""
 
     def names(items: list[Any]) -> list[Any]:
         return [each.get("name") if isinstance(each, dict) else None for each in items]

@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from verifier.change.plan import Plan, Return
 from verifier.change.planner import Survey, Terms, freeze, how_they_differ, live_request, survey
 from verifier.change.restoration import GET_SECRETS, PRESENT, restored_request
 from verifier.change.versions import recorded_plan
+from verifier.ledger.store import Ledger
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import Project
-from verifier.run.run import Request, Run
-
-if TYPE_CHECKING:
-    from verifier.ledger.store import Ledger
+from verifier.run.context import RunContext
+from verifier.run.request import Request
 
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
@@ -29,9 +27,9 @@ def plan_rollback(
     intent: str = "",
     terms: Terms | None = None,
 ) -> Plan:
-    """Raises InputError. It records nothing, and needs no working render of the present sources."""
+    """Returns the plan without recording it, even if the present sources do not render. Raises InputError."""
     request = live_request(project, environment)
-    domain = Run(request).domain
+    domain = RunContext(request).domain
 
     def here(state: str) -> Iterator[Plan]:
         for plan_id in [each.subject for each in ledger.records(state, environment, newest_first=True)]:

@@ -29,8 +29,9 @@ from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import Report
 from verifier.model.verdict import NOT_PERSISTED, Verdict
 from verifier.project.file import Project
-from verifier.run.entry import Waiting, settled
-from verifier.run.run import Run, refusal
+from verifier.run.entry import Waiting, refusal, settled
+from verifier.run.environments import environment_request
+from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
 from verifier.signing.trust import Trust, load_trust
 
@@ -53,10 +54,10 @@ def run_plan(
     warn: Callable[[str], None] = lambda text: None,
 ) -> Outcome:
     """Raises InputError or LedgerError only while nothing has run."""
-    command = DeployCommand(argv, context_of(project.request(plan.environment).question, plan.id))
+    command = DeployCommand(argv, context_of(environment_request(project, plan.environment).question, plan.id))
     command.check()
     trust = load_trust(project.trust) if project.trust else None
-    with ledger.writing() as tx:  # Before the slow part, and for a write, so that a spooled end of a run counts.
+    with ledger.writing() as tx:  # This early check opens for writing, which first adds any spooled records.
         _admit(plan, tx, trust)
     _check_prerequisites(plan, project)
     run, render = _approved_run(plan, project, ledger, applying=True)
@@ -91,7 +92,7 @@ def verify_again(
 
 
 def close_run(plan: Plan, ledger: Ledger, reason: str) -> Outcome:
-    """Needs neither the sources nor the target, which may be why the run never ended."""
+    """Ends an interrupted run. It reads neither the sources nor the target, since they may be what is broken."""
     reason = _recordable(reason)
     with ledger.writing() as tx:
         states.advance(tx, plan.id, plan.environment, states.ABANDONED, {"reason": reason})
@@ -142,7 +143,7 @@ def _admit(plan: Plan, reader: states.Reader, trust: Trust | None) -> Approval:
 
 
 def _refuse_outdated(plan: Plan, reader: states.Reader, planned: Record) -> None:
-    """The approver saw a diff against what ran before. A rollback also names the run that it undoes."""
+    """Refuses a plan if another has run since it was made, because its approver saw a diff that no longer holds."""
     kinds = (states.APPLY_STARTED,) if plan.rollback else (states.APPLIED, states.FAILED)
     for last in list(reader.records(kinds, plan.environment, newest_first=True, limit=1)):
         if last.seq > planned.seq:
@@ -151,7 +152,7 @@ def _refuse_outdated(plan: Plan, reader: states.Reader, planned: Record) -> None
 
 
 def _check_prerequisites(plan: Plan, project: Project) -> None:
-    """They held when the plan was made, which may be long ago."""
+    """Checks the prerequisites again, since the plan may have been made long ago."""
     if not plan.prerequisites:
         return
     terms = planner.Terms(requires=[each.name for each in plan.prerequisites if each.name in project.names])
@@ -165,15 +166,14 @@ def _check_prerequisites(plan: Plan, project: Project) -> None:
 
 
 def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: bool = False) -> tuple[Run, bytes]:
-    """Its declaration and policies are read now, so that the command cannot change what it is judged by."""
+    """The declaration and the policies are read now, so that the deploy command cannot change how it is judged."""
     run, render = planner.approved_run(plan, project, ledger if applying else None)
     starts = [each.time for each in ledger.records(states.APPLY_STARTED, subject=plan.id)]
     earlier = earlier_versions(ledger, plan.environment, plan.identity)
     selection = change_selection(plan, run, earlier, min(starts, default=datetime.now(UTC)))
-    run.request = with_deviations(replace(run.request, selection=selection), ledger)
-    if run.request.deviations or selection:
-        del run.library
-        _ = run.library
+    request = with_deviations(replace(run.request, selection=selection), ledger)
+    if request.deviations or selection:
+        run.change_policies(request)
     return run, render
 
 
@@ -192,7 +192,7 @@ def _start(plan: Plan, approval: Approval, command: DeployCommand, run: Run) -> 
 
 
 def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | None) -> tuple[Report, Report]:
-    """The report on the environment, and the same with what the plan demands beyond that."""
+    """Returns the environment's report, and a copy that also has findings for planned changes that are missing."""
     latest: list[Report] = []
 
     def judge(case: Case) -> Report:
@@ -216,7 +216,7 @@ def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | No
 
 
 def _mark(plan: Plan, run: Run) -> dict[str, str] | None:
-    """A rollback is not judged by the project's files."""
+    """What to record of the desired files. A rollback records nothing, as it is not compared with them."""
     return None if plan.rollback else desired_mark(run.request)
 
 
@@ -238,7 +238,7 @@ def _has_arrived(report: Report, facts: dict[str, Any]) -> bool:
 
 
 def _exit_code(report: Report) -> int:
-    """2 would say that nothing ran."""
+    """A refused read-back exits as unknown, because exit code 2 means that nothing was run."""
     return (Verdict.UNKNOWN if report.verdict is Verdict.REFUSED else report.verdict).exit_code
 
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
+from verifier.ledger.store import Draft, Record
 from verifier.model.errors import InputError, Problem
-
-if TYPE_CHECKING:
-    from verifier.ledger.store import Draft, Record
 
 PLANNED = "planned"
 APPROVED = "approved"
@@ -38,7 +36,7 @@ TRANSITIONS: Mapping[str | None, tuple[str, ...]] = {
 }
 STATES = tuple(state for state in TRANSITIONS if state)
 IN_PROGRESS = (APPLY_STARTED, APPLIED, FAILED, VERIFICATION_STARTED)
-"""A plan in one of these holds its environment."""
+"""While a plan is in one of these states, no other plan can run on its environment."""
 
 
 class Reader(Protocol):
@@ -59,7 +57,7 @@ class Writer(Reader, Protocol):
 
 
 def steps(records: Iterable[Record]) -> list[Record]:
-    """Those of one plan's records that moved it on. One that comes from a spool after its run was closed does not."""
+    """The records of one plan that changed its state. A spooled record that arrives after a close changes nothing."""
     taken: list[Record] = []
     for record in records:
         if record.kind in TRANSITIONS[taken[-1].kind if taken else None]:
@@ -97,8 +95,6 @@ def check(reader: Reader, plan_id: str, environment: str, state: str) -> None:
 
 
 def advance(tx: Writer, plan_id: str, environment: str, state: str, body: Mapping[str, Any]) -> Record:
-    from verifier.ledger.store import Draft
-
     check(tx, plan_id, environment, state)
     return tx.append(Draft(state, environment, plan_id, dict(body)))
 

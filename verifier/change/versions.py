@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from verifier.change.plan import Plan, RedactedObject, Version, plan_from
 from verifier.engine.evaluation import declaration_digest
 from verifier.formats.entries import StoredOpaque
+from verifier.ledger.store import Ledger
 from verifier.model.opaque import Unknowable
 from verifier.model.sides import Declaration, Entry
 from verifier.secrets.masks import shown_value
 from verifier.secrets.sealer import Sealer
 
-if TYPE_CHECKING:
-    from verifier.ledger.store import Ledger
-
 
 def version_of(declaration: Declaration, sealer: Sealer) -> Version:
     """Whatever a finding would mask is withheld too, such as a password in a variable or the checksum of a Secret."""
-    # A plan keeps only the shown details, and a rollback must give the same binding from those.
+    # The binding covers the masked details, because a rollback has only those to compute it from.
     declaration = replace(declaration, details=shown_value(declaration.details))
     bound = sealer.seal(declaration_digest(declaration, sealer.key_id).encode()).mac if sealer.durable else None
     objects = [_redacted(entry) for entry in declaration.entries]
@@ -33,7 +31,7 @@ def recorded_plan(ledger: Ledger, plan_id: str) -> Plan | None:
 
 
 def plans_that_were(state: str, ledger: Ledger, environment: str, identity: Mapping[str, str]) -> Iterator[Plan]:
-    """Those that reached the state on this target, the latest first."""
+    """The plans that reached the state on this target, the latest first."""
     for plan_id in [each.subject for each in ledger.records(kind=state, environment=environment, newest_first=True)]:
         if (plan := recorded_plan(ledger, plan_id)) and plan.identity == identity:
             yield plan

@@ -11,11 +11,12 @@ from verifier.cli import console
 from verifier.cli.change_steps import ledger_of
 from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.ledger.store import LedgerError
+from verifier.model.errors import usage_error
 from verifier.model.verdict import NOT_PERSISTED
 from verifier.output.change import render_approval
 from verifier.output.plan import plan_lines
 from verifier.project.file import Project
-from verifier.run.options import duration_from, usage_error
+from verifier.run.options import duration_from
 from verifier.signing.keys import load_key
 from verifier.signing.trust import load_trust
 

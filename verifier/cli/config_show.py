@@ -9,9 +9,10 @@ from dataclasses import replace
 from verifier.cli import console
 from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.config.effective import effective, render_of
+from verifier.model.errors import usage_error
 from verifier.output.config import render_effective
 from verifier.output.json_report import dump_json
-from verifier.run.options import policy_request, usage_error
+from verifier.run.options import policy_request
 from verifier.system.files import write_atomically
 
 

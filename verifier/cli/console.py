@@ -105,6 +105,6 @@ def show(report: Report, format: str) -> int:
 
 
 def refuse(error: InputError, format: str) -> int:
-    from verifier.run.run import refusal
+    from verifier.run.entry import refusal
 
     return show(refusal(error), format)

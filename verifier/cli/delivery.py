@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from verifier.engine.evaluation import Case
     from verifier.model.report import Report
 
-from verifier.run.run import refusal
-from verifier.system.plugins import output, outputs
+from verifier.run.entry import refusal
+from verifier.system import plugins
 
 
 class Destination(NamedTuple):
@@ -39,7 +39,7 @@ def add_output_flags(parser: ArgumentParser) -> None:
 
 def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str | None = None) -> list[Destination]:
     """The files to write. They are checked first, so that a typo raises InputError before any work is done."""
-    output(arguments.format)
+    plugins.output(arguments.format)
     found = [_destination(each) for each in arguments.output]
     taken = [each for each in inputs if each]
     for format, file in found + ([Destination("json", bundle)] if bundle else []):
@@ -123,7 +123,9 @@ def _write(report: Report, files: list[Destination], page: str | None = None) ->
         try:
             # Metrics hold no observed value, and an exporter reads them under its own account.
             write_atomically(
-                file, page if page and format == "html" else output(format)(report), private=format != "prometheus"
+                file,
+                page if page and format == "html" else plugins.output(format)(report),
+                private=format != "prometheus",
             )
         except InputError as error:
             _note_unwritten(error)
@@ -137,7 +139,7 @@ def _destination(text: str) -> Destination:
     if file in ("", "-"):
         next_step = "Write it like `--output junit=report.xml`. For standard output, use --format."
         raise InputError(Problem(f"--output takes FORMAT=FILE, not `{text}`", next_step, code="bad-usage"))
-    output(format)
+    plugins.output(format)
     return Destination(format, file)
 
 
@@ -155,7 +157,7 @@ def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
     files = [Destination("json", file) for file in flags.bundle if file]
     asked = [Destination(*text.partition("=")[::2]) for text in flags.output if text]
     try:
-        shown = written = set(outputs())
+        shown = written = set(plugins.outputs())
     except BaseException:  # A plugin is broken, so the formats are not known and each one is accepted.
         shown, written = {"json"}, {each.format for each in asked}
     files += [each for each in asked if each.format in written and each.file not in ("", "-")]

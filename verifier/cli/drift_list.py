@@ -10,9 +10,10 @@ from verifier.ledger.drift import DriftFilter, list_drift
 from verifier.ledger.findings import UNRESOLVED
 from verifier.ledger.history import STATES_OF_FINDINGS
 from verifier.ledger.store import LedgerError, open_ledger
+from verifier.model.errors import usage_error
 from verifier.output.drift import render_drift
 from verifier.project.file import Project
-from verifier.run.options import duration_from, usage_error
+from verifier.run.options import duration_from
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -16,12 +16,12 @@ from verifier.fleet.rounds import outcomes
 from verifier.fleet.rows import summary
 from verifier.fleet.selection import chosen
 from verifier.formats.report_reader import report_from_json
-from verifier.model.errors import InputError
+from verifier.model.errors import InputError, usage_error
 from verifier.model.times import as_utc
 from verifier.model.verdict import NOT_PERSISTED, Verdict
 from verifier.output.fleet import refused_fleet, render_fleet
 from verifier.project.file import Project
-from verifier.run.options import duration_from, time_from, usage_error
+from verifier.run.options import duration_from, time_from
 
 _TIMEOUT = timedelta(minutes=5)
 _EXCLUSIVE = (("every", "at"), ("every", "from_ledger"), ("scheduler", "from_ledger"))
@@ -67,7 +67,7 @@ def run(arguments: Namespace) -> int:
         started = time.monotonic()
         try:
             _round(arguments)
-        except InputError as error:  # The project may be in the middle of an edit, or the scheduler of a restart.
+        except InputError as error:  # The next round may work: the project may be half edited, or the scheduler down.
             refuse(error, arguments.format, one_line=True)
     return code
 

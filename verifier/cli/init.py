@@ -9,11 +9,12 @@ from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
 from verifier.cli.question import add_target_flags
+from verifier.model.errors import usage_error
 from verifier.output.capture import new_environment_to_json, render_new_environment
 from verifier.project.file import FILE_NAME, locate
 from verifier.run.found_sources import NamedSources, desired_settings
 from verifier.run.new_environment import add_environment, as_written
-from verifier.run.options import stated, usage_error
+from verifier.run.options import stated
 
 
 def configure(parser: ArgumentParser) -> None:

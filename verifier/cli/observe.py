@@ -15,9 +15,9 @@ from verifier.output.capture import export_summary, render_export, render_snapsh
 from verifier.output.summary import first_few
 from verifier.reading.collector import collector_paused
 from verifier.run.capture import Capture, capture
+from verifier.run.entry import judged
 from verifier.run.observation import least_access, refuse_to_replace_other_files
 from verifier.run.options import request_for
-from verifier.run.run import judged
 from verifier.system.files import write_atomically
 
 

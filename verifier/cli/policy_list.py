@@ -10,8 +10,8 @@ from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.output.policy import POLICIES_FORMAT, render_inventory
 from verifier.policy.library import Library
 from verifier.policy.lock import Lock
+from verifier.run.context import RunContext
 from verifier.run.options import policy_request
-from verifier.run.run import Run
 from verifier.system.plugins import policy_packs
 
 
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
 
 def library_and_lock(arguments: Namespace) -> tuple[Library, Lock | None]:
     """A wrong `enable` or `disable` is only a warning here, because the list shows how to correct it."""
-    run = Run(policy_request(options_from(arguments)))
-    library = run.read_library(strict=False)
+    context = RunContext(policy_request(options_from(arguments)))
+    library = context.read_library(strict=False)
     console.warn(map(str, library.faulty_choices))
-    return library, run.lock
+    return library, context.lock

@@ -8,8 +8,9 @@ from verifier.authoring.sources import policy_paths
 from verifier.authoring.suite import run_suite
 from verifier.cli import console
 from verifier.cli.flags import add_cel_flag, add_format_flag, add_project_flag
+from verifier.model.errors import usage_error
 from verifier.output.policy import render_suite, suite_to_json
-from verifier.run.options import stated, usage_error
+from verifier.run.options import stated
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from dataclasses import fields
 from typing import Any
 
 from verifier.cli.flags import add_cel_flag, add_domain_flag, add_format_flag, add_project_flag, add_time_flag
-from verifier.model.errors import InputError
+from verifier.model.errors import InputError, one_value_each
 from verifier.reading import parse
-from verifier.run.options import Options, one_value_each
+from verifier.run.options import Options
 
 
 def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> None:

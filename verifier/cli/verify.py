@@ -12,7 +12,7 @@ from verifier.engine.evaluation import Case
 from verifier.ledger.recorder import verified
 from verifier.model.report import Report
 from verifier.model.verdict import NOT_PERSISTED
-from verifier.run.run import Keep
+from verifier.run.entry import Keep
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,16 +25,16 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     files = delivery.destinations(arguments, _inputs(arguments), arguments.bundle)
     if arguments.bundle is None:
-        report = report_for(arguments, keep=None if arguments.wait else _leave_to_collector)
+        report = _verify(arguments, keep=None if arguments.wait else _leave_to_collector)
         return delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
     last = deque[Case](maxlen=1)
-    report = report_for(arguments, keep=last.append)
+    report = _verify(arguments, keep=last.append)
     bundled = delivery.bundle(arguments.bundle, last[0] if last else None, report)
     code = delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
     return code if bundled else NOT_PERSISTED
 
 
-def report_for(arguments: Namespace, keep: Keep | None) -> Report:
+def _verify(arguments: Namespace, keep: Keep | None) -> Report:
     options = options_from(arguments)
     with display() as shown:
         return verified(

@@ -9,7 +9,8 @@ from typing import Any
 
 from verifier.config import NOT_LIVE
 from verifier.config.packages import normalization_for
-from verifier.run.options import Options, policy_request, usage_error
+from verifier.model.errors import usage_error
+from verifier.run.options import Options, policy_request
 from verifier.secrets.key import read_key
 from verifier.secrets.sealer import Sealer
 from verifier.upgrade import binding, records

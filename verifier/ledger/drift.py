@@ -11,13 +11,13 @@ from verifier.ledger import history
 from verifier.ledger.backlog import with_backlog
 from verifier.ledger.findings import UNRESOLVED
 from verifier.ledger.store import Ledger
+from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import is_called
 from verifier.model.sides import ResourceId
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
 from verifier.project.file import Project
-from verifier.run.options import usage_error
 
 _TREND = timedelta(days=90)
 

@@ -16,7 +16,7 @@ Json = Mapping[str, Any]
 
 
 def render_drift(findings: Sequence[Json], states: Mapping[str, Json | None], colour: bool) -> str:
-    """The states are shown too, since an empty list is no verdict."""
+    """Each environment's latest verdict is shown too, because an empty list does not mean converged."""
     latest = [
         plain(f"{name}: {state['verdict']} as of {state['seenAt']}" if state else f"{name}: never verified")
         for name, state in states.items()

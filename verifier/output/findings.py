@@ -28,7 +28,7 @@ class Row(NamedTuple):
 def finding_lines(
     finding: Finding, *, colour: bool = False, full: bool = False, next_step: bool = True, resource: str | None = None
 ) -> list[str]:
-    """Safe to print, without line ends. Unless `full`, long values are cut, with a pointer to explain `resource`."""
+    """Lines that are safe to print. Unless `full`, long values are cut, and a hint names `explain` for `resource`."""
     values = ValueFormatter(full=full)
     rows = side_rows(finding.code, finding.desired, finding.observed, values)
     for cited in finding.evidence:
@@ -85,7 +85,7 @@ def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row
 
 
 def read_rows(read: Mapping[str, Any], values: ValueFormatter) -> list[Row]:
-    """What an expression read."""
+    """A row for each value that an expression read."""
     return labelled("read", [line for name, value in read.items() for line in _reading(name, value, values)])
 
 

@@ -27,7 +27,7 @@ def render_junit(report: Report) -> str:
     summary = heading_lines(report, False) + closing_lines(report)
     SubElement(suite, "system-out").text = _without_attachments("\n".join(summary))
     indent(root)
-    # In ASCII, it is the same document whatever the encoding of the stream.
+    # The document is ASCII, so the encoding of the stream cannot change it.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
 
 
@@ -46,5 +46,5 @@ def _add_case(suite: Element, classname: str, name: str, findings: list[Finding]
 
 
 def _without_attachments(text: str) -> str:
-    """Jenkins and GitLab attach the file that such a mark names."""
+    """Breaks up attachment marks in users' text, since Jenkins and GitLab would attach the file that one names."""
     return text.replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")

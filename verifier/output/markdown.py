@@ -47,7 +47,7 @@ def render_markdown(report: Report) -> str:
 
 
 def _block(lines: list[str]) -> str:
-    """Bounded, so that one huge value cannot push out the rest."""
+    """Its size is limited, so that one huge value cannot push the other findings out of the comment."""
     kept = [_line(line) for line in lines[:_MAX_LINES]]
     while sum(map(_size, kept)) > _BLOCK_BYTES:
         kept.pop()

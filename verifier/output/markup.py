@@ -1,4 +1,4 @@
-"""Users' text in Markdown. In code, nothing is a link, a mention or HTML."""
+"""Quote users' text as Markdown code, so that none of it can become a link, a mention or HTML."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ _REMARKS = {"remove": "only if the deploy command prunes", "keep": "applying lea
 
 
 def plan_lines(plan: Plan) -> list[str]:
-    """Safe to print."""
+    """The plan as lines that are safe to print."""
     needs = plan.rollback_needs
     where = [f"{key} {value}" for key, value in plan.identity.items() if key != "server"]
     rows = [
@@ -68,7 +68,7 @@ def _change(change: ObjectChange) -> Iterator[str]:
 
 
 def _sides(change: FieldChange) -> list[str]:
-    """Long values are shown from where they part."""
+    """The values before and after. Long ones are shown from the place where they start to differ."""
     texts = [json.dumps(side) for side in (change.before, change.after)]
     shared = next(
         (at for at, (one, other) in enumerate(zip(*texts, strict=False)) if one != other), min(map(len, texts))

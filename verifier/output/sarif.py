@@ -35,7 +35,7 @@ def render_sarif(report: Report) -> str:
     answered = not any(finding.verdict in (Verdict.UNKNOWN, Verdict.REFUSED) for _, finding in found)
     run = {
         "tool": {"driver": driver},
-        # One environment's upload must not close the alerts of another.
+        # Each environment has its own id, so that its upload does not close the alerts of another.
         "automationDetails": {"id": f"verifier/{_escaped(report.environment or 'default', safe='')}/"},
         "invocations": [{"executionSuccessful": answered}],
         "properties": {"verdict": report.verdict.value, "counts": report.counts},
@@ -60,7 +60,7 @@ def _result(subject: str, finding: Finding, fallback: str, seen: Counter[str]) -
     return {
         "ruleId": plain(finding.code),
         "level": "error",  # A warning would let a check pass.
-        # Single braces mark placeholders.
+        # Braces are doubled, because SARIF takes single ones for placeholders.
         "message": {form: text.replace("{", "{{").replace("}", "}}") for form, text in message.items()},
         "locations": [{"physicalLocation": place, "logicalLocations": [{"fullyQualifiedName": plain(subject)}]}],
         "partialFingerprints": fingerprints | ({"verifier/v1": identity} if finding.fingerprint else {}),
@@ -69,7 +69,7 @@ def _result(subject: str, finding: Finding, fallback: str, seen: Counter[str]) -
 
 
 def _fallback_file(report: Report) -> str:
-    """GitHub shows no result without a file, and an orphan has none."""
+    """GitHub hides a result that has no file, so one is supplied even for an orphan, which was never declared."""
     return _file_in(cited for resource in report.resources for cited in resource.evidence) or "verifier.yaml"
 
 

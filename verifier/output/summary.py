@@ -30,7 +30,7 @@ def heading_lines(report: Report, colour: bool) -> list[str]:
 
 def tally(report: Report) -> str:
     if not report.resources:
-        # Commands that verify nothing refuse in these words too.
+        # The wording must also suit refusals from commands that verify nothing.
         refused = report.verdict is Verdict.REFUSED
         return f"{counted(len(report.findings), 'problem')} to fix first" if refused else "nothing was verified"
     counts = report.counts
@@ -41,7 +41,7 @@ def tally(report: Report) -> str:
 
 
 def run_findings(report: Report) -> list[Finding]:
-    """The report's own findings. An empty report always has one, for formats in which no finding means green."""
+    """The findings about the whole run. An empty report gets one, since some formats show no findings as green."""
     if report.resources or any(each.verdict is not Verdict.PENDING for each in report.findings):
         return report.findings
     empty = Finding("nothing-declared", Verdict.UNKNOWN, "nothing was verified", "Check the desired source.")

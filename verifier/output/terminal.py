@@ -41,7 +41,7 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
 
 
 def namer(report: Report) -> Callable[[ResourceId], str]:
-    """Names as `explain` takes them, with the group only where two resources need it."""
+    """Names resources as `explain` accepts them, adding the group only where two names would be the same."""
     uses = Counter((each.kind, each.namespace, each.name) for each in report.resources)
     return lambda id: full_name(id, group=uses[id[1:]] > 1)
 
@@ -76,7 +76,7 @@ class _Writer:
 
 
 def _groups(report: Report) -> list[list[ResourceReport]]:
-    """Each resource alone, but for many that are unknown for one and the same cause."""
+    """Each resource is its own group, except that many which are unknown for the same cause share one."""
     by_cause: dict[Hashable, list[ResourceReport]] = defaultdict(list)
     for index, resource in enumerate(report.resources):
         if resource.verdict is not Verdict.CONVERGED:

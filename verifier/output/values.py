@@ -36,7 +36,7 @@ class ValueFormatter:
         return self._limited([self._cut(line) for line in _block(value)])
 
     def pair(self, desired: Any, observed: Any) -> tuple[str, str]:
-        """Both on one line each."""
+        """The two values, each on one line."""
         left, right = _json(desired), _json(observed)
         if left != right and unicodedata.normalize("NFKC", left) == unicodedata.normalize("NFKC", right):
             left, right = json.dumps(desired, default=str), json.dumps(observed, default=str)
@@ -61,7 +61,7 @@ class ValueFormatter:
         start = max(_shared_start(left, right) - _CONTEXT, 0)
         end = max(_shared_start(left[start:][::-1], right[start:][::-1]) - _CONTEXT, 0)
         left, right = left[start : len(left) - end], right[start : len(right) - end]
-        if len(left) + len(right) > _MAX_MATCHED_LINES:  # matching takes quadratic time
+        if len(left) + len(right) > _MAX_MATCHED_LINES:  # Matching takes quadratic time.
             shared = _shared_start(left, right)
             yield "..."
             yield from self._replacement(left[shared:], right[shared:])
@@ -81,7 +81,7 @@ class ValueFormatter:
             yield from self._limited(lines, MAX_LINES // 3)
 
     def _cut(self, text: str, opposite: str = "") -> str:
-        """Keeps the place where the text first departs from its opposite."""
+        """Shortens the text, but keeps the place where it first differs from the other side's."""
         if self.full or len(text) <= WIDTH:
             return text
         self.was_cut = True

@@ -66,7 +66,7 @@ def _project(config: pytest.Config) -> Path | None:
 
 def _mentions_our_format(file: Path) -> bool:
     try:
-        content = file.read_bytes().replace(b"\0", b"")  # UTF-16 too
+        content = file.read_bytes().replace(b"\0", b"")  # Without its zero bytes, UTF-16 matches too.
     except OSError:
         return False
     return b"verifier/" in content or b"PolicyTest" in content or b"GateTest" in content

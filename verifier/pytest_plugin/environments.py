@@ -87,7 +87,7 @@ class _ReportItem(pytest.Item):
 
 
 class RunItem(_ReportItem):
-    """What belongs to no resource."""
+    """The test for findings about the whole run, which belong to no resource."""
 
     def runtest(self) -> None:
         for warning in self.report.warnings:

@@ -17,7 +17,7 @@ from verifier.output.text import plain
 
 Value = TypeVar("Value")
 
-# Findings of the whole run that cast no doubt on a resource's own evidence. Any other one does.
+# These findings about the whole run leave each resource's own evidence valid. Every other one invalidates it.
 _ABOUT_OTHER_RESOURCES = ("scope-not-listed",)
 
 
@@ -39,7 +39,7 @@ def guarded(work: Callable[[], Value]) -> Value:
 
 
 def doubts(report: Report) -> list[Finding]:
-    """Why nothing may be concluded about any one resource."""
+    """The findings about the whole run that make the verdict of every single resource unreliable."""
     return [finding for finding in report.findings if finding.code not in _ABOUT_OTHER_RESOURCES]
 
 

@@ -24,7 +24,7 @@ _OUR_HEADING = re.compile(rb"""^(\xef\xbb\xbf|\{)?["']?apiVersion["']?: *["']?ve
 
 
 def is_ours(file: Path) -> bool:
-    """A faulty file of ours counts too: left out, its tests would be missed in silence."""
+    """Whether it is a verifier test file. One that does not parse counts, or its tests would be skipped in silence."""
     try:
         return any(_is_our_document(document.value) for document in read_file(file))
     except InputError:

@@ -55,7 +55,7 @@ class _Assertions:
         raise NotImplementedError
 
     def __bool__(self) -> bool:
-        """So that `assert verify(...)` cannot pass by accident."""
+        """True only if converged, so that `assert verify(...)` cannot pass by accident."""
         return self.verdict is Verdict.CONVERGED
 
     def assert_converged(self) -> None:
@@ -67,7 +67,7 @@ class _Assertions:
             raise self._unmet(f"expected {verdict}, but it is {self.verdict}")
 
     def assert_finding(self, code: str, *, path: str | None = None) -> Finding:
-        """Gives the first with this code, and with this path as the report prints it."""
+        """Returns the first finding with this code and, if given, this path as the report prints it."""
         for finding in self.findings:
             if finding.code == code and path in (None, finding.path):
                 return finding
@@ -128,7 +128,7 @@ class ResourceResult(_Assertions):
 
     @property
     def verdict(self) -> Verdict:
-        """Where the report rejects its evidence, that is the verdict, whatever the comparison showed."""
+        """If the report rejects its evidence, that decides the verdict, whatever the comparison showed."""
         return worst(finding.verdict for finding in self.findings)
 
     @property

@@ -11,12 +11,12 @@ from verifier.domain.capabilities import SupportsFolders, capability
 from verifier.engine.evaluation import Case
 from verifier.formats.export import write_export
 from verifier.formats.snapshot import Snapshot, snapshot_to_json
+from verifier.model.errors import usage_error
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict, worst
+from verifier.run.context import Progress
 from verifier.run.observation import observing_run, shortcomings
-from verifier.run.options import usage_error
 from verifier.run.request import Request
-from verifier.run.run import Progress
 from verifier.secrets.key import local_key
 
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from verifier.model.errors import usage_error
 from verifier.reading import read_file
 from verifier.run.new_environment import as_written
-from verifier.run.options import stated, usage_error
+from verifier.run.options import stated
 
 _HELMFILES = ("helmfile.yaml", "helmfile.yml", "helmfile.yaml.gotmpl", "helmfile.d")
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")

@@ -11,8 +11,8 @@ from verifier.authoring.domains import domain_of
 from verifier.authoring.lint.diagnostics import Diagnostic
 from verifier.authoring.lint.linter import Linter
 from verifier.authoring.sources import policy_paths
+from verifier.model.errors import usage_error
 from verifier.reading import find_files, read_all
-from verifier.run.options import usage_error
 from verifier.system import plugins
 
 

@@ -1,4 +1,4 @@
-"""What the ledger and the package say about one environment, for the HTML page. Nothing of any other."""
+"""What the ledger and the package say about one environment, for the HTML page. No other environment is named."""
 
 from __future__ import annotations
 
@@ -33,20 +33,25 @@ def render_with_history(report: Report, project_file: str | None) -> str:
     try:
         project = Project.load(project_file)
         history = history_for(project, str(report.environment))
-        # The page may be shared, and the hint for a mistyped name lists every tenant's environments.
-        message, hint = f"there is no environment `{report.environment}`", project.choices()
-        findings = [
-            replace(each, message=message, next_step="Check the name.") if each.next_step == hint else each
-            for each in report.findings
-        ]
-        report = replace(report, findings=findings)
+        if report.environment not in project.names:
+            report = _without_other_names(report)
     except InputError as error:
         history = {"problems": [f"The project cannot be read: {each.message}" for each in error.problems]}
     return render_html(report, history)
 
 
+def _without_other_names(report: Report) -> Report:
+    """A project refuses a name that it lacks by listing every tenant's environments, and the page may be shared."""
+    message = f"there is no environment `{report.environment}`"
+    findings = [
+        replace(each, message=message, next_step="Check the name.") if each.code == "bad-usage" and each.file else each
+        for each in report.findings
+    ]
+    return replace(report, findings=findings)
+
+
 def history_for(project: Project, environment: str) -> Json | None:
-    """None for a name that the project lacks. What cannot be read is named in `problems`."""
+    """Returns None if the project has no such environment. Whatever cannot be read is listed in `problems`."""
     try:
         settings = project.environment(environment)
     except InputError:
@@ -62,7 +67,7 @@ def history_for(project: Project, environment: str) -> Json | None:
                 if ledger.exists():
                     history["audit"] = _audit(ledger, project, environment)
                     history |= _recorded(ledger, project, environment)
-        except (LedgerError, InputError, LookupError, TypeError, ValueError):  # A damaged record has any shape.
+        except (LedgerError, InputError, LookupError, TypeError, ValueError):  # A damaged record may have any shape.
             history["problems"].append("The ledger cannot be read. Run `verifier audit`.")
     return history
 
@@ -95,7 +100,7 @@ def _change(ledger: Ledger, project: Project, plan: Json) -> Json:
 
 
 def _audit(ledger: Ledger, project: Project, environment: str) -> Json:
-    """Damage and the spool are the whole ledger's, and their messages may name anyone: only the fact is passed on."""
+    """Messages about damage and the spool may name other tenants, so the page only says whether there are any."""
     if project not in _audits or datetime.now(UTC) - _audits[project][0] > _AUDIT_LIFE:
         found = audit(ledger)
         _audits[project] = datetime.now(UTC), found

@@ -21,7 +21,7 @@ _SCRIPTS = ("elements", "lists", "model", "portfolio", "environment", "resource"
 
 
 class Page:
-    """Takes environments in any order. Of each it keeps only the text that the page will hold."""
+    """Collects environments in any order. To save memory, it keeps only the JSON text of each."""
 
     def __init__(self) -> None:
         self._environments: list[tuple[str, Verdict, str]] = []
