@@ -10,8 +10,6 @@ from datetime import timedelta
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from verifier.domain import capabilities as can
-from verifier.domain.capabilities import Translation as Translation
 from verifier.model.finding import Finding
 from verifier.model.sides import Declaration, Entry, Observation, Pairing
 from verifier.secrets.sealer import Sealer
@@ -56,20 +54,7 @@ class Tools:
     """The parameters of the policy of that name, as the user has set them. Empty unless it is in force."""
 
 
-class Domain(
-    can.SupportsFolders,
-    can.SupportsConcealment,
-    can.SupportsVocabulary,
-    can.SupportsPlatforms,
-    can.SupportsSchemas,
-    can.SupportsAttribution,
-    can.SupportsSetup,
-    can.SupportsTemplates,
-    can.SupportsImport,
-    can.SupportsPolicyTests,
-    can.SupportsPlans,
-    ABC,
-):
+class Domain(ABC):
     """One kind of target. An instance serves one run, so it may keep a connection.
 
     A subclass may also define any member of the protocols in `verifier.domain.capabilities`.
