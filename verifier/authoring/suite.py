@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.authoring import coverage
-from verifier.authoring.domains import domain_of
 from verifier.authoring.expectations import names_of
 from verifier.authoring.policy_tests import read_tests, sibling_of
 from verifier.authoring.runner import ScenarioOutcome, run_test
+from verifier.authoring.sources import domain_of
 from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.finding import CheckResult
 from verifier.policy.formats import Normalization

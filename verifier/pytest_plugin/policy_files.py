@@ -51,8 +51,8 @@ class PolicyFile(pytest.File):
         self._project = project
 
     def collect(self) -> Iterator[pytest.Item]:
-        from verifier.authoring.domains import domain_of
         from verifier.authoring.policy_tests import read_tests
+        from verifier.authoring.sources import domain_of
 
         try:
             if any(

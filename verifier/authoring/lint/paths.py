@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from verifier.authoring.domains import domain_of
 from verifier.authoring.lint.diagnostics import Diagnostic
 from verifier.authoring.lint.linter import Linter
-from verifier.authoring.sources import policy_paths
+from verifier.authoring.sources import domain_of, policy_paths
 from verifier.model.errors import usage_error
 from verifier.reading import find_files, read_all
 from verifier.system import plugins
