@@ -30,10 +30,8 @@ def is_own_output(file: Path) -> bool:
         return False
     if file.name.startswith(".verifier-") or ".verifier-spool" in file.parts or _is_our_stream(file):
         return True
-    with (
-        suppress(OSError),
-        open(str(file).removesuffix("-journal"), "rb") as stream,
-    ):
+    # SQLite's journal exists only during a write, and is ours if its database is.
+    with suppress(OSError), open(str(file).removesuffix("-journal"), "rb") as stream:
         start = stream.read(_BYTES_READ)
         return bool(_JSON.match(start) or _OTHERS.match(start))
     return False
