@@ -36,10 +36,10 @@ from verifier.model.verdict import Verdict
 from verifier.project.file import Project
 from verifier.run.entry import report_for
 from verifier.run.environments import environment_request
-from verifier.run.observation import refuse_to_replace_other_files
 from verifier.run.request import Request
 from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
+from verifier.system.files import refuse_to_replace_other_files
 
 UNBOUND = "secrets are not bound: with no `secretKeyFile`, a secret or masked value may change after the approval"
 

@@ -9,16 +9,16 @@ from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
 from verifier.cli.question import add_question_flags, options_from
+from verifier.formats.envelope import SNAPSHOT
 from verifier.formats.snapshot import snapshot_text
 from verifier.model.verdict import Verdict
 from verifier.output.capture import export_summary, render_export, render_snapshot, snapshot_summary
 from verifier.output.summary import first_few
 from verifier.reading.collector import collector_paused
-from verifier.run.capture import Capture, capture
+from verifier.run.capture import Capture, capture, least_access
 from verifier.run.entry import judged
-from verifier.run.observation import least_access, refuse_to_replace_other_files
 from verifier.run.options import request_for
-from verifier.system.files import write_atomically
+from verifier.system.files import refuse_to_replace_other_files, write_atomically
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
         console.write_result(role, arguments.format, itemgetter("role"), one_line=True)
         return 0
     if arguments.export is None:
-        refuse_to_replace_other_files(arguments.output)
+        refuse_to_replace_other_files(arguments.output, SNAPSHOT.mark, SNAPSHOT.noun)
     with collector_paused():
         with display() as shown:
             read = capture(request, shown.progress, create_key=arguments.export is None)

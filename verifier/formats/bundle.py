@@ -7,11 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from verifier.formats.entries import StoredEntry, StoredOpaque
-from verifier.formats.envelope import BUNDLE
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Strict
 
-FORMAT = BUNDLE.name  # TRANSITION
 Mark = Annotated[list[int], Field(min_length=2, max_length=2)] | None
 
 

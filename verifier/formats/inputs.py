@@ -18,7 +18,6 @@ from verifier.reading.files import gave_any
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document
 """A file, a folder, `-` for standard input, or an object itself."""
 
-RENDER_MARK = RENDER.mark  # TRANSITION
 _EMPTY = {
     "observed": ("there is nothing in it", "not-an-observation"),
     "policies": ("there is no policy in it", "invalid-policy"),

@@ -143,11 +143,6 @@ class Project:
         more = [self.path(each) for name in self.names for each in self.environment(name).policies]
         return list(dict.fromkeys(self.policies + more))
 
-    def request(self, name: str) -> Any:  # TRANSITION
-        from verifier.run.environments import environment_request
-
-        return environment_request(self, name)
-
     def choices(self) -> str:
         if not self.names:
             return "Add one with `verifier init`."

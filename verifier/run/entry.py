@@ -110,9 +110,3 @@ def _is_settled(report: Report) -> bool:
     differs = any(each.code in (*FIELD_CODES, "missing-live") and not each.cited("check") for each in findings)
     failed = not differs and any(each.code == "failed" for each in findings)
     return failed or report.verdict in (Verdict.CONVERGED, Verdict.REFUSED)
-
-
-def ask(*given, **how):  # TRANSITION
-    from verifier.ledger.recorder import verified
-
-    return verified(*given, **how)

@@ -121,11 +121,3 @@ class Run(RunContext):
     def _defaults(self, entries: Sequence[Entry]) -> list[str]:
         rules = self.tools.normalization({entry.id.group for entry in entries})
         return [value for rule in rules for value in rule.defaults.values() if isinstance(value, str)]
-
-
-def __getattr__(name: str) -> Any:  # TRANSITION
-    from verifier.run import entry
-
-    if name not in ("answer", "judged", "refusal", "Keep", "Explain"):
-        raise AttributeError(name)
-    return getattr(entry, "report_for" if name == "answer" else name)

@@ -1,4 +1,4 @@
-"""Write a file whole, or not at all."""
+"""Write a file whole or not at all, and never over a file of another kind."""
 
 from __future__ import annotations
 
@@ -26,6 +26,18 @@ def write_atomically(path: str | os.PathLike[str], data: str | bytes, *, private
         reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         message, next_step = f"it cannot be written: {reason.lower()}", "Check the folder and its permissions."
         raise InputError(Problem(message, next_step, os.fspath(path), code="unwritable-file")) from None
+
+
+def refuse_to_replace_other_files(path: str, mark: str, noun: str) -> None:
+    """A mistyped -o must not overwrite a manifest, a kubeconfig or the secret key. Our own files start with `mark`."""
+    start = b""
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as stream:
+                start = stream.read(200)
+    if start and mark.encode() not in start:
+        next_step = "Name another file, or remove this one."
+        raise InputError(Problem(f"this file exists and is not a {noun}", next_step, path, code="bad-usage"))
 
 
 def _replace(path: Path, content: bytes, private: bool) -> None:

@@ -110,11 +110,3 @@ def _stop_group(leader: int) -> None:
     if hasattr(os, "killpg"):
         with suppress(OSError):
             os.killpg(leader, signal.SIGKILL)
-
-
-def __getattr__(name: str) -> object:  # TRANSITION
-    if name != "git_revision":
-        raise AttributeError(name)
-    from verifier.system.revisions import git_revision
-
-    return git_revision

@@ -71,11 +71,6 @@ class Revision:
         self._top = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()
         self._commit = self._git("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").decode().strip()
 
-    def request(self, *given):  # TRANSITION
-        from verifier.run.environments import earlier_request
-
-        return earlier_request(self, *given)
-
     def documents(self, paths: Sequence[str]) -> list[Document]:
         """The documents under these paths at this revision. A path that did not exist then is skipped."""
         files = {file: blob for path in paths for file, blob in self._files(path).items()}
