@@ -22,7 +22,7 @@ variables:
       || related('ServiceAccount', resource.namespace, variables.account).all(account,
         !has(account.automountServiceAccountToken) || account.automountServiceAccountToken)
 rules:
-  # Admission leaves no field owner. So if no default class was observed, a class name without an owner is taken to be its doing.
+  # Admission writes after ownership is recorded, so a class with no owner is the best evidence where no class was seen.
   - name: default-storage-class
     match: {group: "", kind: PersistentVolumeClaim}
     paths: ["$.spec.storageClassName"]
@@ -63,7 +63,7 @@ rules:
     match: *pod
     paths: ["$.spec.priority", "$.spec.preemptionPolicy"]
     codes: [added]
-    # Admission refuses any values but those of the PriorityClass, so it is enough that priorityClassName is compared.
+    # Admission refuses values other than the class's, and the class's name is compared by itself.
     when: >-
       has(observed.spec.priorityClassName)
       || (difference.key == 'priority' ? difference.observed == 0 : difference.observed == 'PreemptLowerPriority')
@@ -175,6 +175,6 @@ rules:
       - "$.metadata.labels['topology.k8s.io/zone']"
       - "$.metadata.labels['topology.k8s.io/region']"
     codes: [added]
-    # The scheduler's binding records no field owner. If there is an owner, somebody wrote the field into the Pod.
+    # A binding records no owner. With one, somebody wrote the field into the Pod.
     when: has(observed.spec.nodeName) && size(difference.managers) == 0
     reason: Binding a Pod sets its node, and copies that node's zone and region

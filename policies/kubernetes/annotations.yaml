@@ -144,7 +144,7 @@ params:
     - k8up.io/file-extension
     - stash.appscode.com/backup-
     - stash.appscode.com/schedule
-  # Whole keys that the list above would match, but that controllers write back as status.
+  # Whole keys that would be caught, but that controllers write back as status.
   harmless:
     - ingress.kubernetes.io/backends
     - ingress.kubernetes.io/firewall-rule
@@ -192,20 +192,20 @@ params:
     - viz.linkerd.io/tap-enabled
     - downscaler/original-replicas
     - volumes.kubernetes.io/controller-managed-attach-detach
-  # No list of keys can be complete, so words in a key count too. These are regular expressions for the key in lower case.
+  # The lists above will always be short, so words count too. These are regular expressions for a key in lower case.
   # Words of a switch that stops something when it is on
   stopping: >-
     paus|suspen[ds]|hibernat|freez|frozen|fenc(ed|ing)|quiesc|maintenance|unmanaged|disabl|skip|ignor|exclu[ds]|bypass|detach|dry-?run|opt-?out|do-?not-?|(^|[^a-z])(no|stop|stopped|halt|halted|hold|lock|locked|sleep|shutdown|offline)([^a-z]|$)
   # Words of a switch that is on unless somebody turns it off
   running: reconcil|driftdetection|(^|[^a-z])(managed?|management|sync|prune|active)([^a-z]|$)
-  # Words for things that an annotation may control
+  # What an annotation may steer
   topics: back-?up|snapshot|scrap(e|ing)|(^|[^a-z])(logs?|logging|metrics|monitor|monitoring|enabled?)([^a-z]|$)
   # Words of a setting. Controllers use them in their bookkeeping too, so they count only where a person may have written them.
   settings: >-
     ^(admission|retry|timeout|balancer|resize)[.]|password.*/|/.*(inject([^e]|$)|whitelist|privileged|authenticated|replication|reflects|balancer|time-?(out|zone)|[.]class$|[-._]role$)|/(.*[^a-z])?(allow[a-z]*|public|deny|policy|force|ips|cidrs?|hook|retries|iops|throughput|reload|global|evict|deletion|hostname|redirect|redirection|automated)([^a-z]|$)|/(sync|.*[-._]limit)$
   # Values that stop something, whatever the key
   stopped: [paused, suspended, hibernated, frozen, unmanaged, disabled, skip, ignore]
-  # Last words of a key that only records something, and controls nothing
+  # Last words of a key that records something and steers nothing
   records:
     [at, by, for, time, timestamp, date, since, reason, why, note, notes, comment, description, message, summary, ticket, issue,
      owner, team, contact, author, creator, requester, approver, url, link, doc, docs, runbook, dashboard, status, result, hash,
@@ -231,11 +231,11 @@ params:
   onIfPresent: [cluster.x-k8s.io/paused, cluster.x-k8s.io/skip-remediation, baremetalhost.metal3.io/paused, baremetalhost.metal3.io/detached]
 variables:
   key: difference.key.lowerAscii()
-  # A value that is sealed as a credential is never read as a switch.
+  # A value that is sealed as a credential is no switch.
   value: "!difference.sealed && type(difference.observed) == string ? difference.observed.lowerAscii() : '?'"
   users: params.alsoBehavioural.exists(part, difference.key.contains(part))
   listed: params.behavioural.exists(part, difference.key.contains(part))
-  # Whether the key is meant for the resource's operator: its prefix is the resource's group, or a domain above or below that.
+  # The key's prefix is the group of the custom resource that carries it, or lies above or below that. So it speaks to its operator.
   addressed: >-
     !resource.builtin && difference.key.contains('/') && cel.bind(prefix, '.' + difference.key.split('/')[0],
       prefix.endsWith('.' + resource.group) || ('.' + resource.group).endsWith(prefix) && !prefix.matches('^[.](x-)?k8s[.]io$'))
@@ -244,7 +244,7 @@ variables:
   worded: >-
     variables.key.matches(params.stopping + '|' + params.topics) || variables.value in params.stopped
     || variables.key.matches(params.running) && (variables.isOff || variables.value.matches(params.stopping))
-  # Whether the annotation asks a controller to take over a Secret, which none does unless it is asked.
+  # No controller looks after a Secret until it is asked to.
   handedOver: resource.kind == 'Secret' && variables.isOn && variables.key.matches('/(managed?|sync)$')
   # Injection is often on for a whole namespace, so to switch it off is a setting too.
   setting: >-
@@ -288,7 +288,7 @@ rules:
         : difference.path.startsWith('$.spec.template.metadata') ? [observed.spec.template.metadata] : []).exists(each,
         'prometheus.io/scrape' in each.annotations && each.annotations['prometheus.io/scrape'] == 'false')
     reason: Scraping is switched off here, so its settings steer nothing
-  # This is taken for a note: by convention a key with no prefix is the user's own, and programs do not read sentences or dates.
+  # By convention a key with no prefix is the user's own, and programs do not read sentences or dates.
   - name: record
     paths: *annotations
     codes: [added]

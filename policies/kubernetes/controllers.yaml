@@ -12,7 +12,7 @@ rules:
   - name: autoscaled-replicas
     paths: ["$.spec.replicas"]
     codes: [added, changed]
-    # An autoscaler never scales to 0, and stops acting on a workload that someone scaled to 0.
+    # An autoscaler stops acting on a workload that was scaled to 0, so 0 is never its doing.
     when: >-
       resource.namespace != '' && type(difference.observed) == int && difference.observed >= 1
       && coverage('HorizontalPodAutoscaler.autoscaling', resource.namespace) != 'unstated'

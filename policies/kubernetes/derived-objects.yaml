@@ -26,7 +26,7 @@ rules:
   - name: service-endpoints
     match: {group: "", kind: Endpoints}
     codes: [orphan-live]
-    # Kubernetes writes no Endpoints for a Service without a selector, so somebody else created those.
+    # Kubernetes writes no Endpoints for a Service without a selector: those are somebody's own.
     when: >-
       coverage('Service', resource.namespace) == 'listed'
       ? related('Service', resource.namespace, resource.name).exists(service, has(service.spec.selector))
@@ -37,7 +37,7 @@ rules:
       - {group: "", kind: [Service, Endpoints], namespace: default, name: kubernetes}
       - {group: discovery.k8s.io, kind: EndpointSlice, namespace: default, name: kubernetes}
     codes: [orphan-live]
-    # The API server corrects the addresses, but does not remove fields that somebody adds to the Service.
+    # The API server keeps the addresses right, but leaves what is added to the Service.
     when: >-
       resource.kind != 'Service' || !has(observed.spec)
       || !has(observed.spec.selector) && !has(observed.spec.externalIPs)
@@ -55,7 +55,7 @@ rules:
   - name: default-service-account
     match: {group: "", kind: ServiceAccount, name: default}
     codes: [orphan-live]
-    # Each Pod that names no ServiceAccount uses this one, so anything added to it matters.
+    # Each Pod that names no account gets what this one has.
     when: >-
       size(resource.labels) == 0 && !has(observed.imagePullSecrets) && !has(observed.automountServiceAccountToken)
       && (!has(observed.secrets)
@@ -92,7 +92,7 @@ rules:
       !resource.switchedOff && (resource.kind == 'Secret' ? has(observed.type) && observed.type == 'helm.sh/release.v1'
         : has(resource.labels.owner) && resource.labels.owner == 'helm')
     reason: Helm keeps each revision of a release in a Secret or a ConfigMap
-  # Anybody can annotate an object as a hook, so only a Job or Pod that has finished is excused.
+  # Anybody can annotate an object as a hook, so only one that has run to its end and does nothing more is excused.
   - name: finished-helm-hook
     match: [{group: batch, kind: Job}, {group: "", kind: Pod}]
     codes: [orphan-live]

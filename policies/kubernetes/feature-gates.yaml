@@ -5,7 +5,7 @@ metadata:
   version: 1.0.0
   description: Declared fields that the server accepted but did not store, because their feature gate is off.
 # The server records who sent a field before it drops it, so a dropped field still has a manager. Whoever removes a
-# field by hand removes that record too. A list that is owned as a whole keeps its manager, so all of it must be absent.
+# field by hand removes that record too. A list that has one manager as a whole keeps it, and so must be wholly absent.
 variables:
   sent: size(difference.managers) > 0
   pod: >-
@@ -64,7 +64,7 @@ rules:
       && variables.declaredPod.volumes.exists(volume, volume.name == difference.desired.name && has(volume.image))
       && !(has(variables.pod.volumes) && variables.pod.volumes.exists(volume, has(volume.image)))
     reason: *reason
-  # When the server drops the field it leaves an empty source in its place. An edit by hand does not.
+  # The server leaves an empty source in its place, which an edit does not.
   - name: projected-source
     match: *pods
     paths: ["$..projected.sources[*].clusterTrustBundle", "$..projected.sources[*].podCertificate"]

@@ -8,7 +8,7 @@ rules:
   - name: init-containers
     types: [io.k8s.api.core.v1.PodSpec]
     ordered: [initContainers]
-  # A $(NAME) reference expands only to a variable defined earlier in the list, so the order then matters.
+  # A reference expands only to a variable above it.
   - name: env-references
     types: [io.k8s.api.core.v1.Container, io.k8s.api.core.v1.EphemeralContainer]
     orderedWhen:

@@ -16,7 +16,7 @@ rules:
       schedulerName: default-scheduler
       securityContext: {}
       terminationGracePeriodSeconds: 30
-  # serviceAccountName defaults only from a declared serviceAccount, since the live one keeps a name that is no longer declared.
+  # The name follows only a declared alias: the live alias also keeps a name that is no longer declared.
   - name: service-account-alias
     types: [io.k8s.api.core.v1.PodSpec]
     computed:
@@ -27,7 +27,7 @@ rules:
   - name: container
     types: [io.k8s.api.core.v1.Container, io.k8s.api.core.v1.EphemeralContainer]
     defaults: {terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}
-  # The server sets imagePullPolicy once, so it may follow from the declared image even if the live image has changed.
+  # The policy is set once, so it may stem from the declared image although the live one has changed.
   - name: image-pull-policy
     types: [io.k8s.api.core.v1.Container, io.k8s.api.core.v1.EphemeralContainer]
     computed:
@@ -67,7 +67,7 @@ rules:
     types: [io.k8s.api.core.v1.HostPathVolumeSource]
     defaults: {type: ""}
 
-  # The server adds the remaining defaults only to Pods, never to templates.
+  # The server gives the rest to Pods only, never to templates.
   - name: service-links
     match: &pod {group: "", kind: Pod}
     paths: [$.spec]

@@ -32,7 +32,7 @@ rules:
         ? difference.key in observed.spec.resources.limits && observed.spec.resources.limits[difference.key] == difference.observed
         : size(asking) == 1 && asking[0].resources.requests[difference.key] == difference.observed)
     reason: A Pod with limits of its own requests what its containers request, or else its limit
-  # Each rule uses the position in the difference's path to find the term that the requirement was added to.
+  # Each rule finds the term that a requirement was added to by its place, which is in the difference's path.
   - name: spread-label-keys
     match: *pod
     paths: ["$.spec.topologySpreadConstraints[*].labelSelector.matchExpressions[*]"]

@@ -55,7 +55,7 @@ rules:
       selector: &template-labels >-
         has(observed.spec.template) && has(observed.spec.template.metadata) && has(observed.spec.template.metadata.labels)
         ? observed.spec.template.metadata.labels : null
-  # The server copies all of the template's labels, but only to an object that has none. A label from a deploy tool prevents it.
+  # The server copies all of them, and only to an object that arrives with none. A deployer's stamp prevents that.
   - name: labels-from-template
     match: [{group: "", kind: ReplicationController}, {group: batch, kind: Job}]
     paths: [$.metadata]

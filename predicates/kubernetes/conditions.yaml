@@ -48,7 +48,7 @@ variables:
     has(c.lastTransitionTime) && type(c.lastTransitionTime) == string && variables.conditions.exists(r,
     r.type == 'Ready' && has(r.lastTransitionTime) && type(r.lastTransitionTime) == string &&
     r.lastTransitionTime > c.lastTransitionTime))
-  # The conditions that count. Those of unused parts do not. If Ready is true, nor do informational ones and those of past stages.
+  # Left out: parts that are not in use and, beside Ready, mere notes and what is past.
   heard: >-
     variables.conditions.filter(c, c.type in params.required || c.type in params.failed || c.type in params.busy ||
     !((c.status != 'True' && has(c.reason) && type(c.reason) == string && c.reason.matches(params.unusedReason)) ||
@@ -67,7 +67,7 @@ variables:
     !(c in variables.explained && c.reason.matches(params.doneReason))) +
     variables.explained.filter(c, c.status == 'True' && c.type in params.required && c.reason != 'Reconciling' &&
     c.reason.matches(params.busyPart))
-  # If Ready is true, a part that is not Available may simply not be in use.
+  # Beside Ready, a part that is not Available may be one not in use.
   missed: >-
     variables.heard.filter(c, c.status != 'True' && (c.type in params.required ||
     (c.type == 'Progressing' && c.status == 'Unknown') ||

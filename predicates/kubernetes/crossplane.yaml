@@ -1,4 +1,4 @@
-# This only says what it means to have no conditions. kubernetes/conditions judges those that are present.
+# This only adds what silence means. kubernetes/conditions judges the conditions themselves.
 apiVersion: verifier/v1
 kind: Predicate
 metadata:

@@ -25,7 +25,7 @@ checks:
       'status is of generation ' + string(observed.status.observedGeneration) +
       ', the object is at ' + string(observed.metadata.generation)
     next: Verify again in a moment. If this stays, check that its controller is running and that it is not suspended
-  # Conditions that record a past event are never refreshed. So Ready must be current, or, without Ready, at least one condition.
+  # Conditions that record a past event are never refreshed, so only Ready must be current, or else any one.
   - name: conditions-are-current
     when: "!resource.builtin"
     expect: >-

@@ -1,5 +1,5 @@
 # Case does not count. Running means ready for a service, but not for a kind that runs to an end. An unrecognised word
-# is unknown, unless the object has a Ready condition. The state of a part can show that it is not ready, but not that it is.
+# is unknown, unless a Ready condition speaks for the object. The state of a part can only speak against readiness.
 apiVersion: verifier/v1
 kind: Predicate
 metadata:

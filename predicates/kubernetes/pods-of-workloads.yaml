@@ -27,7 +27,7 @@ variables:
   template: >-
     cel.bind(spec, has(observed.spec.jobTemplate) ? observed.spec.jobTemplate.spec : observed.spec,
       has(spec.template) && has(spec.template.spec) ? spec.template.spec : {})
-  # The containers whose image is not the template's. Admission and older revisions also cause that.
+  # Those that do not have the template's image. Admission and older revisions cause that too.
   differing: >-
     variables.containers.map(c, {
       'container': dyn(c),
@@ -38,14 +38,14 @@ variables:
     resource.kind in ['ReplicaSet', 'ReplicationController', 'Job']
     || (has(variables.status.updatedReplicas) ? variables.status.updatedReplicas
       : has(variables.status.updatedNumberScheduled) ? variables.status.updatedNumberScheduled : -1) >= variables.reported
-  # If managedFields do not say who wrote the image, an edited spec together with a restart shows that it was swapped.
+  # Where no record tells who wrote the image, an edit of the spec and the restart that a new image causes do.
   swapped: >-
     variables.differing.filter(each, each.container.imageWriter == 'other'
       || each.container.imageWriter == 'unknown' && each.container.specEdited == true && each.container.restarted
         && size(each.due) > 0 && variables.allUpdated)
   root: "(resource.kind == 'CronJob' ? '$.spec.jobTemplate' : '$') + '.spec.template'"
   overwritten: variables.pods.edits.filter(e, e.desired != null)
-  # An annotation that the template lacks is harmless, unless it controls something and is not switched off.
+  # An annotation that the template lacks is a note, unless it steers something and is not set back to off.
   added: >-
     variables.pods.edits.filter(e, e.desired == null && (e.annotation == '' || cel.bind(key, e.annotation.lowerAscii(),
       key.matches(params.steering) && !key.matches('[/.-](at|by|reason|note|ticket|owner)$') && e.observed != ''
@@ -71,7 +71,7 @@ variables:
   isCurrent: >-
     !has(variables.status.observedGeneration) || !has(observed.metadata.generation)
     || variables.status.observedGeneration >= observed.metadata.generation
-  # The revision that is replacing all others, if there is one. An ordered StatefulSet waits for a crashing Pod for ever.
+  # The revision that is taking the place of all others. An ordered StatefulSet waits for a crashing Pod for ever.
   replacement: >-
     has(observed.spec.updateStrategy) && has(observed.spec.updateStrategy.type)
       && observed.spec.updateStrategy.type == 'OnDelete' ? ''

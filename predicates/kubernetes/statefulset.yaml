@@ -29,7 +29,7 @@ checks:
       string(variables.available) + ' of ' + string(variables.wanted) + ' replicas available, ' +
       string(variables.total) + ' exist'
     next: Look at its pods with `kubectl describe`, or verify again when the rollout has ended
-  # Replicas are counted, and revisions not compared, because under OnDelete currentRevision never changes.
+  # Revisions cannot tell: under OnDelete, currentRevision stays old for good.
   - name: updated
     expect: variables.updated >= variables.wanted - variables.partition
     otherwise: pending

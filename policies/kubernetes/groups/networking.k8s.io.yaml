@@ -5,7 +5,7 @@ metadata:
   version: 1.0.0
   description: Defaults, list order and fixed fields of NetworkPolicies, Ingresses and their classes.
 rules:
-  # The default follows the declared rules. A policyTypes left over from a version without egress rules would switch them off.
+  # By the declared rules: egress rules do nothing while policyTypes is left over from a version without them.
   - name: policy-types
     types: [io.k8s.api.networking.v1.NetworkPolicySpec]
     computed:

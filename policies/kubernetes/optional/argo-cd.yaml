@@ -6,7 +6,7 @@ metadata:
   description: Argo CD's tracking label, and the hooks that it does not keep.
   optIn: true
 params:
-  # If your application.instanceLabelKey is not listed here, add it.
+  # Add your application.instanceLabelKey if it is another.
   trackingLabels: [app.kubernetes.io/instance, argocd.argoproj.io/instance]
 rules:
   - name: tracking-label
@@ -21,7 +21,7 @@ rules:
       && desired.metadata.annotations['argocd.argoproj.io/hook'].matches(
         '(^|,) *(PreSync|Sync|PostSync|SyncFail|PreDelete|PostDelete|Skip) *(,|$)')
     reason: An Argo CD hook exists only around the sync that runs it, and one marked Skip is never applied
-  # Anybody can annotate an object as a hook, so only one that has finished is excused.
+  # Anybody can annotate an object as a hook, so only one that has run to its end and does nothing more is excused.
   - name: finished-hook
     match: [{group: batch, kind: Job}, {group: "", kind: Pod}, {group: argoproj.io, kind: Workflow}]
     codes: [orphan-live]

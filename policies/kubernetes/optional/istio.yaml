@@ -6,7 +6,7 @@ metadata:
   description: What Istio's injector adds to pods and templates, and what istiod writes.
   optIn: true
 params:
-  # Put your registry at the start of this pattern to accept images from no other.
+  # Put your registry in front to accept no other.
   image: '(^|/)proxyv2[:@]'
 variables:
   pod: >-

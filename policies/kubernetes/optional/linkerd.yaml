@@ -6,7 +6,7 @@ metadata:
   description: What Linkerd's injector adds to pods, templates and Services.
   optIn: true
 params:
-  # Put your registry at the start of this pattern to accept images from no other.
+  # Put your registry in front to accept no other.
   image: '(^|/)linkerd/proxy(-init)?[:@]'
 variables:
   pod: >-

@@ -5,13 +5,13 @@ metadata:
   version: 1.0.0
   description: The selectors, weights and replica counts that a Rollout's status accounts for.
 variables:
-  # A Rollout that was created with kubectl and is not declared excuses nothing.
+  # One that kubectl made and nothing declares explains nothing.
   rollouts: >-
     coverage('Rollout.argoproj.io', resource.namespace) == 'unstated' ? []
     : related('Rollout.argoproj.io', resource.namespace).filter(rollout, has(rollout.status) && has(rollout.spec.strategy)
       && (size(declaration('Rollout.argoproj.io', resource.namespace, rollout.metadata.name)) > 0
         || !managers('Rollout.argoproj.io', resource.namespace, rollout.metadata.name, 'spec').exists(name, name.startsWith('kubectl'))))
-  # For each Rollout that routes traffic: its canary settings, its routers, its status, and the weights in that status.
+  # For each Rollout that routes traffic: its canary settings, its routers, its status, and the weights that this names.
   routing: >-
     variables.rollouts.filter(rollout, has(rollout.spec.strategy.canary) && has(rollout.spec.strategy.canary.trafficRouting)).map(rollout, {
       'plan': dyn(rollout.spec.strategy.canary), 'via': dyn(rollout.spec.strategy.canary.trafficRouting), 'status': dyn(rollout.status),
@@ -19,7 +19,7 @@ variables:
       'shares': dyn(!has(rollout.status.canary) || !has(rollout.status.canary.weights) ? []
         : cel.bind(weights, rollout.status.canary.weights,
           [weights.stable, weights.canary] + (has(weights.additional) ? weights.additional : [])))})
-  # The Rollouts that name this VirtualService, each with the names of the routes that it controls.
+  # Those that name this VirtualService, each with the names of the routes that it steers.
   steering: >-
     variables.routing.filter(each, has(each.via.istio)).map(each, {'by': dyn(each), 'named': dyn(
       ((has(each.via.istio.virtualService) ? [each.via.istio.virtualService] : [])

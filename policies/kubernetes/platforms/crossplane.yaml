@@ -19,7 +19,7 @@ variables:
       && name in managers(resource.kind + '.' + resource.group, resource.namespace, resource.name, 'status'))
   asked: "has(desired.spec.forProvider) ? desired.spec.forProvider : {}"
 rules:
-  # A claim copies these from its composite, so a value that was set by hand on the composite excuses nothing.
+  # A claim copies these from its composite, so one that was set by hand there explains nothing.
   - name: bound-claim
     paths: ["$.spec.*"]
     codes: [added]

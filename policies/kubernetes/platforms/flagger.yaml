@@ -5,7 +5,7 @@ metadata:
   version: 1.0.0
   description: How Flagger parks a Canary's target, and points its Service and routes at the primary copy.
 variables:
-  # A Canary that was created with kubectl and is not declared excuses nothing.
+  # One that kubectl made and nothing declares explains nothing.
   canaries: >-
     coverage('Canary.flagger.app', resource.namespace) == 'unstated' ? []
     : related('Canary.flagger.app', resource.namespace).filter(canary, has(canary.status) && has(canary.status.phase)
@@ -23,7 +23,7 @@ variables:
   byFlagger: "'flagger' in difference.managers"
   resting: "['Initialized', 'Succeeded', 'Finalising']"
 rules:
-  # While a release waits, or after it failed, the primary runs the previous release. The Canary's own verdict reports that.
+  # While a release waits or after it failed, the primary runs the one before. The Canary's own verdict then says so.
   - name: parked-target
     match: {group: apps, kind: [Deployment, DaemonSet]}
     paths: [$.spec.replicas, "$.spec.template.spec.nodeSelector['flagger.app/scale-to-zero']"]

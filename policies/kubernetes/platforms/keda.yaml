@@ -9,7 +9,7 @@ variables:
     resource.namespace == '' || coverage('ScaledObject.keda.sh', resource.namespace) == 'unstated' ? []
     : related('ScaledObject.keda.sh', resource.namespace).filter(scaler, scaler.spec.scaleTargetRef.name == resource.name)
 rules:
-  # The count must fit the scaler both as observed and as declared. An undeclared scaler created with kubectl excuses nothing.
+  # The count must follow from the scaler as observed and as declared. One that kubectl made and nothing declares explains none.
   - name: scaled-replicas
     paths: ["$.spec.replicas"]
     codes: [added, changed]

@@ -41,7 +41,7 @@ variables:
         source.filter(key, key.lowerAscii() in [variables.kind + 'ref', variables.kind + 'keyref']).map(key, source[key].name).join())))
   names: >-
     (variables.named + (variables.automatic ? variables.mounted + variables.read : [])).map(names, names.join(',')).join(',').split(',')
-  # The name of the added variable, and the names that Reloader would give one, all in lower case with dashes.
+  # The variable's name, and those that Reloader would make, in lower case with dashes.
   variable: difference.items[1].name.lowerAscii().replace('_', '-')
   exact: >-
     variables.names.filter(name, name != '')

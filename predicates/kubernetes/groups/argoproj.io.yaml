@@ -1,4 +1,4 @@
-# observedGeneration is a string, and in early releases a hash. Those releases have no phase either, so the replica counts decide.
+# observedGeneration is a string, and in early releases a hash. Those have no phase either, so the counts decide.
 apiVersion: verifier/v1
 kind: Predicate
 metadata:

@@ -49,7 +49,7 @@ checks:
       (variables.conditions.filter(c, c.status != 'True') + variables.conditions).map(c, c.type + '=' + c.status +
       (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' + c.message : ''))[0]
     next: Verify again when its controller has finished. If this stays, read its events with `kubectl describe`
-  # The operator sets no deadline, so the time that its startup probe allows is used as one.
+  # The operator sets no deadline, so the time that its startup probe allows stands for one.
   - name: not-down
     expect: size(variables.down) == 0
     otherwise: drift
@@ -58,7 +58,7 @@ checks:
       variables.down.map(c, c.type + '=' + c.status + (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' +
       c.message : ''))[0]
     next: Read the events and logs of its pods
-  # If all conditions are out of date, kubernetes/generation reports it.
+  # kubernetes/generation speaks when all of them do.
   - name: current
     expect: size(variables.behind) in [0, size(variables.conditions)]
     otherwise: pending

@@ -7,7 +7,7 @@ metadata:
   optIn: true
 match: {group: [apps, ""], kind: [Deployment, StatefulSet, DaemonSet, ReplicaSet, Pod]}
 params:
-  # When a change is verified, this lists what it changed, and only those entries count.
+  # The read-back of a change lists what it changed, and only that counts then.
   # Each has kind, namespace, name, the fields that lead to the value, and removedAt if the value was removed.
   changes: []
 variables:
@@ -63,7 +63,7 @@ variables:
       && !has(pod.metadata.deletionTimestamp)
       && !(has(pod.status) && has(pod.status.phase) && pod.status.phase in ['Succeeded', 'Failed']))
   # For each container, when it last started in each pod, oldest first: the API writes times in UTC, so their text sorts.
-  # A container that has not started yet will read the current data.
+  # One that has yet to start will read the current data.
   readers: >-
     variables.sources.map(reader, {
       'container': reader.container,
