@@ -1,1 +1,0 @@
-from verifier.secrets.excerpt import *  # noqa: F403

@@ -1,1 +1,0 @@
-from verifier.system.own_outputs import *  # noqa: F403

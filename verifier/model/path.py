@@ -1,1 +1,0 @@
-from verifier.policy.path import *  # noqa: F403
