@@ -80,5 +80,6 @@ def test_only_steady_functions_are_remembered():
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, verifier.cli as cli; cli.main(['--help']); print({'pydantic', 'yaml'} & set(sys.modules))"
+    heavy = {"pydantic", "yaml", "verifier.cel.expression"}
+    script = f"import sys, verifier.cli as cli; cli.main(['--help']); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
