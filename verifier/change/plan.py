@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -13,19 +12,19 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from verifier.formats.entries import StoredOpaque
+from verifier.formats.envelope import FileFormat, content_digest
 from verifier.formats.json_file import as_document
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.times import format_time, parse_duration, parse_time
-from verifier.model.versions import refuse_newer
 from verifier.policy.validation import Strict, validated
 from verifier.reading import Document, read_file
 from verifier.system.files import write_atomically
 
-MARK = "verifier.plan/"
-FORMAT = f"{MARK}v1"
 PLAN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 PLAN_AGAIN = "Make a new plan with `verifier change plan`, and have it approved."
+PLAN_FILE = FileFormat("plan", PLAN_AGAIN)
+FORMAT = PLAN_FILE.name
 
 Time = Annotated[str, AfterValidator(lambda text: format_time(parse_time(text)))]
 Risk = Literal["none", "low", "medium", "high"]
@@ -182,7 +181,7 @@ class Plan(Strict):
 def addressed(plan: Plan) -> Plan:
     """The plan with its digest, computed from the JSON that a reader will parse."""
     content = as_document(plan.model_dump(mode="json", by_alias=True), "<plan>").value
-    return plan_from(content | {"digest": _content_digest(content)})
+    return plan_from(content | {"digest": content_digest(content)})
 
 
 def read_plan(path: str | os.PathLike[str]) -> Plan:
@@ -207,19 +206,13 @@ def write_plan(path: str | os.PathLike[str], plan: Plan) -> None:
 
 
 def _checked(document: Document) -> Plan:
-    format = document.value.get("format") if isinstance(document.value, dict) else None
-    refuse_newer(format, FORMAT, document.file)
-    if format != FORMAT:
+    if not PLAN_FILE.is_current(document.value, document.file):
         raise _not_a_plan(document.file)
     plan = validated(Plan, document, code="invalid-input", reference="docs/plans.md")
-    if plan.digest != _content_digest(document.value):
+    if plan.digest != content_digest(document.value):
         message = "the plan was edited: its content does not match its digest"
         raise InputError(Problem(message, PLAN_AGAIN, document.file, code="not-authentic"))
     return plan
-
-
-def _content_digest(content: Mapping[str, Any]) -> str:
-    return digest({key: value for key, value in content.items() if key != "digest"})
 
 
 def _not_a_plan(file: str) -> InputError:

@@ -10,8 +10,8 @@ from verifier.change import impact, states
 from verifier.change.differences import Sighting, sightings_in
 from verifier.change.plan import (
     FORMAT,
-    MARK,
     PLAN_AGAIN,
+    PLAN_FILE,
     PLAN_ID,
     Plan,
     Prerequisite,
@@ -78,7 +78,7 @@ def save_plan(ledger: Ledger, plan: Plan, file: str | None = None) -> None:
             raise usage_error(f"the ledger already has a plan {plan.id}", "Choose another --id.")
         states.advance(tx, plan.id, plan.environment, states.PLANNED, {"plan": plan.to_json(), "digest": plan.digest})
         if file is not None:
-            refuse_to_replace_other_files(file, MARK, "plan")
+            refuse_to_replace_other_files(file, PLAN_FILE.mark, PLAN_FILE.noun)
             write_plan(file, plan)
 
 
@@ -88,10 +88,6 @@ def read_back_request(plan: Plan, project: Project) -> Request:
     if plan.rollback is None:
         return request
     return restored_request(request, project, plan.version, plan.revisions.after.sources, plan.rollback.secrets_from)
-
-
-def approved_render(plan: Plan, project: Project) -> bytes:
-    return approved_run(plan, project)[1]
 
 
 def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> tuple[Run, bytes]:

@@ -23,8 +23,9 @@ from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
 from verifier.ledger.chain import current_actor
 from verifier.ledger.inputs import desired_mark
-from verifier.ledger.recorder import verification_drafts, with_deviations
+from verifier.ledger.recorder import with_deviations
 from verifier.ledger.store import Ledger, Record
+from verifier.ledger.verification import verification_drafts
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import Report
 from verifier.model.verdict import NOT_PERSISTED, Verdict

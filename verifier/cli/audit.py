@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from verifier.change.audit import EXIT_CODES, audit
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag, add_project_flag
-from verifier.ledger.store import LedgerError, open_ledger
+from verifier.ledger.store import Ledger, LedgerError, open_ledger, project_ledger
 from verifier.model.errors import InputError, Problem
 from verifier.output.change import render_audit
 from verifier.project.file import Project
@@ -25,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     try:
-        with open_ledger(*_location(arguments)) as ledger:
+        with _ledger(arguments) as ledger:
             found = audit(ledger, arguments.head)
     except LedgerError as error:
         next_step = "Check the ledger's location, and that it can be reached. The first record creates it."
@@ -34,11 +35,9 @@ def run(arguments: Namespace) -> int:
     return EXIT_CODES[found["result"]]
 
 
-def _location(arguments: Namespace) -> tuple[str, Path]:
+def _ledger(arguments: Namespace) -> AbstractContextManager[Ledger]:
     if arguments.ledger is not None:
-        return arguments.ledger, Path()
-    project = Project.load(arguments.project)
-    if project.ledger is None:
-        next_step = "Add `ledger: ledger.db` to it, or pass --ledger."
-        raise InputError(Problem("the project has no ledger", next_step, project.file, code="bad-usage"))
-    return project.ledger, project.folder
+        return open_ledger(arguments.ledger, Path())
+    project, next_step = Project.load(arguments.project), "Add `ledger: ledger.db` to it, or pass --ledger."
+    missing = Problem("the project has no ledger", next_step, project.file, code="bad-usage")
+    return project_ledger(project, missing=missing)

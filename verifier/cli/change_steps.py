@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag, add_project_flag
-from verifier.ledger.store import Ledger, LedgerError, open_ledger
-from verifier.model.errors import InputError, Problem
+from verifier.ledger.store import Ledger, LedgerError, project_ledger
+from verifier.model.errors import Problem
 from verifier.output.change import render_change
 from verifier.project.file import Project
 
@@ -28,28 +28,24 @@ def add_wait_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--wait", metavar="DURATION", help="read back until converged, for at most this long")
 
 
-@contextmanager
-def ledger_of(project: Project) -> Iterator[Ledger]:
-    if project.ledger is None:
-        raise InputError(Problem("a change needs a ledger", "Add `ledger: ledger.db`.", project.file, code="bad-usage"))
-    try:
-        with open_ledger(project.ledger, project.folder) as ledger:
-            yield ledger
-    except LedgerError as error:
-        raise InputError(Problem(str(error), "Check the ledger's location, and that it can be reached.")) from None
+def ledger_of(project: Project) -> AbstractContextManager[Ledger]:
+    """The ledger, for the commands that make and approve plans."""
+    missing = Problem("a change needs a ledger", "Add `ledger: ledger.db`.", project.file, code="bad-usage")
+    next_step = "Check the ledger's location, and that it can be reached."
+    return project_ledger(project, missing=missing, unusable=lambda error: Problem(str(error), next_step))
 
 
 @contextmanager
 def opened(arguments: Namespace, consequence: str = "") -> Iterator[tuple[Project, Ledger]]:
+    """The project and its ledger, for the commands that act on a recorded plan."""
+
+    def unusable(error: LedgerError) -> Problem:
+        return Problem(f"{consequence}{error}", "Restore the ledger, and try again.", code="ledger-unavailable")
+
     project = Project.load(arguments.project)
-    if project.ledger is None:
-        raise InputError(Problem("the project has no ledger", "Set `ledger`.", project.file, code="bad-usage"))
-    try:
-        with open_ledger(project.ledger, project.folder) as ledger:
-            yield project, ledger
-    except LedgerError as error:
-        problem = Problem(f"{consequence}{error}", "Restore the ledger, and try again.", code="ledger-unavailable")
-        raise InputError(problem) from None
+    missing = Problem("the project has no ledger", "Set `ledger`.", project.file, code="bad-usage")
+    with project_ledger(project, missing=missing, unusable=unusable) as ledger:
+        yield project, ledger
 
 
 def conclude(outcome: Outcome, format: str) -> int:

@@ -7,11 +7,12 @@ from dataclasses import fields
 
 from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_finding
 from verifier.cli import console
-from verifier.cli.drift_list import project_with_ledger
+from verifier.cli.drift_list import no_ledger
 from verifier.cli.flags import add_format_flag, add_project_flag
-from verifier.ledger.store import LedgerError, open_ledger
+from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.verdict import NOT_PERSISTED
 from verifier.output.drift import render_drift_decision
+from verifier.project.file import Project
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,9 +30,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     asked = DriftDecision(**{field.name: getattr(arguments, field.name) for field in fields(DriftDecision)})
-    project, location = project_with_ledger(arguments)
+    project = Project.load(arguments.project)
     try:
-        with open_ledger(location, project.folder) as ledger:
+        with project_ledger(project, missing=no_ledger(project)) as ledger:
             decided = decide_on_finding(asked, project, ledger, console.warn)
     except LedgerError as error:
         console.note(f"error: the decision was not recorded: {error}")

@@ -9,8 +9,8 @@ from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.ledger.drift import DriftFilter, list_drift
 from verifier.ledger.findings import UNRESOLVED
 from verifier.ledger.history import STATES_OF_FINDINGS
-from verifier.ledger.store import LedgerError, open_ledger
-from verifier.model.errors import usage_error
+from verifier.ledger.store import LedgerError, project_ledger
+from verifier.model.errors import Problem
 from verifier.output.drift import render_drift
 from verifier.project.file import Project
 from verifier.run.options import duration_from
@@ -29,20 +29,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    project, location = project_with_ledger(arguments)
-    wanted = DriftFilter(
-        environment=arguments.environment,
-        states=STATES_OF_FINDINGS if "all" in (arguments.state or ()) else arguments.state or UNRESOLVED,
-        owner=arguments.owner,
-        code=arguments.code,
-        resource=arguments.resource,
-        older_than=duration_from(arguments.older_than, "--older-than"),
-    )
-    try:
-        with open_ledger(location, project.folder) as ledger:
-            drift = list_drift(ledger, project, wanted)
-    except LedgerError as error:
-        raise usage_error(f"the ledger cannot be read: {error}", "Check `ledger` in the project file.") from None
+    project = Project.load(arguments.project)
+    with project_ledger(project, missing=no_ledger(project), unusable=_unreadable) as ledger:
+        drift = list_drift(ledger, project, _filter(arguments))
     if drift.spooled:
         console.warn(["some of these records wait in the spool; see `verifier audit`"])
     console.warn(drift.doubts)
@@ -53,8 +42,21 @@ def run(arguments: Namespace) -> int:
     return drift.verdict.exit_code
 
 
-def project_with_ledger(arguments: Namespace) -> tuple[Project, str]:
-    project = Project.load(arguments.project)
-    if project.ledger is None:
-        raise usage_error("the project has no ledger", f"Add `ledger: ledger.db` to {project.file}, and verify.")
-    return project, project.ledger
+def no_ledger(project: Project) -> Problem:
+    next_step = f"Add `ledger: ledger.db` to {project.file}, and verify."
+    return Problem("the project has no ledger", next_step, code="bad-usage")
+
+
+def _unreadable(error: LedgerError) -> Problem:
+    return Problem(f"the ledger cannot be read: {error}", "Check `ledger` in the project file.", code="bad-usage")
+
+
+def _filter(arguments: Namespace) -> DriftFilter:
+    return DriftFilter(
+        environment=arguments.environment,
+        states=STATES_OF_FINDINGS if "all" in (arguments.state or ()) else arguments.state or UNRESOLVED,
+        owner=arguments.owner,
+        code=arguments.code,
+        resource=arguments.resource,
+        older_than=duration_from(arguments.older_than, "--older-than"),
+    )

@@ -53,10 +53,10 @@ def _history(arguments: Namespace, id: ResourceId) -> list[dict[str, Any]] | Non
         return None
     # SQLAlchemy is slow to load, so it is imported only for a project that has a ledger.
     from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
-    from verifier.ledger.store import LedgerError, open_ledger
+    from verifier.ledger.store import LedgerError, project_ledger
 
     try:
-        with open_ledger(project.ledger, project.folder) as ledger:
+        with project_ledger(project) as ledger:
             return list_findings(ledger, project, arguments.environment, STATES_OF_FINDINGS, resource=id)
     except LedgerError as error:
         console.warn([f"the history could not be read: {error}"])

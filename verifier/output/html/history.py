@@ -11,7 +11,7 @@ from verifier.change.audit import audit
 from verifier.change.timeline import change_of, records_of
 from verifier.config.packages import package_of
 from verifier.ledger.history import STATES_OF_FINDINGS, drift_over_time, latest_states, list_findings
-from verifier.ledger.store import Ledger, LedgerError, open_ledger
+from verifier.ledger.store import Ledger, LedgerError, project_ledger
 from verifier.model.errors import InputError
 from verifier.model.report import Report
 from verifier.model.times import format_time
@@ -63,7 +63,7 @@ def history_for(project: Project, environment: str) -> Json | None:
         history["problems"] += [f"The package cannot be read: {each.message}" for each in error.problems]
     if project.ledger is not None:
         try:
-            with open_ledger(project.ledger, project.folder) as ledger:
+            with project_ledger(project) as ledger:
                 if ledger.exists():
                     history["audit"] = _audit(ledger, project, environment)
                     history |= _recorded(ledger, project, environment)
