@@ -79,11 +79,3 @@ def with_deviations(request: Request, ledger: Ledger) -> Request:
     from verifier.ledger.deviations import deviation_policies
 
     return replace(request, deviations=deviation_policies(ledger, str(request.question.environment)))
-
-
-def __getattr__(name: str) -> Any:  # TRANSITION
-    if name != "verification_drafts":
-        raise AttributeError(name)
-    from verifier.ledger.verification import verification_drafts
-
-    return verification_drafts
