@@ -191,6 +191,7 @@ def test_a_well_known_token_is_masked_under_any_name(token):
         {"password": {"valueFrom": {"secretKeyRef": {"name": "db", "key": "word"}}}, "secrets": [{"name": "db"}]},
         'secret "web-tls" not found; the token is invalid, so check your password and try again',
         "secrets:\n  - name: db\n    mountPath: /run/db\n",
+        {"secrets": ["database", "web-tls"]},
         {"gitCommit": "ab" * 20, "DB_PASSWORD": "$(FROM_SECRET)", "TOKEN": ""},
     ],
 )

@@ -192,6 +192,8 @@ def item_name(items: Sequence[Any], index: int, outer: str) -> str:
             return "password"
         if len(flag) > 2 and (not text.startswith("-") or looks_random(text)):
             return flag
+    if outer == "secrets":  # Such a list usually holds their names, so only an item that looks random counts.
+        return "key"
     return "password" if flag == "AUTH" else outer
 
 
