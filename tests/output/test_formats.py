@@ -220,3 +220,14 @@ def test_names_and_values_stay_plain_text(name, value):
     assert prose == "DRIFT in : 1 drift, 1 finding about the whole runThe whole runDRIFT "
 
     assert {each.labels["environment"] for each in samples(texts["prometheus"])} == {plain(name)}
+
+
+def test_the_page_for_a_mistyped_environment_names_no_other(tmp_path):
+    project = tmp_path / "verifier.yaml"
+    project.write_text(
+        "apiVersion: verifier/v1\nkind: Project\nenvironments:\n  other-tenant: {desired: {paths: [a]}}\n"
+    )
+    words = ("verify", "other-tenent", "--project", project)
+    assert "other-tenant" in run(*words).out
+    page = run(*words, "--format", "html")
+    assert page.code == 2 and "there is no environment" in page.out and "other-tenant" not in page.out
