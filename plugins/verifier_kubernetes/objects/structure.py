@@ -70,7 +70,7 @@ def _misfits(value: dict[str, Any] | list[Any], schema: Schema) -> list[_Misfit]
     """Nulls, sealed values and empty maps and lists pass."""
     found: list[_Misfit] = []
     members: Iterable[tuple[Any, Any]]
-    fields: Mapping[str, Schema]
+    fields: Mapping[Any, Schema]
     if isinstance(value, list):
         members, fields, other = enumerate(value), {}, schema.items
     else:
