@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-POLICY, PAGE = ROOT / "policies/compose/costs.yaml", ROOT / "docs/compose.md"
+POLICY, PAGE = ROOT / "policies/compose/costs.yaml", ROOT / "docs/other-domains.md"
 HEADING = "| cost | `config --hash` | fields |\n|---|---|---|\n"
 CHANGES = {
     "cap_add": ["NET_ADMIN"],

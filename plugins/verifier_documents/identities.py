@@ -20,7 +20,7 @@ from verifier.plugin import (
     sign_of_more_pages,
 )
 
-_DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/documents.md)."
+_DECLARE = "Give it `kind` and `name`, or declare its `identity` in a Normalization policy (docs/other-domains.md)."
 
 
 @dataclass(slots=True)

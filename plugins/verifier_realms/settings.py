@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_
 from verifier.plugin import Document, InputError, Problem, ResourceId, Settings, Tools
 
 KINDS_POLICY = "realms/kinds"
-CORRECT_IT = "Correct it; docs/realms.md describes the format."
+CORRECT_IT = "Correct it; docs/other-domains.md describes the format."
 
 Text = Annotated[str, Field(pattern=r"\S")]
 Globs = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

@@ -1,4 +1,4 @@
-"""Which rules and checks a passing test shows to fire, and to hold back. See docs/testing-policies.md."""
+"""Which rules and checks a passing test shows to fire, and to hold back. See docs/policies.md."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ from verifier.reading import Document, read_file
 from verifier.system.shipped_policies import TEST_SUFFIX
 
 _CODE = "invalid-test"
-_REFERENCE = "docs/testing-policies.md"
+_REFERENCE = "docs/policies.md"
 
 Object = Annotated[dict[str, Any], Field(min_length=1)]
 Time = Annotated[datetime, BeforeValidator(lambda value: parse_time(str(value)))]

@@ -127,6 +127,6 @@ def _tests(
         message = (
             f"{finding.code} {finding.path or ''} of {full_name(id)} does not show without the rest of the evidence"
         )
-        raise usage_error(message, "Write this rule and its tests by hand; see docs/testing-policies.md.")
+        raise usage_error(message, "Write this rule and its tests by hand; see docs/policies.md.")
     differences = [{"code": each.code} | ({"path": each.path} if each.path else {}) for each in left]
     return [excused, counter | {"expect": {"differences": differences}}]

@@ -107,7 +107,7 @@ def run_suite(
     """Raises InputError if a file is not valid, or if there are no tests."""
     policies, tests = _read(paths, domain, cel)
     if not tests:
-        next_step = f"Put the tests of x.yaml in x{TEST_SUFFIX}; see docs/testing-policies.md."
+        next_step = f"Put the tests of x.yaml in x{TEST_SUFFIX}; see docs/policies.md."
         raise InputError(Problem("no tests were found", next_step, code="invalid-test"))
     covered = {file: list(_uncovered(each)) for file, each in policies.items()}
     results: list[SuiteResult] = []

@@ -19,7 +19,7 @@ def imported(paths: Sequence[str], domain: str) -> Translation:
     """Raises InputError, also if the files hold no rules."""
     result = capability(plugins.new_domain(domain), SupportsImport).translate(read_all(paths))
     if not (result.policies or result.untranslated or result.notes):
-        raise usage_error("these files hold no rules to import", "docs/importing.md lists what is read.")
+        raise usage_error("these files hold no rules to import", "docs/policies.md lists what is read.")
     valid = []
     for policy, origin in result.policies:
         try:

@@ -131,7 +131,7 @@ def _opened(envelope: object, plan: Plan, trust: Trust, at: datetime) -> Approva
         message = f"the approval is not of {plan.id} with this digest and target"
         raise InputError(Problem(message, _APPROVE, code="not-authentic"))
     document = as_document(statement["predicate"], "<approval>")
-    terms = validated(_Terms, document, code="not-authentic", reference="docs/plans.md")
+    terms = validated(_Terms, document, code="not-authentic", reference="docs/run-a-change.md")
     if terms.role == ATTESTER:
         message = f"the role {ATTESTER} signs evidence, and cannot approve a change"
         raise InputError(Problem(message, "Use a key that has another role.", trust.file, code="not-authentic"))

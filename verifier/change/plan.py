@@ -208,7 +208,7 @@ def write_plan(path: str | os.PathLike[str], plan: Plan) -> None:
 def _checked(document: Document) -> Plan:
     if not PLAN_FILE.is_current(document.value, document.file):
         raise _not_a_plan(document.file)
-    plan = validated(Plan, document, code="invalid-input", reference="docs/plans.md")
+    plan = validated(Plan, document, code="invalid-input", reference="docs/run-a-change.md")
     if plan.digest != content_digest(document.value):
         message = "the plan was edited: its content does not match its digest"
         raise InputError(Problem(message, PLAN_AGAIN, document.file, code="not-authentic"))

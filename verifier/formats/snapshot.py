@@ -89,7 +89,7 @@ def snapshot_text(data: dict[str, Any]) -> str:
 
 def read_snapshot(document: Document) -> Snapshot:
     SNAPSHOT.check(document.value, document.file)
-    file = validated(_File, document, code="damaged-snapshot", reference="docs/project.md")
+    file = validated(_File, document, code="damaged-snapshot", reference="docs/formats.md")
     reads = [Read(**read.model_dump()) for read in file.coverage.reads]
     try:
         observation = Observation(

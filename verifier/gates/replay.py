@@ -68,7 +68,7 @@ class _Bundled:
 def replay(bundle: Mapping[str, Any], file: str) -> Replay:
     """Raises InputError."""
     document = as_document(bundle, file)
-    inputs = validated(BundleFile, document, code="damaged-bundle", reference="docs/attesting.md").inputs
+    inputs = validated(BundleFile, document, code="damaged-bundle", reference="docs/gate-a-release.md").inputs
     stored = report_from_json(bundle["report"], file)
     if inputs is None:
         return Replay(["the bundle holds no inputs to replay"])

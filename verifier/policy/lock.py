@@ -43,7 +43,7 @@ def read_lock(documents: list[Document], file: str) -> Lock:
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
         raise InputError(Problem("a lock file holds one map", "Restore it from version control.", file))
     check_api_version(documents[0])
-    return validated(Lock, documents[0], code="invalid-input", reference="docs/releasing-policies.md")
+    return validated(Lock, documents[0], code="invalid-input", reference="docs/write-a-policy.md")
 
 
 def changed_meanings(policies: Iterable[Policy], locked: Mapping[str, str]) -> list[Problem]:

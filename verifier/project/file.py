@@ -109,7 +109,7 @@ class Project:
 
     def __init__(self, documents: list[Document], file: str) -> None:
         if len(documents) != 1 or not isinstance(documents[0].value, dict):
-            raise InputError(Problem("a project file holds one map", "See docs/project.md.", file))
+            raise InputError(Problem("a project file holds one map", "See docs/project-file.md.", file))
         self.file, self.folder, self.document = file, Path(file).parent, documents[0]
         check_api_version(self.document)
         heading = _validated(_Heading, self.document)
@@ -215,4 +215,4 @@ def _problems(model: type[BaseModel], key: str, document: Document) -> list[Prob
 
 
 def _validated(model: type[Model], document: Document) -> Model:
-    return validated(model, document, code="invalid-input", reference="docs/project.md")
+    return validated(model, document, code="invalid-input", reference="docs/project-file.md")

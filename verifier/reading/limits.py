@@ -1,4 +1,4 @@
-"""Bounds on what one file may cost. docs/input-files.md lists them."""
+"""Bounds on what one file may cost. docs/formats.md lists them."""
 
 from verifier.model.errors import Problem
 

@@ -64,10 +64,10 @@ def load_trust(path: str | os.PathLike[str]) -> Trust:
     """Raises InputError."""
     file, documents = os.fspath(path), read_file(path)
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
-        raise InputError(Problem("a trust file holds one map", "See docs/attesting.md.", file))
+        raise InputError(Problem("a trust file holds one map", "See docs/gate-a-release.md.", file))
     document = documents[0]
     check_api_version(document)
-    written = validated(TrustFile, document, code="invalid-input", reference="docs/attesting.md").signers
+    written = validated(TrustFile, document, code="invalid-input", reference="docs/gate-a-release.md").signers
     signers = [Signer(each.identity, tuple(each.roles), tuple(each.environments), _key(each.key)) for each in written]
     first: dict[str, Signer] = {}
     problems = [

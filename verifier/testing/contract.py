@@ -1,4 +1,4 @@
-"""The tests that every domain must pass. Subclass `DomainContract`; see docs/plugins.md."""
+"""The tests that every domain must pass. Subclass `DomainContract`; see docs/python.md."""
 
 from __future__ import annotations
 

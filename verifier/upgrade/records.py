@@ -98,6 +98,6 @@ def _heading(kind: str) -> dict[str, object]:
 def _read(model: type[Model], file: str) -> Model:
     documents = read_file(file)
     if len(documents) != 1 or not isinstance(documents[0].value, dict):
-        raise InputError(Problem("this file must hold one map", "See docs/upgrades.md.", file))
+        raise InputError(Problem("this file must hold one map", "See docs/design-configuration.md.", file))
     check_api_version(documents[0])
-    return validated(model, documents[0], code="invalid-input", reference="docs/upgrades.md")
+    return validated(model, documents[0], code="invalid-input", reference="docs/design-configuration.md")
