@@ -21,7 +21,7 @@ from verifier.system import plugins
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 OURS, THEIRS = "Zq7marker-Wd41-ours", "Kx9marker-Pe83-theirs"
-FORMATS = ("text", "json", "junit", "sarif", "markdown", "prometheus", "html")
+FORMATS = sorted(plugins.outputs())
 HEADING = {"apiVersion": "verifier/v1"}
 RULES = [{"name": "word", "match": {"kind": "ConfigMap"}, "paths": ["$.data"], "secret": ["word"]}]
 POLICY = HEADING | {"kind": "Normalization", "metadata": {"name": "own/word", "version": "1.0.0"}, "rules": RULES}

@@ -8,9 +8,10 @@ import pytest
 from support.cli import run
 from support.objects import config_map, flags, served
 from support.programs import require
+from verifier.system import plugins
 from verifier.system.revisions import git_revision
 
-FORMATS = ("text", "json", "junit", "sarif", "markdown", "prometheus", "html")
+FORMATS = sorted(plugins.outputs())
 
 
 @pytest.fixture

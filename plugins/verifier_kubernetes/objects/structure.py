@@ -69,12 +69,10 @@ def _problem(entry: Entry, path: list[str | int], value: Any, wanted: Form) -> P
 def _misfits(value: dict[str, Any] | list[Any], schema: Schema) -> list[_Misfit]:
     """Nulls, sealed values and empty maps and lists pass."""
     found: list[_Misfit] = []
-    members: Iterable[tuple[Any, Any]]
-    fields: Mapping[Any, Schema]
-    if isinstance(value, list):
-        members, fields, other = enumerate(value), {}, schema.items
-    else:
-        members, fields, other = value.items(), schema.fields, schema.values
+    is_list = isinstance(value, list)
+    members: Iterable[tuple[Any, Any]] = enumerate(value) if isinstance(value, list) else value.items()
+    fields: Mapping[Any, Schema | None] = {} if is_list else schema.fields
+    other = schema.items if is_list else schema.values
     for step, inner in members:
         if (below := fields.get(step, other)) is None:
             continue
