@@ -81,8 +81,8 @@ def variables():
 
 
 def formats():
-    # Some formats are written as a prefix, to which the code adds the version.
     marks = re.findall(r'"(verifier\.[a-z-]+)/(v\d+)?"', SOURCE)
+    marks += [(f"verifier.{noun}", "v1") for noun in re.findall(r'FileFormat\("(\w+)"', SOURCE)]
     statements = re.findall(r'"(urn:[\w-]*verifier:[\w:]+)"', SOURCE)
     return {*(f"{name}/{version or 'v1'}" for name, version in marks), *statements, *POLICY_KINDS, *TEST_KINDS}
 

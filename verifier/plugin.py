@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from verifier.cel import CelEngine, CelSyntaxError, Function
     from verifier.cel.roots import rooted_at
-    from verifier.domain.base import Domain, Question, Tools, shipped_folders
+    from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
     from verifier.domain.kit.answers import command_output, field_of, items_of
     from verifier.domain.kit.copies import SecretCopies
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from verifier.domain.kit.page_signs import sign_of_more_pages
     from verifier.domain.kit.pairs import pair_by_id, scope_slips
     from verifier.domain.kit.settings import Settings
+    from verifier.domain.question import Question, Tools
     from verifier.hookspecs import Command, hookimpl
     from verifier.model.coverage import ANY, Coverage, Gap, Read
     from verifier.model.digest import digest
@@ -111,7 +112,8 @@ _NAMES_BY_HOME = {
     "verifier.hookspecs": "Command hookimpl",
     "verifier.model.coverage": "ANY Coverage Gap Read",
     "verifier.model.digest": "digest",
-    "verifier.domain.base": "Domain Question Tools shipped_folders",
+    "verifier.domain.base": "Domain shipped_folders",
+    "verifier.domain.question": "Question Tools",
     "verifier.domain.capabilities": "Proposal Translation",
     "verifier.domain.kit.answers": "command_output field_of items_of",
     "verifier.domain.kit.copies": "SecretCopies",

@@ -185,9 +185,6 @@ class Kubernetes(Domain):
 
         return translate(documents)
 
-    def cite_target(self, target: Mapping[str, str]) -> str | None:
-        return target.get("uid") or target.get("server")
-
     def may_hold_secrets(self, id: ResourceId, path: Path) -> bool:
         """A Secret's annotations count too, because tools copy its data into them."""
         if id.kind != "Secret" or (path and path[0] in ("apiVersion", "kind", "type", "immutable")):

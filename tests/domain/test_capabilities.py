@@ -6,7 +6,7 @@ import pytest
 
 from verifier import plugin, verify
 from verifier.domain import capabilities
-from verifier.domain.capabilities import SupportsFolders, SupportsPlans, SupportsSetup, capability, implements
+from verifier.domain.capabilities import SupportsFolders, implements
 from verifier.system import plugins
 
 PROTOCOLS = [each for name, each in vars(capabilities).items() if name.startswith("Supports")]
@@ -79,8 +79,8 @@ def findings(monkeypatch, domain, desired):
     return report.resources[0].findings
 
 
-def test_a_domain_has_seven_methods():
-    methods = {name for name, _ in inspect.getmembers(plugin.Domain, inspect.isfunction)}
+def test_a_domain_has_seven_methods_of_its_own():
+    methods = {name for name, each in vars(plugin.Domain).items() if inspect.isfunction(each) and name[0] != "_"}
     assert methods == {"declare", "read_dump", "observe", "pair", "settings", "check_target", "policy_folders"}
 
 
@@ -97,15 +97,19 @@ def test_the_members_that_a_domain_has_are_used(monkeypatch, tmp_path):
 
 def test_the_rest_of_a_protocol_has_its_defaults():
     domain = PartlyCapableLamps()
-    plans = capability(domain, SupportsPlans)
-    assert (plans.identity({"house": "7"}), plans.target_noun) == ({"house": "7"}, "house")
-    assert (plans.dependants([]), plans.workload_kinds) == ({}, ())
+    assert (domain.identity({"house": "7"}), domain.target_noun) == ({"house": "7"}, "house")
+    assert (domain.dependants([]), domain.workload_kinds) == ({}, ())
     with pytest.raises(plugin.InputError, match="the domain lamps cannot export"):
-        plans.export([])
-    proposal = capability(domain, SupportsSetup).propose(plugin.Question(target={"house": "7"}), None, None)
+        domain.export([])
+    proposal = domain.propose(plugin.Question(target={"house": "7"}), None, None)
     assert proposal == plugin.Proposal({"house": "7"}, {})
     assert implements(domain, SupportsFolders.declare_paths)
     assert not implements(domain, SupportsFolders.read_paths)
+
+
+def test_a_domain_may_call_a_default_that_it_inherits():
+    assert plugin.Domain.labels(PartlyCapableLamps(), None) == {}
+    assert plugin.Domain.cite_target(PartlyCapableLamps(), {"uid": "7"}) == "7"
 
 
 def test_the_released_methods_keep_their_signatures():
@@ -115,7 +119,7 @@ def test_the_released_methods_keep_their_signatures():
 
 @pytest.mark.parametrize("name", ["kubernetes", "documents", "compose", "opentofu", "realms"])
 def test_each_public_method_of_a_bundled_domain_is_one_that_the_core_calls(name):
-    """They subclass no protocol, so no type checker would notice a misspelt name or parameter."""
+    """No type checker would notice a misspelt name."""
     known = METHODS | dict(inspect.getmembers(plugin.Domain, inspect.isfunction))
     for method, own in inspect.getmembers(type(plugins.new_domain(name)), inspect.isfunction):
         if not method.startswith("_"):

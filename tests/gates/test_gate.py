@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import verifier
 from support.cli import run
 from support.objects import AT, config_map, deployment, ignore, manifest, policy, served
-from verifier.domain.base import Question
+from verifier.domain.question import Question
 from verifier.formats.report import report_to_json
 from verifier.gates.bundle import write_bundle
 from verifier.gates.decision import STRICTEST_FIRST

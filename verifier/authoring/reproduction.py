@@ -6,7 +6,6 @@ from typing import Any
 
 from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsPolicyTests, capability
 from verifier.engine.merge import merge_patch
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.schema import ABSENT
@@ -20,7 +19,7 @@ _HIDDEN = (MASK, str(Sealed()), str(Unknowable("", "")))
 def scenario_for(unexcused: Unexcused, name: str, domain: Domain) -> dict[str, Any]:
     """The `desired` and `observed` objects of a test, with the object renamed to `name`."""
     pair, sides = unexcused.subject.pair, _sides(unexcused)
-    scenario = capability(domain, SupportsPolicyTests).as_test(pair, name, sides["desired"], sides["observed"])
+    scenario = domain.as_test(pair, name, sides["desired"], sides["observed"])
     if scenario is not None:
         return scenario
     id = pair.id

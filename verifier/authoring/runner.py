@@ -11,8 +11,8 @@ from typing import Any
 from verifier.authoring.expectations import mismatches, resource_in
 from verifier.authoring.policy_tests import PolicyTest
 from verifier.authoring.unexcused import Unexcused
-from verifier.domain.base import Domain, Question
-from verifier.domain.capabilities import SupportsPolicyTests, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Question
 from verifier.engine.evaluation import Case
 from verifier.engine.merge import merge_patch
 from verifier.formats.inputs import Source
@@ -96,8 +96,7 @@ def _observed(test: PolicyTest, domain: Domain) -> list[Document]:
         objects.append((["live" if scenario.live else "desired"], merge_patch(scenario.desired, scenario.live or {})))
     objects += [(["alsoDeclared", at], each) for at, each in enumerate(scenario.also_declared)]
     objects += [(["related", at], each) for at, each in enumerate(scenario.related)]
-    as_served = capability(domain, SupportsPolicyTests).as_served
-    return [_written_at(test, path, as_served(value)) for path, value in objects]
+    return [_written_at(test, path, domain.as_served(value)) for path, value in objects]
 
 
 def _written_at(test: PolicyTest, path: Sequence[str | int], value: dict[str, Any]) -> Document:

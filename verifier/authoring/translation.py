@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import yaml
 
-from verifier.domain.capabilities import SupportsImport, Translation, capability
+from verifier.domain.capabilities import Translation
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.reading import read_all
 from verifier.run.context import library_for
@@ -17,7 +17,7 @@ from verifier.system import plugins
 
 def imported(paths: Sequence[str], domain: str) -> Translation:
     """Raises InputError, also if the files hold no rules."""
-    result = capability(plugins.new_domain(domain), SupportsImport).translate(read_all(paths))
+    result = plugins.new_domain(domain).translate(read_all(paths))
     if not (result.policies or result.untranslated or result.notes):
         raise usage_error("these files hold no rules to import", "docs/policies.md lists what is read.")
     valid = []

@@ -12,7 +12,6 @@ from verifier.change.differences import Sighting
 from verifier.change.plan import FieldChange, Plan
 from verifier.change.predecessors import Earlier, redeclared
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.model.digest import digest
 from verifier.model.finding import Finding
 from verifier.model.report import Report, ResourceReport, full_name
@@ -60,7 +59,7 @@ def _has_arrived(change: FieldChange, now: Sighting, domain: Domain) -> bool:
     if change.newly_declared is False:
         return True
     if change.code == "added":
-        return capability(domain, SupportsPlans).was_deployed(now.pair, now.path) is False
+        return domain.was_deployed(now.pair, now.path) is False
     if change.code == "missing-live":
         return now.is_platforms or not change.newly_declared
     was_written = (digest(change.before), change.written_by) != (digest(now.finding.observed), now.written_by)
@@ -87,9 +86,8 @@ def change_selection(plan: Plan, run: Run, earlier: Earlier, started: datetime) 
     """Enables the domain's read-back policies for what the plan changes, unless the user has chosen otherwise."""
     chosen = run.library.selection
     settled = {*chosen.enable, *chosen.disable, *(each.name for each in run.library.own)}
-    plans = capability(run.domain, SupportsPlans)
-    names = [name for name in plans.change_policies if name not in settled]
-    used = {id for id, users in plans.dependants(run.declaration.entries).items() if users}
+    names = [name for name in run.domain.change_policies if name not in settled]
+    used = {id for id, users in run.domain.dependants(run.declaration.entries).items() if users}
     ids = {full_name(id): id for id in used}
     places = [
         (ids[one.resource], _fields(each.path), each.code == "added")

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
-from verifier.domain.base import Question
+from verifier.domain.question import Question
 from verifier.model.errors import InputError, Problem
 from verifier.secrets.masks import MASK, masked_text
 

@@ -9,7 +9,6 @@ from verifier.change.differences import Sighting, declared_at
 from verifier.change.plan import FieldChange, ObjectChange, Obstacle, Risk, Version
 from verifier.change.predecessors import Earlier
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
 from verifier.model.digest import digest
 from verifier.model.finding import FIELD_CODES, Finding
@@ -47,9 +46,7 @@ class Forecast:
     def _reported(self, seen: Sighting) -> FieldChange:
         is_new = self._is_newly_declared(seen)
         stays = seen.finding.code in _UNDECLARED and not (
-            is_new
-            or seen.is_in_replaced_list()
-            or capability(self._domain, SupportsPlans).was_deployed(seen.pair, seen.path)
+            is_new or seen.is_in_replaced_list() or self._domain.was_deployed(seen.pair, seen.path)
         )
         after = {"after": seen.finding.observed, "cost": None} if stays else {}
         code = "missing-live" if seen.pair.gap and seen.pair.gap.is_absent else seen.finding.code
@@ -81,7 +78,7 @@ def changes_in(
     pairs, differences = [*pairs, *leftovers], differences | {pair.id: [_removal(pair)] for pair in leftovers}
     declared = [pair.desired for pair in pairs if pair.desired]
     observed = [copy for pair in pairs for copy in pair.observed]
-    users = capability(case.domain, SupportsPlans).dependants([*declared, *observed])
+    users = case.domain.dependants([*declared, *observed])
     return [
         ObjectChange(
             resource=full_name(id),
@@ -122,7 +119,7 @@ def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[ObjectChange]
         if (change := changed.pop(full_name(pair.id), None)) and change.action != "keep":
             fixed = [each.path for each in change.differences if each.cost == "replace"]
             reasons = [("immutable-field", f"{path} is immutable, so the object must be replaced") for path in fixed]
-            for code, message in (*reasons, *capability(case.domain, SupportsPlans).one_way(pair, back=back)):
+            for code, message in (*reasons, *case.domain.one_way(pair, back=back)):
                 yield Obstacle(resource=change.resource, code=code, message=message)
 
 

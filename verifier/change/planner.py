@@ -25,7 +25,6 @@ from verifier.change.predecessors import dropped_objects, earlier_versions, left
 from verifier.change.restoration import restored_request
 from verifier.change.versions import plans_that_were, version_of
 from verifier.config.packages import unmet_prerequisites
-from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
 from verifier.ledger.store import Ledger
 from verifier.model.errors import InputError, Problem, usage_error
@@ -106,9 +105,7 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
     if ledger is not None:
         _refuse_edits(plan, now, ledger)
     domain = now.case.domain
-    render = capability(domain, SupportsPlans).export(
-        [value for entry in now.case.declaration.entries if (value := capability(domain, SupportsPlans).reveal(entry))]
-    )
+    render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
     now.run.reconnect()  # The change may add kinds, which only a new connection discovers.
     return now.run, render
 
@@ -139,7 +136,7 @@ def survey(request: Request) -> Survey:
     if refusals := [each for each in report.all_findings() if each.verdict is Verdict.REFUSED]:
         raise InputError(Problem(each.message, each.next_step, each.file, each.line, each.code) for each in refusals)
     target = case.observation.target
-    if not (identity := capability(case.domain, SupportsPlans).identity(target)):
+    if not (identity := case.domain.identity(target)):
         raise _unidentified(str(report.environment), target.get("problem", "its identity is not pinned"))
     if not case.declaration.entries:
         raise usage_error("nothing is declared, so there is nothing to plan", "Check the desired path or the render.")

@@ -7,7 +7,6 @@ from typing import Any
 
 from verifier.change.plan import ObjectChange, Plan
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.ledger.deviations import fingerprint_cited
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import Report, ResourceReport, full_name
@@ -20,7 +19,7 @@ _UNSEEN = {"missing-live", "not-observed", "unreadable", "not-comparable"}
 
 def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:
     declared = [each for each in report.resources if _cites(each, "declaration")]
-    workloads = [each for each in declared if each.kind in capability(domain, SupportsPlans).workload_kinds]
+    workloads = [each for each in declared if each.kind in domain.workload_kinds]
     excuses = [*report.excused, *(excuse for each in report.resources for excuse in each.excused)]
     deviations = [each for each in excuses if fingerprint_cited(each, report)]
     excused = Counter(

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from verifier.change.plan import RedactedObject, Version
-from verifier.domain.base import Domain, Tools
-from verifier.domain.capabilities import SupportsPlans, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Tools
 from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import Sealed, Unknowable
@@ -69,9 +69,7 @@ def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
 
 
 def _revealed(domain: Domain, declaration: Declaration) -> Objects:
-    return {
-        entry.id: value for entry in declaration.entries if (value := capability(domain, SupportsPlans).reveal(entry))
-    }
+    return {entry.id: value for entry in declaration.entries if (value := domain.reveal(entry))}
 
 
 def _filled(stored: RedactedObject, donor: dict[str, Any] | None) -> dict[str, Any]:

@@ -19,7 +19,6 @@ from verifier.change.plan import PLAN_AGAIN, Plan
 from verifier.change.predecessors import earlier_versions, leftovers
 from verifier.change.readback import facts_of
 from verifier.change.timeline import change_of, records_of
-from verifier.domain.capabilities import SupportsPlans, capability
 from verifier.engine.evaluation import Case
 from verifier.ledger.chain import current_actor
 from verifier.ledger.inputs import desired_mark
@@ -185,7 +184,7 @@ def _start(plan: Plan, approval: Approval, command: DeployCommand, run: Run) -> 
         "renderDigest": plan.render_digest,
         "approval": {"approver": approval.identity, "role": approval.role, "expires": approval.expires},
         "target": plan.identity,
-        "targetNoun": capability(run.domain, SupportsPlans).target_noun,
+        "targetNoun": run.domain.target_noun,
         "tool": os.path.basename(shown[0]),
         "command": shown,
         "verifierVersion": __version__,
@@ -207,7 +206,7 @@ def _observe(plan: Plan, run: Run, wait: timedelta | None, waiting: Waiting | No
     try:
         as_planned = settled(run, wait or timedelta(), waiting=waiting, judge=judge)
         report = latest[0]
-        identity = capability(run.domain, SupportsPlans).identity(report.observation.get("target") or {})
+        identity = run.domain.identity(report.observation.get("target") or {})
         if identity != plan.identity and (identity or report.verdict is Verdict.CONVERGED):
             message = f"what was read is not the target of {plan.id}"
             raise InputError(Problem(message, "Check the target.", code="wrong-target"))

@@ -10,7 +10,6 @@ from typing import Any
 from verifier.config import NOT_LIVE
 from verifier.config.classifier import CLASSES, Classifier, Statement
 from verifier.config.comparands import Comparand, read_comparand
-from verifier.domain.capabilities import SupportsConcealment, SupportsVocabulary, capability
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.rulings import parts_of
 from verifier.engine.shape import Shape
@@ -39,8 +38,7 @@ def compare(first: str, second: str, options: Options) -> Row:
         # What is secret to one side is secret in both.
         side.run.tools.seal(other.declaration.entries)
         opposite = Observation(other.declaration.entries, Coverage())
-        conceal = capability(side.run.domain, SupportsConcealment).conceal
-        side.declaration, opposite = conceal(side.declaration, opposite, side.run.tools)
+        side.declaration, opposite = side.run.domain.conceal(side.declaration, opposite, side.run.tools)
         other.declaration = replace(other.declaration, entries=opposite.entries)
     table = _Table(a, b, sealer)
     matched = list(_matched(a, b))
@@ -107,7 +105,7 @@ class _Table:
             return
         left, right = one.desired if one else None, other.desired if other else None
         rules = setting.rulebook.normalizing.matching(pair.id, pair.labels)
-        shape = Shape.root(pair.schema, rules, capability(setting.domain, SupportsVocabulary).spellings())
+        shape = Shape.root(pair.schema, rules, setting.domain.spellings())
         subject, statements = Subject(setting, pair, right, shape), self._classifier.about(present)
         if left and right:
             differences = Differ(subject.evaluate_setting).compare(left.value, _as_if(right, left.id), shape)

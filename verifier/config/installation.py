@@ -9,7 +9,8 @@ from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
 from verifier import __version__
-from verifier.domain.base import Domain, Question
+from verifier.domain.base import Domain
+from verifier.domain.question import Question
 from verifier.engine.evaluation import Case
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, Problem

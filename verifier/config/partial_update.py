@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 from verifier.config import NOT_LIVE
-from verifier.domain.capabilities import SupportsVocabulary, capability
 from verifier.engine import alignment
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.merge import by_key
@@ -48,7 +47,7 @@ def preview(stored_file: str, update_file: str, options: Options) -> dict[str, A
     seal_secret_fields(entries, rulebook.normalization_rules, context.tools.sealer)
     Credentials(context.tools.sealer).seal_declared(entries)
     before, sent = (entry.value for entry in entries)
-    spellings = capability(context.domain, SupportsVocabulary).spellings()
+    spellings = context.domain.spellings()
     shape = Shape.root(Schema(), rulebook.normalizing.matching(id, {}), spellings)
     kept: list[str] = []
     after = before | _sent(before, sent, shape, (), kept)

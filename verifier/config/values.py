@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.domain.base import Tools
+from verifier.domain.question import Tools
 from verifier.engine.normalize import identical
 from verifier.engine.shape import Shape
 from verifier.layers.fields import Claim, Field, Wording, leaves

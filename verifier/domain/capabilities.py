@@ -1,14 +1,12 @@
 """What a domain may offer beyond `Domain`, with one protocol for each feature.
 
-A domain defines only the members that it needs, and does not have to subclass a protocol. The body of each member
-here is its default. The core reaches a member through `capability`, which uses the default if the domain has none.
+The body of each member is its default. `Domain` inherits them all, so a domain defines only the members that it needs.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from types import FunctionType, MethodType
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from verifier.model.errors import InputError, Problem
 
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from verifier.cel import Function
-    from verifier.domain.base import Domain, Question, Tools
+    from verifier.domain.question import Question, Tools
     from verifier.model.finding import Finding
     from verifier.model.lookup import Lookup
     from verifier.model.schema import Schema
@@ -26,30 +24,10 @@ if TYPE_CHECKING:
     from verifier.policy.path import Path
     from verifier.reading import Document
 
-P = TypeVar("P")
 
-
-def capability(domain: Domain, protocol: Callable[[], P]) -> P:
-    """The domain as that protocol: its own members, and the protocol's defaults for those that it leaves out."""
-    return cast("P", _WithDefaults(domain, protocol))
-
-
-def implements(domain: Domain, method: Callable[..., object]) -> bool:
+def implements(domain: object, method: Callable[..., object]) -> bool:
     """Whether the domain has its own version of this method of a protocol."""
-    return getattr(type(domain), method.__name__, method) is not method
-
-
-class _WithDefaults:
-    __slots__ = ("_domain", "_protocol")
-
-    def __init__(self, domain: Domain, protocol: object) -> None:
-        self._domain, self._protocol = domain, protocol
-
-    def __getattr__(self, name: str) -> object:
-        if hasattr(self._domain, name):
-            return getattr(self._domain, name)
-        default = getattr(self._protocol, name)
-        return MethodType(default, self._domain) if isinstance(default, FunctionType) else default
+    return getattr(type(domain), method.__name__) is not method
 
 
 class SupportsFolders(Protocol):
@@ -142,7 +120,7 @@ class SupportsAttribution(Protocol):
 
     def cite_target(self, target: Mapping[str, str]) -> str | None:
         """The one value by which a finding's evidence names the observed target."""
-        return target.get("server")
+        return target.get("uid") or target.get("server")
 
 
 @dataclass(frozen=True, slots=True)

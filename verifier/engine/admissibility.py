@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from verifier.domain.base import Domain, Question
+from verifier.domain.base import Domain
+from verifier.domain.question import Question
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.sides import Observation

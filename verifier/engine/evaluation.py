@@ -11,8 +11,8 @@ from typing import Any
 
 from verifier.cel import CelEngine, Compiler, Function
 from verifier.cel.guards import READABLE
-from verifier.domain.base import Domain, Question
-from verifier.domain.capabilities import SupportsPlatforms, SupportsSchemas, SupportsVocabulary, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Question
 from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.resources import Assessor, Watch
@@ -51,7 +51,7 @@ class Case:
 
 def lookups_of(domain: Domain) -> tuple[str, ...]:
     """The functions whose first two arguments are a kind and a namespace."""
-    return "related", "coverage", *capability(domain, SupportsVocabulary).lookup_functions
+    return "related", "coverage", *domain.lookup_functions
 
 
 def compiler_for(
@@ -80,7 +80,7 @@ def compiler_for(
     own.append(
         Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
     )
-    more = capability(domain, SupportsVocabulary).functions(lookup)
+    more = domain.functions(lookup)
     return Compiler(engine, [*own, *more], steady=[function.name for function in own])
 
 
@@ -113,14 +113,14 @@ def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | N
 def _assess(
     case: Case, pairing: Pairing, report: Report, at: datetime, explain: Callable[[ResourceId], bool] | None
 ) -> None:
-    signs = capability(case.domain, SupportsPlatforms).signs([*case.declaration.entries, *case.observation.entries])
+    signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
     policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
     assumed: set[str] = set()
     declared = [pair.desired for pair in pairing.pairs if pair.desired]
     setting = _setting(case, policies, declared, at, assumed)
     opt_ins = OptIns(
         lambda: _setting(case, case.library.not_opted_into(), declared, at),
-        lambda: capability(case.domain, SupportsSchemas).known_kinds(case.declaration, case.observation),
+        lambda: case.domain.known_kinds(case.declaration, case.observation),
     )
     assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused)
     expected: list[Pair] = []

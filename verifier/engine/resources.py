@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from verifier.domain.capabilities import SupportsVocabulary, capability
 from verifier.engine.differ import Differ, Difference
 from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
 from verifier.engine.opt_in import OptIns
@@ -40,7 +39,7 @@ class Assessor:
         self._opt_ins = opt_ins
         self._watch, self._watch_excused = watch, watch_excused
         self._setting = setting
-        self._spellings = capability(setting.domain, SupportsVocabulary).spellings()
+        self._spellings = setting.domain.spellings()
         self._shapes: dict[tuple[object, int], Shape] = {}
         self.equivalences: Counter[str] = Counter()
 
@@ -82,7 +81,7 @@ class Assessor:
                         self._watch_excused(finding_for(replace(ruling, failed=[]), subject), ruling, subject)
                 else:
                     result.findings.append(finding_for(ruling, subject))
-                    self._setting.attribution.annotate(result.findings[-1], subject.pair, ruling.difference.path)
+                    self._setting.domain.annotate(result.findings[-1], subject.pair, ruling.difference.path)
                     self._opt_ins.advise(result.findings[-1], ruling.difference, subject)
                     if self._watch:
                         self._watch(result.findings[-1], ruling, subject)

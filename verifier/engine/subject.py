@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import Any
 
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsAttribution, capability
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
@@ -35,14 +34,13 @@ class Setting:
     applied: set[Policy] = field(default_factory=set)
     """The predicates and normalizations that had something to act on."""
     unchecked: dict[Rule[Check], dict[ResourceId, None]] = field(default_factory=dict)
-    attribution: SupportsAttribution = field(init=False)
     observation_cited: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
-        observation, self.attribution = self.observation, capability(self.domain, SupportsAttribution)
+        observation = self.observation
         self.observation_cited = {"type": "observation", "source": observation.source}
         if observation.target:
-            self.observation_cited["target"] = self.attribution.cite_target(observation.target)
+            self.observation_cited["target"] = self.domain.cite_target(observation.target)
         if observation.ended:
             self.observation_cited["time"] = format_time(observation.ended)
 
@@ -93,7 +91,7 @@ class Subject:
         return Bindings(setting.strict(), policy, self._names, names or {})
 
     def managers(self, path: Path) -> list[Manager] | None:
-        return self.setting.attribution.managers(self.observed, path) if self.observed else None
+        return self.setting.domain.managers(self.observed, path) if self.observed else None
 
     def cite(self, path: Path = ()) -> list[dict[str, Any]]:
         """Where this was declared and how it was observed."""

@@ -8,8 +8,8 @@ from datetime import timedelta
 from typing import Any
 
 from verifier.cel import CelEngine
-from verifier.domain.base import Domain, Question
-from verifier.domain.capabilities import SupportsPlatforms, SupportsVocabulary, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Question
 from verifier.engine.evaluation import Case, compiler_for
 from verifier.formats.bundle import BundleFile, Inputs, StoredPolicies
 from verifier.formats.entries import entry_from, with_opaque
@@ -113,7 +113,7 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
 
 def _library(stored: StoredPolicies, document: Document, domain: Domain, engine: CelEngine) -> Library:
     compiler = compiler_for(domain, engine, Observation([], Coverage()))
-    spellings = capability(domain, SupportsVocabulary).spellings()
+    spellings = domain.spellings()
     read = (read_policy(document.child(["shipped", n]), shipped=True) for n in range(len(stored.shipped)))
     shipped = [policy for policy in read if isinstance(policy, Policy)]
     if problems := [problem for policy in shipped for problem in check_policy(policy, compiler, spellings)]:
@@ -134,7 +134,7 @@ def _library(stored: StoredPolicies, document: Document, domain: Domain, engine:
 def _not_as_shipped(case: Case, installed: ShippedPolicies, replayed: Report) -> Iterator[str]:
     """A bundle that claims this release's policies must hold them unchanged, and leave none out."""
     library = case.library
-    signs = capability(case.domain, SupportsPlatforms).signs([*case.declaration.entries, *case.observation.entries])
+    signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
     bundled = {policy.name: policy.digest for policy in library.shipped.everything()}
     genuine = {policy.name: policy.digest for policy in installed.everything()}
     yield from (f"the bundle's {name} is not the shipped one" for name in bundled if bundled[name] != genuine.get(name))

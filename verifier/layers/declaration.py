@@ -7,7 +7,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from verifier.domain.base import Domain, Question, Tools
+from verifier.domain.base import Domain
+from verifier.domain.question import Question, Tools
 from verifier.formats.envelope import RENDER, content_digest
 from verifier.formats.inputs import is_render
 from verifier.layers.merge import Cited, Merged

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 from verifier.cel import CelEngine
-from verifier.domain.base import Domain, Question, Tools
-from verifier.domain.capabilities import SupportsSchemas, SupportsVocabulary, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Question, Tools
 from verifier.engine.evaluation import rulebook_for
 from verifier.engine.secret_fields import seal_leaves
 from verifier.engine.shape import Shape
@@ -129,7 +129,7 @@ class Stacker:
         if id.group not in self._rulebooks:
             policies = self._library.in_force({"", id.group})
             self._rulebooks[id.group] = rulebook_for(self._domain, self._engine, Observation([], Coverage()), policies)
-        labels = capability(self._domain, SupportsVocabulary).labels(Entry(id, value))
+        labels = self._domain.labels(Entry(id, value))
         rules = self._rulebooks[id.group].normalizing.matching(id, labels)
         schemas = () if id == VALUES else self._schemas.get((id.group, id.kind), ())
         version = f".{str(value.get('apiVersion')).rpartition('/')[2]}."
@@ -138,7 +138,7 @@ class Stacker:
 
     @cached_property
     def _schemas(self) -> Mapping[tuple[str, str], Sequence[Schema]]:
-        return capability(self._domain, SupportsSchemas).schemas(())
+        return self._domain.schemas(())
 
     def _read(self, layers: Sequence[Layer]) -> list[tuple[tuple[int, int], str, str, list[Document]]]:
         """Read the layers, and sort them by rank.

@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from verifier.domain.base import Tools
-from verifier.domain.capabilities import SupportsFolders, SupportsSetup, capability
+from verifier.domain.question import Tools
 from verifier.engine.admissibility import objections
 from verifier.engine.evaluation import Case
 from verifier.formats.export import write_export
@@ -46,7 +45,7 @@ class Capture:
     def export(self, folder: str) -> list[str]:
         """Returns the names of the files. Files cannot say what is missing, so a partial read writes none."""
         case = self.case
-        files = capability(case.domain, SupportsFolders).export_files(case.observation, case.question, self.tools)
+        files = case.domain.export_files(case.observation, case.question, self.tools)
         if files is None:
             raise usage_error(f"the domain {case.domain.name} exports no files", "Take a snapshot with --output FILE.")
         if not folder:
@@ -86,7 +85,7 @@ def _shortcomings(case: Case) -> list[Finding]:
 def least_access(request: Request) -> str:
     """The narrowest grant that lets a run read the target, in the domain's own format. Raises InputError."""
     run = Run(replace(request, observed=None if request.question.target else ()))
-    grant = capability(run.domain, SupportsSetup).least_access(request.question, run.declaration, run.related_kinds())
+    grant = run.domain.least_access(request.question, run.declaration, run.related_kinds())
     if grant is None:
         raise usage_error(f"the domain {request.domain} has no roles", "Leave --role out.")
     return grant if grant.endswith("\n") else f"{grant}\n"

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verifier.domain.base import Tools
-from verifier.domain.capabilities import SupportsVocabulary, capability
+from verifier.domain.question import Tools
 from verifier.engine.evaluation import compiler_for, rulebook_for
 from verifier.engine.normalize import stable_form
 from verifier.engine.secret_fields import seal_secret_fields
@@ -85,7 +84,7 @@ class RunContext:
         """The policies as their files are now, without consulting the lock or adding deviations."""
         compiler, spellings = (
             compiler_for(self.domain, self.engine, _NOTHING),
-            capability(self.domain, SupportsVocabulary).spellings(),
+            self.domain.spellings(),
         )
         return Library(
             ShippedPolicies(self.domain.policy_folders()),
@@ -114,9 +113,7 @@ class RunContext:
     def _stable(self, entry: Entry) -> dict[str, Any]:
         if (group := entry.id.group) not in self._group_rulebooks:
             self._group_rulebooks[group] = self.rulebook_about([entry])
-        rules = self._group_rulebooks[group].normalizing.matching(
-            entry.id, capability(self.domain, SupportsVocabulary).labels(entry)
-        )
+        rules = self._group_rulebooks[group].normalizing.matching(entry.id, self.domain.labels(entry))
         return stable_form(entry, rules)
 
     def _seal(self, entries: Iterable[Entry]) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from verifier.domain.base import Domain, Tools
-from verifier.domain.capabilities import SupportsFolders, capability
+from verifier.domain.base import Domain
+from verifier.domain.question import Tools
 from verifier.formats.envelope import RENDER
 from verifier.formats.inputs import documents_of, is_render, may_hold, only_paths, refuse_empty
 from verifier.model.errors import InputError
@@ -25,7 +25,7 @@ def declared(domain: Domain, request: Request, tools: Tools) -> Declaration:
         return declared_with_package(domain, question, tools, documents_of(request.desired, "desired"))
     paths, layered = only_paths(request.desired), "layers" in question.desired
     as_they_are = paths and not layered and not any(may_hold(path, RENDER) for path in paths)
-    if as_they_are and (declaration := capability(domain, SupportsFolders).declare_paths(paths, question, tools)):
+    if as_they_are and (declaration := domain.declare_paths(paths, question, tools)):
         _refuse_empty_files(paths)
         return declaration
     documents = documents_of(request.desired, "desired")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verifier.domain.base import Question
+from verifier.domain.question import Question
 from verifier.model.times import parse_duration
 from verifier.project.file import Project
 from verifier.run.request import Request

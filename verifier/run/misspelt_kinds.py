@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsSchemas, capability
 from verifier.engine.evaluation import lookups_of
 from verifier.model.coverage import ANY, Coverage
 from verifier.model.errors import InputError
@@ -24,7 +23,7 @@ def refuse_misspelt_kinds(domain: Domain, library: Library, declaration: Declara
     if not doubted:
         return
     kinds = {entry.id[:2] for entry in (*declaration.entries, *observation.entries)} | kinds_defined_by(library.own)
-    real = RealKinds(kinds := kinds | capability(domain, SupportsSchemas).known_kinds(declaration, observation))
+    real = RealKinds(kinds := kinds | domain.known_kinds(declaration, observation))
     if doubted := [(policy, mention) for policy, mention in doubted if not real.has(mention)]:
         real = RealKinds(kinds | {each for each in _named_in(library.shipped) if (each[0], ANY) not in kinds})
     faults = [(policy, mention, fault) for policy, mention in doubted if (fault := real.fault(mention))]
@@ -46,5 +45,5 @@ def _other_domains(domain: Domain) -> Iterator[set[Kind]]:
     for name, make in plugins.domains().items():
         if name != domain.name:
             other = make()
-            known = capability(other, SupportsSchemas).known_kinds(Declaration([]), Observation([], Coverage()))
+            known = other.known_kinds(Declaration([]), Observation([], Coverage()))
             yield known | _named_in(ShippedPolicies(other.policy_folders()))

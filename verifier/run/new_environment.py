@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from verifier.domain.capabilities import SupportsSetup, capability
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import ENVIRONMENT_NAME, Project
 from verifier.project.insertion import NEW_PROJECT, with_environment
@@ -28,7 +27,7 @@ def add_environment(
     run = Run(_request(with_environment(_text_of(file), file, name, draft), file, name), progress)
     if not run.declaration.entries:
         raise usage_error("the desired source holds no object", "Check the path, or the values that it is given.")
-    proposal = capability(run.domain, SupportsSetup).propose(run.request.question, run.declaration, run.tools)
+    proposal = run.domain.propose(run.request.question, run.declaration, run.tools)
     proposed = draft | {"target": proposal.target, "scope": proposal.scope}
     environment = {key: value for key, value in proposed.items() if value}
     # Read again, since someone may have edited the file while the target was asked.

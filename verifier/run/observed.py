@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from verifier.domain.capabilities import SupportsFolders, SupportsPlatforms, SupportsVocabulary, capability
 from verifier.formats.envelope import SNAPSHOT
 from verifier.formats.inputs import documents_of, may_hold, only_paths
 from verifier.model.errors import InputError, Problem
@@ -25,9 +24,7 @@ def read_saved(context: RunContext) -> tuple[Observation, bool]:
     request, domain = context.request, context.domain
     sources = request.observed or ()
     if (files := only_paths(sources)) and not any(may_hold(file, SNAPSHOT) for file in files):
-        observation = capability(domain, SupportsFolders).read_paths(
-            files, request.complete, request.question, context.tools
-        )
+        observation = domain.read_paths(files, request.complete, request.question, context.tools)
         if observation is not None:
             return observation, True
     documents = documents_of(sources, "observed")
@@ -90,12 +87,8 @@ class TargetReader:
 
     def _looked_up(self, observed: Sequence[Entry] = ()) -> Kinds:
         entries = self._declaration.entries
-        rulebook = self._context.rulebook_about(
-            entries, capability(self._domain, SupportsPlatforms).signs([*entries, *observed])
-        )
-        return rulebook.related_kinds(
-            (entry.id, capability(self._domain, SupportsVocabulary).labels(entry)) for entry in entries
-        )
+        rulebook = self._context.rulebook_about(entries, self._domain.signs([*entries, *observed]))
+        return rulebook.related_kinds((entry.id, self._domain.labels(entry)) for entry in entries)
 
     def _unread_for_orphans(self, observation: Observation) -> Kinds:
         """The kinds that rules about undeclared objects look up, and that this read did not list."""
@@ -104,7 +97,7 @@ class TargetReader:
         others = [entry for entry in observation.entries if entry.id not in declared]
         if not others:
             return set()
-        signs = capability(self._domain, SupportsPlatforms).signs([*entries, *observation.entries])
+        signs = self._domain.signs([*entries, *observation.entries])
         rulebook, lookup = self._context.rulebook_about([*entries, *others], signs), Lookup(observation)
 
         def unread(resources: Iterable[tuple[ResourceId, Mapping[str, Any]]]) -> Kinds:
@@ -112,7 +105,7 @@ class TargetReader:
             return {each for each in wanted if lookup.coverage(*each) != "listed"}
 
         # Pairing is slow, so it is skipped when it cannot change the result.
-        if not unread((entry.id, capability(self._domain, SupportsVocabulary).labels(entry)) for entry in others):
+        if not unread((entry.id, self._domain.labels(entry)) for entry in others):
             return set()
         pairs = self._domain.pair(self._declaration, observation, self._question).pairs
         return unread((pair.id, pair.labels) for pair in pairs if pair.desired is None)

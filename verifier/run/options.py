@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from verifier.domain.base import Question
+from verifier.domain.question import Question
 from verifier.formats.inputs import Source, as_sources, documents_of
 from verifier.model.errors import InputError, Problem, one_value_each, usage_error
 from verifier.model.times import parse_duration, parse_time

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from verifier.domain.base import Domain, Question, Tools
+from verifier.domain.base import Domain
+from verifier.domain.question import Question, Tools
 from verifier.formats.inputs import Source, paths_among
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Declaration

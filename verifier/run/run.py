@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from verifier.domain.capabilities import SupportsConcealment, capability
 from verifier.engine.evaluation import Case
 from verifier.engine.secret_fields import digests_renewed, readable_fields_spared
 from verifier.formats.inputs import paths_among
@@ -95,9 +94,7 @@ class Run(RunContext):
             from verifier.run.misspelt_kinds import refuse_misspelt_kinds
 
             refuse_misspelt_kinds(self.domain, library, declaration, observation)
-        declaration, observation = capability(self.domain, SupportsConcealment).conceal(
-            declaration, observation, self.tools
-        )
+        declaration, observation = self.domain.conceal(declaration, observation, self.tools)
         entries = [*declaration.entries, *observation.entries, *observation.deployed]
         with digests_renewed(declaration), self._readable_spared(entries):
             self._credentials.seal_observed(observation, declaration.entries)

@@ -15,7 +15,6 @@ from typing import Any, ClassVar
 
 import pytest
 
-from verifier.domain.capabilities import SupportsFolders, capability
 from verifier.engine.evaluation import Case
 from verifier.formats.inputs import as_sources, paths_among
 from verifier.formats.snapshot import Snapshot, snapshot_text, snapshot_to_json
@@ -189,8 +188,7 @@ class DomainContract:
         report = verified(self._options(arguments), explain=True, keep=kept.append)
         assert kept, _told(report)
         run = Run(request_for(self._options(arguments)))
-        folders = capability(run.domain, SupportsFolders)
-        exported = folders.export_files(run.observe(), run.request.question, run.tools) or {}
+        exported = run.domain.export_files(run.observe(), run.request.question, run.tools) or {}
         texts = {f"--format {name}": render(report) for name, render in plugins.outputs().items()}
         write_bundle(tmp_path / "bundle.json", kept[0], report)
         texts |= {"snapshot": _snapshot(kept[0]), "bundle": (tmp_path / "bundle.json").read_text()}

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
 
-from verifier.domain.capabilities import SupportsSchemas, capability
 from verifier.engine.merge import Clash, NotComparableError, OverlayMerge, same
 from verifier.engine.secret_fields import sealed_part
 from verifier.engine.shape import Normalizer, Shape
@@ -242,4 +241,4 @@ def _shape(group: str, kind: str) -> Shape:
 
 @cache
 def _schemas() -> dict[tuple[str, str], Sequence[Schema]]:
-    return dict(capability(package_domain(), SupportsSchemas).schemas(()))
+    return dict(package_domain().schemas(()))

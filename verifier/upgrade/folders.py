@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsConcealment, capability
 from verifier.engine.secret_fields import seal_leaves
 from verifier.model.digest import digest_of_each
 from verifier.model.errors import InputError, Problem
@@ -98,7 +97,7 @@ def package_domain() -> Domain:
 
 def is_secret(id: ResourceId, path: Path = ()) -> bool:
     """Whether secrets may stand at or below the path."""
-    return capability(package_domain(), SupportsConcealment).may_hold_secrets(id, path)
+    return package_domain().may_hold_secrets(id, path)
 
 
 def sealed(id: ResourceId, value: Any, sealer: Sealer, path: Path = ()) -> Any:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.domain.base import Domain, Question, Tools
+from verifier.domain.base import Domain
+from verifier.domain.question import Question, Tools
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import Declaration
 from verifier.reading import Document

@@ -13,7 +13,6 @@ from verifier.authoring.lint.fields import Spot, follow_path, record, root_of
 from verifier.cel import CelEngine, CelSyntaxError
 from verifier.cel.syntax import Node, parse
 from verifier.domain.base import Domain
-from verifier.domain.capabilities import SupportsSchemas, SupportsVocabulary, capability
 from verifier.engine.evaluation import compiler_for, lookups_of
 from verifier.formats.report import finding_to_json, report_to_json
 from verifier.model.coverage import ANY, Coverage
@@ -54,10 +53,10 @@ _SLASHED_KEY = re.compile(r"[\w-]+(\\?\.[\w-]+)*/")
 class Linter:
     def __init__(self, domain: Domain, engine: CelEngine, definitions: Sequence[Document], today: date) -> None:
         self._compiler = compiler_for(domain, engine, Observation([], Coverage()))
-        self._spellings = capability(domain, SupportsVocabulary).spellings()
-        self._schemas = capability(domain, SupportsSchemas).schemas(definitions)
+        self._spellings = domain.spellings()
+        self._schemas = domain.schemas(definitions)
         self._lookups = lookups_of(domain)
-        known = capability(domain, SupportsSchemas).known_kinds(Declaration([]), Observation([], Coverage()))
+        known = domain.known_kinds(Declaration([]), Observation([], Coverage()))
         self._kinds = RealKinds(known | self._schemas.keys() - {(ANY, ANY)})
         self._today = today
         self.policies = 0

@@ -12,7 +12,7 @@ import yaml
 from support.cli import run
 from support.control_plane import PROGRAMS, ControlPlane
 from support.programs import require
-from verifier.domain.base import Question
+from verifier.domain.question import Question
 from verifier.model.errors import InputError
 from verifier.run.entry import judged
 from verifier.run.request import Request
