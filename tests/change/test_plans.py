@@ -272,3 +272,13 @@ def test_a_chart_with_random_values_is_planned_and_rolled_back(shop):
     assert shop.apply(shop.plan("back", verb="rollback")) == "unknown"
     live = shop.cluster.request(f"/api/v1/namespaces/{shop.namespace}/configmaps/a")["data"]
     assert (live["release"], len(live["salt"]), live["salt"].isalpha()) == ("one", 12, True)
+
+
+def test_a_rollback_takes_only_the_masked_lines_from_the_present_sources(shop):
+    for id in ("one", "two"):
+        settings = made("ConfigMap", "a", data={"app.conf": f"mode={id}\npassword=amber-7713\n"})
+        Path("app.json").write_text(json.dumps(settings))
+        shop.apply(shop.plan(id))
+    assert shop.apply(shop.plan("back", verb="rollback")) == "converged"
+    live = shop.cluster.request(f"/api/v1/namespaces/{shop.namespace}/configmaps/a")["data"]
+    assert live == {"app.conf": "mode=one\npassword=amber-7713\n"}

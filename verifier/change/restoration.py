@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -14,7 +15,7 @@ from verifier.domain.base import Domain
 from verifier.domain.question import Tools
 from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Sealed, Unknowable
+from verifier.model.opaque import MASK, Sealed, Unknowable
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, ResourceId
 from verifier.project.file import Project
@@ -90,7 +91,20 @@ def _counterpart(stored: Any, donor: Any, path: Sequence[str | int]) -> Any:
     for step in path:
         donor = donor[step if isinstance(step, str) else _position(stored, donor, step)]
         stored = stored[step]
-    return donor
+    return _refilled(stored, donor) if isinstance(stored, str) and isinstance(donor, str) else donor
+
+
+def _refilled(outline: str, donor: str) -> str:
+    """Only the masked lines come from the donor, if it has as many of each form. The other lines may have changed."""
+    lines, offered = outline.split("\n"), donor.split("\n")
+    plain, found = set(lines), {}
+    for line, count in Counter(each for each in lines if MASK in each).items():
+        start = line.partition(MASK)[0]
+        fitting = [each for each in offered if each.startswith(start) and each not in plain]
+        if len(fitting) != count:
+            return donor
+        found[line] = iter(fitting)
+    return "\n".join(next(found[line]) if line in found else line for line in lines) if found else donor
 
 
 def _position(stored: list[Any], donor: list[Any], index: int) -> int:

@@ -105,6 +105,8 @@ def hint_of(name: str) -> Hint:
 def _hint_in(words: list[str], *, is_variable: bool) -> Hint:
     last, joined = words[-1], " ".join(words)
     is_password = any(map(_PASSWORD.fullmatch, words))
+    if joined.endswith("auth users"):
+        return Hint.TOKEN
     # An id can be a credential, and a password may be named after its user.
     if _SETTING.fullmatch(last) and not joined.endswith(("secret id", "token id")):
         return Hint.PASSWORD if last == "user" and _PASSWORD.fullmatch(words[0]) else Hint.NONE
@@ -175,7 +177,7 @@ def holds_credentials(name: str) -> bool:
     """Whether each value of a map of this name is a credential, as in `passwords: {ann: x}`."""
     lower = name.lower().replace("_", "")
     return lower in ("secrets", "credentials", "stringdata", "securejsondata") or lower.endswith(
-        ("password", "passwords", "tokens", "apikeys")
+        ("password", "passwords", "tokens", "apikeys", "authusers")
     )
 
 

@@ -39,6 +39,8 @@ def render(settings: Helm, renderer: Renderer) -> Render:
     shown = without_user(written)
     release = Release(namespace_of(settings.release, settings.namespace, renderer), settings.release)
     values = [renderer.existing(each) for each in settings.values]
+    for file in values:
+        renderer.refuse_blank(file)
     source = {"type": "helm", "path": shown, "release": settings.release, "tool": renderer.tool("helm")}
     hint = ["helm", "template", settings.release, shown, "--is-upgrade", *(f"--values={v}" for v in settings.values)]
     hint += [f"--repo={without_user(settings.repo)}"] if settings.repo else []

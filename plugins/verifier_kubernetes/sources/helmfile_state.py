@@ -152,6 +152,10 @@ class HelmfileState:
         except (ValueError, KeyError, TypeError):
             problem = Problem("`helmfile list` gave no list of releases", "Use Helmfile 1.0 or later.")
             raise InputError(problem) from None
+        # Helmfile fails only if no selector at all matches, so a misspelt one would drop its releases in silence.
+        for selector in self._settings.selector if len(self._settings.selector) > 1 else ():
+            if self._run([selector], "list", "--output=json", "--skip-charts").strip() in (b"", b"null", b"[]"):
+                raise InputError(Problem(f"the selector `{selector}` matches no release", "Correct it, or remove it."))
         self._built = self._build(self._settings.selector)
         for document in self._built:
             state = child(document.value)

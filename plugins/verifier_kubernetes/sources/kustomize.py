@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import pathlib
 import shutil
+from collections.abc import Iterator
 
-from verifier.plugin import Entry, git_revision
+from verifier.plugin import Entry, git_revision, read_all
 from verifier_kubernetes.charts.variation import UNSTABLE, blur
+from verifier_kubernetes.nodes import child, sequence, text
 from verifier_kubernetes.settings import Kustomize
 from verifier_kubernetes.sources.renderer import Render, Renderer
 
 _REPEATS = 2
+_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _ADVICE = "Flags such as --enable-helm and --load-restrictor=LoadRestrictionsNone go in the source's `buildOptions`."
 
 
@@ -25,6 +29,8 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
         return renderer.entries(output, f"kustomize {settings.path}", renderer.namespace)
 
     entries = once()
+    for file in _resource_files(folder, set()):
+        renderer.refuse_blank(file)
     # Charts and plugins may generate values.
     for _ in range(_REPEATS if any(each.startswith("--enable-") for each in options) else 0):
         blur(entries, once(), UNSTABLE)
@@ -33,3 +39,15 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
     return Render(
         entries, {"type": "kustomize", "path": settings.path, "tool": renderer.tool(command[0]), "revision": revision}
     )
+
+
+def _resource_files(folder: pathlib.Path, seen: set[pathlib.Path]) -> Iterator[pathlib.Path]:
+    """The local files that this kustomization and those below it name as resources."""
+    seen.add(folder.resolve())
+    for document in read_all([str(folder / name) for name in _NAMES if (folder / name).is_file()]):
+        listed = (sequence(child(document.value).get(key)) for key in ("resources", "bases", "components"))
+        for path in (folder / text(each) for names in listed for each in names):
+            if not path.is_dir():
+                yield path
+            elif path.resolve() not in seen:
+                yield from _resource_files(path, seen)

@@ -32,6 +32,8 @@ _VERSION_ARGUMENTS = {"helmfile": ["--version"], "kubectl": ["version", "--clien
 # Linux takes no argument of more than 128 KiB.
 _LONGEST_ARGUMENT = 100_000
 
+_LONGEST_BLANK = 1024
+
 
 @dataclass
 class Render:
@@ -66,6 +68,12 @@ class Renderer:
         if not os.path.exists(self.path(written)):
             raise InputError(Problem("does not exist", "Paths start from the folder of verifier.yaml.", written))
         return self.path(written)
+
+    def refuse_blank(self, file: pathlib.Path) -> None:
+        """The tools accept a blank file, but a failed download or render leaves one, and its content would be lost."""
+        if file.is_file() and file.stat().st_size < _LONGEST_BLANK and not file.read_bytes().strip():
+            next_step = "Check the command that wrote it. If it is meant to be empty, write a comment in it."
+            raise InputError(Problem("there is nothing in it", next_step, os.path.relpath(file)))
 
     def run(
         self,

@@ -73,6 +73,7 @@ def codes(server, get=(), **target):
             {"/k": ok({"v": [A], "n": "x&y"}), "/k?c=x%26y": ok({"v": [B], "n": None})},
         ),
         ({"paging": {"page": "p", "first": 0}}, {"/k?p=0": ok([A]), "/k?p=1": ok([B]), "/k?p=2": ok([])}),
+        ({"paging": {"page": "p"}}, {"/k?p=0": ok([A]), "/k?p=1": ok([A]), "/k?p=2": ok([B]), "/k?p=3": ok([])}),
     ],
 )
 def test_every_page_is_read(serve, get, routes):
@@ -93,6 +94,7 @@ def test_every_page_is_read(serve, get, routes):
         ({}, {"/k": ok([A], "</k>; rel=next")}),
         ({}, {"/k": (302, {"Location": "/k"}, "")}),
         ({"items": "v"}, {"/k": ok({"w": []})}),
+        ({"paging": {"page": "p"}}, {"/k?p=0": ok([B]), "/k?p=1": ok([A]), "/k?p=2": ok([])}),
         ({"paging": {"maxPages": 1}}, {"/k": ok([A], "</2>; rel=next"), "/2": ok([B])}),
     ],
 )

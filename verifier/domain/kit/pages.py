@@ -63,6 +63,8 @@ def pages_of(
         # The fields of a plain object are its own, and say nothing about pages.
         pages.append(_page(page.value if lists else None, lists or {"": count}, get, answer))
         if paging.page:
+            if len(asked) == 1 and "first" not in paging.model_fields_set:
+                _check_page_zero(fetch, _with_query(first, paging.page, 0), get, items.value)
             more = _has_more(paging, page.value, items.value, len(asked))
             url = _with_query(first, paging.page, paging.first + len(asked)) if more else None
             followed = not count
@@ -83,6 +85,17 @@ def pages_of(
             raise EvidenceError(f"the answer has no `{paging.next}`, but {sign} (see paging.next)")
         warn(f"{get.label}: the answer has no `{paging.next}`, so it was taken as the only page")
     return documents, sign
+
+
+def _check_page_zero(fetch: Callable[[str], Answer], url: str, get: Get, first_items: Any) -> None:
+    """A server that counts from 1 refuses page 0, leaves it empty or gives the first page again."""
+    try:
+        page = fetch(url).documents(get.label)[0]
+    except EvidenceError:
+        return
+    items = items_of(page, get.items) if get.items else page
+    if items is not None and isinstance(items.value, list) and items.value and items.value != first_items:
+        raise EvidenceError("page 0 holds other items than page 1; say where the pages start with paging.first")
 
 
 def _page(reply: Any, lists: dict[str, int], get: Get, answer: Answer) -> ReplyPage:

@@ -335,3 +335,27 @@ def test_a_checksum_is_masked_and_a_commit_is_not():
     hashes = {"checksum/config": "ab12" * 16, "rollme": "ab12" * 10, "config-hash": "ab12ab12"}
     assert set(shown_value(hashes).values()) == {"(masked)"}
     assert shown_value("ab12" * 10, "GIT_SHA") == "ab12" * 10
+
+
+def test_a_blank_values_file_is_refused(folder):
+    desired = {"helm": HELM["helm"] | {"values": ["prod.yaml"]}}
+    for text, messages in (("\n", ["there is nothing in it"]), ("# none yet\n", [])):
+        (folder / "prod.yaml").write_text(text)
+        assert [each.message for each in rendered(folder, desired, HEAD + "  a: b")[1]] == messages
+
+
+def test_a_blank_resource_of_a_base_is_refused(folder):
+    require("kustomize")
+    (folder / "base").mkdir()
+    (folder / "kustomization.yaml").write_text("resources: [base]")
+    (folder / "base/kustomization.yaml").write_text("resources: [a.yaml, b.yaml]")
+    (folder / "base/a.yaml").write_text(HEAD + "  a: b")
+    (folder / "base/b.yaml").write_text("")
+    [problem] = rendered(folder, {"kustomize": "."})[1]
+    assert problem.file.endswith("base/b.yaml")
+
+
+def test_each_helmfile_selector_must_match(folder):
+    for second, count in (("name=app", 0), ("name=pap", 1)):
+        desired = {"helmfile": HELMFILE["helmfile"] | {"selector": ["namespace=shop", second]}}
+        assert len(rendered(folder, desired, HEAD + "  a: b")[1]) == count
