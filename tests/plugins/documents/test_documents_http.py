@@ -95,6 +95,7 @@ def test_every_page_is_read(serve, get, routes):
         ({}, {"/k": (302, {"Location": "/k"}, "")}),
         ({"items": "v"}, {"/k": ok({"w": []})}),
         ({"paging": {"page": "p"}}, {"/k?p=0": ok([B]), "/k?p=1": ok([A]), "/k?p=2": ok([])}),
+        ({"paging": {"page": "p"}}, {"/k?p=0": (503, {}, []), "/k?p=1": ok([A]), "/k?p=2": ok([])}),
         ({"paging": {"maxPages": 1}}, {"/k": ok([A], "</2>; rel=next"), "/2": ok([B])}),
     ],
 )

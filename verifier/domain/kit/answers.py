@@ -13,6 +13,10 @@ from verifier.reading import Document, parse
 from verifier.system.programs import run_program
 
 
+class NoSuchPage(EvidenceError):
+    """The server understood the request, and has nothing there."""
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Answer:
     """Any part of it may hold a secret. A command's answer has only a body."""

@@ -13,12 +13,13 @@ from urllib.parse import urlsplit
 import urllib3
 from urllib3 import exceptions
 
-from verifier.domain.kit.answers import Answer
+from verifier.domain.kit.answers import Answer, NoSuchPage
 from verifier.domain.kit.http_settings import Get, HttpTarget, origin_of
 from verifier.domain.kit.pages import MAX_BYTES, ListLengths, joined, pages_of
 from verifier.model.errors import EvidenceError, InputError, Problem
 from verifier.reading import Document
 
+_NO_SUCH_PAGE = (400, 404, 416, 422)
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -57,7 +58,7 @@ class HttpClient:
             if status == 200 or (status == 206 and not headers.get("Content-Range", "bytes").startswith("bytes")):
                 return Answer(body, headers, url, status == 206)
             if status not in _REDIRECTS or "Location" not in headers:
-                raise EvidenceError(f"the server answered {status}")
+                raise (NoSuchPage if status in _NO_SUCH_PAGE else EvidenceError)(f"the server answered {status}")
             url = joined(url, headers["Location"])
         raise EvidenceError(f"there were more than {_MAX_REDIRECTS} redirects")
 

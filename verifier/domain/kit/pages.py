@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote_plus, urljoin
 
-from verifier.domain.kit.answers import Answer, field_of, items_of
+from verifier.domain.kit.answers import Answer, NoSuchPage, field_of, items_of
 from verifier.domain.kit.http_settings import Get, Paging
 from verifier.domain.kit.page_signs import ReplyPage, page_of, sign_of_more, sign_of_more_pages
 from verifier.model.errors import EvidenceError
@@ -91,8 +91,10 @@ def _check_page_zero(fetch: Callable[[str], Answer], url: str, get: Get, first_i
     """A server that counts from 1 refuses page 0, leaves it empty or gives the first page again."""
     try:
         page = fetch(url).documents(get.label)[0]
-    except EvidenceError:
+    except NoSuchPage:
         return
+    except EvidenceError as error:
+        raise EvidenceError(f"page 0 cannot be read: {error}; say where the pages start with paging.first") from None
     items = items_of(page, get.items) if get.items else page
     if items is not None and isinstance(items.value, list) and items.value and items.value != first_items:
         raise EvidenceError("page 0 holds other items than page 1; say where the pages start with paging.first")
