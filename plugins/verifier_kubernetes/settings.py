@@ -95,7 +95,18 @@ class Kustomize(Settings):
         return self
 
 
+class GitOps(Settings):
+    path: Text
+    repositories: dict[Text, Text] = Field(default_factory=dict)
+
+
 class Desired(Settings):
+    flux: OneOrMore[Annotated[GitOps, BeforeValidator(_as_path, json_schema_input_type=Text | GitOps)]] = Field(
+        default_factory=list
+    )
+    argocd: OneOrMore[Annotated[GitOps, BeforeValidator(_as_path, json_schema_input_type=Text | GitOps)]] = Field(
+        default_factory=list
+    )
     helm: OneOrMore[Helm] = Field(default_factory=list)
     helmfile: OneOrMore[Helmfile] = Field(default_factory=list)
     kustomize: OneOrMore[Annotated[Kustomize, BeforeValidator(_as_path, json_schema_input_type=Text | Kustomize)]] = (

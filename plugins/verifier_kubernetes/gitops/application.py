@@ -1,0 +1,74 @@
+"""An object that makes a controller deploy others, and what rendering it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from verifier.plugin import Document, Entry, ResourceId
+from verifier_kubernetes.nodes import Node, child
+from verifier_kubernetes.objects.helm_releases import Release
+
+if TYPE_CHECKING:
+    from verifier_kubernetes.records.completion import Completion
+
+KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
+HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
+APPLICATION = ("argoproj.io", "Application")
+APPLICATION_SET = ("argoproj.io", "ApplicationSet")
+
+FROM_CLUSTER = "fromCluster"
+"""In an entry's `cited`: what the cluster, and not the repository, supplied for it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Application:
+    """A Kustomization, a HelmRelease, an Application or an ApplicationSet."""
+
+    entry: Entry
+    """The declaring object as a resource of the report."""
+    value: Node = field(repr=False)
+    """The same object with any secrets in the clear. It is never stored."""
+    parent: Application | None = None
+
+    @property
+    def id(self) -> ResourceId:
+        return self.entry.id
+
+    @property
+    def spec(self) -> Node:
+        return child(self.value, "spec")
+
+    @property
+    def chain(self) -> tuple[ResourceId, ...]:
+        """The applications from the root down to this one."""
+        return (*self.parent.chain, self.id) if self.parent else (self.id,)
+
+
+@dataclass(slots=True)
+class Deployed:
+    """What one application deploys. The applications among its `entries` are followed."""
+
+    entries: list[Entry] = field(default_factory=list)
+    """Each has its `written`."""
+    source: dict[str, Any] = field(default_factory=dict)
+    """Where known, the `path`, `tool`, `chart` and `release`. It goes into the report."""
+    releases: list[dict[str, Any]] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
+    rules: list[Document] = field(default_factory=list)
+    """Documents beside the declaring object that hold ignore rules or health checks."""
+    elsewhere: str = ""
+    """The other cluster that it is bound for, in words. Nothing of it is then checked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """The marks by which a controller tells the objects of one application. Any one of them is enough."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """An object with all of these labels."""
+    tracking_id: str = ""
+    """An object whose Argo CD tracking annotation starts with this name and names the object itself."""
+    release: Release | None = None
+    """An object whose Helm annotations name this release."""
