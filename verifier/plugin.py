@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
+    from verifier.domain.fixes import Left, Mismatch, Reversal, Step
     from verifier.domain.kit.answers import command_output, field_of, items_of
     from verifier.domain.kit.copies import SecretCopies
     from verifier.domain.kit.http import HttpClient
@@ -58,8 +59,10 @@ __all__ = [
     "HttpTarget",
     "InputError",
     "Item",
+    "Left",
     "Lookup",
     "Manager",
+    "Mismatch",
     "NormalizationRule",
     "Observation",
     "Opaque",
@@ -72,11 +75,13 @@ __all__ = [
     "Question",
     "Read",
     "ResourceId",
+    "Reversal",
     "Schema",
     "Sealed",
     "Sealer",
     "SecretCopies",
     "Settings",
+    "Step",
     "Tools",
     "Translation",
     "Unknowable",
@@ -115,6 +120,7 @@ _NAMES_BY_HOME = {
     "verifier.domain.base": "Domain shipped_folders",
     "verifier.domain.question": "Question Tools",
     "verifier.domain.capabilities": "Proposal Translation",
+    "verifier.domain.fixes": "Left Mismatch Reversal Step",
     "verifier.domain.kit.answers": "command_output field_of items_of",
     "verifier.domain.kit.copies": "SecretCopies",
     "verifier.domain.kit.http": "HttpClient",

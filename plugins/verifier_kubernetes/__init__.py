@@ -1,6 +1,7 @@
 """The Kubernetes domain. Each of these parts imports only from the lines below its own.
 
 domain.py             the class that the core calls
+fixes/                commands that put a cluster back, and edits that adopt what runs
 pairs.py, plans.py    pairs of declared and observed objects, and what plans need to know of them
 functions.py          the CEL functions
 imports/              Argo CD's and Flux's rules as policies

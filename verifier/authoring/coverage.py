@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verifier.authoring.runner import ScenarioOutcome
-from verifier.authoring.unexcused import Unexcused
 from verifier.engine.shape import Normalizer, Shape
+from verifier.engine.unexcused import Unexcused
 from verifier.model.verdict import Verdict, worst
 from verifier.policy.formats import Check, NormalizationRule, Predicate
 from verifier.policy.policy import Policy

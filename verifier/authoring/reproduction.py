@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain
 from verifier.engine.merge import merge_patch
+from verifier.engine.unexcused import Unexcused
 from verifier.model.opaque import Sealed, Unknowable
 from verifier.model.schema import ABSENT
 from verifier.policy.path import Path, value_name

@@ -10,11 +10,11 @@ from typing import Any
 
 from verifier.authoring.expectations import mismatches, resource_in
 from verifier.authoring.policy_tests import PolicyTest
-from verifier.authoring.unexcused import Unexcused
 from verifier.domain.base import Domain
 from verifier.domain.question import Question
 from verifier.engine.evaluation import Case
 from verifier.engine.merge import merge_patch
+from verifier.engine.unexcused import Unexcused
 from verifier.formats.inputs import Source
 from verifier.model.coverage import ANY, Coverage, Read
 from verifier.model.errors import InputError

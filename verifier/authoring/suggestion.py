@@ -13,7 +13,7 @@ from verifier.authoring.expectations import is_difference
 from verifier.authoring.policy_tests import PolicyTest, Scenario
 from verifier.authoring.reproduction import scenario_for
 from verifier.authoring.runner import run_test
-from verifier.authoring.unexcused import Unexcused
+from verifier.engine.unexcused import Unexcused
 from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import full_name

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from verifier.authoring.new_policy import check_policy_name, find_candidates, write_new_policy
+from verifier.authoring.new_policy import check_policy_name, write_new_policy
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
-from verifier.cli.question import add_question_flags, options_from
+from verifier.cli.question import add_pick_flags, add_question_flags, options_from, picks_from
+from verifier.fixes.choice import find_candidates
 from verifier.model.verdict import Verdict
 from verifier.output.policy import new_policy_to_json, render_new_policy
 from verifier.run.options import request_for, time_from
@@ -16,12 +17,7 @@ from verifier.run.options import request_for, time_from
 
 def configure(parser: ArgumentParser) -> None:
     add_question_flags(parser)
-    picks = parser.add_argument_group("which findings (each flag repeats; different flags must all fit)")
-    picks.add_argument(
-        "--resource", action="append", metavar="RESOURCE", help="Kind/name or Kind/namespace/name; repeats"
-    )
-    picks.add_argument("--path", action="append", metavar="JSONPATH", help="findings at this path or below it")
-    picks.add_argument("--fingerprint", action="append", metavar="FINGERPRINT", help="as in the JSON report; repeats")
+    add_pick_flags(parser)
     rule = parser.add_argument_group("what to write")
     rule.add_argument("--reason", default="", metavar="TEXT", help="why it is acceptable; else fill it in the file")
     rule.add_argument("--name", metavar="NAME", help="of the policy; the default comes from the finding")
@@ -38,7 +34,7 @@ def run(arguments: Namespace) -> int:
     if candidates.report.verdict is Verdict.REFUSED:
         return console.show(candidates.report, arguments.format)
     console.warn(candidates.report.warnings)
-    picks = {flag: values for flag in ("resource", "path", "fingerprint") if (values := getattr(arguments, flag))}
+    picks = picks_from(arguments)
     written = write_new_policy(candidates, picks, name=arguments.name, reason=arguments.reason, output=arguments.output)
     if arguments.format == "json":
         console.write_json(new_policy_to_json(written))

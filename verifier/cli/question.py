@@ -70,6 +70,19 @@ def add_policy_set_flags(parser: ArgumentParser) -> None:
     add_policy_flags(parser, timed=False)
 
 
+def add_pick_flags(parser: ArgumentParser) -> None:
+    picks = parser.add_argument_group("which findings (each flag repeats; different flags must all fit)")
+    picks.add_argument(
+        "--resource", action="append", metavar="RESOURCE", help="Kind/name or Kind/namespace/name; repeats"
+    )
+    picks.add_argument("--path", action="append", metavar="JSONPATH", help="findings at this path or below it")
+    picks.add_argument("--fingerprint", action="append", metavar="FINGERPRINT", help="as in the JSON report; repeats")
+
+
+def picks_from(arguments: Namespace) -> dict[str, list[str]]:
+    return {flag: values for flag in ("resource", "path", "fingerprint") if (values := getattr(arguments, flag))}
+
+
 def options_from(arguments: Namespace) -> Options:
     given = {field.name: getattr(arguments, field.name) for field in fields(Options) if field.name in arguments}
     if "target" in given:

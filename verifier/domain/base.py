@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from verifier.domain.capabilities import (
     SupportsAttribution,
     SupportsConcealment,
+    SupportsFixes,
     SupportsFolders,
     SupportsImport,
     SupportsPlans,
@@ -42,6 +43,7 @@ class Domain(
     SupportsTemplates,
     SupportsImport,
     SupportsPolicyTests,
+    SupportsFixes,
     SupportsPlans,
     ABC,
 ):

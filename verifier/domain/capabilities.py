@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from verifier.cel import Function
+    from verifier.domain.fixes import Mismatch, Reversal
     from verifier.domain.question import Question, Tools
     from verifier.model.finding import Finding
     from verifier.model.lookup import Lookup
@@ -187,6 +188,14 @@ class SupportsPolicyTests(Protocol):
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
         """Add what the target puts on every stored object, so that a policy test can leave it out."""
         return value
+
+
+class SupportsFixes(Protocol):
+    """`verifier fix`."""
+
+    def revert(self, mismatches: Sequence[Mismatch], question: Question, observation: Observation) -> Reversal | None:
+        """The commands that would undo exactly these, or None if the domain has none. Nothing is read or run."""
+        return None
 
 
 class SupportsPlans(Protocol):

@@ -1,0 +1,67 @@
+"""What the core and a domain exchange to fix findings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verifier.model.finding import Finding
+from verifier.model.schema import ABSENT
+from verifier.model.sides import Pair, ResourceId
+from verifier.policy.path import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """A difference that is drift: `changed`, `removed`, `added`, `missing-live` or `orphan-live`.
+
+    The values are those of the pair and not those that the report shows, so any leaf may be `Opaque`.
+    """
+
+    finding: Finding
+    pair: Pair
+    path: Path = ()
+    """Empty for a whole object. Each `Item` in it has its position on both sides."""
+    desired: Any = ABSENT
+    observed: Any = ABSENT
+    default: Any = ABSENT
+    """What an undeclared field would hold if nobody had changed it."""
+    reordered: bool = False
+    """The path names a list whose order differs. Differences inside its items may be mismatches of their own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Left:
+    """A finding that a fix leaves as it is."""
+
+    id: ResourceId | None
+    finding: Finding
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One command of a script."""
+
+    id: ResourceId
+    findings: Sequence[Finding]
+    """What it undoes."""
+    command: Sequence[str]
+    """The program and its arguments. The core quotes them."""
+    input: Any = None
+    """JSON for its standard input."""
+    notes: Sequence[str] = ()
+    risk: str | None = None
+    """Why the user must decide. The command is then only a comment, and its findings are left."""
+
+
+@dataclass(slots=True)
+class Reversal:
+    """How to put a target back. A mismatch that is in no step counts as left."""
+
+    steps: list[Step] = field(default_factory=list)
+    left: list[Left] = field(default_factory=list)
+    identity: tuple[Sequence[str], str] | None = None
+    """A command that names the target, and what it must print before any step runs."""
+    notes: list[str] = field(default_factory=list)
