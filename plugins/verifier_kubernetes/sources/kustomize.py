@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import pathlib
-import shutil
 from collections.abc import Iterator
 
 from verifier.plugin import Entry, git_revision, read_all
 from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.nodes import child, sequence, text
 from verifier_kubernetes.settings import Kustomize
+from verifier_kubernetes.sources import kustomize_build
+from verifier_kubernetes.sources.kustomize_inputs import NAMES
 from verifier_kubernetes.sources.renderer import Render, Renderer
 
 _REPEATS = 2
-_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _ADVICE = "Flags such as --enable-helm and --load-restrictor=LoadRestrictionsNone go in the source's `buildOptions`."
 
 
 def render(settings: Kustomize, renderer: Renderer) -> Render:
     folder = renderer.existing(settings.path)
     folder = folder if folder.is_dir() else folder.parent
-    only_kubectl = not shutil.which("kustomize") and shutil.which("kubectl")
-    command = ["kubectl", "kustomize"] if only_kubectl else ["kustomize", "build"]
+    command = kustomize_build.command()
     options = settings.build_options
 
     def once() -> list[Entry]:
@@ -44,7 +43,7 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
 def _resource_files(folder: pathlib.Path, seen: set[pathlib.Path]) -> Iterator[pathlib.Path]:
     """The local files that this kustomization and those below it name as resources."""
     seen.add(folder.resolve())
-    for document in read_all([str(folder / name) for name in _NAMES if (folder / name).is_file()]):
+    for document in read_all([str(folder / name) for name in NAMES if (folder / name).is_file()]):
         listed = (sequence(child(document.value).get(key)) for key in ("resources", "bases", "components"))
         for path in (folder / text(each) for names in listed for each in names):
             if not path.is_dir():

@@ -1,0 +1,158 @@
+"""Kustomize for content that is only data: it runs no plugin, fetches nothing, and reads nothing outside the tree."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from verifier.plugin import Document, InputError, Problem, parse, run_program
+from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.sources.complaints import complaint
+from verifier_kubernetes.sources.file_tree import FileTree
+from verifier_kubernetes.sources.kustomize_inputs import Inputs, Place, Remote, as_json, read_kustomization
+from verifier_kubernetes.sources.renderer import without_cluster
+
+_ORIGIN = "config.kubernetes.io/origin"
+_ORIGIN_OPTION = "originAnnotations"
+_SEPARATOR = re.compile(r"^---\n", re.MULTILINE)
+_HEADER = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"}
+
+
+@dataclass
+class Built:
+    """What one build gave."""
+
+    texts: list[str]
+    """Each object as Kustomize wrote it, with a note of its origin that `documents` takes out again."""
+    label: str
+    inputs: Inputs
+    folder: str
+    keeps_origins: bool
+
+    def documents(self, rewrite: Callable[[str], str] = lambda written: written) -> list[Document]:
+        """The objects, each citing the file and the lines that it came from. `rewrite` changes an object's text."""
+        sources: dict[str, list[Document]] = {}
+        return [
+            self._cited(document, sources)
+            for written in self.texts
+            for document in parse(rewrite(written).encode(errors="replace"), f"<{self.label}>")
+        ]
+
+    def _cited(self, document: Document, sources: dict[str, list[Document]]) -> Document:
+        metadata = child(document.value, "metadata")
+        annotations = child(metadata, "annotations")
+        note = text(annotations.get(_ORIGIN))
+        if _ORIGIN in annotations and not self.keeps_origins:
+            del annotations[_ORIGIN]
+            if not annotations:
+                del metadata["annotations"]
+        path = re.search(r"^(?:path|configuredIn): (.+)$", note, re.MULTILINE)
+        copied = posixpath.normpath(f"{self.folder}/{path[1]}") if path else ""
+        if copied not in self.inputs.places:
+            return document
+        if copied not in sources:
+            sources[copied] = _documents_in(self.inputs.places[copied])
+        source = _source_of(document.value, sources[copied])
+        if source is None:
+            return document
+        cited = source.child([])
+        cited.value = document.value
+        return cited
+
+
+def build(
+    tree: FileTree,
+    folder: str,
+    timeout: float,
+    kustomization: Node | None = None,
+    remote: Remote = lambda url: None,
+    vary: Callable[[bytes], bytes] | None = None,
+) -> Built:
+    """Build a folder, with `kustomization` in place of its own file if that is given. Raises InputError.
+
+    `vary` changes each file first, which shows what depends on its content.
+    """
+    written = _HEADER | (read_kustomization(tree, folder) if kustomization is None else kustomization)
+    options = sequence(written.get("buildMetadata"))
+    keeps_origins = _ORIGIN_OPTION in options
+    written["buildMetadata"] = options if keeps_origins else [*options, _ORIGIN_OPTION]
+    run = partial(_run, timeout=timeout, cited=tree.shown(folder))
+    inputs = Inputs(remote, run)
+    copied = inputs.add_folder(Place(tree, folder), written)
+    files = {path: vary(content) for path, content in inputs.files.items()} if vary else inputs.files
+    texts = [each for each in _SEPARATOR.split(run(files, copied).decode(errors="replace")) if each.strip()]
+    return Built(texts, f"kustomize {folder}", inputs, copied, keeps_origins)
+
+
+def transformed(manifests: bytes, kustomization: Node, timeout: float) -> bytes:
+    """Objects after a kustomization that names no file, such as one of inline `patches` and `images`."""
+    inputs = Inputs(lambda url: None, partial(_run, timeout=timeout, cited=None))
+    with tempfile.TemporaryDirectory() as empty:
+        copied = inputs.add_folder(Place(FileTree(Path(empty)), "."), kustomization)
+    files = {f"{copied}/resources.yaml": manifests}
+    files[f"{copied}/kustomization.yaml"] = as_json(_HEADER | kustomization | {"resources": ["resources.yaml"]})
+    return _run(files, copied, timeout=timeout, cited=None)
+
+
+def command() -> list[str]:
+    only_kubectl = not shutil.which("kustomize") and shutil.which("kubectl")
+    return ["kubectl", "kustomize"] if only_kubectl else ["kustomize", "build"]
+
+
+def _run(files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+        copy = Path(os.path.realpath(name))
+        for path, content in files.items():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(content)
+        argv = [*command(), f"./{folder}", "--load-restrictor=LoadRestrictionsNone"]
+        # No variable of the user's may switch on a plugin, and git may use no protocol.
+        unset = {name: None for name in os.environ if name.startswith("KUSTOMIZE_")}
+        done = run_program(argv, cwd=copy, timeout=timeout, env=without_cluster() | unset | {"GIT_ALLOW_PROTOCOL": ""})
+    if done.code:
+        said = complaint(re.sub(re.escape(os.fsencode(copy)) + rb"/\d+/?", b"", done.err), _values(files))
+        next_step = "Correct that, or run `kustomize build` there for the whole message."
+        raise InputError(Problem(f"Kustomize failed: {said}", next_step, cited))
+    return done.out
+
+
+def _values(files: Mapping[str, bytes]) -> list[object]:
+    """The content of the files, so that the secrets in it can be masked in a message."""
+    values: list[object] = []
+    for path, content in files.items():
+        with suppress(InputError):
+            values += [document.value for document in parse(content, path)]
+    return values
+
+
+def _documents_in(place: Place) -> list[Document]:
+    try:
+        return list(parse(place.tree.read(place.path), place.tree.shown(place.path)))
+    except InputError:
+        return []
+
+
+def _source_of(value: Node, documents: list[Document]) -> Document | None:
+    """The document that an object was built from. Its name may have gained a prefix and a suffix since."""
+    if len(documents) == 1:
+        return documents[0]
+    metadata = child(value, "metadata")
+
+    def name(document: Document) -> str:
+        return text(child(document.value, "metadata").get("name"))
+
+    def likeness(document: Document) -> tuple[bool, int, bool]:
+        fits = name(document) in text(metadata.get("name"))
+        same_namespace = child(document.value, "metadata").get("namespace") == metadata.get("namespace")
+        return fits, len(name(document)), same_namespace
+
+    of_its_kind = (each for each in documents if child(each.value).get("kind") == value.get("kind"))
+    return max(of_its_kind, key=likeness, default=None)
