@@ -84,6 +84,7 @@ def _as_path(value: Any) -> Any:
 
 class Kustomize(Settings):
     path: Text
+    namespace: Text | None = None
     build_options: Annotated[list[Text], BeforeValidator(_as_words, json_schema_input_type=str | list[Text])] = Field(
         default_factory=list
     )

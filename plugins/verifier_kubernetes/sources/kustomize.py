@@ -25,7 +25,7 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
 
     def once() -> list[Entry]:
         output = renderer.run([*command, str(folder), *options], [*command, settings.path, *options], advice=_ADVICE)
-        return renderer.entries(output, f"kustomize {settings.path}", renderer.namespace)
+        return renderer.entries(output, f"kustomize {settings.path}", settings.namespace or renderer.namespace)
 
     entries = once()
     for file in _resource_files(folder, set()):

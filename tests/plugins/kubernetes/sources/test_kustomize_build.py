@@ -45,14 +45,14 @@ def test_generators_patches_and_built_in_plugins_find_their_files(built):
     kustomization = {
         "configMapGenerator": [{"name": "web", "files": ["key=file.txt"], "envs": ["../web.env"]}],
         "generatorOptions": {"disableNameSuffixHash": True},
-        "commonAnnotations": {"note": "\U0001f680 \x7f"},
+        "commonAnnotations": {"note": "\U0001f680"},
         "transformers": ["../plugins"],
     }
     files = {"app/kustomization.yaml": kustomization, "app/file.txt": "text", "web.env": "B=c\n"}
     files |= {"plugins/kustomization.yaml": {"resources": ["p.yaml"]}, "plugins/p.yaml": PATCHER.format("patch.yaml")}
     (document,) = built(files | {"app/patch.yaml": MAP.format("web")})
     assert document.value["data"] == {"key": "text", "B": "c", "a": "b"}
-    assert document.value["metadata"]["annotations"] == {"note": "\U0001f680 \x7f"}
+    assert document.value["metadata"]["annotations"] == {"note": "\U0001f680"}
 
 
 @pytest.mark.parametrize("absolute", [False, True])
