@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import json
 import os
 import pathlib
 import posixpath
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -19,17 +21,57 @@ from verifier_kubernetes.charts.archives import Unpacker
 from verifier_kubernetes.charts.templates import SERVED, Rewrite, names_in, words_in
 from verifier_kubernetes.nodes import child, sequence, text
 
+# YAML forbids these characters, or takes them for line breaks.
+_NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
-@dataclass(frozen=True)
+
 class Copy:
-    """A rewritten copy of a chart in a temporary folder."""
+    """A rewritten copy of a chart. It is written to a temporary folder when its `path` is first asked for."""
 
-    path: pathlib.Path
-    values: Sequence[pathlib.Path]
-    rewrite: Callable[[Any], Any]
-    """Applies the same rewrite to the strings in another value, such as those for `--set`."""
-    is_real: bool
-    """Whether it generates real passwords and certificates, and not stand-ins."""
+    def __init__(
+        self, chart: Chart, rewrite: Rewrite, apis: Sequence[str] | None, words: Iterable[str], cleanup: ExitStack
+    ) -> None:
+        self.is_real = rewrite.is_real
+        """Whether it generates real passwords and certificates, and not stand-ins."""
+        self._chart, self._rewrite, self._cleanup = chart, rewrite, cleanup
+        self._applied = partial(rewrite.applied, more={} if apis is None else SERVED)
+        self._helpers = rewrite.helpers(sorted(words), apis or ())
+        self._apis_known = apis is not None
+
+    @property
+    def identity(self) -> list[Any]:
+        """All that the copy is made from."""
+        return [self._chart.digest, dict(self._rewrite.calls), self._rewrite.negates, self._helpers, self._apis_known]
+
+    @property
+    def values(self) -> list[pathlib.Path]:
+        return [self.path / name for name in self._chart.given]
+
+    def rewrite(self, value: Any) -> Any:
+        """Applies the same rewrite to the strings in another value, such as those for `--set`."""
+        return _rewritten(value, self._applied)
+
+    @cached_property
+    def path(self) -> pathlib.Path:
+        chart = self._chart
+        files = {name: data for name, data in chart.files.items() if not name.endswith("templates/NOTES.txt")}
+        files |= {name: data for name, data in chart.given.items() if isinstance(data, bytes)}
+        changed = chart.users({*self._rewrite.calls, *SERVED})
+        files |= {name: self._applied(chart.texts[name]).encode(errors="surrogateescape") for name in changed}
+        for name, value in chart.given.items():
+            if not isinstance(value, bytes):
+                files[name] = as_json(value if chart.keeps_values else self.rewrite(value))
+        files |= {name: as_json(self.rewrite(value)) for name, value in chart.data.items()}
+        files["templates/_verifier.tpl"] = self._helpers.encode()
+        try:
+            folder = pathlib.Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="verifier-")), "chart")
+            for parent in sorted({posixpath.dirname(file) for file in files}):
+                (folder / parent).mkdir(parents=True, exist_ok=True)
+            for file, data in files.items():
+                (folder / file).write_bytes(data)
+        except (OSError, ValueError):
+            raise InputError(Problem("a copy of the chart cannot be written", "Check the temporary folder.")) from None
+        return folder
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,20 +79,56 @@ class Chart:
     """A chart's files and the user's values. The values may hold templates too, for `tpl`."""
 
     files: Mapping[str, bytes]
-    values: Sequence[bytes] = ()
+    values: Sequence[bytes | Mapping[str, Any]] = ()
+    """Each is the content of a values file, or values as data."""
     settings: Any = None
     """The values that are given with `--set`."""
     data: Mapping[str, Any] = field(default_factory=dict)
     """Further files, as data to be written as JSON."""
+    keeps_values: bool = False
+    """Whether a copy has the values that were given as data without any rewrite."""
 
     @classmethod
-    def read(cls, path: pathlib.Path, values: Sequence[pathlib.Path] = (), settings: Any = None) -> Chart:
+    def read(
+        cls,
+        path: pathlib.Path,
+        values: Sequence[pathlib.Path] = (),
+        settings: Any = None,
+        *,
+        within: pathlib.Path | None = None,
+    ) -> Chart:
+        """With `within`, a link that leads out of that folder is refused."""
         unpacker = Unpacker(str(path))
         try:
-            files = dict(_unpacked(_folder(path) if path.is_dir() else unpacker.files(path), unpacker))
+            _refuse_outside(path, within)
+            files = dict(_unpacked(_folder(path, within) if path.is_dir() else unpacker.files(path), unpacker))
             return cls(files, [file.read_bytes() for file in values], settings)
         except OSError:
-            raise InputError(Problem("the chart cannot be read", "Check it with `helm lint`.", str(path))) from None
+            raise _unreadable(str(path)) from None
+
+    @classmethod
+    def unpacked(cls, archive: bytes, label: str) -> Chart:
+        unpacker = Unpacker(label)
+        try:
+            return cls(dict(_unpacked(unpacker.files(archive), unpacker)))
+        except OSError:
+            raise _unreadable(label) from None
+
+    def document(self, name: str) -> dict[str, Any]:
+        """The content of one of its YAML files, or nothing if it has no such file."""
+        return child(next((each.value for each in parse(self.files.get(name, b""), name)), None))
+
+    @property
+    def given(self) -> dict[str, bytes | Mapping[str, Any]]:
+        """The user's values, by their place in a copy."""
+        return {f"../values-{index}.yaml": data for index, data in enumerate(self.values)}
+
+    @cached_property
+    def digest(self) -> str:
+        """A secret among the values could be guessed from it, so it is neither shown nor stored."""
+        parts = [sorted(self.files.items()), self.values, self.settings, self.data, self.keeps_values]
+        whole = json.dumps(parts, default=lambda data: hashlib.sha256(data).hexdigest())
+        return hashlib.sha256(whole.encode()).hexdigest()
 
     def as_recorded(self, recorded: Mapping[str, Any]) -> Chart:
         """The chart that a release's record holds. A record has no subcharts, so those of this chart are kept."""
@@ -64,14 +142,16 @@ class Chart:
             except ValueError:
                 raise InputError(Problem("the recorded chart is damaged", "Deploy again.")) from None
         files |= {name: data for name, data in self.files.items() if name == "requirements.yaml"}
-        own = next((each.value for each in parse(self.files.get("Chart.yaml", b""), "Chart.yaml")), None)
-        heading = child(recorded, "metadata") | {"dependencies": child(own).get("dependencies")}
+        heading = child(recorded, "metadata") | {"dependencies": self.document("Chart.yaml").get("dependencies")}
         return replace(self, files=files, data={"Chart.yaml": heading, "values.yaml": child(recorded, "values")})
 
     @cached_property
     def texts(self) -> dict[str, str]:
         """The text of each file that may hold a template. NOTES.txt and README.md declare nothing, and are left out."""
-        given = {f"../values-{index}.yaml": data for index, data in enumerate(self.values)}
+        given = {
+            name: value if isinstance(value, bytes) else "\n".join(_strings(value)).encode(errors="replace")
+            for name, value in self.given.items()
+        }
         found = {
             name: data.decode(errors="surrogateescape")
             for name, data in {**self.files, **given}.items()
@@ -92,43 +172,25 @@ class Chart:
 
     @contextmanager
     def copy(self, rewrite: Rewrite, apis: Sequence[str] | None, words: Iterable[str] = ()) -> Iterator[Copy]:
-        """Write a rewritten copy.
+        """A rewritten copy, which lasts as long as the context.
 
         `apis` are those that the target serves, and `words` the keys of what `lookup` finds.
         """
-        applied = partial(rewrite.applied, more={} if apis is None else SERVED)
-        files = {name: data for name, data in self.files.items() if not name.endswith("templates/NOTES.txt")}
-        values = {f"../values-{index}.yaml": data for index, data in enumerate(self.values)}
-        files |= values
-        changed = self.users({*rewrite.calls, *SERVED})
-        files |= {name: applied(self.texts[name]).encode(errors="surrogateescape") for name in changed}
-        files |= {name: as_json(_rewritten(value, applied)) for name, value in self.data.items()}
-        files["templates/_verifier.tpl"] = rewrite.helpers(sorted(words), apis or ()).encode()
-        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
-            folder = pathlib.Path(name, "chart")
-            try:
-                for parent in sorted({posixpath.dirname(file) for file in files}):
-                    (folder / parent).mkdir(parents=True, exist_ok=True)
-                for file, data in files.items():
-                    (folder / file).write_bytes(data)
-            except (OSError, ValueError):
-                problem = Problem("a copy of the chart cannot be written", "Check the temporary folder.", name)
-                raise InputError(problem) from None
-            yield Copy(
-                folder, [folder / file for file in values], partial(_rewritten, applied=applied), rewrite.is_real
-            )
+        with ExitStack() as cleanup:
+            yield Copy(self, rewrite, apis, words, cleanup)
 
 
 def as_json(value: Any) -> bytes:
     # Helm reads it as YAML, which has no escaped surrogate pairs.
-    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+    written = json.dumps(value, ensure_ascii=False)
+    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", written).encode(errors="replace")
 
 
-def cite_templates(entries: list[Entry], chart: pathlib.Path, label: str) -> None:
+def cite_templates(entries: list[Entry], chart: pathlib.Path | None, label: str) -> None:
     """Cite each entry's template file, since a line number in the render would be of no use to the user."""
     for entry in entries:
-        file = chart / entry.cited.get("template", "").partition("/")[2]
-        if chart.is_dir() and file.is_file():
+        file = chart / entry.cited.get("template", "").partition("/")[2] if chart else None
+        if file and os.path.isfile(file):
             entry.origin = Place(cited_path(file))
         else:
             entry.origin = Place(f"<{label}>")
@@ -156,12 +218,26 @@ def _rewritten(value: Any, applied: Callable[[str], str]) -> Any:
     return applied(value) if isinstance(value, str) else value
 
 
-def _folder(root: pathlib.Path) -> Iterator[tuple[str, bytes]]:
+def _unreadable(label: str) -> InputError:
+    return InputError(Problem("the chart cannot be read", "Check it with `helm lint`.", label))
+
+
+def _refuse_outside(path: pathlib.Path, within: pathlib.Path | None) -> None:
+    if within and not pathlib.Path(os.path.realpath(path)).is_relative_to(os.path.realpath(within)):
+        problem = Problem("it leads out of the checkout", "Move it into the repository.", os.path.relpath(path))
+        raise InputError(problem)
+
+
+def _folder(root: pathlib.Path, within: pathlib.Path | None) -> Iterator[tuple[str, bytes]]:
     for folder, inner, names in os.walk(root, followlinks=True):
+        here = pathlib.Path(folder)
+        if here.is_symlink() and any(map(here.samefile, here.parents)):
+            raise OSError("a link leads to a folder that holds it")
         inner[:] = [name for name in inner if name != ".git"]
-        for file in (pathlib.Path(folder, name) for name in names):
-            if file.is_file():
-                yield file.relative_to(root).as_posix(), file.read_bytes()
+        for link in filter(pathlib.Path.is_symlink, map(here.joinpath, [*inner, *names])):
+            _refuse_outside(link, within)
+        for file in filter(pathlib.Path.is_file, map(here.joinpath, names)):
+            yield file.relative_to(root).as_posix(), file.read_bytes()
 
 
 def _unpacked(files: Iterable[tuple[str, bytes]], unpacker: Unpacker) -> Iterator[tuple[str, bytes]]:

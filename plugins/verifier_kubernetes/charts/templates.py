@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from verifier.plugin import Unknowable
-from verifier_kubernetes.charts.variation import LOOKUP, RANDOM, REVISION, TIME
+from verifier_kubernetes.charts.variation import LOOKUP, RANDOM, REVISION, TIME, UNSTABLE
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"|`[^`]*`'
 _ACTION = re.compile(rf"(\{{\{{-?)(\s*/\*.*?\*/\s*|(?>{_STRING}|.)*?)(-?\}}\}})", re.DOTALL)
@@ -202,3 +202,15 @@ VARIATIONS = (
         found=_FOUND[1],
     ),
 )
+
+
+def _unrecorded(calls: Mapping[str, Call]) -> Rewrite:
+    pinned = {name: call for name, call in PINNED.calls.items() if name != ".Revision"}
+    return Rewrite(UNSTABLE, {**pinned, **calls}, frozenset(calls))
+
+
+UNRECORDED = (_unrecorded({}), _unrecorded(_OTHER_RANDOM), _unrecorded(_OTHER_TIME))
+"""The pinned rewrite and its variations for a chart that is deployed from the output of `helm template`.
+
+There the revision is always 1, and `lookup` finds nothing.
+"""

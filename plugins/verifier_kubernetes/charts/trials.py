@@ -16,11 +16,19 @@ from typing import Any, NamedTuple
 
 from verifier.plugin import Entry, InputError, ResourceId
 from verifier_kubernetes.charts.files import Chart, Copy
-from verifier_kubernetes.charts.templates import AS_WRITTEN, FOUND_SOMETHING, PINNED, SERVED, VARIATIONS, Rewrite
-from verifier_kubernetes.charts.variation import OPERATION, RANDOM, blur, doubt, is_renamed
+from verifier_kubernetes.charts.templates import (
+    AS_WRITTEN,
+    FOUND_SOMETHING,
+    PINNED,
+    SERVED,
+    UNRECORDED,
+    VARIATIONS,
+    Rewrite,
+)
+from verifier_kubernetes.charts.variation import OPERATION, RANDOM, UNSTABLE, blur, doubt, is_renamed
 from verifier_kubernetes.nodes import child
 from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
-from verifier_kubernetes.objects.helm_hooks import is_from_crds, lasting, passing
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook, lasting, passing
 from verifier_kubernetes.schemas.catalog import CRD
 
 RenderChart = Callable[[Copy | None, bool], list[Entry]]
@@ -49,6 +57,9 @@ class Trials:
     `known` are renders of the unchanged chart, as an upgrade, that the caller already has.
     """
 
+    _rewrites: Sequence[Rewrite] = (PINNED, *VARIATIONS)
+    _outside_cause = RANDOM
+
     def __init__(
         self, chart: Chart, render: RenderChart, apis: Sequence[str] | None, known: Iterable[list[Entry]] = ()
     ) -> None:
@@ -57,6 +68,11 @@ class Trials:
         self._needs_copy = apis is not None and bool(chart.users(SERVED))
         self._known = [] if self._needs_copy else list(known)
         self._needs_lookup = False
+        self._try()
+        self._stable = {entry.id for entry in self.declared() if not is_renamed(entry)}
+
+    def _try(self) -> None:
+        chart = self.chart
         self._real, was_install = self._first_render()
         if chart.users(FOUND_SOMETHING.varies):
             self.words = chart.words.union(*(child(entry.value, "data") for entry in self._real))
@@ -66,7 +82,6 @@ class Trials:
             self.upgrade = self.install = self._series(real, install=True)
         elif was_install or any(name in text for text in chart.texts.values() for name in ("IsInstall", "IsUpgrade")):
             self._try_install(real if was_install else None)
-        self._stable = {entry.id for entry in self.declared() if not is_renamed(entry)}
 
     def declared(self) -> list[Entry]:
         """The declared entries, with an Unknowable for each part that differs between the trials."""
@@ -157,10 +172,11 @@ class Trials:
 
     def _series(self, real: list[Entry] | None, *, install: bool) -> Series:
         series = Series()
-        rewrites = [each for each in VARIATIONS if self.chart.users(each.varies)]
+        pinned, *variations = self._rewrites
+        rewrites = [each for each in variations if self.chart.users(each.varies)]
         if groups := self._own_groups():
-            rewrites.append(replace(PINNED, cause=OPERATION, varies=frozenset(SERVED), unserved=groups))
-        for rewrite in [PINNED, *rewrites] if rewrites or real is None else ():
+            rewrites.append(replace(pinned, cause=OPERATION, varies=frozenset(SERVED), unserved=groups))
+        for rewrite in [pinned, *rewrites] if rewrites or real is None else ():
             tried = rewrite.finding_something() if self._needs_lookup else rewrite
             try:
                 series.trials.append(Trial(_varying(self._from_copy(tried, install)), tried))
@@ -185,7 +201,7 @@ class Trials:
         first, *others = series.trials
         entries = [replace(entry, cited=dict(entry.cited)) for entry in first.entries]
         for trial in others:
-            blur(entries, trial.entries, trial.rewrite.cause if trial.rewrite else RANDOM)
+            blur(entries, trial.entries, trial.rewrite.cause if trial.rewrite else self._outside_cause)
         for rewrite in series.failed:
             for entry in self._reached(rewrite, entries):
                 doubt(entry, rewrite.cause, "has a part that cannot be reproduced")
@@ -201,6 +217,22 @@ class Trials:
         shared = any(name in text for name in users for text in self.chart.texts.values())
         all_render = users == {posixpath.basename(entry.cited["template"]) for entry in own}
         return own if all_render and not shared else entries
+
+
+class TemplateTrials(Trials):
+    """The trials of a chart that is deployed from the output of `helm template`, so that Helm has no record of it."""
+
+    _rewrites = UNRECORDED
+    _outside_cause = UNSTABLE
+
+    def declared(self) -> list[Entry]:
+        """Hooks are as the real render has them, since they mean something else to the tool that deploys."""
+        return [*(entry for entry in super().declared() if not is_hook(entry)), *filter(is_hook, self._real)]
+
+    def _try(self) -> None:
+        self._needs_copy = False
+        self._real = self._as_written(install=True)
+        self.upgrade = self.install = self._series(_varying(self._real), install=True)
 
 
 def recipe_of(versions: Sequence[Sequence[tuple[Trial, Entry | None]]]) -> bytes:

@@ -29,6 +29,11 @@ class Release(NamedTuple):
         return f"{self.namespace}/{self.name}"
 
 
+def listed(release: Release) -> dict[str, Any]:
+    """The release as a declaration's details list it."""
+    return {"name": release.name, "namespace": release.namespace, "installed": True}
+
+
 def record_stores() -> tuple[str, str]:
     """The resources in which Helm keeps records. The first is the one that Helm would use here."""
     in_config_maps = os.environ.get("HELM_DRIVER") in ("configmap", "configmaps")
@@ -37,8 +42,8 @@ def record_stores() -> tuple[str, str]:
 
 def declared_releases(declaration: Declaration) -> list[Release]:
     """The releases that are meant to be installed."""
-    listed = declaration.details.get("releases", ())
-    return sorted({Release(each["namespace"], each["name"]) for each in listed if each["installed"]})
+    releases = declaration.details.get("releases", ())
+    return sorted({Release(each["namespace"], each["name"]) for each in releases if each["installed"]})
 
 
 def needing_records(declaration: Declaration) -> set[Release]:

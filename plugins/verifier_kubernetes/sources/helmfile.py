@@ -14,7 +14,7 @@ from verifier_kubernetes.objects.helm_hooks import is_from_crds
 from verifier_kubernetes.objects.helm_releases import Release
 from verifier_kubernetes.records.completion import Completion
 from verifier_kubernetes.settings import Helmfile
-from verifier_kubernetes.sources.helm import Template
+from verifier_kubernetes.sources.helm_template import Template
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.renderer import Render, Renderer
 

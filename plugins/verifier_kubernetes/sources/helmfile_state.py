@@ -17,7 +17,8 @@ from verifier.plugin import Document, Entry, InputError, Problem, Question, pars
 from verifier_kubernetes.live.kubeconfig import select
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.settings import Helmfile
-from verifier_kubernetes.sources.helm import SET_INTEGER, namespace_of, nested
+from verifier_kubernetes.sources.helm import namespace_of
+from verifier_kubernetes.sources.helm_flags import SET_INTEGER, nested
 from verifier_kubernetes.sources.renderer import Renderer, values_in, without_cluster
 from verifier_kubernetes.target import canonical
 

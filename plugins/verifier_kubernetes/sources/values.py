@@ -15,6 +15,8 @@ from verifier_kubernetes.charts.probe import skeleton_of
 from verifier_kubernetes.nodes import sequence
 from verifier_kubernetes.settings import Helm, Helmfile, sources_in
 from verifier_kubernetes.sources import helm
+from verifier_kubernetes.sources.chart_origins import without_user
+from verifier_kubernetes.sources.helm_flags import SET_INTEGER, nested, set_flag, values_flags
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.renderer import Renderer
 
@@ -34,19 +36,19 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
     place = Place(f"<set of {settings.release}>")
     # Helm applies --set-json, then --set, then --set-string.
     by_flag = sorted(settings.set.items(), key=lambda each: (isinstance(each[1], str), isinstance(each[1], int)))
-    given += [ValueSource("set", helm.nested(key, value), place) for key, value in by_flag]
+    given += [ValueSource("set", nested(key, value), place) for key, value in by_flag]
     with tempfile.TemporaryDirectory(prefix="verifier-") as name:
         folder, written = pathlib.Path(name), settings.chart or ""
         if helm.is_local(settings, renderer):
             chart = skeleton_of(renderer.existing(written), os.path.relpath(renderer.path(written)))
         else:
-            path = helm.pull(settings, helm.without_user(written), folder, renderer)
+            path = helm.pull(settings, without_user(written), folder, renderer)
             chart = skeleton_of(path, path.name)
-        flags = [*helm.values_flags(files), *(helm.set_flag(key, value) for key, value in settings.set.items())]
+        flags = [*values_flags(files), *(set_flag(key, value) for key, value in settings.set.items())]
         argv = ["helm", "template", *flags, "--", settings.release, str(chart.write_probe(folder / "probe"))]
         output = renderer.run(
             argv,
-            ["helm", "template", settings.release, helm.without_user(written)],
+            ["helm", "template", settings.release, without_user(written)],
             inputs=lambda: (each.value for each in given),
         )
     return Values(settings.release, _printed(renderer.entries(output, "helm values", "default")), chart.sources(given))
@@ -57,7 +59,7 @@ def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
     for release in (each for each in state.releases if each.installed):
         with tempfile.TemporaryDirectory(prefix="verifier-") as name:
             folder, local = pathlib.Path(name), release.local_chart
-            label = os.path.relpath(local) if local else helm.without_user(release.chart)
+            label = os.path.relpath(local) if local else without_user(release.chart)
             chart = skeleton_of(local or state.fetch(release, folder), label)
             entries = state.template_one(release, chart.write_probe(folder / "probe"))
         given = list(_given_to(release, state))
@@ -87,7 +89,7 @@ def _given_to(release: HelmfileRelease, state: HelmfileState) -> Iterator[ValueS
         for each in sequence(written.get(key)):
             value = each.get("values") or each.get("value", "")
             source = ValueSource("set", {}, place, secret=inline_secret)
-            yield replace(source, value=helm.nested(each["name"], _typed(value) if key == "set" else value))
+            yield replace(source, value=nested(each["name"], _typed(value) if key == "set" else value))
 
 
 def _fetches(file: pathlib.Path) -> bool:
@@ -110,6 +112,6 @@ def _typed(value: Any) -> Any:
     """The value with the type that `--set` gives it."""
     if isinstance(value, list):
         return list(map(_typed, value))
-    if isinstance(value, str) and helm.SET_INTEGER.fullmatch(value):
+    if isinstance(value, str) and SET_INTEGER.fullmatch(value):
         return int(value)
     return {"true": True, "false": False, "null": None}.get(str(value).lower(), value)
