@@ -27,7 +27,17 @@ if TYPE_CHECKING:
     from verifier.model.near_misses import near_miss
     from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
     from verifier.model.schema import ABSENT, Schema
-    from verifier.model.sides import Declaration, Entry, Manager, Observation, Pair, Pairing, Place, ResourceId
+    from verifier.model.sides import (
+        Declaration,
+        DeclaredPolicy,
+        Entry,
+        Manager,
+        Observation,
+        Pair,
+        Pairing,
+        Place,
+        ResourceId,
+    )
     from verifier.model.values import Values, ValueSource
     from verifier.model.verdict import Verdict
     from verifier.policy.formats import NormalizationRule
@@ -47,6 +57,7 @@ __all__ = [
     "Command",
     "Coverage",
     "Declaration",
+    "DeclaredPolicy",
     "Document",
     "Domain",
     "Entry",
@@ -138,7 +149,7 @@ _NAMES_BY_HOME = {
     "verifier.secrets.sealer": "Sealer",
     "verifier.policy.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",
-    "verifier.model.sides": "Declaration Entry Manager Observation Pair Pairing Place ResourceId",
+    "verifier.model.sides": "Declaration DeclaredPolicy Entry Manager Observation Pair Pairing Place ResourceId",
     "verifier.model.values": "Values ValueSource",
     "verifier.model.verdict": "Verdict",
     "verifier.policy.formats": "NormalizationRule",

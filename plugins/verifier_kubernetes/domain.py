@@ -60,6 +60,7 @@ if TYPE_CHECKING:
 class Kubernetes(Domain):
     name = "kubernetes"
     target_noun = "cluster"
+    has_default_namespace = True
     workload_kinds = ("Deployment", "StatefulSet", "DaemonSet")
     lookup_functions = ("lastWritten", "managers")
     change_policies = ("kubernetes/stale-config",)

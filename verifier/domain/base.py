@@ -55,6 +55,8 @@ class Domain(
     name: ClassVar[str]
     needs_readiness: ClassVar[bool] = True
     """Whether a resource is unknown unless a predicate explains its readiness."""
+    has_default_namespace: ClassVar[bool] = False
+    """Whether `declare` puts an object that names no namespace into the `namespace` of its document."""
 
     @abstractmethod
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:

@@ -115,6 +115,8 @@ def _assess(
 ) -> None:
     signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
     policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
+    brought, warnings = case.library.declared(pairing, policies)
+    policies += brought
     assumed: set[str] = set()
     declared = [pair.desired for pair in pairing.pairs if pair.desired]
     setting = _setting(case, policies, declared, at, assumed)
@@ -140,7 +142,7 @@ def _assess(
         )
         next_step = "Check that the desired path or the render holds the objects."
         report.findings.append(Finding("nothing-declared", Verdict.UNKNOWN, message, next_step))
-    report.warnings += pairing.warnings
+    report.warnings += pairing.warnings + warnings
     report.coverage.update(
         expected=len(expected),
         observed=sum(bool(pair.observed) and not pair.gap for pair in expected),
@@ -238,25 +240,36 @@ def _describe_policies(library: Library, setting: Setting) -> dict[str, Any]:
         {"name": policy.name, "version": policy.version, "kind": policy.body.kind, "digest": policy.digest}
         | {"shipped": policy.shipped}
         for policy in rulebook.policies
-        if not policy.is_gate and not policy.is_deviation
+        if not policy.is_gate and not policy.is_deviation and not policy.declared
     ]
     selection = library.selection.model_dump(exclude_defaults=True)
-    written = (rule for rule in rulebook.ignore_rules if not rule.policy.shipped and not rule.policy.is_deviation)
+    written = (rule for rule in rulebook.ignore_rules if _is_own(rule.policy))
     unused = [rule.label for rule in written if rule.label not in used_rules]
     deviations = [{"name": each.name, "version": each.version, "digest": each.digest} for each in library.deviations]
+    declared = [
+        {"name": each.name, "kind": each.body.kind, "digest": each.digest, "resources": len(each.declared.resources)}
+        | each.place_of("")
+        for each in rulebook.policies
+        if each.declared
+    ]
+    reach = ([each.digest, sorted(each.declared.resources)] for each in rulebook.policies if each.declared)
     described: dict[str, Any] = {
-        "digest": digest([in_force, selection, *deviations]),
+        "digest": digest([in_force, selection, *deviations, *reach]),
         "selection": selection,
         "unused": unused,
     }
     described |= {"unapplied": _unapplied(setting), "inForce": in_force}
-    return described | ({"deviations": deviations} if deviations else {})
+    return described | {key: each for key, each in (("deviations", deviations), ("declared", declared)) if each}
+
+
+def _is_own(policy: Policy) -> bool:
+    return not (policy.shipped or policy.is_deviation or policy.declared)
 
 
 def _unapplied(setting: Setting) -> list[str]:
     """The user's policies that had no part in the verdict."""
     rulebook = setting.rulebook
     applied = setting.applied | {rule.policy for rule in rulebook.ignore_rules if rule.label in setting.used_rules}
-    own = (policy for policy in rulebook.policies if not policy.shipped and not policy.is_deviation)
+    own = (policy for policy in rulebook.policies if _is_own(policy))
     judging = (policy for policy in own if isinstance(policy.body, IgnorePolicy | Normalization | Predicate))
     return [policy.label for policy in judging if policy not in applied]

@@ -76,7 +76,8 @@ class Assessor:
                 difference.code = "unknown-field"
             for ruling in rule_on(difference, subject, rules):
                 if ruling.excused_by:
-                    result.excused.append(excuse_for(ruling.difference, ruling.excused_by))
+                    place = ruling.excused_by.policy.place_of(ruling.excused_by.body.name)
+                    result.excused.append(replace(excuse_for(ruling.difference, ruling.excused_by), **place))
                     if self._watch_excused:
                         self._watch_excused(finding_for(replace(ruling, failed=[]), subject), ruling, subject)
                 else:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from datetime import date
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ from verifier.formats.envelope import RENDER, FileFormat
 from verifier.model.errors import InputError, Problem
 from verifier.policy.policy import OTHER_KINDS
 from verifier.reading import Document, limits, parse, read_all
-from verifier.reading.files import gave_any
+from verifier.reading.files import find_files, gave_any
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document
 """A file, a folder, `-` for standard input, or an object itself."""
@@ -22,6 +25,17 @@ _EMPTY = {
     "observed": ("there is nothing in it", "not-an-observation"),
     "policies": ("there is no policy in it", "invalid-policy"),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class NamespacedPath:
+    """A file or folder, and the namespace of those objects in it that name none."""
+
+    path: str
+    namespace: str
+
+    def __fspath__(self) -> str:
+        return self.path
 
 
 def as_sources(given: Source | Iterable[Source] | None) -> tuple[Source, ...]:
@@ -58,6 +72,8 @@ def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
     objects = [source for source in sources if not isinstance(source, str | os.PathLike | Document)]
     documents = read_all(paths_among(sources))
     refuse_empty(paths_among(sources), documents, label)
+    if any(isinstance(source, NamespacedPath) for source in sources):
+        documents = list(_in_namespaces(documents, sources))
     documents += [source for source in sources if isinstance(source, Document)]
     if not objects:
         return documents
@@ -67,6 +83,21 @@ def documents_of(sources: Sequence[Source], label: str) -> list[Document]:
         message = "an object holds something that is not JSON"
         raise InputError(Problem(message, "Pass paths, or dicts of plain values.", f"<{label}>")) from None
     return documents + parse(text, f"<{label}>")
+
+
+def _in_namespaces(documents: Iterable[Document], sources: Sequence[Source]) -> Iterator[Document]:
+    """A file belongs to the innermost path that holds it. If that is listed with several namespaces, it is in each."""
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    innermost: dict[str, dict[str | None, None]] = {}
+    for path in sorted(paths, key=lambda each: len(os.path.realpath(each))):
+        alike = (each for each in paths if os.path.realpath(each) == os.path.realpath(path))
+        namespaces = dict.fromkeys(each.namespace if isinstance(each, NamespacedPath) else None for each in alike)
+        innermost |= {os.path.realpath(found.path): namespaces for found in find_files([path])}
+    for file, held in groupby(documents, key=lambda document: document.file):
+        for document, namespace in product(held, innermost[os.path.realpath(file)]):
+            copy = document.child([])
+            copy.value, copy.namespace = deepcopy(document.value), namespace
+            yield copy
 
 
 def refuse_empty(paths: Sequence[str], documents: Sequence[Document], label: str) -> None:

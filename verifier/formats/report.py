@@ -69,7 +69,7 @@ def finding_to_json(finding: Finding) -> dict[str, Any]:
 
 
 def _excuse_to_json(excuse: Excuse) -> dict[str, Any]:
-    optional = {"owner": excuse.owner, "expires": excuse.expires, "resource": excuse.resource}
+    optional = {key: getattr(excuse, key) for key in ("owner", "expires", "resource", "file", "line")}
     return {
         "code": excuse.code,
         "path": excuse.path,

@@ -79,6 +79,8 @@ class ExcuseJson(TypedDict):
     owner: NotRequired[str]
     expires: NotRequired[str]
     resource: NotRequired[str]
+    file: NotRequired[str]
+    line: NotRequired[int]
 
 
 @_closed
@@ -146,6 +148,7 @@ class PoliciesJson(TypedDict, total=False):
     selection: dict[str, Any]
     unused: list[Any]
     inForce: list[Any]
+    declared: list[dict[str, Any]]
     unapplied: list[Any]
     suggested: list[Any]
 

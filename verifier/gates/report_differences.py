@@ -54,7 +54,9 @@ def _by_id(report: dict[str, Any]) -> dict[ResourceId, list[dict[str, Any]]]:
 
 def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
     """A report, resource or finding without what a replay cannot reproduce, such as the lines that it cites."""
-    kept = {key: value for key, value in part.items() if worded or key not in _WORDING}
+    kept = {key: value for key, value in part.items() if key not in _PLACES and (worded or key not in _WORDING)}
+    if declared := kept.get("policies", {}).get("declared"):
+        kept["policies"] = kept["policies"] | {"declared": [_comparable(each, worded) for each in declared]}
     if "policies" in kept and not worded:
         kept["policies"] = {key: value for key, value in kept["policies"].items() if key not in _ADVICE}
     if "findings" in kept:

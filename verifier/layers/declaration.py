@@ -110,6 +110,7 @@ def _opened(render: Document, stand_in: str) -> list[Document]:
                 if at:
                     places[at[:-1]].children[at[-1]] = cited
             documents.append(Document(value, places[()].file, places[()]))
+            documents[-1].namespace = render.namespace
     except (LookupError, TypeError, ValueError):
         raise refusal("this render is not valid") from None
     return documents

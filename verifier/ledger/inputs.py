@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.domain.capabilities import SupportsFolders, implements
-from verifier.formats.inputs import paths_among
+from verifier.formats.inputs import NamespacedPath, paths_among
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.reading.files import find_files
@@ -40,7 +40,10 @@ def desired_mark(request: Request) -> dict[str, str] | None:
         contents = {os.path.relpath(file, base.resolve()): _content(Path(file)) for file in files}
     except (InputError, OSError):
         return None
-    said = digest([request.question.desired, {name: each for name, each in contents.items() if each}])
+    placed = [
+        [os.path.relpath(each, base), each.namespace] for each in request.desired if isinstance(each, NamespacedPath)
+    ]
+    said = digest([request.question.desired, {name: each for name, each in contents.items() if each}, *placed])
     return {"key": _keyed(key, "key"), "files": _keyed(key, said)}
 
 

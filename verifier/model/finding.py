@@ -68,6 +68,9 @@ class Excuse:
     expires: str | None = None
     resource: str | None = None
     """Set where the whole object was excused, and so is not among the report's resources."""
+    file: str | None = None
+    """With `line`, where the desired state holds the rule. It is None for a rule from a policy file."""
+    line: int | None = None
 
 
 @dataclass(slots=True)

@@ -121,6 +121,20 @@ class Pair:
     """Predicates run even if a side is absent, because the facts tell what becomes of the object."""
 
 
+@dataclass(frozen=True, slots=True)
+class DeclaredPolicy:
+    """A policy that the desired state itself holds, in some other form. It applies only to `resources`."""
+
+    value: dict[str, Any]
+    """An IgnorePolicy, a Normalization or a Predicate, as it would stand in a file."""
+    resources: frozenset[ResourceId]
+    place: Place
+    rule_places: Mapping[str, Place] = field(default_factory=dict)
+    """Where single rules were written, by their names."""
+    fault: str | None = None
+    """Why a Predicate could not be made. Its `value` then needs only the heading and `match`."""
+
+
 @dataclass(slots=True)
 class Pairing:
     """The pairs that a domain made of a declaration and an observation."""
@@ -133,6 +147,8 @@ class Pairing:
     warnings: list[str] = field(default_factory=list)
     unchecked: list[dict[str, Any]] = field(default_factory=list)
     """The checks that the evidence did not allow, each with `check`, `message`, `nextStep` and `resources`."""
+    policies: list[DeclaredPolicy] = field(default_factory=list)
+    """They must follow from the declaration alone, so that nothing on the target can switch off its own checks."""
 
 
 class Manager(NamedTuple):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sized
 
 from verifier.model.finding import CheckResult, Excuse, Finding
 from verifier.model.report import Report, ResourceReport
+from verifier.model.sides import Place
 from verifier.output.findings import (
     Row,
     declared_at,
@@ -70,7 +71,8 @@ def _excused(excuses: list[Excuse], colour: bool) -> list[str]:
     lines = []
     for rule, group in _by_rule(excuses).items():
         first = group[0]
-        terms = described({"owner": first.owner, "expires": first.expires})
+        place = first.file and str(Place(first.file, first.line))
+        terms = described({"owner": first.owner, "expires": first.expires, "declared in": place})
         lines.append(plain(f"{rule}: {' '.join(first.reason.split())}" + (f" ({terms})" if terms else "")))
         for excuse in group:
             rows = side_rows(excuse.code, excuse.desired, excuse.observed, ValueFormatter(full=True))

@@ -12,8 +12,12 @@ from verifier.policy.policy import Policy, read_policy
 from verifier.policy.validation import did_you_mean
 
 if TYPE_CHECKING:
+    from verifier.model.sides import Pairing
     from verifier.policy.lock import Lock
     from verifier.reading import Document
+
+DECLARED_EXCUSES = "declared/ignore-rules"
+"""Under `disable`, this name stands for all that the desired state itself would excuse."""
 
 
 class Shipped(Protocol):
@@ -111,6 +115,15 @@ class Library:
                 raise InputError(problems)
             self.deviations.append(replace(policy, is_deviation=True))
 
+    def declared(self, pairing: Pairing, in_force: Sequence[Policy]) -> tuple[list[Policy], list[str]]:
+        """The policies that the desired state brings, and warnings about those that cannot be used."""
+        if not pairing.policies:
+            return [], []
+        from verifier.policy.declared import declared_policies
+
+        excusing = DECLARED_EXCUSES not in self.selection.disable
+        return declared_policies(pairing, in_force, self._check, excusing=excusing)
+
     def is_on(self, policy: Policy) -> bool:
         selection = self.selection
         return (
@@ -155,6 +168,8 @@ class Library:
             *(("params", name, name) for name in selection.params),
         ]
         for key, index, mention in mentions:
+            if mention == DECLARED_EXCUSES and key in ("enable", "disable"):
+                continue
             name, _, member = mention.partition("#") if key == "disable" else (mention, "", "")
             found = self._called(name)
             if not found:

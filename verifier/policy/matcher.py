@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from verifier.model.sides import ResourceId
@@ -31,6 +31,12 @@ def _fits_object(match: Match, id: ResourceId, labels: Mapping[str, Any]) -> boo
         and all(
             isinstance(labels.get(key), str) and fits(globs, labels[key]) for key, globs in (match.labels or {}).items()
         )
+    )
+
+
+def _fits(matches: Sequence[Match] | None, id: ResourceId, labels: Mapping[str, Any]) -> bool:
+    return matches is None or any(
+        fits_kind([match], id.group, id.kind) and _fits_object(match, id, labels) for match in matches
     )
 
 
@@ -72,8 +78,20 @@ class _KindIndex:
 class RuleIndex(Generic[Rule]):
     """Finds the rules for a resource. Equal answers are the same tuple object, so its id can key a cache."""
 
-    def __init__(self, rules: Iterable[tuple[Sequence[Match] | None, Rule]]) -> None:
+    def __init__(
+        self,
+        rules: Iterable[tuple[Sequence[Match] | None, Rule]],
+        confined_to: Callable[[Rule], Iterable[ResourceId] | None] = lambda rule: None,
+    ) -> None:
+        """`confined_to` gives the only resources that a rule may apply to, or None if it has no such limit."""
         self._rules = list(rules)
+        self._general: list[int] = []
+        self._confined: dict[ResourceId, list[int]] = {}
+        for position, (_, rule) in enumerate(self._rules):
+            if (ids := confined_to(rule)) is None:
+                self._general.append(position)
+            for id in ids or ():
+                self._confined.setdefault(id, []).append(position)
         self._kinds: dict[tuple[str, str], _KindIndex] = {}
         self._answers: dict[tuple[_KindIndex, frozenset[int]], tuple[Rule, ...]] = {}
 
@@ -81,6 +99,8 @@ class RuleIndex(Generic[Rule]):
         index = self._kinds.get((id.group, id.kind)) or self._index_kind(id.group, id.kind)
         candidates = index.candidates(id, labels)
         chosen = frozenset(position for position, match in candidates if _fits_object(match, id, labels))
+        if confined := self._confined.get(id):
+            chosen |= {position for position in confined if _fits(self._rules[position][0], id, labels)}
         answer = self._answers.get((index, chosen))
         if answer is None:
             answer = tuple(self._rules[position][1] for position in sorted(index.always | chosen))
@@ -89,7 +109,8 @@ class RuleIndex(Generic[Rule]):
 
     def _index_kind(self, group: str, kind: str) -> _KindIndex:
         index = self._kinds[group, kind] = _KindIndex()
-        for position, (matches, _) in enumerate(self._rules):
+        for position in self._general:
+            matches = self._rules[position][0]
             if matches is None:
                 index.always.add(position)
             for match in matches or ():

@@ -28,6 +28,7 @@ from verifier.policy.formats import (
 from verifier.policy.validation import check_api_version, did_you_mean, validated
 
 if TYPE_CHECKING:
+    from verifier.model.sides import DeclaredPolicy
     from verifier.reading import Document
 
 OTHER_KINDS = ("PolicyTest", "GateTest", "Project", "Lock", "Trust", "Signs")
@@ -57,6 +58,8 @@ class Policy:
     pack: str | None = None
     is_deviation: bool = False
     """A deviation excuses only the one difference that its params describe."""
+    declared: DeclaredPolicy | None = None
+    """Set if the desired state brought it. Like the rest of that state, it is not locked."""
 
     @property
     def name(self) -> str:
@@ -131,6 +134,13 @@ class Policy:
                 yield Written(text, ("rules", index, "except", position))
         for position, text in enumerate(self.body.literal if isinstance(self.body, Precedence) else ()):
             yield Written(text, ("literal", position))
+
+    def place_of(self, member: str) -> dict[str, Any]:
+        """The `file` and `line` of the desired state that a rule or check came from. Empty for any other policy."""
+        if self.declared is None:
+            return {}
+        place = self.declared.rule_places.get(member, self.declared.place)
+        return {"file": place.file, "line": place.line}
 
     def problem(self, steps: Sequence[str | int], message: str, next_step: str) -> Problem:
         return Problem(message, next_step, self.document.file, self.document.line_of(steps), "invalid-policy")

@@ -53,6 +53,7 @@ class Rule(Generic[Body]):
             "policy": self.policy.label,
             "name": self.body.name,
             "digest": self.policy.digest,
+            **self.policy.place_of(self.body.name),
         }
 
 
@@ -61,6 +62,10 @@ class Judge:
     policy: Policy
     body: Predicate
     checks: list[Rule[Check]]
+
+
+def _confined_to(rule: Rule[Any] | Judge) -> frozenset[ResourceId] | None:
+    return rule.policy.declared.resources if rule.policy.declared else None
 
 
 class Rulebook:
@@ -82,9 +87,9 @@ class Rulebook:
                 self.normalization_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Predicate):
                 judges.append(Judge(policy, body, [Rule(policy, each) for each in body.checks if each.name not in off]))
-        self.ignoring = RuleIndex((rule.body.match, rule) for rule in self.ignore_rules)
-        self.normalizing = RuleIndex((rule.body.match, rule) for rule in self.normalization_rules)
-        self.judging = RuleIndex((judge.body.match, judge) for judge in judges)
+        self.ignoring = RuleIndex(((rule.body.match, rule) for rule in self.ignore_rules), _confined_to)
+        self.normalizing = RuleIndex(((rule.body.match, rule) for rule in self.normalization_rules), _confined_to)
+        self.judging = RuleIndex(((judge.body.match, judge) for judge in judges), _confined_to)
 
     def expression(self, policy: Policy, source: str) -> Expression:
         expression = self._expressions.get((policy, source))

@@ -35,7 +35,7 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _as_layer(value: Any) -> Any:
+def _as_path(value: Any) -> Any:
     return {"path": value} if isinstance(value, str) else value
 
 
@@ -83,6 +83,11 @@ class _Heading(Strict):
     environments: dict[str, Any] | None = None
 
 
+class _Path(Strict):
+    path: Text
+    namespace: Text | None = None
+
+
 class _Layer(Strict):
     path: Text
     level: Text | None = None
@@ -95,9 +100,9 @@ class _Package(Strict):
 
 
 class _Paths(Strict):
-    paths: list[Text] = Field(default_factory=list)
+    paths: list[Annotated[_Path, BeforeValidator(_as_path, _Path | str)]] = Field(default_factory=list)
     package: _Package | None = None
-    layers: list[Annotated[_Layer, BeforeValidator(_as_layer, _Layer | str)]] = Field(default_factory=list)
+    layers: list[Annotated[_Layer, BeforeValidator(_as_path, _Layer | str)]] = Field(default_factory=list)
 
 
 class _NoKeys(Strict):
@@ -182,14 +187,15 @@ def settings_problems(models: Mapping[str, type[BaseModel]], key: str, document:
 def _plugin_problems(environment: Document) -> list[Problem]:
     """The faults of the keys that a plugin defines. A key of the wrong type is skipped, as the caller reports it."""
     written, problems = environment.value, []
-    models = None
+    models, has_namespaces = None, True
     for key, default in (("cel", None), ("domain", plugins.DEFAULT_DOMAIN)):
         if isinstance(name := written.get(key, default), str) and name.strip():
             try:
                 if key == "cel":
                     plugins.cel_engine(name)
                 else:
-                    models = plugins.new_domain(name).settings()
+                    domain = plugins.new_domain(name)
+                    models, has_namespaces = domain.settings(), domain.has_default_namespace
             except InputError as error:
                 line = environment.line_of([key])
                 problems += [replace(each, file=environment.file, line=line) for each in error.problems]
@@ -201,10 +207,20 @@ def _plugin_problems(environment: Document) -> list[Problem]:
             paths = environment.child([key])
             paths.value = {name: part.value[name] for name in own}
             part.value = {name: value for name, value in part.value.items() if name not in own}
-            problems += _problems(_Paths, key, paths)
+            faults = _problems(_Paths, key, paths)
+            problems += faults if faults or has_namespaces else _namespace_problems(paths)
         if part.value:
             problems += settings_problems(models, key, part)
     return problems
+
+
+def _namespace_problems(desired: Document) -> list[Problem]:
+    message = "desired: this domain puts no objects into a default namespace"
+    return [
+        Problem(message, "Remove `namespace`.", desired.file, desired.line_of(["paths", index, "namespace"]))
+        for index, each in enumerate(desired.value.get("paths", ()))
+        if isinstance(each, dict) and "namespace" in each
+    ]
 
 
 def _problems(model: type[BaseModel], key: str, document: Document) -> list[Problem]:

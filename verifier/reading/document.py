@@ -53,9 +53,10 @@ class Document:
 
     `value` holds only dict (with string keys), list, str, int (64 bits), finite float, bool and None.
     Each use of a YAML alias is a separate copy. `named` is false for a file that was found in a folder.
+    `namespace` is the one that its source gives to objects that name none.
     """
 
-    __slots__ = ("_path", "_source", "file", "named", "value")
+    __slots__ = ("_path", "_source", "file", "named", "namespace", "value")
 
     def __init__(
         self, value: Any, file: str, source: Source, path: tuple[str | int, ...] = (), named: bool = True
@@ -63,6 +64,7 @@ class Document:
         self.value = value
         self.file = file
         self.named = named
+        self.namespace: str | None = None
         self._source = source
         self._path = path
 
@@ -114,7 +116,9 @@ class Document:
         value = self.value
         for step in path:
             value = value[step]
-        return Document(value, self.file, self._source, (*self._path, *path), self.named)
+        part = Document(value, self.file, self._source, (*self._path, *path), self.named)
+        part.namespace = self.namespace
+        return part
 
     def _nearest(self, path: Sequence[str | int]) -> KeyPlace:
         place = self._source.root

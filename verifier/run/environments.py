@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verifier.domain.question import Question
+from verifier.formats.inputs import NamespacedPath, Source
 from verifier.model.times import parse_duration
 from verifier.project.file import Project
 from verifier.run.request import Request
@@ -24,7 +25,7 @@ def environment_request(project: Project, name: str) -> Request:
     rendered = {key: value for key, value in environment.desired.items() if key != "paths"}
     return Request(
         Question(rendered, environment.target, environment.scope, name, max_age, project.folder),
-        desired=[project.path(each) for each in environment.desired.get("paths", ())],
+        desired=[_source(project, each) for each in environment.desired.get("paths", ())],
         observed=[project.path(observed.file)] if observed else None,
         complete=bool(observed and observed.complete),
         policies=project.policies + [project.path(each) for each in environment.policies],
@@ -36,6 +37,13 @@ def environment_request(project: Project, name: str) -> Request:
         lock=project.lock,
         project=project,
     )
+
+
+def _source(project: Project, written: str | dict[str, str]) -> Source:
+    if isinstance(written, str):
+        return project.path(written)
+    path = project.path(written["path"])
+    return NamespacedPath(path, written["namespace"]) if written.get("namespace") else path
 
 
 def earlier_request(revision: Revision, now: Request, project: Project | None, more: Sequence[str]) -> Request:

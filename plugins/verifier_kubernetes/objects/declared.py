@@ -29,8 +29,9 @@ def declared_entries(
         if written or sealer.keeps_written:
             entry.written = document.value
         if not entry.id.namespace:
-            entry.notes = {} if namespace else {NAMESPACE_ASSUMED: True}
-            entry = moved(entry, namespace or "default")
+            given = document.namespace or namespace
+            entry.notes = {} if given else {NAMESPACE_ASSUMED: True}
+            entry = moved(entry, given or "default")
         entries.append(entry)
         if {"uid", "resourceVersion"} <= entry.value["metadata"].keys():
             captured.append(document.file)

@@ -14,7 +14,7 @@ function resourceView(scope, route) {
     }),
     card("Excused differences", list(resource.excused, {
       Field: (each) => code(each.path), Desired: (each) => side(each, "desired"), Observed: (each) => side(each, "observed"),
-      "Excusing rule": (each) => [each.reason, below([each.rule, each.owner, each.expires && `until ${each.expires}`].filter(Boolean).join(", "))],
+      "Excusing rule": (each) => [each.reason, below([each.rule, each.file && [each.file, each.line].filter(Boolean).join(":"), each.owner, each.expires && `until ${each.expires}`].filter(Boolean).join(", "))],
     })),
     card("Evidence", facts({ Declared: code(declared), Checks: resource.predicates.join(", ") }), drillDown("Raw YAML", resource)),
   ];
