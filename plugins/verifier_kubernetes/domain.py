@@ -44,6 +44,7 @@ from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
 from verifier_kubernetes.objects.signs import signs_in
 from verifier_kubernetes.objects.structure import misshapen
+from verifier_kubernetes.objects.unfollowed import add_unfollowed, mark_unfollowed
 from verifier_kubernetes.pairs import Pairer
 from verifier_kubernetes.records.outcome import add_releases, completed, with_live_versions
 from verifier_kubernetes.schemas.catalog import CRD, Catalog, catalog_of, real_kinds
@@ -85,7 +86,9 @@ class Kubernetes(Domain):
             remarks.problems += error.problems
         if remarks.problems:
             raise InputError(remarks.problems)
-        return replace(rendered, entries=entries, warnings=remarks.warnings + rendered.warnings)
+        declaration = replace(rendered, entries=entries, warnings=remarks.warnings + rendered.warnings)
+        mark_unfollowed(declaration, tools)
+        return declaration
 
     def _render(self, question: Question, tools: Tools, remarks: Remarks) -> Declaration:
         if not question.desired.keys() - {"paths"}:
@@ -149,6 +152,11 @@ class Kubernetes(Domain):
         declaration = with_live_versions(completed(declaration, observation.details, observation.deployed), observation)
         pairing = Pairer(declaration, observation, Scope(question.scope, declaration)).pairing()
         add_releases(pairing, declaration, observation)
+        add_unfollowed(pairing)
+        if declaration.details.get("applications"):
+            from verifier_kubernetes.imports.declared import add_declared_policies
+
+            add_declared_policies(pairing)
         return pairing
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
@@ -182,9 +190,14 @@ class Kubernetes(Domain):
         return catalog.closed_schemas()
 
     def translate(self, documents: Sequence[Document]) -> Translation:
-        from verifier_kubernetes.imports import translate
+        from verifier_kubernetes.imports.files import translate
 
         return translate(documents)
+
+    def mentions_rules(self, content: str) -> bool:
+        from verifier_kubernetes.imports.files import mentions_rules
+
+        return mentions_rules(content)
 
     def may_hold_secrets(self, id: ResourceId, path: Path) -> bool:
         """A Secret's annotations count too, because tools copy its data into them."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import yaml
 
 from verifier.domain.capabilities import Translation
 from verifier.model.errors import InputError, Problem, usage_error
-from verifier.reading import read_all
+from verifier.reading import Document, find_files, read_all, read_file
+from verifier.reading.limits import LIMIT_EXCEEDED
 from verifier.run.context import library_for
 from verifier.run.request import Request
 from verifier.system import plugins
@@ -17,7 +19,10 @@ from verifier.system import plugins
 
 def imported(paths: Sequence[str], domain: str) -> Translation:
     """Raises InputError, also if the files hold no rules."""
-    result = plugins.new_domain(domain).translate(read_all(paths))
+    translator = plugins.new_domain(domain)
+    documents, unread = _read(paths, translator.mentions_rules)
+    result = translator.translate(documents)
+    result.untranslated += unread
     if not (result.policies or result.untranslated or result.notes):
         raise usage_error("these files hold no rules to import", "docs/policies.md lists what is read.")
     valid = []
@@ -31,6 +36,23 @@ def imported(paths: Sequence[str], domain: str) -> Translation:
         else:
             valid.append((policy, origin))
     return replace(result, policies=valid)
+
+
+def _read(paths: Sequence[str], mentions_rules: Callable[[str], bool]) -> tuple[list[Document], list[Problem]]:
+    """A repository also holds templates. One that was only found in a folder is listed if it may hold rules."""
+    found = find_files(paths)
+    documents, unread = read_all(each.path for each in found if each.named), []
+    for path in (each.path for each in found if not each.named):
+        try:
+            documents += read_file(path)
+        except InputError as error:
+            first = error.problems[0]
+            if first.code in ("unreadable-file", LIMIT_EXCEEDED):
+                raise
+            # Without its zero bytes, UTF-16 can be searched too.
+            if mentions_rules(Path(path).read_bytes().replace(b"\0", b"").decode(errors="replace")):
+                unread.append(replace(first, message=f"the rules in this file were not read: {first.message}"))
+    return documents, unread
 
 
 def as_yaml(result: Translation) -> str:

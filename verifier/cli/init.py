@@ -27,6 +27,8 @@ def configure(parser: ArgumentParser) -> None:
     tools.add_argument("--helmfile", metavar="FILE", help="a helmfile")
     tools.add_argument("--helmfile-environment", metavar="NAME", help="the default is ENVIRONMENT, if it has that")
     tools.add_argument("--kustomize", metavar="PATH", help="a folder with a kustomization")
+    tools.add_argument("--flux", metavar="PATH", help="the folder that the cluster's root Kustomization names")
+    tools.add_argument("--argocd", metavar="PATH", help="a file or folder of Applications and ApplicationSets")
     add_format_flag(parser)
 
 

@@ -171,6 +171,10 @@ class SupportsImport(Protocol):
         """The rules of other tools that these documents hold."""
         return Translation()
 
+    def mentions_rules(self, content: str) -> bool:
+        """Whether a file that cannot be parsed, such as a template, may hold such rules. If not, it is passed over."""
+        return True
+
 
 class SupportsPolicyTests(Protocol):
     """`verifier policy test` and `verifier policy suggest`, where a document is not simply an entry's value."""

@@ -12,9 +12,11 @@ from typing import Any
 
 from verifier.model.errors import usage_error
 from verifier.reading import read_file
+from verifier.run.found_roots import chosen_root, gitops_roots
 from verifier.run.new_environment import as_written
 from verifier.run.options import stated
 
+_GITOPS = ("flux", "argocd")
 _HELMFILES = ("helmfile.yaml", "helmfile.yml", "helmfile.yaml.gotmpl", "helmfile.d")
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
@@ -30,18 +32,24 @@ class NamedSources:
     helmfile: str | None = None
     helmfile_environment: str | None = None
     kustomize: str | None = None
+    flux: str | None = None
+    argocd: str | None = None
 
 
 def desired_settings(named: NamedSources, name: str, file: str) -> tuple[dict[str, Any], list[str]]:
     """The settings for the environment `name` in the project `file`, and notes on what was guessed."""
     notes: list[str] = []
     given = stated(helm=named.helm, helmfile=named.helmfile, kustomize=named.kustomize)
+    given |= stated(flux=named.flux, argocd=named.argocd)
     if not given and not named.desired:
-        given = _detected()
+        given = _detected(name)
         if len(given) != 1:
             found = f"this folder suits {' and '.join(given)}" if given else "this folder holds nothing to render"
-            raise usage_error(found, "Pass --desired, --helm, --helmfile or --kustomize.")
-        notes += [f"Found a source for {tool} in this folder." for tool in given]
+            raise usage_error(found, "Pass --desired, --helm, --helmfile, --kustomize, --flux or --argocd.")
+        notes += [
+            f"Found a source for {tool} in {path if tool in _GITOPS and path != os.curdir else 'this folder'}."
+            for tool, path in given.items()
+        ]
     for flag, tool in (("release", "helm"), ("values", "helm"), ("helmfile_environment", "helmfile")):
         if getattr(named, flag) is not None and tool not in given:
             raise usage_error(f"--{flag.replace('_', '-')} goes with --{tool}", "Add that, or leave it out.")
@@ -61,10 +69,12 @@ def desired_settings(named: NamedSources, name: str, file: str) -> tuple[dict[st
             notes.append("Helmfile's default environment is used. For another, set desired.helmfile.environment.")
     if "kustomize" in given:
         desired["kustomize"] = as_written(given["kustomize"], file)
+    desired |= {tool: {"path": as_written(given[tool], file)} for tool in _GITOPS if tool in given}
     return desired, notes
 
 
-def _detected() -> dict[str, str]:
+def _detected(environment: str) -> dict[str, str]:
+    """A tool's file in this very folder comes first, then a GitOps layout, and then a chart below."""
     found = {}
     if helmfile := next(filter(os.path.exists, _HELMFILES), None):
         found["helmfile"] = helmfile
@@ -72,7 +82,17 @@ def _detected() -> dict[str, str]:
         found["kustomize"] = os.curdir
     if os.path.isfile("Chart.yaml"):
         found["helm"] = os.curdir
-    elif not found and len(charts := [*Path().glob("*/Chart.yaml"), *Path().glob("charts/*/Chart.yaml")]) == 1:
+    if found.keys() - {"kustomize"}:
+        return found
+    roots = gitops_roots()
+    if found:
+        return {"flux": os.curdir} if roots.get("flux") == [Path()] else found
+    if roots:
+        return {
+            tool: str(paths[0] if len(roots) > 1 else chosen_root(tool, paths, environment))
+            for tool, paths in roots.items()
+        }
+    if len(charts := [*Path().glob("*/Chart.yaml"), *Path().glob("charts/*/Chart.yaml")]) == 1:
         found["helm"] = str(charts[0].parent)
     return found
 

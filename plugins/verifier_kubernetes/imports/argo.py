@@ -18,6 +18,7 @@ from verifier_kubernetes.schemas.builtin_table import builtin_table
 _LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 _PREFIX = "resource.customizations"
 _ANNOTATION = "argocd.argoproj.io/ignore-differences"
+_HEALTH = ("health", "health.lua")
 _NO_DIFF_RULES = ("ignoreResourceUpdates", "actions", "useOpenLibs", "health.lua.useOpenLibs")
 
 
@@ -32,6 +33,7 @@ def application(draft: PolicyDraft) -> None:
             written = mapping(entry, ("group", "kind", "name", "namespace", *_LISTS))
             if is_set and "{{" in json.dumps(written):
                 raise Untranslatable("it holds a template, which is known only when rendered")
+            draft.refuse_variables(written)
             match = _kind_match(string(written, "group"), string(written, "kind"))
             match |= {key: glob.escape(value) for key in ("namespace", "name") if (value := string(written, key))}
             _ignore(draft, entry, None, match, deleted, "ignoreDifferences")
@@ -52,7 +54,8 @@ def settings(draft: PolicyDraft) -> None:
     # Sorting puts the older form first, so that a split key replaces it.
     for key, value in sorted(child(draft.document.value, "data").items()):
         at = draft.document.child(["data", key])
-        with draft.attempt(at, key):
+        # The older form holds the health checks too.
+        with draft.attempt_check(at, key, {}) if key == _PREFIX else draft.attempt(at, key):
             if key == "resource.compareoptions":
                 _compare_options(draft, at)
             elif key == _PREFIX:
@@ -65,7 +68,8 @@ def settings(draft: PolicyDraft) -> None:
                 found["*/*" if target == "all" else target.replace("_", "/"), type] = at, value
     deleted = Deletions()
     for (target, type), (at, value) in found.items():
-        with draft.attempt(at, f"{type} for {target}"):
+        what = f"{type} for {target}"
+        with draft.attempt_check(at, what, _meant_for(target)) if type in _HEALTH else draft.attempt(at, what):
             _customization(draft, at, target, type, value, deleted)
 
 
@@ -74,8 +78,9 @@ def _customization(draft: PolicyDraft, at: Document, target: str, type: str, val
         draft.note(at, f"{type} for {target} is no rule for differences or health", "Nothing needs to be done.")
         return
     if type not in ("ignoreDifferences", "knownTypeFields"):
-        is_health = type in ("health", "health.lua")
-        raise Untranslatable("a Lua script needs a Predicate in CEL" if is_health else "Argo CD has no such setting")
+        raise Untranslatable(
+            "a Lua script needs a Predicate in CEL" if type in _HEALTH else "Argo CD has no such setting"
+        )
     group, slash, kind = target.rpartition("/")
     match = _kind_match(group, kind)
     if type == "knownTypeFields":
@@ -141,6 +146,12 @@ def _kind_match(group: str, kind: str) -> dict[str, Any]:
             f"no group means the core group, which has no {kind}: this matches nothing, in Argo CD too"
         )
     return {key: value for key, value in (("group", group), ("kind", kind)) if value != "*"}
+
+
+def _meant_for(target: str) -> dict[str, Any]:
+    """The objects that a customization may be about. `match` has no braces, so they stand for anything."""
+    group, _, kind = re.sub(r"\{.*?\}", "*", target).rpartition("/")
+    return {"group": group, "kind": kind.strip() or "*"}
 
 
 def _known_types(draft: PolicyDraft, at: Document, match: dict[str, Any], fields: Any) -> None:

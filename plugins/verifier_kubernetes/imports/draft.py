@@ -10,7 +10,7 @@ from copy import deepcopy
 from typing import Any
 
 from verifier.plugin import Document, InputError, Problem, Translation
-from verifier_kubernetes.objects.manifests import identity
+from verifier_kubernetes.nodes import child, text
 
 
 class Untranslatable(Exception):
@@ -39,22 +39,49 @@ def string(holder: dict[str, Any], key: str) -> str:
 
 
 class PolicyDraft:
-    def __init__(self, document: Document, result: Translation, names: set[str]) -> None:
+    def __init__(self, document: Document, result: Translation, names: set[str], *, declared: bool = False) -> None:
+        """`declared` says that the object is a built one, whose policies are applied at once and not written out."""
+        self.is_built = declared
+        self.rule_places: dict[str, Document] = {}
+        self.lost_checks: list[tuple[dict[str, Any], Document, str]] = []
+        """For each health check without a translation: the heading of its Predicate, its place and the cause."""
+        self._at = document
         self.document = document
         self._result = result
         self._names = names
-        id = identity(document.value)
-        self.origin = f"{id.kind} {id.name}"
-        self._name = re.sub(r"[^A-Za-z0-9._/-]", "-", f"imported/{id.kind.lower()}/{id.name}")[:120]
+        kind, metadata = text(document.value.get("kind")), child(document.value, "metadata")
+        name = text(metadata.get("name") or metadata.get("generateName")) or "unnamed"
+        self.origin = f"{kind} {name}"
+        parts = ["declared", kind.lower(), text(metadata.get("namespace"))] if declared else ["imported", kind.lower()]
+        self._name = re.sub(r"[^A-Za-z0-9._/-]", "-", "/".join([*parts, name]))[:120]
         self._rules: list[dict[str, Any]] = []
         self._policies: list[dict[str, Any]] = []
 
     @contextmanager
     def attempt(self, at: Document, what: str) -> Iterator[None]:
+        outer, self._at = self._at, at
         try:
             yield
         except (Untranslatable, InputError) as cause:
             self.skip(at, f"{what}: {cause}")
+        finally:
+            self._at = outer
+
+    @contextmanager
+    def attempt_check(self, at: Document, what: str, match: dict[str, Any]) -> Iterator[None]:
+        """Like `attempt`, for a health check of the objects that fit `match`. Without it, their health is unknown."""
+        try:
+            yield
+        except (Untranslatable, InputError) as cause:
+            if self.is_built:
+                heading = self._heading("Predicate", "/health") | ({"match": match} if match else {})
+                self.lost_checks.append((heading, at, f"{what}: {cause}"))
+            else:
+                self.skip(at, f"{what}: {cause}")
+
+    def refuse_variables(self, value: Any) -> None:
+        if not self.is_built and "${" in json.dumps(value):
+            raise Untranslatable("it holds a variable, which is known only when it is built")
 
     def skip(self, at: Document, message: str) -> None:
         next_step = "Write it by hand if you need it; docs/policies.md describes the format."
@@ -78,18 +105,22 @@ class PolicyDraft:
 
     def rule(self, source: str, **keys: Any) -> None:
         rule = {"name": f"rule-{len(self._rules) + 1}"} | {key: value for key, value in keys.items() if value}
-        self._rules.append(deepcopy(rule) | {"reason": f"Imported from {source} of {self.origin}"})
+        how = "Declared in" if self.is_built else "Imported from"
+        self._rules.append(deepcopy(rule) | {"reason": f"{how} {source} of {self.origin}"})
+        self.rule_places[rule["name"]] = self._at
 
     def policy(self, at: Document, kind: str, suffix: str, **body: Any) -> None:
+        policy = self._heading(kind, suffix) | {key: value for key, value in body.items() if value}
+        self._policies.append(policy)
+        self._result.policies.append((policy, at))
+
+    def _heading(self, kind: str, suffix: str) -> dict[str, Any]:
         name = stem = self._name + re.sub(r"[^A-Za-z0-9._/-]", "-", suffix)[:70]
         number = 1
         while name in self._names:
             name = f"{stem}-{(number := number + 1)}"
         self._names.add(name)
-        policy = {"apiVersion": "verifier/v1", "kind": kind, "metadata": {"name": name, "version": "1.0.0"}}
-        policy |= {key: value for key, value in body.items() if value}
-        self._policies.append(policy)
-        self._result.policies.append((policy, at))
+        return {"apiVersion": "verifier/v1", "kind": kind, "metadata": {"name": name, "version": "1.0.0"}}
 
     def finish(self) -> None:
         if self._rules:

@@ -35,6 +35,7 @@ def translate(documents: Sequence[Document]) -> Translation:
         kind = group_of(document.value), text(document.value.get("kind"))
         if kind == CRD:
             continue
+        mentions = list(_mentions(document.value, ()))
         draft = PolicyDraft(document, result, names)
         if reader := _READERS.get(kind):
             reader(draft)
@@ -42,9 +43,10 @@ def translate(documents: Sequence[Document]) -> Translation:
         elif kind == ("", "ConfigMap"):
             argo.settings(draft)
         argo.annotation(draft)
-        if draft.finish() and (losses := document.losses()):
+        draft.finish()
+        if (reader or mentions) and (losses := document.losses()):
             raise InputError(losses)
-        for steps, key in _mentions(document.value, ()):
+        for steps, key in mentions:
             if not _was_read(kind, steps):
                 message = f"`{key}` stands in a patch or in values, so its object is known only when that is built"
                 result.untranslated.append(Problem(message, _NOT_BUILT, document.file, document.line_of(steps)))

@@ -11,7 +11,7 @@ from verifier.plugin import CelSyntaxError, Document, rooted_at
 from verifier_kubernetes.imports.conditions import in_place
 from verifier_kubernetes.imports.draft import PolicyDraft, Untranslatable, cel, mapping, string
 from verifier_kubernetes.imports.paths import Deletions, DeletionScope, jsonpath, pointer_steps
-from verifier_kubernetes.nodes import child
+from verifier_kubernetes.nodes import child, text
 from verifier_kubernetes.scope.selectors import Selector
 
 _WHOLE_OBJECT = ["changed", "removed", "added", "missing-live"]
@@ -39,7 +39,8 @@ def helm_release(draft: PolicyDraft) -> None:
     if child(draft.document.value, "spec", "driftDetection").get("mode") in ("enabled", "warn"):
         # Only a declared opt-out counts: else whoever edits a live object could hide the edit.
         tests = [f'({_has(key, _OPT_OUT)} && {_of(key, _OPT_OUT)}.lowerAscii() == "disabled")' for key in _MARKS]
-        draft.rule("the driftDetection opt-out", codes=_WHOLE_OBJECT, when=" || ".join(tests))
+        with draft.attempt(draft.document.child(["spec", "driftDetection"]), "driftDetection"):
+            draft.rule("the driftDetection opt-out", codes=_WHOLE_OBJECT, when=" || ".join(tests))
     elif rules:
         message = "drift detection is off, so Flux does not use these rules"
         draft.note(rules[0], message, "They are translated; check that they are still wanted.")
@@ -55,6 +56,7 @@ def _ignore(draft: PolicyDraft, rules: list[Document], source: str) -> None:
     deleted = Deletions()
     for rule in rules:
         with draft.attempt(rule, source):
+            draft.refuse_variables(rule.value)
             has_target = mapping(rule, ("paths", "target")).get("target") is not None
             match, tests = _target(rule.child(["target"])) if has_target else ({}, [])
             scope, when = DeletionScope(match, tuple(tests)), " && ".join(tests)
@@ -131,10 +133,16 @@ def _requirement(holder: str, key: str, operator: str, values: tuple[str, ...]) 
 
 
 def _health(draft: PolicyDraft) -> None:
-    entries = draft.items(draft.document, "spec", "healthCheckExprs")
+    entries: list[Document] = []
+    if (listed := child(draft.document.value, "spec").get("healthCheckExprs")) is not None:
+        with draft.attempt_check(draft.document.child(["spec", "healthCheckExprs"]), "healthCheckExprs", {}):
+            if not isinstance(listed, list):
+                raise Untranslatable("it must be a list")
+            entries = draft.items(draft.document, "spec", "healthCheckExprs")
     subjects = [_subject(child(entry.value)) for entry in entries]
     for entry, (group, kind) in zip(entries, subjects, strict=True):
-        with draft.attempt(entry, "healthCheckExprs"):
+        with draft.attempt_check(entry, "healthCheckExprs", _meant_for(child(entry.value))):
+            draft.refuse_variables(entry.value)
             written = mapping(entry, ("apiVersion", "kind", "current", "inProgress", "failed"))
             if not (string(written, "apiVersion") and string(written, "current")):
                 raise Untranslatable("`apiVersion` and `current` are required")
@@ -157,6 +165,12 @@ def _health(draft: PolicyDraft) -> None:
 
 def _subject(entry: dict[str, Any]) -> tuple[str, str]:
     return str(entry.get("apiVersion")).rpartition("/")[0], str(entry.get("kind") or "")
+
+
+def _meant_for(entry: dict[str, Any]) -> dict[str, Any]:
+    """The objects that an entry may be about. A part that cannot be read narrows nothing."""
+    version, kind = text(entry.get("apiVersion")), text(entry.get("kind")).strip()
+    return ({"group": version.rpartition("/")[0]} if version else {}) | ({"kind": kind} if kind else {})
 
 
 def _expression(entry: dict[str, Any], key: str) -> str:

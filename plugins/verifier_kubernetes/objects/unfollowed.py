@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from verifier.plugin import Declaration, Entry, Finding, Pairing, ResourceId, Tools, Verdict
 from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.helm_releases import declared_releases
 
 _ACCEPTING_POLICY = "kubernetes/unfollowed-applications"
 _NOTE = "unfollowed"
@@ -22,7 +23,7 @@ _NAMES_LISTED = 3
 def mark_unfollowed(declaration: Declaration, tools: Tools) -> None:
     """The marks are stored with the objects, so a bundle that was written without them replays as it was judged."""
     followed = {tuple(each["id"]) for each in declaration.details.get("applications", ())}
-    releases = {(each.get("namespace"), each.get("name")) for each in declaration.details.get("releases", ())}
+    releases = set(declared_releases(declaration))
     left = [each for each in declaration.entries if each.id[:2] in _SOURCES and each.id not in followed]
     left = [each for each in left if each.id.kind != "HelmRelease" or _release_of(each) not in releases]
     given = tools.params(_ACCEPTING_POLICY).get("applications", []) if left else []
