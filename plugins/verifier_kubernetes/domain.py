@@ -38,6 +38,7 @@ from verifier.plugin import (
 from verifier_kubernetes.functions import functions
 from verifier_kubernetes.nodes import child, group_of, labels_of, sequence, text
 from verifier_kubernetes.objects import managed_fields
+from verifier_kubernetes.objects.applications import ROOTS
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
 from verifier_kubernetes.objects.helm_releases import declared_releases
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
@@ -66,6 +67,9 @@ class Kubernetes(Domain):
     lookup_functions = ("lastWritten", "managers")
     change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
+    _wants_dump = False
+    """Applications take values from a dump. No other source keeps one in memory with its secrets in the clear."""
+    _dump: tuple[Sequence[Document], bool] | None = None
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
         from verifier_kubernetes.settings import Desired, ScopeSettings, Target
@@ -93,6 +97,7 @@ class Kubernetes(Domain):
     def _render(self, question: Question, tools: Tools, remarks: Remarks) -> Declaration:
         if not question.desired.keys() - {"paths"}:
             return Declaration([])
+        self._wants_dump = any(map(question.desired.get, ("flux", "argocd")))
         from verifier_kubernetes.sources.declaration import render
 
         @cache
@@ -105,7 +110,13 @@ class Kubernetes(Domain):
         def connect() -> Client | None:
             return self._cluster(question).identified_client() if tools.live and question.target else None
 
-        return render(question, tools, remarks, capabilities, connect)
+        rendered = render(question, tools, remarks, capabilities, connect)
+        if not self._wants_dump:
+            return rendered
+        from verifier_kubernetes.gitops.declaration import follow
+
+        tools.recorded()  # This reads the dump, if there is one.
+        return follow(rendered, question, tools, remarks, capabilities, connect, self._dump)
 
     def values(self, question: Question, tools: Tools) -> Sequence[Values]:
         from verifier_kubernetes.sources.values import values_of
@@ -119,6 +130,7 @@ class Kubernetes(Domain):
         return self._connected
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
+        self._dump = (documents, complete) if self._wants_dump else None
         return read_dump(documents, complete, tools.sealer)
 
     def observe(
@@ -127,6 +139,26 @@ class Kubernetes(Domain):
         if not question.target:
             next_step = "Pass --observed FILE, or --context NAME to read a cluster."
             raise InputError(Problem("the observed state is not given", next_step, code="bad-usage"))
+        if ROOTS not in declaration.details:
+            return self._read(question, declaration, related, tools)
+        from verifier_kubernetes.gitops.evidence import observed
+
+        return observed(
+            declaration, related, lambda real, kinds: self._read(question, real, kinds, tools), tools.sealer
+        )
+
+    def conceal(
+        self, declaration: Declaration, observation: Observation, tools: Tools
+    ) -> tuple[Declaration, Observation]:
+        if ROOTS not in declaration.details or tools.live:  # A live read is concealed as it is made.
+            return declaration, observation
+        from verifier_kubernetes.gitops.evidence import concealed
+
+        return declaration, concealed(declaration, observation, tools.sealer)
+
+    def _read(
+        self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
+    ) -> Observation:
         cluster = self._cluster(question)
         if not declared_releases(declaration):
             return cluster.observe(question, declaration, related, tools)
@@ -149,8 +181,15 @@ class Kubernetes(Domain):
         return self._cluster(question).least_access(question, declaration, related)
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
+        if has_applications := ROOTS in declaration.details:
+            from verifier_kubernetes.gitops.outcome import add_applications, with_stored_renders
+
+            declaration = with_stored_renders(declaration, observation)
         declaration = with_live_versions(completed(declaration, observation.details, observation.deployed), observation)
-        pairing = Pairer(declaration, observation, Scope(question.scope, declaration)).pairing()
+        scope = Scope(question.scope, declaration)
+        pairing = Pairer(declaration, observation, scope).pairing()
+        if has_applications:
+            add_applications(pairing, declaration, observation, scope.claims)
         add_releases(pairing, declaration, observation)
         add_unfollowed(pairing)
         if declaration.details.get("applications"):

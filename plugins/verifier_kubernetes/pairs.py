@@ -54,6 +54,8 @@ class Pairer:
         undeclared = (entry for id, entry in sorted(self._observed.items()) if id not in self._declared)
         self._live = observation.source == "live"
         self._reach = scope.reach(self._declared) if self._live else {ANY}
+        if scope.claims:
+            scope.claims.learn({id: entry.value for id, entry in self._observed.items()})
         self._orphans = {
             entry.id: why
             for entry in undeclared

@@ -37,7 +37,8 @@ def title(verdict: Verdict, name: str, colour: bool) -> str:
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: -finding.verdict.severity)
+    """Another revision comes before all else, since it may explain the rest."""
+    return sorted(findings, key=lambda finding: (finding.code != "other-revision", -finding.verdict.severity))
 
 
 def namer(report: Report) -> Callable[[ResourceId], str]:

@@ -6,17 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from verifier.plugin import Document, Entry, ResourceId
+from verifier.plugin import Entry, ResourceId
 from verifier_kubernetes.nodes import Node, child
+from verifier_kubernetes.objects.applications import APPLICATION as APPLICATION
+from verifier_kubernetes.objects.applications import APPLICATION_SET as APPLICATION_SET
+from verifier_kubernetes.objects.applications import HELM_RELEASE as HELM_RELEASE
+from verifier_kubernetes.objects.applications import KUSTOMIZATION as KUSTOMIZATION
 from verifier_kubernetes.objects.helm_releases import Release
 
 if TYPE_CHECKING:
     from verifier_kubernetes.records.completion import Completion
-
-KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
-HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
-APPLICATION = ("argoproj.io", "Application")
-APPLICATION_SET = ("argoproj.io", "ApplicationSet")
 
 FROM_CLUSTER = "fromCluster"
 """In an entry's `cited`: what the cluster, and not the repository, supplied for it."""
@@ -56,8 +55,10 @@ class Deployed:
     """Where known, the `path`, `tool`, `chart` and `release`. It goes into the report."""
     releases: list[dict[str, Any]] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
-    rules: list[Document] = field(default_factory=list)
-    """Documents beside the declaring object that hold ignore rules or health checks."""
+    is_on_hub: bool = False
+    """Its objects live in the cluster that manages the target. The applications among them are still followed."""
+    applied_by: ResourceId | None = None
+    """For a root: the live application that applies it, where the repository declares none."""
     elsewhere: str = ""
     """The other cluster that it is bound for, in words. Nothing of it is then checked."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from verifier.plugin import Document, Entry, InputError, ResourceId
@@ -11,6 +11,7 @@ from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
 from verifier_kubernetes.nodes import Node
 from verifier_kubernetes.objects.declared import declared_entries
 from verifier_kubernetes.objects.manifests import Remarks
+from verifier_kubernetes.settings import GitOps
 from verifier_kubernetes.sources.renderer import Renderer
 
 
@@ -28,7 +29,8 @@ class RenderContext(ABC):
     A lookup raises InputError if neither the repository nor the evidence can tell whether the object exists.
     """
 
-    def __init__(self, renderer: Renderer, checkouts: Checkouts) -> None:
+    def __init__(self, renderer: Renderer, checkouts: Checkouts, settings: GitOps) -> None:
+        self.settings = settings
         self.renderer = renderer
         self.own = checkouts.own
         """The checkout that holds the source's `path`."""
@@ -63,6 +65,14 @@ class RenderContext(ABC):
     @abstractmethod
     def data(self, id: ResourceId) -> Data | None:
         """The content of the ConfigMap or Secret that `find` would give."""
+
+    @abstractmethod
+    def declared_where(self, kind: tuple[str, str], namespace: str, test: Callable[[Node], bool]) -> Node | None:
+        """The first declared object of a group and kind in the namespace that passes the test."""
+
+    @abstractmethod
+    def credentials(self, id: ResourceId) -> dict[str, str]:
+        """The real content of a Secret that only opens a source, and lands in no object. Empty if it is not known."""
 
     @abstractmethod
     def status(self, id: ResourceId) -> Node:

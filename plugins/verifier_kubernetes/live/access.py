@@ -33,6 +33,11 @@ def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any]) -> str:
         ]
         for namespace, groups in wanted.items()
     }
+    for verb, group, kind, namespace, object_name in plan.looked_up:
+        served = plan.discovery.find(group, kind)
+        if served and not any(served.plural in wanted.get(each, {}).get(group, ()) for each in (namespace, ANY)):
+            access = {"verbs": ["list"]} if verb == "owned" else {"resourceNames": [object_name], "verbs": ["get"]}
+            rules.setdefault(namespace or ANY, []).append({"apiGroups": [group], "resources": [served.plural]} | access)
     if target.get("uid"):
         identity = {"apiGroups": [""], "resources": ["namespaces"], "resourceNames": ["kube-system"], "verbs": ["get"]}
         rules.setdefault(ANY, []).append(identity)

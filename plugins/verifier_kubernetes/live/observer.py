@@ -40,6 +40,9 @@ class Observer:
 
     def observation(self) -> Observation:
         results = fetch(self._client, self._plan, self._tools)
+        if claims := self._plan.scope.claims:
+            claims.learn(live := {identity(value): value for fetched in results for value in fetched.objects})
+            self._kept |= {id: live[id] for id in claims.root_appliers}
         for fetched in results:
             self._keep(fetched)
             self._record(fetched)

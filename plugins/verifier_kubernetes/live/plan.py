@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from verifier.plugin import ANY, Declaration, Read, ResourceId
 from verifier_kubernetes.live.discovery import Discovery, Served
 from verifier_kubernetes.nodes import version_of
+from verifier_kubernetes.objects.applications import LOOKED_UP
 from verifier_kubernetes.objects.autoscalers import KIND as AUTOSCALER
 from verifier_kubernetes.objects.declared import has_generated_name
 from verifier_kubernetes.objects.helm_releases import (
@@ -63,6 +64,8 @@ class ReadPlan:
         self._add_composites()
         if scope:
             self._add_scope()
+        self.looked_up: list[list[str]] = declaration.details.get(LOOKED_UP, [])
+        """What the renders asked of the cluster."""
         recorded = declared_releases(declaration) if scope.has_kind(*RECORD_KIND) else needing_records(declaration)
         self.record_namespaces = {release.namespace for release in recorded}
         """The namespaces whose Helm records are read. If the scope excludes Secrets, only needed records count."""
@@ -73,7 +76,7 @@ class ReadPlan:
 
     def selector_for(self, need: ReadNeed) -> str | None:
         """A label selector, where the server can leave out the rest."""
-        if need.names or need.whole or need.pods or (need.searched and self.scope.releases):
+        if need.names or need.whole or need.pods or (need.searched and (self.scope.releases or self.scope.claims)):
             return None
         return str(self.scope.selector) if need.searched else RECORD_SELECTOR
 

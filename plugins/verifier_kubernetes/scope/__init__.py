@@ -9,6 +9,7 @@ from typing import Any
 from verifier.plugin import ANY, Declaration, InputError, Problem, ResourceId
 from verifier_kubernetes.nodes import labels_of
 from verifier_kubernetes.objects.helm_releases import Release, is_record, release_of
+from verifier_kubernetes.scope.claims import Claims
 from verifier_kubernetes.scope.selectors import Selector
 
 _NAMESPACE = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
@@ -30,7 +31,7 @@ def namespace_named_by(id: ResourceId) -> str:
 
 
 class Scope:
-    """The `scope` settings, together with the rendered Helm releases. Invalid settings raise InputError."""
+    """The `scope` settings, together with the rendered releases and applications. Invalid settings raise InputError."""
 
     def __init__(self, settings: Mapping[str, Any], declaration: Declaration | None = None) -> None:
         _validate(settings)
@@ -40,6 +41,8 @@ class Scope:
         self.kinds: list[str] = list(settings.get("kinds") or ())
         self.exclude: list[str] = list(settings.get("exclude") or ())
         self._all_namespaces = bool(settings.get("allNamespaces"))
+        self.claims = Claims(declaration)
+        self._claims_reach_all = bool(self.claims) and settings.get("allNamespaces") is not False
         default = self.namespace or "default"
         named = (each.rpartition("/") for each in settings.get("releases") or ())
         listed = declaration.details.get("releases", ()) if declaration else ()
@@ -57,7 +60,7 @@ class Scope:
 
     def __bool__(self) -> bool:
         """Whether any orphans are looked for."""
-        return bool(self.selector or self.releases or self.whole_namespaces)
+        return bool(self.selector or self.releases or self.whole_namespaces or self.claims)
 
     def reach(self, declared: Iterable[ResourceId]) -> set[str]:
         """The namespaces in which a live read applies the selector and the releases."""
@@ -69,7 +72,9 @@ class Scope:
 
     def places(self, namespaced: bool, reach: set[str]) -> set[str]:
         """The namespaces in which a kind is searched for orphans. For a cluster-scoped kind that is `ANY`."""
-        if self.selector or self.releases:
+        if self._claims_reach_all:
+            return {ANY} | (self.whole_namespaces if namespaced else set())
+        if self.selector or self.releases or self.claims:
             return reach if namespaced else {ANY}
         return self.whole_namespaces if namespaced else set()
 
@@ -96,6 +101,12 @@ class Scope:
                 return f"part of the {'switched-off ' if switched_off else ''}Helm release {release}"
             if self.selector and self.selector.matches(labels_of(value)):
                 return f"selected by {self.selector}"
+        is_in_reach = self._claims_reach_all or not id.namespace or id.namespace in reach or ANY in reach
+        if self.claims and is_in_reach and (why := self.claims.why(id, value)):
+            return why
+        return None if id in self.claims.root_appliers else self._why_in_namespace(id)
+
+    def _why_in_namespace(self, id: ResourceId) -> str | None:
         return f"in the namespace {id.namespace}" if id.namespace in self.whole_namespaces else None
 
     def describe(self, reach: set[str] | None) -> str | None:
@@ -104,11 +115,15 @@ class Scope:
         `reach` is None for a dump, which is searched whole.
         """
         marks = [f"selector {self.selector}"] if self.selector else []
-        marks += [f"Helm release {_joined(self.releases)}"] if self.releases else []
+        releases = self.releases - self.claims.releases
+        marks += [f"Helm release {_joined(releases)}"] if releases else []
+        claimed = ["what the Flux and Argo CD applications claim"] if self.claims else []
+        marks += [] if self._claims_reach_all else claimed
         parts = [" and ".join(marks)] if marks else []
         if marks and reach is not None:
             where = "all namespaces and " if ANY in reach else f"namespace {_joined(reach)} and " if reach else ""
             parts[0] += f", in {where}cluster-scoped kinds"
+        parts += claimed if self._claims_reach_all else []
         parts += [f"all of namespace {_joined(self.whole_namespaces)}"] if self.whole_namespaces else []
         parts += [f"only {_joined(self.kinds)}"] if self.kinds else []
         parts += [f"without {_joined(self.exclude)}"] if self.exclude else []

@@ -21,9 +21,8 @@ _NARROW = "Or narrow scope.kinds or scope.exclude; `verifier init` proposes what
 
 def marks_of(scope: Scope) -> list[str]:
     """The scope's selector and releases as text, so that a later run can tell whether its own were searched."""
-    return sorted(
-        [f"release {each}" for each in scope.releases] + [f"selector {scope.selector}"] * bool(scope.selector)
-    )
+    selector = [f"selector {scope.selector}"] if scope.selector else []
+    return sorted([*(f"release {each}" for each in scope.releases), *selector, *scope.claims.marks])
 
 
 def scope_gaps(scope: Scope, reach: set[str], observation: Observation) -> list[Finding]:

@@ -51,27 +51,31 @@ def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
         except InputError as error:
             remarks.problems += [problem for problem in error.problems if problem not in remarks.problems]
             continue
-        source = {key: value for key, value in result.source.items() if value} | {"digest": _digest(result.entries)}
-        cited = {key: source[key] for key in _CITED if key in source}
-        if file := source_file(source, renderer.question.base):
-            cited["sourceFile"] = file
-        for entry in result.entries:
-            entry.cited |= cited
-            entry.written = entry.written if renderer.tools.sealer.keeps_written else None
-        if not result.entries:
-            renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
-        declaration.entries += result.entries
-        for completion in result.completions:
-            declaration.completions[completion.release] = completion
-            if recipes := completion.recipes(renderer.tools.sealer):
-                declaration.details.setdefault(RECIPES, {}).update(recipes)
-        declaration.sources.append(source)
-        if result.releases:
-            declaration.details.setdefault("releases", []).extend(result.releases)
+        add_render(declaration, result, renderer)
     renderer.tools.progress("Rendering", len(jobs), len(jobs))
     declaration.entries = _without_repeated_crds(declaration.entries)
     remarks.warnings += dict.fromkeys(renderer.warnings)
     return declaration
+
+
+def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> None:
+    source = {key: value for key, value in result.source.items() if value} | {"digest": _digest(result.entries)}
+    cited = {key: source[key] for key in _CITED if key in source}
+    if file := source_file(source, renderer.question.base):
+        cited["sourceFile"] = file
+    for entry in result.entries:
+        entry.cited |= {key: each for key, each in cited.items() if key not in entry.cited}
+        entry.written = entry.written if renderer.tools.sealer.keeps_written else None
+    if not result.entries:
+        renderer.warnings.append(f"{source['type']} {source.get('release') or source['path']} rendered no objects")
+    declaration.entries += result.entries
+    for completion in result.completions:
+        declaration.completions[completion.release] = completion
+        if recipes := completion.recipes(renderer.tools.sealer):
+            declaration.details.setdefault(RECIPES, {}).update(recipes)
+    declaration.sources.append(source)
+    if result.releases:
+        declaration.details.setdefault("releases", []).extend(result.releases)
 
 
 def _jobs(desired: Desired, renderer: Renderer) -> Iterator[Callable[[], Render]]:

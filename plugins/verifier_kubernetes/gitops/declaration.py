@@ -1,0 +1,207 @@
+"""The declaration that Flux and Argo CD sources make: each object once, with the chain that led to it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from threading import RLock
+from typing import Any, TypeVar
+
+from verifier.plugin import Declaration, Document, Entry, Question, Tools, git_revision
+from verifier_kubernetes.gitops.aliases import Aliases
+from verifier_kubernetes.gitops.application import FROM_CLUSTER
+from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
+from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
+from verifier_kubernetes.gitops.cluster_objects import DumpedObjects, LiveObjects
+from verifier_kubernetes.gitops.lookups import Lookups, subject_of
+from verifier_kubernetes.gitops.revisions import revisions_of
+from verifier_kubernetes.gitops.shared_objects import each_once
+from verifier_kubernetes.gitops.walk import Branch, walk
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY, LOOKED_UP, ROOTS
+from verifier_kubernetes.objects.manifests import Remarks
+from verifier_kubernetes.objects.secrets import is_secret
+from verifier_kubernetes.records.completion import Rendered
+from verifier_kubernetes.settings import Desired, sources_in
+from verifier_kubernetes.sources.declaration import add_render
+from verifier_kubernetes.sources.renderer import Capabilities, Connect, Render, Renderer
+
+ANSWERS = "clusterAnswers"
+"""In an observation's details: what the cluster told the renders, with stand-ins for its secrets."""
+
+_T = TypeVar("_T")
+
+_SHORTEST_TELLING_SECRET = 6
+_LONGEST_PLAIN_WORD = 15
+
+
+@dataclass(slots=True)
+class Followed(Rendered):
+    """A declaration with applications. These parts serve the same run, and are never stored."""
+
+    aliases: Aliases = field(default_factory=lambda: Aliases({}), repr=False, compare=False)
+    names: Aliases = field(default_factory=lambda: Aliases({}), repr=False, compare=False)
+    """Leads from the stand-ins in the names back to the names by which the cluster knows the objects."""
+    answers: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+
+def follow(
+    others: Declaration,
+    question: Question,
+    tools: Tools,
+    remarks: Remarks,
+    capabilities: Capabilities,
+    connect: Connect,
+    dump: tuple[Sequence[Document], bool] | None,
+) -> Followed:
+    """Adds to what the other sources declare. Raises InputError for a cycle, or for a root that cannot be read.
+
+    `dump` has the documents that stand for the cluster, and whether they are complete.
+    """
+    desired, lock = sources_in(question.desired), RLock()
+    renderer = Renderer(question, tools, _once(capabilities, lock), desired.timeout_seconds, _once(connect, lock))
+    from_snapshot = child(tools.recorded(), ANSWERS) if tools.recorded() else None
+    lookups = Lookups(DumpedObjects(*dump) if dump else LiveObjects(renderer.connect), from_snapshot)
+    roots = list(_roots(desired, renderer))
+    branches = walk(roots, Workshop(renderer, lookups))
+    done = [(branch, branch.attempt) for branch in branches if branch.attempt]
+    declaration = Followed(**{each.name: getattr(others, each.name) for each in fields(others)})
+    revision = cache(lambda checkout: git_revision(checkout.root) or "")
+    for branch, attempt in done:
+        _cite(branch, attempt, [revision(each) for each in attempt.checkouts.values()])
+        remarks.warnings += [each for each in attempt.warnings if each not in remarks.warnings]
+    listed = {id(each) for each in each_once([entry for branch, _ in done for entry in _here(branch)])}
+    for root in roots:
+        own = [(branch, attempt) for branch, attempt in done if branch.root is root]
+        here = [attempt.deployed for _, attempt in own if _is_here(attempt)]
+        render = Render(
+            [entry for branch, _ in own for entry in _here(branch) if id(entry) in listed],
+            {"type": root.tool, "path": root.settings.path, "revision": revision(root.checkouts.own)},
+            [release for deployed in here for release in deployed.releases],
+            [completion for deployed in here for completion in deployed.completions],
+        )
+        add_render(declaration, render, renderer)
+    remarks.warnings += renderer.warnings
+    asked = sorted({each for _, attempt in done for each in attempt.from_cluster})
+    declaration.answers = {each: lookups.record(each) for each in asked if from_snapshot is None}
+    declaration.details |= {
+        APPLICATIONS: [_described(branch, attempt, revision) for branch, attempt in done if branch.application],
+        ROOTS: [_described_root(branch.root, attempt, revision) for branch, attempt in done if not branch.application],
+        LOOKED_UP: [[verb, *id] for verb, id in map(subject_of, asked)],
+    }
+    return _with_aliases(declaration, [attempt for _, attempt in done], remarks)
+
+
+def _once(ask: Callable[[], _T], lock: RLock) -> Callable[[], _T]:
+    """The renders run in threads, and only the first may ask the cluster."""
+    cached = cache(ask)
+
+    def answer() -> _T:
+        with lock:
+            return cached()
+
+    return answer
+
+
+def _roots(desired: Desired, renderer: Renderer) -> Iterator[Root]:
+    for tool, sources in (("flux", desired.flux), ("argocd", desired.argocd)):
+        for settings in sources:
+            path = renderer.existing(settings.path)
+            checkouts = Checkouts(renderer.question.base, path if path.is_dir() else path.parent, settings.repositories)
+            yield Root(tool, settings, path.resolve(), checkouts)
+
+
+def _here(branch: Branch) -> list[Entry]:
+    return [each.entry for each in branch.objects] if branch.attempt and _is_here(branch.attempt) else []
+
+
+def _is_here(attempt: Attempt) -> bool:
+    return not (attempt.deployed.elsewhere or attempt.deployed.is_on_hub)
+
+
+def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
+    application, source = branch.application, attempt.deployed.source
+    cited = {"chain": " > ".join([branch.root.settings.path, *map(str, application.chain if application else ())])}
+    cited |= {key: str(source[key]) for key in ("chart", "tool") if source.get(key)}
+    cited |= {"revision": revisions[0]} if len(set(revisions)) == 1 and revisions[0] else {}
+    answered = [found for found in attempt.inputs if found.from_cluster and found.forms.real]
+    # Many renders ask for a status, and few use it. Those that do cite it themselves.
+    subjects = [subject_of(asked) for found in answered for asked in found.from_cluster]
+    supplied = sorted({str(id) for verb, id in subjects if verb == "get"})
+    for entry in (each.entry for each in branch.objects):
+        entry.cited = cited | entry.cited
+        if supplied:
+            entry.cited[FROM_CLUSTER] = ", ".join(filter(None, [entry.cited.get(FROM_CLUSTER), *supplied]))
+        if application:
+            entry.notes = entry.notes | {DEPLOYED_BY: list(application.id)}
+
+
+def _described(branch: Branch, attempt: Attempt, revision: Callable[[Checkout], str]) -> dict[str, Any]:
+    assert branch.application is not None
+    application, claim = branch.application, attempt.claim
+    marks = {"labels": dict(claim.labels), "trackingId": claim.tracking_id, "release": list(claim.release or ())}
+    described: dict[str, Any] = {
+        "id": list(application.id),
+        "parent": list(application.parent.id) if application.parent else None,
+        "claim": {key: value for key, value in marks.items() if value and _is_here(attempt)},
+    }
+    if problem := attempt.failure:
+        place = {"file": problem.file, "line": problem.line} if problem.file else {}
+        described["failure"] = {"message": problem.message, "nextStep": problem.next_step} | place
+    optional = {
+        "elsewhere": attempt.deployed.elsewhere,
+        "source": {key: value for key, value in attempt.deployed.source.items() if value},
+        "revisions": revisions_of(application, attempt, revision),
+        "recipe": attempt.trace.recipe,
+    }
+    return described | {key: value for key, value in optional.items() if value}
+
+
+def _described_root(root: Root, attempt: Attempt, revision: Callable[[Checkout], str]) -> dict[str, Any]:
+    own = root.checkouts.own
+    return {
+        "path": os.path.relpath(root.path, own.root),
+        "revisions": [{"checkout": revision(own)}] if revision(own) else [],
+        "appliedBy": list(attempt.deployed.applied_by or ()),
+    }
+
+
+def _with_aliases(declaration: Followed, attempts: Sequence[Attempt], remarks: Remarks) -> Followed:
+    """A text that the repository shows anyway needs no alias, and a plain word would be found in too many places."""
+    names = {name: attempt.trace.aliases[name] for attempt in attempts for name in attempt.trace.names}
+    secrets = {real: alias for attempt in attempts for real, alias in attempt.trace.aliases.items() if _tells(real)}
+    if not names and not secrets:
+        return declaration
+    shown = [each.found.forms.masked for attempt in attempts for each in attempt.objects]
+    public = json.dumps([each["metadata"] if is_secret(each) else each for each in shown], default=str)
+    words = {real: alias for real, alias in (secrets | names).items() if not _is_among(real, public)}
+    words = _distinct(words, set(names))
+    declaration.aliases = aliases = Aliases(words)
+    declaration.names = Aliases({real: alias for real, alias in words.items() if real in names}).undone()
+    remarks.warnings[:] = aliases.value(remarks.warnings)
+    entries = list(map(aliases.entry, declaration.entries))
+    return replace(declaration, entries=entries, details=aliases.value(declaration.details))
+
+
+def _tells(secret: str) -> bool:
+    is_word = len(secret) <= _LONGEST_PLAIN_WORD and (secret.isalpha() or secret.replace(".", "").isdigit())
+    return len(secret) >= _SHORTEST_TELLING_SECRET and not is_word
+
+
+def _is_among(text: str, public: str) -> bool:
+    quoted = json.dumps(text)
+    return (quoted[1:-1] if len(text) >= _SHORTEST_TELLING_SECRET else quoted) in public
+
+
+def _distinct(words: dict[str, str], names: set[str]) -> dict[str, str]:
+    """Two Secrets may have the same key, and their values must not become equal."""
+    distinct: dict[str, str] = {}
+    taken: set[str] = set()
+    for real in sorted(words, key=lambda each: each not in names):
+        numbered = (f"{words[real]}-{number}" for number in range(2, len(words) + 2))
+        distinct[real] = next(each for each in (words[real], *numbered) if each not in taken)
+        taken.add(distinct[real])
+    return distinct

@@ -1,0 +1,102 @@
+"""What an observation needs for these sources: real names to ask for, and no secret in what is kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from verifier.plugin import Declaration, Entry, Observation, Opaque, Sealed, Sealer
+from verifier_kubernetes.gitops.declaration import ANSWERS, Followed
+from verifier_kubernetes.gitops.outcome import SECRET_RENDERS, label_of
+from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS
+from verifier_kubernetes.gitops.stand_ins import MASK
+from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY
+from verifier_kubernetes.records.outcome import RECIPES
+
+Kinds = set[tuple[str, str]]
+_Field = tuple[str, ...]
+
+
+def observed(
+    declaration: Declaration, related: Kinds, read: Callable[[Declaration, Kinds], Observation], sealer: Sealer
+) -> Observation:
+    """Read the target, and add what a later run needs in order to render without it."""
+    if not isinstance(declaration, Followed):
+        return read(declaration, related)
+    real, names = declaration, declaration.names
+    if names:
+        real = replace(real, entries=list(map(names.entry, real.entries)), details=names.value(real.details))
+    observation = read(real, {(kind, names.text(namespace)) for kind, namespace in related})
+    observation = concealed(declaration, replace(observation, details=observation.details | _answers(real)), sealer)
+    recipes = {label_of(each["id"]): each["recipe"] for each in declaration.details[APPLICATIONS] if "recipe" in each}
+    if not recipes:
+        return observation
+    rendered = [
+        replace(entry, notes=entry.notes | {"label": label}, cited=dict(entry.cited), written=None)
+        for entry in declaration.entries
+        if (label := label_of(entry.notes.get(DEPLOYED_BY, ()))) in recipes
+    ]
+    details = {RECIPES: declaration.details.get(RECIPES, {})} | observation.details | {SECRET_RENDERS: recipes}
+    return replace(observation, details=details, deployed=[*observation.deployed, *rendered])
+
+
+def concealed(declaration: Declaration, observation: Observation, sealer: Sealer) -> Observation:
+    """The observation with the secrets sealed where the declaration has them, and the same stand-ins in names."""
+    if not isinstance(declaration, Followed):
+        return observation
+    aliases = declaration.aliases
+    # A declared object has a namespace until the target says that its kind has none.
+    holders = {
+        id: entry
+        for entry in declaration.entries
+        if HOLDS_SECRETS in entry.notes
+        for id in (entry.id._replace(namespace=""), entry.id)
+    }
+
+    def sealed(entry: Entry) -> Entry:
+        declared = holders.get(aliases.id(entry.id))
+        return _sealed_like(entry, declared, aliases.text, sealer) if declared else entry
+
+    entries, deployed = (list(map(sealed, each)) for each in (observation.entries, observation.deployed))
+    observation = replace(observation, entries=entries, deployed=deployed)
+    return aliases.observation(observation) if aliases else observation
+
+
+def _answers(declaration: Followed) -> dict[str, Any]:
+    return {ANSWERS: declaration.answers} if declaration.answers else {}
+
+
+def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sealer: Sealer) -> Entry:
+    """Seals each copy of a declared secret, and whatever else stands in such a secret's field."""
+    leaves = list(_leaves(declared.value, ()))
+    secrets = {leaf.mac: leaf for _, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
+    fields = {field for field, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
+    public = {(field, leaf) for field, leaf in leaves if not isinstance(leaf, Opaque)}
+
+    def sealed(value: Any, field: _Field) -> Any:
+        if isinstance(value, dict):
+            return {key: sealed(inner, (*field, alias(key))) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [sealed(item, (*field, "*")) for item in value]
+        if value is None or isinstance(value, bool | Opaque) or (field, value) in public:
+            return value
+        # A status may repeat a secret. Elsewhere, an equal value is likely a default that only happens to be equal.
+        if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
+            return value
+        seal = sealer.seal_scalar(value, MASK)
+        # The core masks the lines of a text that stand opposite a secret. It leaves numbers alone.
+        return secrets.get(seal.mac, value if isinstance(value, str) else seal)
+
+    return replace(entry, value=sealed(entry.value, ()))
+
+
+def _leaves(value: Any, field: _Field) -> Iterator[tuple[_Field, Any]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, (*field, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, (*field, "*"))
+    else:
+        yield field, value

@@ -1,0 +1,107 @@
+"""Apply what is known of the applications to a declaration and its pairs. Nothing here does I/O."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair, Pairing, ResourceId, Sealed, Verdict
+from verifier_kubernetes.gitops.revisions import other_revisions
+from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
+from verifier_kubernetes.nodes import child
+from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY
+from verifier_kubernetes.objects.helm_releases import FROM_RECORD
+from verifier_kubernetes.records.outcome import RECIPES
+from verifier_kubernetes.scope.claims import Claims
+
+SECRET_RENDERS = "secretRenders"
+"""In an observation's details: the recipe of each application that was rendered with the cluster's secrets.
+
+Its sealed objects are among `deployed`. They hold for as long as the files give the same recipe.
+"""
+
+
+def label_of(application: Sequence[str]) -> str:
+    return f"application {'/'.join(application)}"
+
+
+def with_stored_renders(declaration: Declaration, observation: Observation) -> Declaration:
+    """The declaration with the objects that were rendered when the cluster's secrets were at hand."""
+    stored, holding, releases = child(observation.details, SECRET_RENDERS), set(), []
+    for application in declaration.details[APPLICATIONS]:
+        ours, theirs = application.get("recipe"), stored.get(label := label_of(application["id"]))
+        if isinstance(ours, Sealed) and isinstance(theirs, Sealed) and ours.same_as(theirs):
+            holding.add(label)
+            releases += ["/".join(release)] if (release := application["claim"].get("release")) else []
+    if not holding:
+        return declaration
+    origins = {entry.id: entry.origin for entry in declaration.entries}
+    kept = [entry for entry in declaration.entries if label_of(entry.notes.get(DEPLOYED_BY, ())) not in holding]
+    rendered = [
+        replace(entry, origin=origins.get(entry.id, entry.origin))
+        for entry in observation.deployed
+        if entry.notes["label"] in holding
+    ]
+    # Helm's records were read for those objects too.
+    labels = {child(entry.notes, FROM_RECORD).get("label") for entry in rendered}
+    recipes = child(declaration.details, RECIPES) | {
+        label: recipe
+        for label, recipe in child(observation.details, RECIPES).items()
+        if label in labels or label.partition(" ")[0] in releases
+    }
+    return replace(declaration, entries=kept + rendered, details=declaration.details | {RECIPES: recipes})
+
+
+def add_applications(pairing: Pairing, declaration: Declaration, observation: Observation, claims: Claims) -> None:
+    pairs = {pair.id: pair for pair in pairing.pairs if pair.desired}
+    applications = {ResourceId(*each["id"]): each for each in declaration.details[APPLICATIONS]}
+    for id, application in applications.items():
+        if failure := application.get("failure"):
+            _add_failure(id, failure, pairs.get(id), pairing)
+        elif where := application.get("elsewhere"):
+            message = f"what it deploys, which is bound for {where}"
+            unchecked = {"check": "kubernetes/gitops#other-cluster", "message": message}
+            next_step = "Verify that cluster in an environment of its own."
+            pairing.unchecked.append(unchecked | {"nextStep": next_step, "resources": [_full_name(id)]})
+    for pair in pairing.pairs:
+        if pair.desired and pair.observed and OTHER_MARKS in pair.desired.notes:
+            pair.desired = _as_its_owner_marks_it(pair.desired, pair.observed[0])
+        elif not pair.desired and pair.facts["owner"] == "none" and claims.may_be_unrendered(pair.observed[0].value):
+            message = "is not declared, but may belong to an application that could not be rendered"
+            pair.gap = pair.gap or Gap("not-comparable", message, "Mend that application first.")
+    live = {entry.id: child(entry.value, "status") for entry in observation.entries}
+    revisions = {id: each.get("revisions", ()) for id, each in applications.items() if "elsewhere" not in each}
+    revisions |= {id: root["revisions"] for id, root in claims.root_appliers.items()}
+    findings, warnings = other_revisions([(id, each, live.get(id, {})) for id, each in revisions.items()])
+    pairing.findings[:0] = findings
+    pairing.warnings[:0] = warnings
+
+
+def _add_failure(id: ResourceId, failure: Mapping[str, Any], pair: Pair | None, pairing: Pairing) -> None:
+    """The finding goes to the run if the application itself lives in another cluster."""
+    origin = pair.desired.origin if pair and pair.desired else None
+    evidence = [{"type": "input", "file": failure["file"], "line": failure["line"]}] if "file" in failure else []
+    if pair and pair.desired:
+        place = {"file": origin.file, "line": origin.line} if origin else {}
+        evidence.append({"type": "declaration"} | place | pair.desired.cited)
+    place_named = f"{failure['file']}: " if "file" in failure else ""
+    message = f"what {'it' if pair else id} deploys cannot be rendered: {place_named}{failure['message']}"
+    finding = Finding("not-rendered", Verdict.UNKNOWN, message, failure["nextStep"], evidence=evidence)
+    if pair:
+        pair.findings = [*pair.findings, finding]
+    else:
+        pairing.findings.append(replace(finding, path=_full_name(id)))
+
+
+def _as_its_owner_marks_it(desired: Entry, observed: Entry) -> Entry:
+    """Any of the applications that declare it may have been the last to apply it."""
+    live = marks_of(observed.value)
+    for marks in (marks_of(desired.value), *desired.notes[OTHER_MARKS]):
+        if any(marks.values()) and all(marks[part].items() <= live[part].items() for part in marks):
+            return replace(desired, value=with_marks(desired.value, live))
+    return desired
+
+
+def _full_name(id: ResourceId) -> str:
+    return f"{id.kind}.{id.group}/{id.namespace}/{id.name}"

@@ -1,0 +1,66 @@
+"""The kinds by which Flux and Argo CD deploy objects, and the marks that they leave on those."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from verifier.plugin import ResourceId
+from verifier_kubernetes.nodes import child, labels_of, sequence, text
+
+KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
+HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
+APPLICATION = ("argoproj.io", "Application")
+APPLICATION_SET = ("argoproj.io", "ApplicationSet")
+
+APPLICATIONS = "applications"
+"""In a declaration's details: each application that was followed, with its `id`, `parent` and `claim`.
+
+One that could not be rendered has a `failure`, and one that is bound for another cluster has `elsewhere`.
+"""
+ROOTS = "applicationRoots"
+"""In a declaration's details: the `path` of each Flux or Argo CD source within its checkout, and its `revisions`."""
+LOOKED_UP = "lookedUp"
+"""In a declaration's details: what the renders asked of the cluster, each as a verb and the four parts of an id."""
+DEPLOYED_BY = "application"
+"""In an entry's notes: the id of the application that deploys it."""
+
+TRACKING_ID = "argocd.argoproj.io/tracking-id"
+INSTANCE = "app.kubernetes.io/instance"
+
+_OWNER_MARKS = (
+    *(f"{group}/{key}" for group, _ in (KUSTOMIZATION, HELM_RELEASE) for key in ("name", "namespace")),
+    *("meta.helm.sh/release-name", "meta.helm.sh/release-namespace", "app.kubernetes.io/managed-by"),
+    *(TRACKING_ID, INSTANCE, "argocd.argoproj.io/instance"),
+)
+
+
+def is_owner_mark(key: str) -> bool:
+    return key in _OWNER_MARKS
+
+
+def flux_owners(value: Mapping[str, Any]) -> Iterator[ResourceId]:
+    """The Kustomization and the HelmRelease that an object's labels name."""
+    labels = labels_of(value)
+    for group, kind in (KUSTOMIZATION, HELM_RELEASE):
+        if name := text(labels.get(f"{group}/name")):
+            yield ResourceId(group, kind, text(labels.get(f"{group}/namespace")), name)
+
+
+def tracked_by(id: ResourceId, value: Mapping[str, Any]) -> str:
+    """The application in Argo CD's tracking annotation. It is empty if that was copied from another object."""
+    application, _, rest = text(child(value, "metadata", "annotations").get(TRACKING_ID)).partition(":")
+    kind, _, place = rest.partition(":")
+    namespace, _, name = place.partition("/")
+    is_own = (kind, name) == (f"{id.group}/{id.kind}", id.name) and id.namespace in ("", namespace)
+    return application if is_own else ""
+
+
+def inventory_of(value: Mapping[str, Any]) -> Iterator[ResourceId]:
+    """The objects that a live Kustomization or HelmRelease says it has applied."""
+    for entry in map(child, sequence(child(value, "status", "inventory").get("entries"))):
+        namespace, _, rest = text(entry.get("id")).partition("_")
+        if len(parts := rest.rsplit("_", 2)) == 3:
+            name, group, kind = parts
+            # A colon in the name of a role is written as two underscores.
+            yield ResourceId(group, kind, namespace, name.replace("__", ":"))
