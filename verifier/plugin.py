@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from verifier.reading import Document, find_files, parse, read_all
     from verifier.secrets.masks import shown_value
     from verifier.secrets.sealer import Sealer
+    from verifier.system.cache import cached
     from verifier.system.programs import Finished, run_program
     from verifier.system.revisions import git_revision
 
@@ -100,6 +101,7 @@ __all__ = [
     "Values",
     "Verdict",
     "Withheld",
+    "cached",
     "check_pins",
     "command_output",
     "digest",
@@ -154,6 +156,7 @@ _NAMES_BY_HOME = {
     "verifier.model.verdict": "Verdict",
     "verifier.policy.formats": "NormalizationRule",
     "verifier.policy.matcher": "fits_kind",
+    "verifier.system.cache": "cached",
     "verifier.system.programs": "Finished run_program",
     "verifier.system.revisions": "git_revision",
     "verifier.reading": "Document find_files parse read_all",

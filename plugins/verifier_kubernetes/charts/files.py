@@ -17,12 +17,14 @@ from functools import cached_property, partial
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Place, Problem, parse
+from verifier_kubernetes.charts import integers
 from verifier_kubernetes.charts.archives import Unpacker
 from verifier_kubernetes.charts.templates import SERVED, Rewrite, names_in, words_in
 from verifier_kubernetes.nodes import child, sequence, text
 
 # YAML forbids these characters, or takes them for line breaks.
 _NOT_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_DATES = ("date", "dateInZone", "date_in_zone", "htmlDate", "htmlDateInZone", "durationRound")
 
 
 class Copy:
@@ -33,7 +35,7 @@ class Copy:
     ) -> None:
         self.is_real = rewrite.is_real
         """Whether it generates real passwords and certificates, and not stand-ins."""
-        self._chart, self._rewrite, self._cleanup = chart, rewrite, cleanup
+        self.chart, self._rewrite, self._cleanup = chart, rewrite, cleanup
         self._applied = partial(rewrite.applied, more={} if apis is None else SERVED)
         self._helpers = rewrite.helpers(sorted(words), apis or ())
         self._apis_known = apis is not None
@@ -41,11 +43,11 @@ class Copy:
     @property
     def identity(self) -> list[Any]:
         """All that the copy is made from."""
-        return [self._chart.digest, dict(self._rewrite.calls), self._rewrite.negates, self._helpers, self._apis_known]
+        return [self.chart.digest, dict(self._rewrite.calls), self._rewrite.negates, self._helpers, self._apis_known]
 
     @property
     def values(self) -> list[pathlib.Path]:
-        return [self.path / name for name in self._chart.given]
+        return [self.path / name for name in self.chart.given]
 
     def rewrite(self, value: Any) -> Any:
         """Applies the same rewrite to the strings in another value, such as those for `--set`."""
@@ -53,7 +55,7 @@ class Copy:
 
     @cached_property
     def path(self) -> pathlib.Path:
-        chart = self._chart
+        chart = self.chart
         files = {name: data for name, data in chart.files.items() if not name.endswith("templates/NOTES.txt")}
         files |= {name: data for name, data in chart.given.items() if isinstance(data, bytes)}
         changed = chart.users({*self._rewrite.calls, *SERVED})
@@ -63,6 +65,8 @@ class Copy:
                 files[name] = as_json(value if chart.keeps_values else self.rewrite(value))
         files |= {name: as_json(self.rewrite(value)) for name, value in chart.data.items()}
         files["templates/_verifier.tpl"] = self._helpers.encode()
+        if any(each.startswith(integers.MARK) for each in _strings(list(chart.values))):
+            files |= integers.TEMPLATE
         try:
             folder = pathlib.Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="verifier-")), "chart")
             for parent in sorted({posixpath.dirname(file) for file in files}):
@@ -89,28 +93,20 @@ class Chart:
     """Whether a copy has the values that were given as data without any rewrite."""
 
     @classmethod
-    def read(
-        cls,
-        path: pathlib.Path,
-        values: Sequence[pathlib.Path] = (),
-        settings: Any = None,
-        *,
-        within: pathlib.Path | None = None,
-    ) -> Chart:
-        """With `within`, a link that leads out of that folder is refused."""
+    def read(cls, path: pathlib.Path, values: Sequence[pathlib.Path] = (), settings: Any = None) -> Chart:
         unpacker = Unpacker(str(path))
         try:
-            _refuse_outside(path, within)
-            files = dict(_unpacked(_folder(path, within) if path.is_dir() else unpacker.files(path), unpacker))
+            files = dict(_unpacked(_folder(path) if path.is_dir() else unpacker.files(path), unpacker))
             return cls(files, [file.read_bytes() for file in values], settings)
         except OSError:
             raise _unreadable(str(path)) from None
 
     @classmethod
-    def unpacked(cls, archive: bytes, label: str) -> Chart:
+    def unpacked(cls, content: bytes | Iterable[tuple[str, bytes]], label: str) -> Chart:
+        """A chart from its archive, or from its files."""
         unpacker = Unpacker(label)
         try:
-            return cls(dict(_unpacked(unpacker.files(archive), unpacker)))
+            return cls(dict(_unpacked(unpacker.files(content) if isinstance(content, bytes) else content, unpacker)))
         except OSError:
             raise _unreadable(label) from None
 
@@ -160,12 +156,27 @@ class Chart:
         return found | {"../settings": "\n".join(_strings(self.settings))}
 
     @cached_property
-    def names(self) -> dict[str, set[str]]:
+    def names(self) -> dict[str, frozenset[str]]:
         return {name: names_in(content) for name, content in self.texts.items()}
 
     @cached_property
     def words(self) -> set[str]:
         return set().union(*map(words_in, self.texts.values()))
+
+    @cached_property
+    def reads_clock(self) -> bool:
+        """Whether it may read the time in a way that trials cannot pin. A date function does if it is given no time."""
+        return any(
+            "ago" in names or ("now" not in names and not names.isdisjoint(_DATES)) for names in self.names.values()
+        )
+
+    def states(self, values: Any) -> bool:
+        """Whether each scalar in `values` is among the user's own values too."""
+        own = [
+            [document.value for document in parse(each, "values")] if isinstance(each, bytes) else each
+            for each in self.values
+        ]
+        return set(_scalars(values)) <= set(_scalars(integers.without_marks([own, self.settings])))
 
     def users(self, calls: Iterable[str]) -> list[str]:
         return [file for file, names in self.names.items() if not names.isdisjoint(calls)]
@@ -202,12 +213,16 @@ def cited_path(file: pathlib.Path) -> str:
     return str(file.relative_to(here) if file.is_relative_to(here) else file)
 
 
-def _strings(value: Any) -> Iterator[str]:
+def _scalars(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
-    elif isinstance(value, str):
+            yield from _scalars(inner)
+    else:
         yield value
+
+
+def _strings(value: Any) -> Iterator[str]:
+    return (each for each in _scalars(value) if isinstance(each, str))
 
 
 def _rewritten(value: Any, applied: Callable[[str], str]) -> Any:
@@ -222,22 +237,12 @@ def _unreadable(label: str) -> InputError:
     return InputError(Problem("the chart cannot be read", "Check it with `helm lint`.", label))
 
 
-def _refuse_outside(path: pathlib.Path, within: pathlib.Path | None) -> None:
-    if within and not pathlib.Path(os.path.realpath(path)).is_relative_to(os.path.realpath(within)):
-        problem = Problem("it leads out of the checkout", "Move it into the repository.", os.path.relpath(path))
-        raise InputError(problem)
-
-
-def _folder(root: pathlib.Path, within: pathlib.Path | None) -> Iterator[tuple[str, bytes]]:
+def _folder(root: pathlib.Path) -> Iterator[tuple[str, bytes]]:
     for folder, inner, names in os.walk(root, followlinks=True):
-        here = pathlib.Path(folder)
-        if here.is_symlink() and any(map(here.samefile, here.parents)):
-            raise OSError("a link leads to a folder that holds it")
         inner[:] = [name for name in inner if name != ".git"]
-        for link in filter(pathlib.Path.is_symlink, map(here.joinpath, [*inner, *names])):
-            _refuse_outside(link, within)
-        for file in filter(pathlib.Path.is_file, map(here.joinpath, names)):
-            yield file.relative_to(root).as_posix(), file.read_bytes()
+        for file in (pathlib.Path(folder, name) for name in names):
+            if file.is_file():
+                yield file.relative_to(root).as_posix(), file.read_bytes()
 
 
 def _unpacked(files: Iterable[tuple[str, bytes]], unpacker: Unpacker) -> Iterator[tuple[str, bytes]]:

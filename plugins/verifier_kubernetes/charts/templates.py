@@ -11,6 +11,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from verifier.plugin import Unknowable
 from verifier_kubernetes.charts.variation import LOOKUP, RANDOM, REVISION, TIME, UNSTABLE
@@ -97,10 +98,11 @@ class Rewrite:
         return "".join(f'{{{{ define "verifier.{name}" }}}}{body}{{{{ end }}}}' for name, body in bodies.items())
 
 
-def names_in(text: str) -> set[str]:
+@lru_cache(maxsize=2048)
+def names_in(text: str) -> frozenset[str]:
     """The functions that a template calls and the fields that it reads, by the names that `calls` has for them."""
     tokens = {token for action in _ACTION.finditer(text) for token in _tokens(action[2])}
-    return set(map(_name, tokens))
+    return frozenset(map(_name, tokens))
 
 
 def words_in(text: str) -> set[str]:

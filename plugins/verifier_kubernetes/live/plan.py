@@ -16,6 +16,7 @@ from verifier_kubernetes.objects.helm_releases import (
     declared_releases,
     needing_records,
     record_stores,
+    stored_as,
 )
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS
 from verifier_kubernetes.objects.pods import POD, WORKLOADS
@@ -67,7 +68,8 @@ class ReadPlan:
         self.looked_up: list[list[str]] = declaration.details.get(LOOKED_UP, [])
         """What the renders asked of the cluster."""
         recorded = declared_releases(declaration) if scope.has_kind(*RECORD_KIND) else needing_records(declaration)
-        self.record_namespaces = {release.namespace for release in recorded}
+        stored = stored_as(declaration)
+        self.record_namespaces = {stored[release].namespace for release in recorded}
         """The namespaces whose Helm records are read. If the scope excludes Secrets, only needed records count."""
 
     @property

@@ -29,9 +29,18 @@ class Release(NamedTuple):
         return f"{self.namespace}/{self.name}"
 
 
-def listed(release: Release) -> dict[str, Any]:
-    """The release as a declaration's details list it."""
-    return {"name": release.name, "namespace": release.namespace, "installed": True}
+def listed(release: Release, storage: str = "") -> dict[str, Any]:
+    """The release as a declaration's details list it. `storage` is the namespace of its records."""
+    elsewhere = {"storage": storage} if storage not in ("", release.namespace) else {}
+    return {"name": release.name, "namespace": release.namespace, "installed": True} | elsewhere
+
+
+def stored_as(declaration: Declaration) -> dict[Release, Release]:
+    """Each release as its records name it. They may be in another namespace."""
+    return {
+        Release(each["namespace"], each["name"]): Release(each.get("storage", each["namespace"]), each["name"])
+        for each in declaration.details.get("releases", ())
+    }
 
 
 def record_stores() -> tuple[str, str]:

@@ -17,6 +17,7 @@ from verifier_kubernetes.objects.helm_releases import (
     installed_records,
     release_of,
     revision_of,
+    stored_as,
 )
 
 RELEASES = "releaseRecords"
@@ -94,12 +95,14 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
             pair.facts = {**pair.facts, "keptHook": True}
     if not (releases := declared_releases(declaration)):
         return
-    states = dict(_states_among(observation.entries)) | child(observation.details, RELEASES)
+    among, stored = dict(_states_among(observation.entries)), stored_as(declaration)
+    states = {str(each): among[str(stored[each])] for each in releases if str(stored[each]) in among}
+    states |= child(observation.details, RELEASES)
     marked = {release_of(copy.value) for pair in pairing.pairs for copy in pair.observed}
     for release in releases:
         state = states.get(str(release), _NOT_OBSERVED)
         if "status" in state:
-            pairing.findings += _unfinished(release, state["revision"], state["status"])
+            pairing.findings += _unfinished(release, stored[release], state["revision"], state["status"])
         if "undeployed" in state:
             pairing.findings += _undeployed_hooks(release, state, declaration.details, observation.details)
         if not state and release in marked:
@@ -124,9 +127,9 @@ def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any
         yield str(newest[entry.id]), {"revision": revision_of(entry.value), "status": status}
 
 
-def _unfinished(release: Release, revision: int, status: str) -> Iterator[Finding]:
+def _unfinished(release: Release, stored: Release, revision: int, status: str) -> Iterator[Finding]:
     subject, path = f"revision {revision} of the Helm release {release}", _path(release)
-    look = f"See `helm history {release.name} --namespace {release.namespace}`"
+    look = f"See `helm history {release.name} --namespace {stored.namespace}`"
     if status == "failed":
         yield Finding("failed", Verdict.DRIFT, f"{subject} failed", f"{look}, then deploy again or roll back.", path)
     elif status != "deployed":

@@ -4,22 +4,43 @@ from __future__ import annotations
 
 import os
 import pathlib
+import posixpath
 import re
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from verifier.plugin import InputError, Problem
 from verifier_kubernetes.charts.files import Chart
 from verifier_kubernetes.nodes import child, sequence, text
+from verifier_kubernetes.sources.chart_pulls import RemoteChart, pulled
+from verifier_kubernetes.sources.file_tree import FileTree, joined
 from verifier_kubernetes.sources.renderer import Renderer
 
-_URL_USER = re.compile(r"(?<=://)[^/]*@|\?.*")
-_DIGEST = re.compile(rb"^Digest: (\w+:[0-9a-f]+)", re.MULTILINE)
+__all__ = ["Loaded", "LocalChart", "RemoteChart", "load"]
+
 # Any other scheme would have Helm run a plugin.
 _SCHEMES = ("http://", "https://", "oci://")
 _DEEPEST_DEPENDENCY = 16
+
+
+class ChartTree(Protocol):
+    """A `FileTree` that can list its files."""
+
+    def find(self, path: str) -> pathlib.Path | None: ...
+    def read(self, path: str) -> bytes: ...
+    def shown(self, path: str) -> str: ...
+    def files_below(self, folder: str) -> Iterator[str]: ...
+
+
+class _OnDisk(FileTree):
+    def files_below(self, folder: str, above: tuple[pathlib.Path, ...] = ()) -> Iterator[str]:
+        if (found := self.find(folder)) is None:
+            return
+        if found in above:
+            raise InputError(Problem("is a link to a folder that holds it", "Remove the link.", self.shown(folder)))
+        for path in (joined(folder, name) for name in sorted(os.listdir(found))):
+            yield from [path] if self.is_file(path) else self.files_below(path, (*above, found))
 
 
 @dataclass(frozen=True)
@@ -28,46 +49,28 @@ class LocalChart:
 
     path: pathlib.Path
     root: pathlib.Path
+    tree: ChartTree | None = None
+    """The files at `root`, if they are not simply those on disk."""
 
     def __str__(self) -> str:
         return os.path.relpath(self.path)
-
-
-@dataclass(frozen=True)
-class RemoteChart:
-    """A chart by its name in a repository. Without a repository, the name is all that `helm pull` needs."""
-
-    repository: str
-    name: str
-    version: str = ""
-    """A version or a range. Helm chooses the newest that fits."""
-    plain_http: bool = False
-
-    @property
-    def reference(self) -> str:
-        return f"{self.repository.rstrip('/')}/{self.name}" if self.repository else self.name
-
-    def __str__(self) -> str:
-        return without_user(self.reference)
-
-
-class Archive(NamedTuple):
-    file_name: str
-    content: bytes
-    digest: str
-    """The digest of its manifest, if it came from a registry."""
 
 
 class Loaded(NamedTuple):
     chart: Chart
     origin: LocalChart | RemoteChart
     digest: str = ""
+    """The digest of its manifest, if it came from a registry."""
+    folder: pathlib.Path | None = None
+    """Where its files are on disk."""
 
 
 def load(origin: LocalChart | RemoteChart, renderer: Renderer) -> Loaded:
     """The chart that a repository's content names, with its dependencies. Raises InputError."""
     if isinstance(origin, LocalChart):
-        return Loaded(_local(origin, renderer, 0), origin)
+        tree = origin.tree or _OnDisk(origin.root)
+        path = joined(".", pathlib.Path(os.path.relpath(origin.path, origin.root)).as_posix())
+        return Loaded(_local(tree, path, renderer, 0), origin, folder=tree.find(path))
     if not origin.reference.startswith(_SCHEMES):
         message = f"the chart {origin} is not in a repository that is reached by HTTP or as a registry"
         raise InputError(Problem(message, "Name the repository by a URL that starts with https:// or oci://."))
@@ -75,38 +78,21 @@ def load(origin: LocalChart | RemoteChart, renderer: Renderer) -> Loaded:
     return Loaded(Chart.unpacked(archive.content, str(origin)), origin, archive.digest)
 
 
-def pulled(chart: RemoteChart, renderer: Renderer) -> Archive:
-    by_name = chart.repository and not chart.repository.startswith("oci://")
-    flags = [f"--version={chart.version}"] if chart.version else []
-    flags += [f"--repo={chart.repository}"] if by_name else []
-    flags += ["--plain-http"] if chart.plain_http else []
-    name = chart.name if by_name else chart.reference
-    with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
-        hint = ["helm", "pull", *map(without_user, [name, *flags])]
-        said = renderer.run(["helm", "pull", f"--destination={folder}", *flags, "--", name], hint)
-        for file in pathlib.Path(folder).iterdir():
-            return Archive(file.name, file.read_bytes(), found[1].decode() if (found := _DIGEST.search(said)) else "")
-    raise InputError(Problem(f"Helm pulled nothing for the chart {chart}", "Check it with `helm pull`."))
-
-
-def without_user(url: str) -> str:
-    return _URL_USER.sub("", url)
-
-
-def _local(origin: LocalChart, renderer: Renderer, depth: int) -> Chart:
-    if not os.path.exists(origin.path):
-        raise InputError(Problem("the chart does not exist", "Check the chart's path.", str(origin)))
+def _local(tree: ChartTree, path: str, renderer: Renderer, depth: int) -> Chart:
+    if (found := tree.find(path)) is None:
+        raise InputError(Problem("the chart does not exist", "Check the chart's path.", tree.shown(path)))
     if depth > _DEEPEST_DEPENDENCY:
-        raise InputError(Problem("the chart depends on itself", "Remove one of the dependencies.", str(origin)))
-    chart = Chart.read(origin.path, within=origin.root)
+        raise InputError(Problem("the chart depends on itself", "Remove one of the dependencies.", tree.shown(path)))
+    unpacked = ((posixpath.relpath(file, path), tree.read(file)) for file in tree.files_below(path))
+    chart = Chart.unpacked(unpacked if found.is_dir() else tree.read(path), tree.shown(path))
     if "Chart.yaml" not in chart.files:
-        raise InputError(Problem("there is no Chart.yaml in it", "Check the chart's path.", str(origin)))
+        raise InputError(Problem("there is no Chart.yaml in it", "Check the chart's path.", tree.shown(path)))
     files = dict(chart.files)
-    for number, dependency in enumerate(_missing(chart) if origin.path.is_dir() else ()):
+    for number, dependency in enumerate(_missing(chart) if found.is_dir() else ()):
         name, repository = text(dependency.get("name")), text(dependency.get("repository"))
         if not repository or repository.startswith("file://"):
-            path = origin.path / (repository.removeprefix("file://") or f"charts/{name}")
-            inner = _local(LocalChart(path, origin.root), renderer, depth + 1)
+            written = repository.removeprefix("file://") or f"charts/{name}"
+            inner = _local(tree, joined(path, written, tree.shown(f"{path}/Chart.yaml")), renderer, depth + 1)
         else:
             inner = load(RemoteChart(repository, name, str(dependency.get("version") or "")), renderer).chart
         files |= {f"charts/dependency-{number}/{file}": data for file, data in inner.files.items()}

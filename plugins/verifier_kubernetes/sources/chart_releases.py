@@ -11,8 +11,8 @@ from verifier_kubernetes.charts.files import Copy, cite_templates
 from verifier_kubernetes.charts.templates import AS_WRITTEN
 from verifier_kubernetes.charts.trials import TemplateTrials, Trials
 from verifier_kubernetes.objects.helm_releases import Release, listed
-from verifier_kubernetes.sources.chart_origins import Loaded, LocalChart
-from verifier_kubernetes.sources.helm_template import Template
+from verifier_kubernetes.sources.chart_origins import Loaded
+from verifier_kubernetes.sources.helm_template import PostRender, Template
 from verifier_kubernetes.sources.renderer import Render, Renderer
 
 
@@ -26,6 +26,11 @@ class ChartRelease:
     crds: bool = True
     recorded: bool = True
     """Whether Helm installs it. If not, what `helm template` prints is applied, and there is no record."""
+    post_render: PostRender = list
+    storage: str = ""
+    """The namespace of Helm's records, if it is not the release's."""
+    cached: bool = False
+    """Whether its renders may go into the cache. They may not if anything in it came from a Secret."""
 
 
 def render_release(loaded: Loaded, settings: ChartRelease, renderer: Renderer) -> Render:
@@ -34,8 +39,8 @@ def render_release(loaded: Loaded, settings: ChartRelease, renderer: Renderer) -
     # A schema changes no render, and its references could name any file or host.
     files = {name: data for name, data in loaded.chart.files.items() if not name.endswith("values.schema.json")}
     chart = replace(loaded.chart, files=files, values=settings.values)
-    label, folder = f"helm {release.name}", origin.path if isinstance(origin, LocalChart) else None
-    template = Template(release, label, renderer)
+    label, folder = f"helm {release.name}", loaded.folder
+    template = Template(release, label, renderer, post_render=settings.post_render, cached=settings.cached)
 
     def once(copy: Copy | None, install: bool) -> list[Entry]:
         if copy is None:
@@ -56,4 +61,4 @@ def render_release(loaded: Loaded, settings: ChartRelease, renderer: Renderer) -
         return Render(entries, source)
     trials = Trials(chart, once, renderer.served_apis())
     entries, completion = template.declared(trials, folder, template.remake(trials, {}))
-    return Render(entries, source, [listed(release)], [completion])
+    return Render(entries, source, [listed(release, settings.storage)], [completion])

@@ -13,7 +13,7 @@ from verifier_kubernetes.charts.trials import Trials
 from verifier_kubernetes.objects.helm_hooks import is_hook, must_exist
 from verifier_kubernetes.objects.helm_releases import Release, listed
 from verifier_kubernetes.settings import Helm
-from verifier_kubernetes.sources.chart_origins import RemoteChart, pulled, without_user
+from verifier_kubernetes.sources.chart_pulls import RemoteChart, pulled, without_user
 from verifier_kubernetes.sources.helm_flags import nested, set_flag
 from verifier_kubernetes.sources.helm_template import Original, Template
 from verifier_kubernetes.sources.renderer import Render, Renderer, values_in
@@ -33,7 +33,7 @@ def render(settings: Helm, renderer: Renderer) -> Render:
     hint += [f"--set={key}=VALUE" for key in settings.set]
     after = [f"--post-renderer={settings.post_renderer}"] if settings.post_renderer else []
     after += [f"--post-renderer-args={each}" for each in settings.post_renderer_args]
-    template = Template(release, f"helm {settings.release}", renderer, after)
+    template = Template(release, f"helm {settings.release}", renderer, after, cached=True)
 
     def inputs() -> list[Any]:
         return [*values_in([*values, path / "values.yaml"]), *(nested(*each) for each in settings.set.items())]
@@ -45,7 +45,7 @@ def render(settings: Helm, renderer: Renderer) -> Render:
         # comments that tell those CRDs from the other objects.
         is_trial = copy and not copy.is_real and not after
         flags += [] if settings.skip_crds or is_trial else ["--include-crds"]
-        return template.entries(copy or Original(path, values, chart.digest), flags, install, hint, inputs)
+        return template.entries(copy or Original(path, values, chart), flags, install, hint, inputs)
 
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
         if is_local(settings, renderer):
@@ -102,5 +102,7 @@ def pull(settings: Helm, shown: str, folder: pathlib.Path, renderer: Renderer) -
     archive = pulled(RemoteChart(settings.repo or "", settings.chart or "", settings.version or ""), renderer)
     if not settings.version:
         renderer.warnings.append(f"the chart {shown} has no `version`, so its newest is rendered")
-    (folder / archive.file_name).write_bytes(archive.content)
-    return folder / archive.file_name
+    heading = Chart.unpacked(archive.content, shown).document("Chart.yaml")
+    file = folder / f"{heading.get('name')}-{heading.get('version')}.tgz".replace("/", "-")
+    file.write_bytes(archive.content)
+    return file

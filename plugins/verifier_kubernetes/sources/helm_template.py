@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
+import os
 import pathlib
+import shutil
+import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from verifier.plugin import Entry
-from verifier_kubernetes.charts.files import Copy, cite_templates
+from verifier.plugin import Entry, cached
+from verifier_kubernetes.charts.files import Chart, Copy, cite_templates
+from verifier_kubernetes.charts.integers import without_marks
 from verifier_kubernetes.charts.templates import Rewrite
 from verifier_kubernetes.charts.trials import Trials
 from verifier_kubernetes.nodes import child
@@ -18,41 +24,82 @@ from verifier_kubernetes.objects.helm_releases import Release
 from verifier_kubernetes.records.completion import Completion, Remake
 from verifier_kubernetes.sources.helm_flags import nested, set_flag, values_flags
 from verifier_kubernetes.sources.renderer import Renderer
+from verifier_kubernetes.sources.shared_work import once
 
 if TYPE_CHECKING:
     # Imported here because it loads the HTTP client, which an offline render does not need.
     from verifier_kubernetes.records.history import ReleaseRecord
 
 
+PostRender = Callable[[list[Entry]], list[Entry]]
+
+
 @dataclass(frozen=True)
 class Original:
-    """A chart and its values files, where the user keeps them."""
+    """A chart and its values files where the user keeps them, and what was read from there."""
 
     path: pathlib.Path
     values: Sequence[pathlib.Path]
-    identity: str
+    chart: Chart
+
+    @property
+    def identity(self) -> str:
+        return self.chart.digest
+
+    def is_unchanged(self) -> bool:
+        return Chart.read(self.path, self.values, self.chart.settings).digest == self.chart.digest
 
 
 class Template:
-    """Renders one release. `after` are the flags of its post-renderer."""
+    """Renders one release.
 
-    def __init__(self, release: Release, label: str, renderer: Renderer, after: Sequence[str] = ()) -> None:
+    `after` are the flags of a post-renderer that Helm runs, and `post_render` is one of our own. With `cached`, renders
+    go through the cache.
+    """
+
+    def __init__(
+        self,
+        release: Release,
+        label: str,
+        renderer: Renderer,
+        after: Sequence[str] = (),
+        *,
+        post_render: PostRender = list,
+        cached: bool = False,
+    ) -> None:
         self._release, self._label, self._renderer, self._after = release, label, renderer, after
+        self._post_render = post_render
+        # A program may read anything, and a deploy command must not be given a password that was generated before.
+        self._cached = cached and not after and not renderer.tools.sealer.keeps_written
+        self._repeats: Counter[str] = Counter()
         self.read = partial(renderer.helm_entries, label=label, namespace=release.namespace)
 
     def entries(
         self,
-        chart: Copy | Original,
+        source: Copy | Original,
         flags: Sequence[str],
         install: bool,
         hint: Sequence[str] = (),
         inputs: Callable[[], list[Any]] = list,
+        *,
+        cacheable: bool = True,
     ) -> list[Entry]:
         renderer = self._renderer
         argv = ["helm", "template", f"--namespace={self._release.namespace}", "--skip-tests", *self._after]
         argv += [*renderer.version_flags(), *renderer.api_flags(), *([] if install else ["--is-upgrade"]), *flags]
-        argv += [*values_flags(chart.values), "--", self._release.name, str(chart.path)]
-        return self.read(renderer.run(argv, hint, inputs=inputs))
+
+        def run() -> bytes:
+            chart = [*values_flags(source.values), "--", self._release.name, str(source.path)]
+            return renderer.run([*argv, *chart], hint, inputs=inputs)
+
+        if not (self._cached and cacheable) or source.chart.reads_clock:
+            return self._post_render(self.read(run()))
+        key = json.dumps([argv, self._release.name, source.identity])
+        # A render is repeated to see whether it varies, so each repetition has an entry of its own.
+        self._repeats[key] += 1
+        holds = source.is_unchanged if isinstance(source, Original) else lambda: True
+        output = cached([helm_identity(renderer), key, self._repeats[key]], run, holds=holds)
+        return self._post_render(self.read(output))
 
     def declared(
         self, trials: Trials, chart: pathlib.Path | None, remake: Remake, *, patched: bool = False
@@ -79,11 +126,26 @@ class Template:
             config = child(record.content, "config")
             # Only `--set` gives a template an integer, and the record does not say which numbers came that way.
             flags = [set_flag(*each) for each in given.items() if type(each[1]) is int and _has(config, nested(*each))]
-            chart = replace(chart, values=[config], keeps_values=not own_values)
+            # The record is a Secret, so its values reach the cache only if they say nothing that the files do not.
+            cacheable = self._cached and trials.chart.states(config)
+            values = next((each for each in trials.chart.values if without_marks(each) == config), config)
+            chart = replace(chart, values=[values], keeps_values=not own_values)
             with chart.copy(rewrite, trials.apis, trials.words) as copy:
-                return self.entries(copy, flags, install)
+                return self.entries(copy, flags, install, cacheable=cacheable)
 
         return remade
+
+
+def helm_identity(renderer: Renderer) -> list[Any]:
+    """The Helm that runs here, and the settings that may change what it prints."""
+
+    def look() -> list[Any]:
+        version, program = renderer.tool("helm"), shutil.which("helm") or "helm"
+        state = os.stat(program) if os.path.exists(program) else None
+        variables = sorted(each for each in os.environ.items() if each[0].startswith("HELM_") or each[0] == "TZ")
+        return [version, program, state and [state.st_size, state.st_mtime_ns], variables, time.tzname]
+
+    return once(renderer, helm_identity, look)
 
 
 def _has(values: Any, part: Any) -> bool:

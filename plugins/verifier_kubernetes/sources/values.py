@@ -15,7 +15,7 @@ from verifier_kubernetes.charts.probe import skeleton_of
 from verifier_kubernetes.nodes import sequence
 from verifier_kubernetes.settings import Helm, Helmfile, sources_in
 from verifier_kubernetes.sources import helm
-from verifier_kubernetes.sources.chart_origins import without_user
+from verifier_kubernetes.sources.chart_pulls import without_user
 from verifier_kubernetes.sources.helm_flags import SET_INTEGER, nested, set_flag, values_flags
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.renderer import Renderer
