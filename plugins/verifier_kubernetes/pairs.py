@@ -56,6 +56,7 @@ class Pairer:
         self._reach = scope.reach(self._declared) if self._live else {ANY}
         if scope.claims:
             scope.claims.learn({id: entry.value for id, entry in self._observed.items()})
+            scope.claims.note_inherited_labels(each for id, each in self._observed.items() if id not in self._declared)
         self._orphans = {
             entry.id: why
             for entry in undeclared

@@ -85,9 +85,7 @@ class _Context(RenderContext):
     """Answers with one of the four forms."""
 
     def __init__(self, workshop: Workshop, root: Root, index: Index, attempt: Attempt, form: int) -> None:
-        renderer = copy.copy(workshop.renderer)
-        renderer.warnings = []
-        super().__init__(renderer, root.checkouts, root.settings)
+        super().__init__(workshop.renderer.apart(), root.checkouts, root.settings)
         self._lookups, self._index, self._attempt, self._form = workshop.lookups, index, attempt, form
         self.used = attempt.checkouts
         self.has_secrets = not all(are_alike(found.forms) for found in attempt.inputs)

@@ -7,8 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 
 from verifier.plugin import Declaration, Document, Entry, Question, Tools, git_revision
 from verifier_kubernetes.gitops.aliases import Aliases
@@ -31,8 +30,6 @@ from verifier_kubernetes.sources.renderer import Capabilities, Connect, Render, 
 
 ANSWERS = "clusterAnswers"
 """In an observation's details: what the cluster told the renders, with stand-ins for its secrets."""
-
-_T = TypeVar("_T")
 
 _SHORTEST_TELLING_SECRET = 6
 _LONGEST_PLAIN_WORD = 15
@@ -61,8 +58,8 @@ def follow(
 
     `dump` has the documents that stand for the cluster, and whether they are complete.
     """
-    desired, lock = sources_in(question.desired), RLock()
-    renderer = Renderer(question, tools, _once(capabilities, lock), desired.timeout_seconds, _once(connect, lock))
+    desired = sources_in(question.desired)
+    renderer = Renderer(question, tools, capabilities, desired.timeout_seconds, connect)
     from_snapshot = child(tools.recorded(), ANSWERS) if tools.recorded() else None
     lookups = Lookups(DumpedObjects(*dump) if dump else LiveObjects(renderer.connect), from_snapshot)
     roots = list(_roots(desired, renderer))
@@ -93,17 +90,6 @@ def follow(
         LOOKED_UP: [[verb, *id] for verb, id in map(subject_of, asked)],
     }
     return _with_aliases(declaration, [attempt for _, attempt in done], remarks)
-
-
-def _once(ask: Callable[[], _T], lock: RLock) -> Callable[[], _T]:
-    """The renders run in threads, and only the first may ask the cluster."""
-    cached = cache(ask)
-
-    def answer() -> _T:
-        with lock:
-            return cached()
-
-    return answer
 
 
 def _roots(desired: Desired, renderer: Renderer) -> Iterator[Root]:

@@ -54,11 +54,12 @@ def concealed(declaration: Declaration, observation: Observation, sealer: Sealer
         for id in (entry.id._replace(namespace=""), entry.id)
     }
 
-    def sealed(entry: Entry) -> Entry:
+    def sealed(entry: Entry, *, is_live: bool) -> Entry:
         declared = holders.get(aliases.id(entry.id))
-        return _sealed_like(entry, declared, aliases.text, sealer) if declared else entry
+        return _sealed_like(entry, declared, aliases.text, sealer, is_live=is_live) if declared else entry
 
-    entries, deployed = (list(map(sealed, each)) for each in (observation.entries, observation.deployed))
+    entries = [sealed(each, is_live=True) for each in observation.entries]
+    deployed = [sealed(each, is_live=False) for each in observation.deployed]
     observation = replace(observation, entries=entries, deployed=deployed)
     return aliases.observation(observation) if aliases else observation
 
@@ -67,7 +68,7 @@ def _answers(declaration: Followed) -> dict[str, Any]:
     return {ANSWERS: declaration.answers} if declaration.answers else {}
 
 
-def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sealer: Sealer) -> Entry:
+def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sealer: Sealer, *, is_live: bool) -> Entry:
     """Seals each copy of a declared secret, and whatever else stands in such a secret's field."""
     leaves = list(_leaves(declared.value, ()))
     secrets = {leaf.mac: leaf for _, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
@@ -85,8 +86,8 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
         if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
             return value
         seal = sealer.seal_scalar(value, MASK)
-        # The core masks the lines of a text that stand opposite a secret. It leaves numbers alone.
-        return secrets.get(seal.mac, value if isinstance(value, str) else seal)
+        # The core masks the lines of a live text that stand opposite a secret, and nothing else.
+        return secrets.get(seal.mac, value if is_live and isinstance(value, str) else seal)
 
     return replace(entry, value=sealed(entry.value, ()))
 

@@ -17,8 +17,8 @@ SECRET = ("", "Secret")
 _ENCRYPTED = "ENC["
 _OWN_METADATA = ("name", "namespace", "labels", "annotations", "finalizers")
 _KUBECTL_COPY = "kubectl.kubernetes.io/last-applied-configuration"
-# A condition's message may quote a secret, and no render needs these lists.
-_NOT_NEEDED_OF_A_STATUS = ("conditions", "inventory", "operationState")
+# A condition's message may quote a secret, and so may the result of a sync.
+_NOT_NEEDED_OF_A_STATUS = ("conditions", "operationState")
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,11 +18,11 @@ from verifier_kubernetes.gitops.attempts import Attempt, Declared, Root, Worksho
 from verifier_kubernetes.gitops.controllers import MODULES
 from verifier_kubernetes.gitops.lookups import Found
 from verifier_kubernetes.nodes import text
+from verifier_kubernetes.sources.renderer import RENDERS_AT_ONCE
 
 _MOST_RENDERS = 12
 _DEEPEST = 64
 _MOST_VISITS_OF_A_PLACE = 3
-_MOST_AT_ONCE = 8
 _PLACE = ("path", "sourceRef", "source", "sources", "chart", "chartRef", "generators")
 _UNSETTLED = Problem(
     "what it renders keeps changing what it looks up",
@@ -61,7 +61,7 @@ def walk(roots: Sequence[Root], workshop: Workshop) -> list[Branch]:
             return Attempt(branch.given, failure=_UNSETTLED)
         return workshop.render(branch.root, application, branch.given, tree.index)
 
-    pool = ThreadPoolExecutor(min(_MOST_AT_ONCE, 2 * (os.cpu_count() or 1)))
+    pool = ThreadPoolExecutor(RENDERS_AT_ONCE)
     try:
         while True:
             tree = _Builder(attempts).tree(starts)

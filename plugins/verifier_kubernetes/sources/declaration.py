@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.schemas.catalog import CRD
 from verifier_kubernetes.settings import Desired, sources_in
 from verifier_kubernetes.sources import helm, helmfile, kustomize
-from verifier_kubernetes.sources.renderer import Capabilities, Connect, Render, Renderer
+from verifier_kubernetes.sources.renderer import RENDERS_AT_ONCE, Capabilities, Connect, Render, Renderer
 
 _CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
 _COMMAND_REPEATS = 2
@@ -43,15 +44,20 @@ def render(
 
 def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
     declaration = Rendered([])
-    jobs = list(_jobs(desired, renderer))
-    for done, job in enumerate(jobs):
-        renderer.tools.progress("Rendering", done, len(jobs))
-        try:
-            result = job()
-        except InputError as error:
-            remarks.problems += [problem for problem in error.problems if problem not in remarks.problems]
-            continue
-        add_render(declaration, result, renderer)
+    jobs = [(job, renderer.apart()) for job in _jobs(desired)]
+    pool = ThreadPoolExecutor(RENDERS_AT_ONCE)
+    try:
+        # Only charts are rendered side by side. The other sources may write into their folders, as they pull charts.
+        started = {job: pool.submit(job, own) for job, own in jobs if job.func is helm.render}
+        for done, (job, own) in enumerate(jobs):
+            renderer.tools.progress("Rendering", done, len(jobs))
+            try:
+                add_render(declaration, started[job].result() if job in started else job(own), own)
+            except InputError as error:
+                remarks.problems += [problem for problem in error.problems if problem not in remarks.problems]
+            renderer.warnings += own.warnings
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
     renderer.tools.progress("Rendering", len(jobs), len(jobs))
     declaration.entries = _without_repeated_crds(declaration.entries)
     remarks.warnings += dict.fromkeys(renderer.warnings)
@@ -78,15 +84,15 @@ def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> Non
         declaration.details.setdefault("releases", []).extend(result.releases)
 
 
-def _jobs(desired: Desired, renderer: Renderer) -> Iterator[Callable[[], Render]]:
+def _jobs(desired: Desired) -> Iterator[partial[Render]]:
     for release in desired.helm:
-        yield partial(helm.stored if release.installed else helm.render, release, renderer)
+        yield partial(helm.stored if release.installed else helm.render, release)
     for state in desired.helmfile:
-        yield partial(helmfile.render, state, renderer)
+        yield partial(helmfile.render, state)
     for folder in desired.kustomize:
-        yield partial(kustomize.render, folder, renderer)
+        yield partial(kustomize.render, folder)
     if desired.command:
-        yield partial(_command, desired.command, renderer)
+        yield partial(_command, desired.command)
 
 
 def _without_repeated_crds(entries: list[Entry]) -> list[Entry]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import pathlib
 import re
@@ -10,7 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from threading import RLock
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from verifier.plugin import Entry, InputError, Problem, Question, Tools, parse, run_program
 from verifier_kubernetes.objects.declared import declared_entries
@@ -21,9 +23,13 @@ if TYPE_CHECKING:
     from verifier_kubernetes.live.client import Client
     from verifier_kubernetes.records.completion import Completion
 
+_T = TypeVar("_T")
+
 Capabilities = Callable[[], tuple[str, Sequence[str]] | None]
 Connect = Callable[[], "Client | None"]
 """Gives the client of a live run, once the target has proved its identity."""
+
+RENDERS_AT_ONCE = min(8, 2 * (os.cpu_count() or 1))
 
 _REDIRECTING = ("HELM_KUBE", "HELM_NAMESPACE", "HELMFILE_KUBE", "HELMFILE_NAMESPACE", "HELMFILE_ENVIRONMENT")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+")
@@ -52,14 +58,21 @@ class Renderer:
         timeout: int,
         connect: Connect = lambda: None,
     ) -> None:
-        self.connect = cache(connect)
+        lock = RLock()
+        self.connect = _once(connect, lock)
         self.question = question
         self.tools = tools
-        self.capabilities = cache(capabilities)
+        self.capabilities = _once(capabilities, lock)
         self.namespace: str | None = question.scope.get("namespace")
         self.warnings: list[str] = []
-        self._timeout = timeout
+        self.timeout = timeout
         self._versions: dict[str, str] = {}
+
+    def apart(self) -> Renderer:
+        """A renderer for one of several renders that run at once. It has its own warnings, and shares the rest."""
+        other = copy.copy(self)
+        other.warnings = []
+        return other
 
     def path(self, written: str) -> pathlib.Path:
         return (self.question.base / os.path.expanduser(written)).absolute()
@@ -89,7 +102,7 @@ class Renderer:
         masked in the error message.
         """
         env = without_cluster() if env is None else env
-        done = run_program(argv, cwd=self.question.base, timeout=self._timeout, env=env)
+        done = run_program(argv, cwd=self.question.base, timeout=self.timeout, env=env)
         if not done.code:
             return done.out
         said = complaint(done.err, [list(argv), *inputs()])
@@ -141,6 +154,17 @@ class Renderer:
         listed = ",".join(sorted(known[1] if known else (), key=lambda api: api.count("/"))) + ","
         listed = listed[:_LONGEST_ARGUMENT].rpartition(",")[0]
         return [f"--api-versions={listed}"] if listed else []
+
+
+def _once(ask: Callable[[], _T], lock: RLock) -> Callable[[], _T]:
+    """Renders run in threads, and only the first may ask the cluster."""
+    cached = cache(ask)
+
+    def answer() -> _T:
+        with lock:
+            return cached()
+
+    return answer
 
 
 def without_cluster() -> dict[str, str | None]:
