@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
+    from verifier.domain.drafts import Drafts, Edit, adopt_into, edits_in_place
     from verifier.domain.fixes import Left, Mismatch, Reversal, Step
     from verifier.domain.kit.answers import command_output, field_of, items_of
     from verifier.domain.kit.copies import SecretCopies
@@ -61,6 +62,8 @@ __all__ = [
     "DeclaredPolicy",
     "Document",
     "Domain",
+    "Drafts",
+    "Edit",
     "Entry",
     "EvidenceError",
     "Finding",
@@ -101,10 +104,12 @@ __all__ = [
     "Values",
     "Verdict",
     "Withheld",
+    "adopt_into",
     "cached",
     "check_pins",
     "command_output",
     "digest",
+    "edits_in_place",
     "field_of",
     "find_files",
     "fits_kind",
@@ -133,6 +138,7 @@ _NAMES_BY_HOME = {
     "verifier.domain.base": "Domain shipped_folders",
     "verifier.domain.question": "Question Tools",
     "verifier.domain.capabilities": "Proposal Translation",
+    "verifier.domain.drafts": "Drafts Edit adopt_into edits_in_place",
     "verifier.domain.fixes": "Left Mismatch Reversal Step",
     "verifier.domain.kit.answers": "command_output field_of items_of",
     "verifier.domain.kit.copies": "SecretCopies",

@@ -6,21 +6,23 @@ Whatever a comparison of two files does not need is imported on first use, which
 from __future__ import annotations
 
 import pathlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import (
     Declaration,
     Document,
     Domain,
+    Edit,
     Entry,
     Finding,
     Function,
     InputError,
     Lookup,
     Manager,
+    Mismatch,
     Observation,
     Pair,
     Pairing,
@@ -100,16 +102,10 @@ class Kubernetes(Domain):
         self._wants_dump = any(map(question.desired.get, ("flux", "argocd")))
         from verifier_kubernetes.sources.declaration import render
 
-        @cache
-        def capabilities() -> tuple[str, list[str]] | None:
-            if tools.live:
-                return self._cluster(question).capabilities()
-            recorded = child(tools.recorded(), "capabilities")
-            return (text(recorded.get("version")), [*map(text, sequence(recorded.get("apis")))]) if recorded else None
-
         def connect() -> Client | None:
             return self._cluster(question).identified_client() if tools.live and question.target else None
 
+        capabilities = cache(partial(self._capabilities, question, tools))
         rendered = render(question, tools, remarks, capabilities, connect)
         if not self._wants_dump:
             return rendered
@@ -117,6 +113,24 @@ class Kubernetes(Domain):
 
         tools.recorded()  # This reads the dump, if there is one.
         return follow(rendered, question, tools, remarks, capabilities, connect, self._dump)
+
+    def _capabilities(self, question: Question, tools: Tools) -> tuple[str, list[str]] | None:
+        if tools.live:
+            return self._cluster(question).capabilities()
+        recorded = child(tools.recorded(), "capabilities")
+        return (text(recorded.get("version")), [*map(text, sequence(recorded.get("apis")))]) if recorded else None
+
+    def adopter(
+        self, question: Question, declaration: Declaration, tools: Tools
+    ) -> Callable[[Mismatch], Iterator[Edit]]:
+        from verifier_kubernetes.fixes.adoption.adopter import SourceAdopter
+
+        return SourceAdopter(question, declaration, tools, partial(self._capabilities, question, tools))
+
+    def source_paths(self, question: Question) -> Sequence[pathlib.Path]:
+        from verifier_kubernetes.fixes.adoption.adopter import source_paths
+
+        return source_paths(question)
 
     def values(self, question: Question, tools: Tools) -> Sequence[Values]:
         from verifier_kubernetes.sources.values import values_of

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from verifier.output.text import plain, wants_colour
+from verifier.output.text import is_terminal, plain, wants_colour
 
 if TYPE_CHECKING:
     from verifier.model.errors import InputError
@@ -40,6 +40,15 @@ def write(text: str) -> None:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise OutputError(error.strerror) from None
+
+
+def write_exactly(text: str) -> None:
+    """For a program to read, such as a diff. A terminal gets nothing that could move its cursor."""
+    if is_terminal(sys.stdout):
+        text = "\n".join("\t".join(map(plain, line.removesuffix("\r").split("\t"))) for line in text.split("\n"))
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    write(text)
 
 
 def write_json(data: dict[str, Any], *, one_line: bool = False) -> None:

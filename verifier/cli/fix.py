@@ -7,11 +7,15 @@ from argparse import ArgumentParser, Namespace
 from verifier.cli import console
 from verifier.cli.progress import display
 from verifier.cli.question import add_pick_flags, add_question_flags, options_from, picks_from
-from verifier.fixes.choice import Choice, choose, find_candidates
+from verifier.fixes.adoption import adoption_of, write_adoption
+from verifier.fixes.choice import Choice, candidates_in, choose
 from verifier.fixes.reversal import reversal_of
+from verifier.model.errors import usage_error
 from verifier.model.verdict import Verdict
+from verifier.output.adoption import adoption_notes, render_diff
 from verifier.output.fix import render_script
 from verifier.run.options import request_for, time_from
+from verifier.run.run import Run
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,17 +23,33 @@ def configure(parser: ArgumentParser) -> None:
     add_pick_flags(parser)
     how = parser.add_argument_group("how to fix").add_mutually_exclusive_group(required=True)
     how.add_argument("--revert", action="store_true", help="print a shell script that puts the target back")
+    how.add_argument("--adopt", action="store_true", help="print a diff that makes the sources say what runs")
+    parser.add_argument("--write", action="store_true", help="with --adopt: apply the diff")
     parser.epilog = "exit codes: 0 printed, 2 refused"
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.write and not arguments.adopt:
+        raise usage_error("--write is only for --adopt", "Leave it out. A revert is a script that you run yourself.")
     request, at = request_for(options_from(arguments)), time_from(arguments.at)
     with display() as shown:
-        candidates = find_candidates(request, at, shown.progress)
+        reading = Run(request, shown.progress)
+        candidates = candidates_in(request, reading.case(), at)
     if candidates.report.verdict is Verdict.REFUSED:
         return console.show(candidates.report, "text")
     console.warn(candidates.report.warnings)
-    return _revert(choose(candidates, picks_from(arguments)))
+    choice = choose(candidates, picks_from(arguments))
+    return _adopt(reading, choice, writes=arguments.write) if arguments.adopt else _revert(choice)
+
+
+def _adopt(reading: Run, choice: Choice, *, writes: bool) -> int:
+    with display() as shown:
+        adoption = adoption_of(reading, choice, shown.progress)
+    if writes:
+        write_adoption(adoption)
+    console.write_exactly(render_diff(adoption))
+    console.note(*adoption_notes(adoption, written=writes))
+    return 0
 
 
 def _revert(choice: Choice) -> int:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from verifier.cel import Function
+    from verifier.domain.drafts import Adopter
     from verifier.domain.fixes import Mismatch, Reversal
     from verifier.domain.question import Question, Tools
     from verifier.model.finding import Finding
@@ -200,6 +201,14 @@ class SupportsFixes(Protocol):
     def revert(self, mismatches: Sequence[Mismatch], question: Question, observation: Observation) -> Reversal | None:
         """The commands that would undo exactly these, or None if the domain has none. Nothing is read or run."""
         return None
+
+    def adopter(self, question: Question, declaration: Declaration, tools: Tools) -> Adopter | None:
+        """What finds the edits for `--adopt`. With None, a field is edited in the file that its finding cites."""
+        return None
+
+    def source_paths(self, question: Question) -> Sequence[pathlib.Path]:
+        """The files and folders that `question.desired` reads, as far as an edit may be in them."""
+        return ()
 
 
 class SupportsPlans(Protocol):

@@ -38,6 +38,22 @@ class Item:
     def sides(self) -> list[Any]:
         return [side for side in (self.desired, self.observed) if side is not ABSENT]
 
+    def is_like(self, item: Any) -> bool:
+        """Whether that is the declared item. It may leave out a key that has a default."""
+        if self.keys and isinstance(item, dict) and isinstance(self.desired, dict):
+            said = [key for key in self.keys if key in item]
+            return bool(said) and all(item[key] == self.desired.get(key) for key in said)
+        return bool(item == self.desired)
+
+    def position_in(self, items: Any) -> int | None:
+        """Where a list has the declared item. The list may be a part of the declared one, or a source of it."""
+        if not isinstance(items, list) or self.desired_index is None:
+            return None
+        found = [index for index, item in enumerate(items) if self.is_like(item)]
+        if found:
+            return self.desired_index if self.desired_index in found else found[0]
+        return self.desired_index if not self.keys and self.desired_index < len(items) else None
+
     def __str__(self) -> str:
         sides = self.sides
         if self.keys:

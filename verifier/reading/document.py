@@ -99,6 +99,16 @@ class Document:
         return sorted(found, key=lambda problem: problem.line or 0)
 
     @property
+    def source(self) -> Source:
+        """The text of the whole document."""
+        return self._source
+
+    @property
+    def steps(self) -> tuple[str | int, ...]:
+        """Where this part is in the whole document."""
+        return self._path
+
+    @property
     def is_json(self) -> bool:
         return isinstance(self._source, JsonSource)
 

@@ -1,4 +1,4 @@
-"""Finds the lines of a JSON value's parts, one object or array at a time, in a text that is known to be valid."""
+"""Finds where a JSON value's parts stand, one object or array at a time, in a text that is known to be valid."""
 
 from __future__ import annotations
 
@@ -20,15 +20,24 @@ _step_over = json.JSONDecoder(object_hook=bool).raw_decode
 
 
 class JsonPlace:
-    __slots__ = ("_children", "_repeats", "_start", "_start_line", "_text", "line")
+    __slots__ = ("_children", "_repeats", "_start_line", "_text", "key_start", "line", "start")
 
-    def __init__(self, text: str, start: int, start_line: int, line: int) -> None:
+    def __init__(self, text: str, start: int, start_line: int, line: int, key_start: int = 0) -> None:
         self._text = text
-        self._start = start
+        self.start = start
         self._start_line = start_line
         self._children: dict[str | int, JsonPlace] | None = None
         self._repeats: list[tuple[str, int, JsonPlace]] = []
         self.line = line
+        self.key_start = key_start
+
+    @property
+    def end(self) -> int:
+        return _step_over(self._text, self.start)[1]
+
+    @property
+    def key_end(self) -> int:
+        return _step_over(self._text, self.key_start)[1]
 
     @property
     def children(self) -> dict[str | int, JsonPlace]:
@@ -44,7 +53,7 @@ class JsonPlace:
 
     @property
     def text(self) -> str:
-        return "" if self._text[self._start] in "{[n" else str(_step_over(self._text, self._start)[0])
+        return "" if self._text[self.start] in "{[n" else str(_step_over(self._text, self.start)[0])
 
     @property
     def repeats(self) -> list[tuple[str, int, JsonPlace]]:
@@ -65,15 +74,15 @@ class JsonPlace:
                 found = True
 
         with collector_paused():
-            json.JSONDecoder(object_pairs_hook=check).raw_decode(self._text, self._start)
+            json.JSONDecoder(object_pairs_hook=check).raw_decode(self._text, self.start)
         return found
 
     def _members(self) -> Iterator[tuple[str | int, JsonPlace]]:
-        text, counted, line = self._text, self._start, self._start_line
-        opener = text[self._start]
+        text, counted, line = self._text, self.start, self._start_line
+        opener = text[self.start]
         if opener not in "{[":
             return
-        position, index = self._next_token(self._start + 1), 0
+        position, index = self._next_token(self.start + 1), 0
         while text[position] not in "}]":
             line += text.count("\n", counted, position)
             step: str | int = index
@@ -81,7 +90,7 @@ class JsonPlace:
             if opener == "{":
                 step, end = _step_over(text, position)
                 start = self._next_token(end)
-            yield step, JsonPlace(text, start, line + text.count("\n", position, start), line)
+            yield step, JsonPlace(text, start, line + text.count("\n", position, start), line, position)
             counted, position, index = position, self._next_token(_step_over(text, start)[1]), index + 1
 
     def _next_token(self, position: int) -> int:

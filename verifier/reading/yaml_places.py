@@ -1,4 +1,4 @@
-"""Finds the lines of a YAML document's parts, by reading again a text that is known to be valid."""
+"""Finds where a YAML document's parts stand, by reading again a text that is known to be valid."""
 
 from __future__ import annotations
 
@@ -25,6 +25,11 @@ class YamlPlace:
     repeats: tuple[tuple[str, int, YamlPlace], ...] = ()
     is_alias: bool = False
     text: str = ""
+    start: int = 0
+    """The offset of the value in the document's text, with its anchor and tag. An inherited key has no offsets."""
+    end: int = 0
+    key_start: int = 0
+    key_end: int = 0
 
     def duplicate_keys(self) -> Iterator[tuple[str, int]]:
         yield from (each[:2] for each in self.repeats)
@@ -37,23 +42,23 @@ class YamlSource:
     """One document's text, from its `---` marker if it has one."""
 
     def __init__(self, text: str, first_line: int, may_repeat_keys: bool) -> None:
-        self._text = text
-        self._first_line = first_line
+        self.text = text
+        self.first_line = first_line
         self.may_repeat_keys = may_repeat_keys
 
     @property
     def line(self) -> int:
-        return self._first_line + self._text.count("\n", 0, content_start(self._text))
+        return self.first_line + self.text.count("\n", 0, content_start(self.text))
 
     @property
     def comment(self) -> str:
-        lines = map(str.strip, self._text[: content_start(self._text)].split("\n"))
+        lines = map(str.strip, self.text[: content_start(self.text)].split("\n"))
         return "\n".join(line for line in lines if line.startswith("#"))
 
     @cached_property
     def root(self) -> YamlPlace:
         with collector_paused():
-            root = _PlaceReader(self._text, self._first_line).read()
+            root = _PlaceReader(self.text, self.first_line).read()
         root.line = self.line
         return root
 
@@ -70,6 +75,7 @@ class _PlaceReader:
         self._first_line = first_line
         self._anchored_places: dict[str, YamlPlace] = {}
         self._anchored_scalars: dict[str, Any] = {}
+        self._end = 0
 
     def read(self) -> YamlPlace:
         self._next_event()  # The stream's start.
@@ -78,6 +84,8 @@ class _PlaceReader:
 
     def _place(self, event: Any) -> YamlPlace:
         place = YamlPlace(self._first_line + event.start_mark.line, _NO_CHILDREN)
+        place.start = event.start_mark.index
+        place.end = self._end = event.end_mark.index
         kind = type(event)
         if kind is AliasEvent:
             anchored = self._anchored_places[event.anchor]
@@ -92,6 +100,7 @@ class _PlaceReader:
             place.text = event.value
         else:
             place.children = {index: self._place(item) for index, item in enumerate(self._until_end())}
+        place.end = self._end
         return place
 
     def _read_mapping(self, place: YamlPlace) -> None:
@@ -99,7 +108,7 @@ class _PlaceReader:
         written_keys = set()
         repeats = []
         for event in self._until_end():
-            kind, line = type(event), self._place(event).line
+            kind, named = type(event), self._place(event)
             scalar = self._anchored_scalars[event.anchor] if kind is AliasEvent else event
             written = scalar.value, scalar.tag, not scalar.style
             child = self._place(self._next_event())
@@ -110,12 +119,15 @@ class _PlaceReader:
                 continue
             key = as_key(resolve(*written))
             if key in written_keys:
-                repeats.append((key, line, place.children[key]))
+                repeats.append((key, named.line, place.children[key]))
             written_keys.add(key)
-            child.line = line
+            child.line, child.key_start, child.key_end = named.line, named.start, named.end
             place.children[key] = child
         place.repeats = tuple(repeats)
 
     def _until_end(self) -> Iterator[Any]:
         while not isinstance(event := self._next_event(), CollectionEndEvent):
             yield event
+        # Only a closing bracket has a width. A block ends with its last value, before any comments that follow.
+        if event.end_mark.index > event.start_mark.index:
+            self._end = event.end_mark.index

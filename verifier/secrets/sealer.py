@@ -21,6 +21,8 @@ class Sealer:
         self.key_id = hmac.digest(self._key, b"key id", "sha256")[:8].hex()
         self.secrets: set[bytes] = set()
         """The secrets that it sealed whole, so that copies in other fields can be found."""
+        self.partly_secret: set[bytes] = set()
+        """The texts that it sealed for a credential in them, so that a diff of their sources can leave them out."""
 
     def seal(self, secret: bytes) -> Sealed:
         self.secrets.add(secret)
@@ -29,7 +31,10 @@ class Sealer:
     def seal_scalar(self, value: object, outline: str | None = None) -> Sealed:
         """Seals a JSON value. With an outline, only a part of it is secret."""
         text = json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value).encode()
-        return self.seal(text) if outline is None else Sealed(self.key_id, self._mac(text), outline=outline)
+        if outline is None:
+            return self.seal(text)
+        self.partly_secret.add(text)
+        return Sealed(self.key_id, self._mac(text), outline=outline)
 
     def _mac(self, secret: bytes) -> bytes:
         return hmac.digest(self._key, b"value\0" + secret, "sha256")

@@ -87,6 +87,10 @@ def skeleton_of(path: pathlib.Path, label: str) -> Skeleton:
         raise InputError(Problem("this chart cannot be read", "Check it with `helm lint`.", label)) from None
 
 
+def skeleton_in(files: dict[str, bytes], label: str) -> Skeleton:
+    return _from_files(files, label, Unpacker(label))
+
+
 def _from_archive(packed: pathlib.Path | bytes, label: str, unpacker: Unpacker) -> Skeleton:
     files = {name: data for name, data in unpacker.files(packed) if name.endswith((*_WANTED, ".tgz"))}
     return _from_files(files, label, unpacker)

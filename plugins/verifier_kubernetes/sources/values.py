@@ -62,11 +62,11 @@ def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
             label = os.path.relpath(local) if local else without_user(release.chart)
             chart = skeleton_of(local or state.fetch(release, folder), label)
             entries = state.template_one(release, chart.write_probe(folder / "probe"))
-        given = list(_given_to(release, state))
+        given = list(given_to(release, state))
         yield Values(f"{release.namespace}/{release.name}", _printed(entries), chart.sources(given))
 
 
-def _given_to(release: HelmfileRelease, state: HelmfileState) -> Iterator[ValueSource]:
+def given_to(release: HelmfileRelease, state: HelmfileState) -> Iterator[ValueSource]:
     file, written = release.file, release.written
     place, listed = Place(os.path.relpath(file)), sequence(written.get("values"))
     paths = [file.parent / each if isinstance(each, str) else None for each in listed]

@@ -1,0 +1,105 @@
+"""`fix --adopt` in the values of Helm and Helmfile."""
+
+import pytest
+import yaml
+
+from support.adoption import adopt, go_live, objects_of, project, write
+from support.cli import run
+from support.programs import require
+
+CHART = {
+    "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\nappVersion: '1.0'\n",
+    "chart/values.yaml": "size: 1\nimage: {repository: shop/web, tag: ''}\nlevel: info\nzone: a\nextraEnv: []\ndb: x\n",
+    "chart/templates/web.yaml": """\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop, labels: {zone: {{ .Values.zone }}}}
+spec:
+  replicas: {{ .Values.size }}
+  minReadySeconds: 3
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web, zone: {{ .Values.zone }}}}
+    spec:
+      containers:
+        - name: web
+          image: {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+          args: ["--level={{ .Values.level }}"]
+          resources: {{ toJson .Values.resources }}
+          env:
+            - {name: DATABASE, value: "postgres://shop:{{ .Values.db }}@db/shop"}
+            {{- with .Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
+""",
+}
+VALUES = {"common.yaml": "level: warn\n", "prod.yaml": "# Production.\ndb: sesame42\n\nsize: 2 # two\n"}
+
+
+@pytest.fixture(autouse=True)
+def chart(folder):
+    require("helm")
+    write(CHART | VALUES)
+
+
+def helm(*values, **more):
+    return {"helm": {"release": "web", "namespace": "shop", "chart": "./chart", "values": list(values), **more}}
+
+
+def live(edit, *flags):
+    go_live(objects_of("helm", "template", "web", "chart", *(flags or ("-f", "common.yaml", "-f", "prod.yaml"))), edit)
+
+
+def test_the_keys_are_found_and_go_into_the_environments_file():
+    def edit(spec, web):
+        spec["replicas"] = 5
+        web |= {"image": "shop/web:1.10", "args": ["--level=debug"], "resources": {"limits": {"cpu": "2"}}}
+        web["env"].append({"name": "DEBUG", "value": "1"})
+
+    write({"verifier.yaml": project(prod=helm("common.yaml", "prod.yaml"), dev=helm("common.yaml"))})
+    live(edit)
+    shown, changed = adopt("prod")
+    assert list(changed) == ["prod.yaml"]
+    assert changed["prod.yaml"].startswith(VALUES["prod.yaml"].replace("2 #", "5 #"))
+    assert yaml.safe_load(changed["prod.yaml"])["image"] == {"tag": "1.10"}
+    assert "sesame42" not in shown.out + shown.err
+    assert run("verify", "prod", "--format", "json").json["resources"][0]["verdict"] == "converged"
+
+
+def test_what_no_value_sets_alone_is_left():
+    def edit(spec, web):
+        spec["minReadySeconds"], spec["template"]["metadata"]["labels"]["zone"] = 9, "b"
+
+    write({"verifier.yaml": project(prod=helm("common.yaml", "prod.yaml"))})
+    live(edit)
+    shown, changed = adopt("prod")
+    assert not changed
+    assert "no value of the chart was found" in shown.err
+    assert "would cause another finding: Deployment/shop/web changed $.metadata.labels.zone" in shown.err
+
+
+def test_set_is_edited_where_it_gives_the_value():
+    write({"verifier.yaml": (text := project(prod=helm("prod.yaml", set={"size": 3})))})
+    live(lambda spec, web: spec.update(replicas=4), "-f", "prod.yaml")
+    assert adopt("prod")[1] == {"verifier.yaml": text.replace("size: 3", "size: 4")}
+
+
+def test_the_charts_own_values_are_never_edited():
+    live(lambda spec, web: spec.update(replicas=4), "--set=size=1")
+    write({"verifier.yaml": project(prod=helm("chart/values.yaml"))})
+    shown, changed = adopt("prod")
+    assert list(changed) == ["verifier.yaml"]
+    assert "give the same values to whatever deploys" in shown.err
+
+
+def test_helmfile_gets_the_file_that_no_other_environment_reads():
+    require("helmfile")
+    state = "environments: {prod: {}, dev: {}}\n---\nreleases:\n- name: web\n  namespace: shop\n  chart: ./chart\n"
+    write(
+        {"helmfile.yaml.gotmpl": state + "  values: ['{{ .Environment.Name }}.yaml', common.yaml]\n", "dev.yaml": "#\n"}
+    )
+    sources = {name: {"helmfile": {"file": "helmfile.yaml.gotmpl", "environment": name}} for name in ("prod", "dev")}
+    write({"verifier.yaml": project(**sources)})
+    live(lambda spec, web: spec.update(replicas=4))
+    result = run("fix", "prod", "--adopt")
+    assert result.out.startswith("--- a/prod.yaml\n"), result.err
+    assert "+size: 4 # two" in result.out
+    assert "other environments" not in result.err
