@@ -129,5 +129,6 @@ class _PlaceReader:
         while not isinstance(event := self._next_event(), CollectionEndEvent):
             yield event
         # Only a closing bracket has a width. A block ends with its last value, before any comments that follow.
-        if event.end_mark.index > event.start_mark.index:
-            self._end = event.end_mark.index
+        closing: Any = event
+        if closing.end_mark.index > closing.start_mark.index:
+            self._end = closing.end_mark.index

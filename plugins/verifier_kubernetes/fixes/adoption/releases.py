@@ -16,7 +16,7 @@ from verifier_kubernetes.nodes import child, sequence
 from verifier_kubernetes.objects.helm_releases import Release
 from verifier_kubernetes.settings import Helm, Helmfile
 from verifier_kubernetes.sources import helm
-from verifier_kubernetes.sources.chart_origins import without_user
+from verifier_kubernetes.sources.chart_pulls import without_user
 from verifier_kubernetes.sources.helm_flags import nested
 from verifier_kubernetes.sources.helmfile_state import HelmfileRelease, HelmfileState
 from verifier_kubernetes.sources.renderer import Renderer

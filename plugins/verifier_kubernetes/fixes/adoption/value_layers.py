@@ -107,7 +107,7 @@ class ValueStack:
         return reduce(merged, (layer.load(drafts) for layer in self.layers), {})
 
     def effective(self, drafts: Drafts) -> Node:
-        return merged(self.defaults, self.given(drafts))
+        return child(merged(self.defaults, self.given(drafts)))
 
     def write(self, drafts: Drafts, key: Key, new: Any, into: int | None) -> None:
         """Each changed value goes into the layer `into`, or into the later one that would override it there."""
