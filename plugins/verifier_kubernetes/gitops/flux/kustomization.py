@@ -1,0 +1,88 @@
+"""What Flux's kustomize-controller applies for a Kustomization."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from verifier.plugin import Document, Entry, InputError, Problem, ResourceId
+from verifier_kubernetes.charts.variation import blur
+from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Claim, Deployed
+from verifier_kubernetes.gitops.context import RenderContext
+from verifier_kubernetes.gitops.flux import sops
+from verifier_kubernetes.gitops.flux.artifact import artifact, inside, source_id
+from verifier_kubernetes.gitops.flux.overlay import overlay
+from verifier_kubernetes.gitops.flux.post_build import substitution
+from verifier_kubernetes.gitops.flux.trees import Artifact
+from verifier_kubernetes.gitops.remote_bases import remote_bases
+from verifier_kubernetes.nodes import Node, child, group_of, text
+from verifier_kubernetes.sources import kustomize_build
+from verifier_kubernetes.sources.kustomize_build import Built
+
+_HASHED = replace(sops.ENCRYPTED, reason="it holds a hash of what SOPS encrypted")
+
+
+def render(application: Application, context: RenderContext) -> Deployed:
+    spec = application.spec
+    if access := child(spec, "kubeConfig"):
+        name = text((child(access, "secretRef") or child(access, "configMapRef")).get("name"))
+        return Deployed(elsewhere=f"the cluster of the kubeConfig {application.id.namespace}/{name}")
+    files = artifact(source_id(child(spec, "sourceRef"), application.id.namespace), context)
+    folder = inside(spec.get("path"))
+    return deployed(built(files, folder, spec, context), application.id, spec, context)
+
+
+def claim(application: Application, context: RenderContext) -> Claim:
+    group, id = KUSTOMIZATION[0], application.id
+    return Claim(labels={f"{group}/name": id.name, f"{group}/namespace": id.namespace})
+
+
+def built(files: Artifact, folder: str, spec: Node, context: RenderContext) -> Built:
+    if not files.is_folder(folder):
+        next_step = "Correct `path`, or check out the branch that has it. A folder that is ignored counts as missing."
+        raise InputError(Problem(f"the folder `{folder}` is not in the source", next_step))
+    timeout = context.renderer.timeout
+    return kustomize_build.build(files, folder, timeout, overlay(files, folder, spec), remote_bases(context))
+
+
+def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) -> Deployed:
+    """What follows Kustomize, in the controller's order: decryption, variables and common metadata."""
+    plain, decrypts = output.documents(), bool(child(spec, "decryption").get("provider"))
+    substitute = substitution(child(spec, "postBuild"), id.namespace, plain, output.texts, context)
+
+    def entries_with(names: Mapping[str, str]) -> list[Entry]:
+        unchanged = substitute is str and not names
+        documents = plain if unchanged else output.documents(_renaming(names, substitute))
+        documents = [_with_metadata(each, child(spec, "commonMetadata")) for each in documents if _is_applied(each)]
+        return sops.entries_of(documents, context, decrypts)
+
+    hashed = sops.hashed_names(plain, decrypts)
+    status = context.status(id) if hashed else {}
+    applied = {name: sops.applied_name(status, namespace, start) for (namespace, name), start in hashed.items()}
+    entries = entries_with({name: real or name for name, real in applied.items()})
+    if None in applied.values():
+        blur(entries, entries_with({name: real or f"{name}-other" for name, real in applied.items()}), _HASHED)
+    return Deployed(entries, {"path": output.cited, "tool": context.renderer.tool(kustomize_build.command()[0])})
+
+
+def _renaming(names: Mapping[str, str], then: Callable[[str], str]) -> Callable[[str], str]:
+    def rewritten(written: str) -> str:
+        for name, other in names.items():
+            written = written.replace(name, other)
+        return then(written)
+
+    return rewritten
+
+
+def _is_applied(document: Document) -> bool:
+    value = child(document.value)
+    return (group_of(value), value.get("kind")) != ("kustomize.config.k8s.io", "Kustomization")
+
+
+def _with_metadata(document: Document, common: Node) -> Document:
+    """Only the object's own metadata gets them, and neither its selectors nor its templates."""
+    metadata = child(document.value, "metadata")
+    for part in ("labels", "annotations"):
+        if child(common, part):
+            metadata[part] = child(metadata, part) | child(common, part)
+    return document

@@ -1,0 +1,42 @@
+"""Wildcard patterns as Go reads them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+_DIFFERENT = re.compile(r"\\(.)|\[(\^?)((?:\\.|[^]\\])+)]", re.DOTALL)
+_CHOICE = re.compile(r"\{([^{}]*)}")
+
+
+def fits(pattern: str, name: str) -> bool:
+    """Whether the whole name fits. Unlike Python, Go escapes with a backslash and negates a class with `^`."""
+    return fnmatchcase(name, _DIFFERENT.sub(_for_python, pattern))
+
+
+def fits_path(pattern: str, path: str) -> bool:
+    """Here `*` stays within one name, `**` stands for any number of names, and `{a,b}` is a choice."""
+    if choice := _CHOICE.search(pattern):
+        before, after = pattern[: choice.start()], pattern[choice.end() :]
+        return any(fits_path(before + each + after, path) for each in choice[1].split(","))
+    return _fits_names(pattern.split("/"), path.split("/"))
+
+
+def _fits_names(patterns: Sequence[str], names: Sequence[str]) -> bool:
+    reached = {0}
+    for pattern in patterns:
+        if pattern == "**":
+            reached = set(range(min(reached), len(names) + 1)) if reached else reached
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fits(pattern, names[at])}
+    return len(names) in reached
+
+
+def _for_python(part: re.Match[str]) -> str:
+    if part[1]:
+        return f"[{part[1]}]" if part[1] in "*?[" else part[1]
+    members = re.sub(r"\\(.)", r"\1", part[3])
+    if part[2]:
+        return f"[!{members}]"
+    return "!" if members == "!" else f"[{members[1:]}!]" if members.startswith("!") else f"[{members}]"
