@@ -32,7 +32,8 @@ class Built:
 
     texts: list[str]
     """Each object as Kustomize wrote it, with a note of its origin that `documents` takes out again."""
-    label: str
+    cited: str
+    """The folder, as a report names it."""
     inputs: Inputs
     folder: str
     keeps_origins: bool
@@ -43,7 +44,7 @@ class Built:
         return [
             self._cited(document, sources)
             for written in self.texts
-            for document in parse(rewrite(written).encode(errors="replace"), f"<{self.label}>")
+            for document in parse(rewrite(written).encode(errors="replace"), f"<kustomize {self.cited}>")
         ]
 
     def _cited(self, document: Document, sources: dict[str, list[Document]]) -> Document:
@@ -74,12 +75,8 @@ def build(
     timeout: float,
     kustomization: Node | None = None,
     remote: Remote = lambda url: None,
-    vary: Callable[[bytes], bytes] | None = None,
 ) -> Built:
-    """Build a folder, with `kustomization` in place of its own file if that is given. Raises InputError.
-
-    `vary` changes each file first, which shows what depends on its content.
-    """
+    """Build a folder, with `kustomization` in place of its own file if that is given. Raises InputError."""
     written = _HEADER | (read_kustomization(tree, folder) if kustomization is None else kustomization)
     options = sequence(written.get("buildMetadata"))
     keeps_origins = _ORIGIN_OPTION in options
@@ -87,9 +84,8 @@ def build(
     run = partial(_run, timeout=timeout, cited=tree.shown(folder))
     inputs = Inputs(remote, run)
     copied = inputs.add_folder(Place(tree, folder), written)
-    files = {path: vary(content) for path, content in inputs.files.items()} if vary else inputs.files
-    texts = [each for each in _SEPARATOR.split(run(files, copied).decode(errors="replace")) if each.strip()]
-    return Built(texts, f"kustomize {folder}", inputs, copied, keeps_origins)
+    texts = [each for each in _SEPARATOR.split(run(inputs.files, copied).decode(errors="replace")) if each.strip()]
+    return Built(texts, tree.shown(folder), inputs, copied, keeps_origins)
 
 
 def transformed(manifests: bytes, kustomization: Node, timeout: float) -> bytes:

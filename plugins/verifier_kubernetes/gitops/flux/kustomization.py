@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from verifier.plugin import Document, Entry, InputError, Problem, ResourceId
 from verifier_kubernetes.charts.variation import blur
@@ -51,8 +52,7 @@ def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) 
     substitute = substitution(child(spec, "postBuild"), id.namespace, plain, output.texts, context)
 
     def entries_with(names: Mapping[str, str]) -> list[Entry]:
-        unchanged = substitute is str and not names
-        documents = plain if unchanged else output.documents(_renaming(names, substitute))
+        documents = output.documents(partial(_rewritten, names, substitute)) if names or substitute else plain
         documents = [_with_metadata(each, child(spec, "commonMetadata")) for each in documents if _is_applied(each)]
         return sops.entries_of(documents, context, decrypts)
 
@@ -65,13 +65,10 @@ def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) 
     return Deployed(entries, {"path": output.cited, "tool": context.renderer.tool(kustomize_build.command()[0])})
 
 
-def _renaming(names: Mapping[str, str], then: Callable[[str], str]) -> Callable[[str], str]:
-    def rewritten(written: str) -> str:
-        for name, other in names.items():
-            written = written.replace(name, other)
-        return then(written)
-
-    return rewritten
+def _rewritten(names: Mapping[str, str], substitute: Callable[[str], str] | None, written: str) -> str:
+    for name, other in names.items():
+        written = written.replace(name, other)
+    return substitute(written) if substitute else written
 
 
 def _is_applied(document: Document) -> bool:

@@ -17,14 +17,14 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 def substitution(
     post_build: Node, namespace: str, built: Sequence[Document], texts: Sequence[str], context: RenderContext
-) -> Callable[[str], str]:
-    """What becomes of the text of each object that was built."""
+) -> Callable[[str], str] | None:
+    """What becomes of the text of each object that was built. None if they all stay as they are."""
     # Where nothing could change, no Secret needs to be read.
     if not post_build or not any(map(_is_open, texts)):
-        return str
+        return None
     variables = _variables(post_build, namespace, built, context)
     if not variables and post_build.get("substituteStrategy") != "Always":
-        return str
+        return None
 
     def rewritten(written: str) -> str:
         try:
