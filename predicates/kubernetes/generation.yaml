@@ -1,14 +1,16 @@
 # Without a status subresource each write of the status raises the generation, so it always looks behind. An
-# observedGeneration that is a string may be a hash, and is left to the predicate for its kind.
+# observedGeneration that is a string may be a hash, and is left to the predicate for its kind. Flux does not renew the
+# status of a suspended object.
 apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: kubernetes/generation
-  version: 1.0.0
+  version: 1.1.0
   description: A status that describes an earlier generation of the object says nothing about this one.
 when: >-
   has(observed.metadata.generation) && has(observed.status) && type(observed.status) == map &&
-  (resource.builtin || resource.statusSubresource != false)
+  (resource.builtin || resource.statusSubresource != false) &&
+  !(resource.group.endsWith('.toolkit.fluxcd.io') && has(desired.spec) && has(desired.spec.suspend) && desired.spec.suspend == true)
 variables:
   numbered: has(observed.status.observedGeneration) && type(observed.status.observedGeneration) == int
   stamped: >-

@@ -2,8 +2,8 @@ apiVersion: verifier/v1
 kind: IgnorePolicy
 metadata:
   name: kubernetes/flux
-  version: 2.0.0
-  description: The labels that Flux puts on what it applies, and the charts that it makes for releases.
+  version: 2.1.0
+  description: The labels that Flux puts on what it applies, the objects that it makes, and those that it is told to leave alone.
 params:
   # For the prefix of each pair of origin labels, the manager that writes it.
   appliers:
@@ -13,6 +13,12 @@ params:
     resourceset.fluxcd.controlplane.io: flux-operator
 variables:
   labels: "has(observed.metadata.labels) ? observed.metadata.labels : {}"
+  # Only the repository's marks count. One that stands only on the live object is drift itself.
+  marks: >-
+    ['labels', 'annotations'].filter(part, part in desired.metadata && type(desired.metadata[part]) == map).map(part,
+      ['reconcile', 'ssa'].filter(key, ('kustomize.toolkit.fluxcd.io/' + key) in desired.metadata[part]
+        && type(desired.metadata[part]['kustomize.toolkit.fluxcd.io/' + key]) == string).map(key,
+        key + '=' + desired.metadata[part]['kustomize.toolkit.fluxcd.io/' + key].lowerAscii()))
 rules:
   - name: origin-labels
     paths: ["$.metadata.labels.*"]
@@ -60,3 +66,62 @@ rules:
         && resource.namespace == (has(release.spec.chart.spec.sourceRef.namespace)
           ? release.spec.chart.spec.sourceRef.namespace : release.metadata.namespace))
     reason: Flux makes a HelmChart for each HelmRelease
+  - name: generated-artifact
+    match: {group: source.toolkit.fluxcd.io, kind: ExternalArtifact}
+    codes: [orphan-live]
+    when: >-
+      declaration('ArtifactGenerator.source.extensions.fluxcd.io', resource.namespace).exists(generator,
+        generator.spec.artifacts.exists(artifact, artifact.name == resource.name))
+    reason: Flux makes an ExternalArtifact for each artifact of an ArtifactGenerator
+  - name: created-once
+    codes: [added, changed, removed, not-comparable]
+    when: variables.marks.exists(marks, 'ssa=ifnotpresent' in marks)
+    reason: The repository tells Flux to create this object and never to update it
+  - name: never-applied
+    codes: [added, changed, removed, not-comparable, missing-live]
+    when: variables.marks.exists(marks, 'reconcile=disabled' in marks || 'ssa=ignore' in marks)
+    reason: The repository tells Flux not to apply this object
+---
+apiVersion: verifier/v1
+kind: Normalization
+metadata:
+  name: kubernetes/flux-defaults
+  version: 1.0.0
+  description: The defaults of Flux's objects, which a dump without their definitions does not state.
+rules:
+  - name: not-suspended
+    match: {group: "*.toolkit.fluxcd.io"}
+    paths: [$.spec]
+    defaults: {suspend: false}
+  - name: kustomization
+    match: &kustomization {group: kustomize.toolkit.fluxcd.io, kind: Kustomization}
+    paths: [$.spec]
+    defaults: {force: false, wait: false}
+  - name: required-variables
+    match: *kustomization
+    paths: ["$.spec.postBuild.substituteFrom[*]"]
+    defaults: {optional: false}
+  - name: source-timeout
+    match: {group: source.toolkit.fluxcd.io, kind: [GitRepository, OCIRepository, Bucket]}
+    paths: [$.spec]
+    defaults: {timeout: 60s}
+  - name: source-provider
+    match: {group: source.toolkit.fluxcd.io, kind: [HelmRepository, OCIRepository, Bucket]}
+    paths: [$.spec]
+    defaults: {provider: generic}
+  - name: verified-commit
+    match: {group: source.toolkit.fluxcd.io, kind: GitRepository}
+    paths: [$.spec.verify]
+    defaults: {mode: HEAD}
+  - name: chart
+    match: {group: source.toolkit.fluxcd.io, kind: HelmChart}
+    paths: [$.spec]
+    defaults: &chart {version: "*", reconcileStrategy: ChartVersion}
+  - name: chart-of-release
+    match: &release {group: helm.toolkit.fluxcd.io, kind: HelmRelease}
+    paths: [$.spec.chart.spec]
+    defaults: *chart
+  - name: uninstall
+    match: *release
+    paths: [$.spec.uninstall]
+    defaults: {deletionPropagation: background}

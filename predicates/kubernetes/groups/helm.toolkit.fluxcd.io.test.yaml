@@ -45,3 +45,7 @@ tests:
     desired: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: sample}}
     live: {status: {conditions: [{type: Ready, status: 'True'}, {type: Drifted, status: 'False'}]}}
     expect: {verdict: converged}
+  - name: HelmRelease that is declared as suspended
+    desired: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: sample}, spec: {suspend: true}}
+    live: {metadata: {generation: 2}, status: {observedGeneration: -1}}
+    expect: {verdict: converged}

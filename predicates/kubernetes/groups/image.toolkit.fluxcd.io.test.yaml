@@ -32,3 +32,7 @@ tests:
   - name: ImagePolicy with no status
     desired: *imagepolicy
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: ImageRepository that is declared as suspended
+    desired: {apiVersion: image.toolkit.fluxcd.io/v1, kind: ImageRepository, metadata: {name: sample}, spec: {suspend: true}}
+    live: {metadata: {generation: 2}, status: {observedGeneration: -1}}
+    expect: {verdict: converged}

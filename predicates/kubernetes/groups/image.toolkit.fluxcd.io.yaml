@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: image.toolkit.fluxcd.io/images
-  version: 1.0.0
+  version: 1.1.0
   description: A Flux resource is ready when Ready is true and no reconciliation is under way.
 match: {group: image.toolkit.fluxcd.io, kind: [ImagePolicy, ImageRepository, ImageUpdateAutomation]}
 readiness: true
@@ -26,7 +26,9 @@ checks:
       variables.failures.map(c, c.type + '=' + c.status +
       (has(c.reason) ? ' ' + c.reason : '') + (has(c.message) ? ': ' + c.message : ''))[0]
     next: See `flux events` and `flux logs`
+  # Flux does not look at a suspended object, so there is nothing to wait for.
   - name: ready
+    when: "!(has(desired.spec) && has(desired.spec.suspend) && desired.spec.suspend == true)"
     expect: >-
       size(variables.failures) > 0 ||
       (variables.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&

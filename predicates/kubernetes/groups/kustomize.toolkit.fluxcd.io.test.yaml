@@ -32,3 +32,7 @@ tests:
   - name: Kustomization with no status
     desired: *kustomization
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: Kustomization that is declared as suspended
+    desired: {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: sample}, spec: {suspend: true}}
+    live: {metadata: {generation: 2}, status: {observedGeneration: -1}}
+    expect: {verdict: converged}

@@ -35,3 +35,7 @@ tests:
   - name: Alert has no readiness
     desired: {apiVersion: notification.toolkit.fluxcd.io/v1beta3, kind: Alert, metadata: {name: sample}}
     expect: {verdict: converged}
+  - name: Receiver that is declared as suspended
+    desired: {apiVersion: notification.toolkit.fluxcd.io/v1, kind: Receiver, metadata: {name: sample}, spec: {suspend: true}}
+    live: {metadata: {generation: 2}, status: {observedGeneration: -1}}
+    expect: {verdict: converged}

@@ -52,3 +52,7 @@ tests:
     desired: {apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: sample}}
     live: {status: {conditions: [{type: Ready, status: 'True'}, {type: ArtifactOutdated, status: 'True'}]}}
     expect: {verdict: pending, findings: [{check: ready}]}
+  - name: GitRepository that is declared as suspended
+    desired: {apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: sample}, spec: {suspend: true}}
+    live: {metadata: {generation: 2}, status: {observedGeneration: -1}}
+    expect: {verdict: converged}

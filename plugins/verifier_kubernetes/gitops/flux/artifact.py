@@ -78,7 +78,9 @@ def _generated(id: ResourceId, context: RenderContext, users: tuple[ResourceId, 
     if generator is None:
         message = f"no ArtifactGenerator in the repository lists its source {_named(id)}"
         raise InputError(Problem(message, "Declare one, or verify these files with a `kustomize` source."))
-    references = {text(each.get("alias")): each for each in map(child, sequence(child(generator, "spec").get("sources")))}
+    references = {
+        text(each.get("alias")): each for each in map(child, sequence(child(generator, "spec").get("sources")))
+    }
 
     def source(alias: str) -> Artifact:
         return artifact(source_id(references.get(alias, {}), id.namespace), context, users)

@@ -12,7 +12,8 @@ _CHOICE = re.compile(r"\{([^{}]*)}")
 
 def fits(pattern: str, name: str) -> bool:
     """Whether the whole name fits. Unlike Python, Go escapes with a backslash and negates a class with `^`."""
-    return fnmatchcase(name, _DIFFERENT.sub(_for_python, pattern))
+    is_malformed = any(each in _DIFFERENT.sub("", pattern) for each in "[\\")
+    return not is_malformed and fnmatchcase(name, _DIFFERENT.sub(_for_python, pattern))
 
 
 def fits_path(pattern: str, path: str) -> bool:
