@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.support.programs import require
+from support.programs import require
 from verifier.plugin import InputError
 from verifier_kubernetes.sources.file_tree import FileTree
 from verifier_kubernetes.sources.kustomize_build import build, transformed

@@ -1,0 +1,55 @@
+"""A Flux repository against a real API server, with the controller played."""
+
+import subprocess
+
+import verifier
+from support.flux_repository import SOURCE, create, kustomization, settings
+from support.gitops import Controllers
+from support.objects import manifest
+
+NAMESPACE = "flux-kustomizations"
+
+
+def test_edits_by_hand_are_drift_and_declared_marks_are_not(cluster, folder):
+    source = SOURCE | {"metadata": {"name": "flux-system", "namespace": NAMESPACE}}
+    own = kustomization("root", NAMESPACE, path="./cluster")
+    post_build = {"substituteFrom": [{"kind": "Secret", "name": "hidden"}]}
+    common = {"labels": {"team": "shop"}}
+    apps = kustomization("apps", NAMESPACE, targetNamespace=NAMESPACE, postBuild=post_build, commonMetadata=common)
+    held = kustomization("held", NAMESPACE, path="./held", suspend=True)
+    once = {"annotations": {"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"}}
+    files = {"cluster/flux.yaml": [source, own, apps, held], "held/kustomization.yaml": "resources: []"}
+    files["apps/all.yaml"] = [settings("web", None, link="to ${host}"), settings("once", None, metadata=once, a="b")]
+    uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+    create(files, target={"kubeconfig": str(cluster.kubeconfig), "context": cluster.context, "uid": uid})
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "add", "."], check=True)
+    subprocess.run([*git, "commit", "--quiet", "--message=Declare"], check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+
+    flux = Controllers(cluster)
+    cluster.kubectl("create", "namespace", NAMESPACE)
+    flux.apply(
+        [manifest("Secret", "hidden", metadata={"namespace": NAMESPACE}, stringData={"host": "quiet-bay"})], "op"
+    )
+    flux.reconcile(own, [source, own, apps, held], commit)
+    flux.set_status(source)
+    web = settings("web", NAMESPACE, metadata=common, link="to quiet-bay")
+    flux.reconcile(apps, [web, settings("once", NAMESPACE, metadata=once | common, a="rotated")], commit)
+
+    def found():
+        report = verifier.verify("prod")
+        assert not report.findings and "quiet-bay" not in repr(report)
+        return {(one.name, each.code, each.path) for one in report.resources for each in one.findings}
+
+    assert found() == set()
+    here = f"--namespace={NAMESPACE}"
+    cluster.kubectl("patch", here, "configmap", "web", "-p", '{"data": {"link": "by quiet-bay"}}')
+    cluster.kubectl("annotate", here, "configmap", "web", "kustomize.toolkit.fluxcd.io/reconcile=disabled")
+    cluster.kubectl("patch", here, "kustomization", "apps", "--type=merge", "-p", '{"spec": {"suspend": true}}')
+    flux.set_status(apps)
+    assert found() == {
+        ("web", "changed", "$.data.link"),
+        ("web", "added", "$.metadata.annotations['kustomize.toolkit.fluxcd.io/reconcile']"),
+        ("apps", "added", "$.spec.suspend"),
+    }
