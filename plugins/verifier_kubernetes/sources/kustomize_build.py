@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from verifier.plugin import Document, InputError, Problem, parse, run_program
+from verifier.plugin import Document, InputError, Problem, cached, parse, run_program
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.file_tree import FileTree
@@ -75,32 +75,43 @@ def build(
     timeout: float,
     kustomization: Node | None = None,
     remote: Remote = lambda url: None,
+    *,
+    may_cache: bool = False,
 ) -> Built:
     """Build a folder, with `kustomization` in place of its own file if that is given. Raises InputError."""
     written = _HEADER | (read_kustomization(tree, folder) if kustomization is None else kustomization)
     options = sequence(written.get("buildMetadata"))
     keeps_origins = _ORIGIN_OPTION in options
     written["buildMetadata"] = options if keeps_origins else [*options, _ORIGIN_OPTION]
-    run = partial(_run, timeout=timeout, cited=tree.shown(folder))
+    run = partial(_run_or_recall if may_cache else _run, timeout=timeout, cited=tree.shown(folder))
     inputs = Inputs(remote, run)
     copied = inputs.add_folder(Place(tree, folder), written)
     texts = [each for each in _SEPARATOR.split(run(inputs.files, copied).decode(errors="replace")) if each.strip()]
     return Built(texts, tree.shown(folder), inputs, copied, keeps_origins)
 
 
-def transformed(manifests: bytes, kustomization: Node, timeout: float) -> bytes:
+def transformed(manifests: bytes, kustomization: Node, timeout: float, *, may_cache: bool = False) -> bytes:
     """Objects after a kustomization that names no file, such as one of inline `patches` and `images`."""
     inputs = Inputs(lambda url: None, partial(_run, timeout=timeout, cited=None))
     with tempfile.TemporaryDirectory() as empty:
         copied = inputs.add_folder(Place(FileTree(Path(empty)), "."), kustomization)
     files = {f"{copied}/resources.yaml": manifests}
     files[f"{copied}/kustomization.yaml"] = as_json(_HEADER | kustomization | {"resources": ["resources.yaml"]})
-    return _run(files, copied, timeout=timeout, cited=None)
+    return (_run_or_recall if may_cache else _run)(files, copied, timeout=timeout, cited=None)
 
 
 def command() -> list[str]:
     only_kubectl = not shutil.which("kustomize") and shutil.which("kubectl")
     return ["kubectl", "kustomize"] if only_kubectl else ["kustomize", "build"]
+
+
+def _run_or_recall(files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None) -> bytes:
+    """The copy is all that Kustomize reads, so with the program itself it decides the output."""
+    run = partial(_run, files, folder, timeout=timeout, cited=cited)
+    if (program := shutil.which(command()[0])) is None:
+        return run()
+    state = os.stat(program)
+    return cached([os.path.realpath(program), state.st_size, state.st_mtime_ns, sorted(files.items()), folder], run)
 
 
 def _run(files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None) -> bytes:

@@ -42,8 +42,9 @@ def built(files: Artifact, folder: str, spec: Node, context: RenderContext) -> B
     if not files.is_folder(folder):
         next_step = "Correct `path`, or check out the branch that has it. A folder that is ignored counts as missing."
         raise InputError(Problem(f"the folder `{folder}` is not in the source", next_step))
-    timeout = context.renderer.timeout
-    return kustomize_build.build(files, folder, timeout, overlay(files, folder, spec), remote_bases(context))
+    written, remote = overlay(files, folder, spec), remote_bases(context)
+    timeout, may_cache = context.renderer.timeout, not context.has_secrets
+    return kustomize_build.build(files, folder, timeout, written, remote, may_cache=may_cache)
 
 
 def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) -> Deployed:

@@ -140,7 +140,7 @@ def test_a_root_that_is_only_in_the_cluster_gives_variables_and_claims_objects_b
     assert findings(SOURCE, live, settings(a="b")) == []
     assert findings(SOURCE, live, settings(a="patched")) == [("web", "changed", "$.data.a")]
     left = marked(settings("left"), flux_labels(live))
-    assert findings(SOURCE, live, settings(a="b"), left) == [("left", "orphan-live", None)]
+    assert findings(SOURCE, live, marked(settings(a="b"), flux_labels(live)), left) == [("left", "orphan-live", None)]
 
 
 def test_the_patches_of_a_declared_flux_instance_shape_the_root():

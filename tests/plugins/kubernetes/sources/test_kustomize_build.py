@@ -121,3 +121,12 @@ def test_rendered_objects_can_be_patched():
     require("kustomize")
     patch = {"target": {"kind": "ConfigMap"}, "patch": "- {op: replace, path: /data/a, value: c}"}
     assert yaml.safe_load(transformed(MAP.format("web").encode(), {"patches": [patch]}, 60))["data"] == {"a": "c"}
+
+
+def test_a_cached_build_follows_a_change_in_a_base(built, folder, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+    files = {"app/kustomization.yaml": {"resources": ["../map.yaml"]}}
+    for name in ("web", "api", "web"):
+        (document,) = built(files | {"map.yaml": MAP.format(name)}, may_cache=True)
+        assert document.value["metadata"]["name"] == name
+    assert len(list(folder.glob("cache/verifier/renders/*"))) == 2
