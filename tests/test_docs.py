@@ -199,8 +199,10 @@ def test_readme_links_to_every_page():
     assert [page.name for page in PAGES[1:] if page not in linked] == []
 
 
-def test_readme_opens_with_the_commands_of_ci_and_their_real_output(reader):
-    commands, shown, *_ = blocks_of(README)
+def test_readme_opens_with_a_scan_and_has_the_commands_of_ci_with_their_real_output(reader):
+    first, *blocks = blocks_of(README)
+    assert "verifier scan" in first.text
+    commands, shown = next(blocks[n : n + 2] for n, each in enumerate(blocks) if "scripts/run.py" in each.text)
     example, tests = commands.text.splitlines()
     script = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
     assert example in script and tests in script

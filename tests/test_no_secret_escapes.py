@@ -182,6 +182,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     project = HEADING | {"kind": "Project", "ledger": "ledger.db", "trust": "trust.yaml", "policies": ["policy.yaml"]}
     watch.plant("verifier.yaml", project | {"environments": {"shop": shop}})
 
+    watch(f"scan {target}", FORMATS)
     watch.evidence("shop")
     watch("gate bundle.json --replay --project first.yaml", codes=[1])
     watch("observe shop -o snapshot.json")

@@ -2,6 +2,7 @@
 
 domain.py             the class that the core calls
 fixes/                commands that put a cluster back, and edits that adopt what runs
+scan/                 what the cluster remembers of its deployments, as a declaration
 gitops/               Flux and Argo CD applications, followed to all that they deploy
 pairs.py, plans.py    pairs of declared and observed objects, and what plans need to know of them
 functions.py          the CEL functions

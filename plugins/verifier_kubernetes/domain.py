@@ -59,6 +59,7 @@ if TYPE_CHECKING:
 
     from verifier_kubernetes.live.client import Client
     from verifier_kubernetes.live.cluster import Cluster
+    from verifier_kubernetes.scan.declaration import Scan
 
 
 class Kubernetes(Domain):
@@ -69,6 +70,7 @@ class Kubernetes(Domain):
     lookup_functions = ("lastWritten", "managers")
     change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
+    _scan: Scan | None = None
     _wants_dump = False
     """Applications take values from a dump. No other source keeps one in memory with its secrets in the clear."""
     _dump: tuple[Sequence[Document], bool] | None = None
@@ -132,6 +134,12 @@ class Kubernetes(Domain):
 
         return source_paths(question)
 
+    def recall(self, question: Question, tools: Tools) -> Declaration:
+        from verifier_kubernetes.scan.declaration import Scan
+
+        self._scan = Scan(question, tools)
+        return self._scan.declaration
+
     def values(self, question: Question, tools: Tools) -> Sequence[Values]:
         from verifier_kubernetes.sources.values import values_of
 
@@ -150,6 +158,8 @@ class Kubernetes(Domain):
     def observe(
         self, question: Question, declaration: Declaration, related: set[tuple[str, str]], tools: Tools
     ) -> Observation:
+        if self._scan:
+            return self._scan.observation(related)
         if not question.target:
             next_step = "Pass --observed FILE, or --context NAME to read a cluster."
             raise InputError(Problem("the observed state is not given", next_step, code="bad-usage"))
@@ -195,6 +205,10 @@ class Kubernetes(Domain):
         return self._cluster(question).least_access(question, declaration, related)
 
     def pair(self, declaration: Declaration, observation: Observation, question: Question) -> Pairing:
+        if self._scan:
+            from verifier_kubernetes.scan.pairs import scan_pairing
+
+            return scan_pairing(declaration, observation, question)
         if has_applications := ROOTS in declaration.details:
             from verifier_kubernetes.gitops.outcome import add_applications, with_stored_renders
 
@@ -232,6 +246,12 @@ class Kubernetes(Domain):
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         return managed_fields.managers(observed, path)
+
+    def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
+        if self._scan:
+            from verifier_kubernetes.scan.pairs import reword
+
+            reword(finding, pair)
 
     def schemas(self, definitions: Sequence[Document]) -> Mapping[tuple[str, str], Sequence[Schema]]:
         catalog, remarks = Catalog(), Remarks()

@@ -3,6 +3,7 @@
 from verifier.hookspecs import Command
 
 COMMANDS = [
+    Command("scan", "find what was edited, is failing or is unmanaged, with no project", "verifier.cli.scan"),
     Command("init", "add an environment to verifier.yaml, and pin its target", "verifier.cli.init"),
     Command("observe", "save a snapshot of a target, or print the role that reading it needs", "verifier.cli.observe"),
     Command("verify", "compare what is declared with what runs", "verifier.cli.verify"),
@@ -39,5 +40,5 @@ COMMANDS = [
 ]
 
 
-DELIVERING = ("verify", "report")
+DELIVERING = ("scan", "verify", "report")
 """The commands that write a report to files. They overwrite those files even when they fail."""

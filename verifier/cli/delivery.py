@@ -52,12 +52,17 @@ def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str
     return found
 
 
-def deliver(report: Report, format: str, files: list[Destination], page: str | None = None) -> int:
-    """The files are written first, so that a closed standard output cannot leave old results in them."""
+def deliver(
+    report: Report, format: str, files: list[Destination], page: str | None = None, text: str | None = None
+) -> int:
+    """The files are written first, so that a closed standard output cannot leave old results in them.
+
+    `page` and `text` take the place of the usual HTML, and of the usual text on standard output.
+    """
     written = _write(report, files, page)
-    if page and format == "html":
+    if ready := {"html": page, "text": text}.get(format):
         console.warn(report.warnings)
-        console.write(page)
+        console.write(ready)
         code = report.verdict.exit_code
     else:
         code = console.show(report, format)

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     files = delivery.destinations(arguments, _inputs(arguments), arguments.bundle)
     if arguments.bundle is None:
-        report = _verify(arguments, keep=None if arguments.wait else _leave_to_collector)
+        report = _verify(arguments, keep=None if arguments.wait else leave_to_collector)
         return delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
     last = deque[Case](maxlen=1)
     report = _verify(arguments, keep=last.append)
@@ -42,7 +42,7 @@ def _verify(arguments: Namespace, keep: Keep | None) -> Report:
         )
 
 
-def _leave_to_collector(case: Case) -> None:
+def leave_to_collector(case: Case) -> None:
     """Keeps the case in a reference cycle, so that the process exits without freeing it, which is slow."""
     cycle: list[object] = [case]
     cycle.append(cycle)

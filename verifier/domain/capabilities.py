@@ -147,6 +147,20 @@ class SupportsSetup(Protocol):
         return None
 
 
+class SupportsScan(Protocol):
+    """`verifier scan`."""
+
+    name: ClassVar[str]
+
+    def recall(self, question: Question, tools: Tools) -> Declaration:
+        """What the target itself remembers of its deployments, in place of `declare`.
+
+        An entry cites the `application` that it is part of. The first source may have `init`, the flags with which
+        `verifier init` would go further.
+        """
+        raise InputError(Problem(f"the domain {self.name} cannot scan a target", "Use `verifier verify`."))
+
+
 class SupportsTemplates(Protocol):
     """`verifier config show` for sources that are rendered from templates."""
 

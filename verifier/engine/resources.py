@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from verifier.engine.differ import Differ, Difference
+from verifier.engine.differ import Differ, Difference, Equivalence
 from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
 from verifier.engine.opt_in import OptIns
 from verifier.engine.predicates import judge, judge_one_side
@@ -17,6 +17,7 @@ from verifier.model.finding import Finding
 from verifier.model.report import ResourceReport
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Pair
+from verifier.policy.path import Path
 
 Watch = Callable[[Finding, Ruling, Subject], None]
 """Is called with a difference's finding, the ruling on it and the object that it is in."""
@@ -30,6 +31,18 @@ def _merged(findings: list[Finding]) -> list[Finding]:
         if first is not finding:
             first.evidence += finding.cited("observation")
     return list(kept.values())
+
+
+def _edited_to_default(
+    equivalences: list[Equivalence], was_edited: Callable[[Path], bool], root: Shape
+) -> Iterator[Difference]:
+    for each in equivalences:
+        if each.desired is ABSENT and was_edited(each.path):
+            shape = root
+            for step in each.path:
+                shape = shape.child(step) if isinstance(step, str) else shape.items
+            if not shape.not_compared:
+                yield Difference("added", each.path, ABSENT, each.observed, shape)
 
 
 class Assessor:
@@ -58,7 +71,10 @@ class Assessor:
                     judge_one_side(subject, result)
                 continue
             differ = Differ(subject.evaluate_setting)
-            self._account_for(differ.compare(pair.desired.value, copy.value, shape), subject, result)
+            differences = differ.compare(pair.desired.value, copy.value, shape)
+            if pair.was_edited:
+                differences += _edited_to_default(differ.equivalences, pair.was_edited, shape)
+            self._account_for(differences, subject, result)
             self.equivalences.update([equivalence.label for equivalence in differ.equivalences])
             if result.equivalences is not None:
                 result.equivalences += map(describe_equivalence, differ.equivalences)

@@ -12,7 +12,7 @@ from verifier.gates.decision import Reason
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.identity import unpinned
-from verifier.model.report import Report, full_name
+from verifier.model.report import SCAN_SOURCE, Report, full_name
 from verifier.model.times import parse_time
 from verifier.policy.lock import departures
 
@@ -43,6 +43,9 @@ class Expected:
 
 
 def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Reason]:
+    if any(isinstance(each, dict) and each.get("type") == SCAN_SOURCE for each in report.desired.get("sources") or ()):
+        message = "the report is of a scan, in which the target vouched for itself"
+        yield Reason("self-vouched", message, "Run `verifier init`, and pass a report from `verifier verify`.")
     yield from _population(report)
     for kind in report.coverage.get("assumed", ()):
         message = f"a policy needed {kind}, which could not be read"

@@ -10,6 +10,8 @@ from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict, worst
 
 REPORT_FORMAT = "verifier.report/v1"
+SCAN_SOURCE = "scan"
+"""The type of the desired source of a report in which the target's own memory stands for a declaration."""
 
 
 @dataclass(slots=True)

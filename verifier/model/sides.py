@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Protocol
@@ -119,6 +119,11 @@ class Pair:
     findings: Sequence[Finding] = ()
     always_judged: bool = False
     """Predicates run even if a side is absent, because the facts tell what becomes of the object."""
+    was_edited: Callable[[tuple[Any, ...]], bool] | None = None
+    """For a declaration that has lost what an edit overwrote: whether somebody set the field at this path.
+
+    Such a field is a difference even at its default value.
+    """
 
 
 @dataclass(frozen=True, slots=True)

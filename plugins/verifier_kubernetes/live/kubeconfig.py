@@ -54,6 +54,17 @@ def select(target: Mapping[str, Any], base: Path) -> tuple[Section, Section]:
     """The kubeconfig's cluster and user for this target."""
     if target.get("inCluster"):
         return _own_service_account(target)
+    context, documents = _context(target, base)
+    user = _referred(context, "user", documents) if context.text("user") else Section({}, context.file)
+    return _referred(context, "cluster", documents), user
+
+
+def context_namespace(target: Mapping[str, Any], base: Path) -> str:
+    """The namespace that the context names, which may be the only one that its user can read."""
+    return "" if target.get("inCluster") else _context(target, base)[0].text("namespace")
+
+
+def _context(target: Mapping[str, Any], base: Path) -> tuple[Section, list[Section]]:
     files = _files(target.get("kubeconfig"), base)
     documents = [_read(file) for file in files]
     contexts = _merged(documents, "context")
@@ -62,9 +73,7 @@ def select(target: Mapping[str, Any], base: Path) -> tuple[Section, Section]:
         message = f"there is no context {name}" if name else "no context is named, and the active one is never used"
         choices = ", ".join(sorted(contexts)) or "(the kubeconfig has none)"
         raise InputError(Problem(message, f"Set target.context or --context to one of: {choices}.", str(files[0])))
-    context = contexts[name]
-    user = _referred(context, "user", documents) if context.text("user") else Section({}, context.file)
-    return _referred(context, "cluster", documents), user
+    return contexts[name], documents
 
 
 def _files(named: str | None, base: Path) -> list[Path]:

@@ -98,17 +98,17 @@ def failed_read(need: ReadNeed, name: str, error: ApiError) -> Read:
 def _list_all(client: Client, plan: ReadPlan, needs: list[ReadNeed]) -> list[Fetched]:
     selectors = {plan.selector_for(need) for need in needs}
     if len(needs) > 1:
-        everywhere = _list(client, ReadNeed(needs[0].served, ANY), selectors.pop() if len(selectors) == 1 else None)
+        everywhere = list_one(client, ReadNeed(needs[0].served, ANY), selectors.pop() if len(selectors) == 1 else None)
         if not everywhere.error:
             by_namespace: dict[str, list[Node]] = {}
             for value in everywhere.objects:
                 by_namespace.setdefault(text(value["metadata"].get("namespace")), []).append(value)
             by_namespace[ANY] = everywhere.objects
             return [Fetched(need, by_namespace.get(need.namespace, [])) for need in needs]
-    return [_list(client, need, plan.selector_for(need)) for need in needs]
+    return [list_one(client, need, plan.selector_for(need)) for need in needs]
 
 
-def _list(client: Client, need: ReadNeed, selector: str | None) -> Fetched:
+def list_one(client: Client, need: ReadNeed, selector: str | None) -> Fetched:
     try:
         objects = client.list(need.served.path(need.namespace), {"labelSelector": selector} if selector else None)
     except ApiError as error:

@@ -61,18 +61,19 @@ def _owners(records: list[Node], path: Path) -> list[Node]:
 def _item(node: Node, step: Item) -> Any:
     """The part of the ownership tree for a list item. It may exist even if the server dropped the item itself."""
     item = step.desired if step.observed is ABSENT else step.observed
-    for key, below in node.items():
-        named = _named_by(key)
-        if key.startswith("k:") and isinstance(named, dict) and isinstance(item, dict):
-            if all(item.get(field, value) == value for field, value in named.items()):
-                return below
-        elif (key.startswith("v:") and named == item) or key == f"i:{step.observed_index}":
-            return below
-    return None
+    return next((below for key, below in node.items() if names_item(key, item, step.observed_index)), None)
+
+
+def names_item(key: str, item: Any, index: int | None) -> bool:
+    """Whether a key of an ownership tree stands for this list item."""
+    named = named_by(key)
+    if key.startswith("k:") and isinstance(named, dict) and isinstance(item, dict):
+        return all(item.get(field, value) == value for field, value in named.items())
+    return (key.startswith("v:") and named == item) or key == f"i:{index}"
 
 
 @lru_cache(maxsize=4096)
-def _named_by(key: str) -> Any:
+def named_by(key: str) -> Any:
     try:
         return json.loads(key[2:])
     except (ValueError, RecursionError):

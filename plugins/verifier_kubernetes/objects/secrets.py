@@ -14,7 +14,7 @@ from verifier_kubernetes.nodes import child
 Refuse = Callable[[list[str], str], None]
 
 _OBJECT_COPY = re.compile(r"last-?applied|/original\Z|/applied\Z", re.IGNORECASE)
-_KUBECTL_COPY = "kubectl.kubernetes.io/last-applied-configuration"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _QUOTED_DATA = re.compile(r"""\b(data|stringData)\\?["']?\s*:""")
 # These annotations hold names. A release or an account may have the same name as a user in the Secret's data.
 _NAMING_ANNOTATIONS = ("meta.helm.sh/", "helm.sh/", "kubernetes.io/service-account.", "cert-manager.io/")
@@ -127,7 +127,7 @@ def _decoded(content: Any, *, encoded: bool) -> bytes | None:
 
 
 def _annotation(key: str, content: Any, telling: list[str] | None, sealer: Sealer) -> Any:
-    if key == _KUBECTL_COPY:
+    if key == LAST_APPLIED:
         return Sealed()
     if isinstance(content, str) and (_OBJECT_COPY.search(key) or _repeats_data(key, content, telling)):
         return sealer.seal(content.encode(errors="replace"))

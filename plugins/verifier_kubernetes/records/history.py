@@ -104,6 +104,11 @@ def read_history(client: Client, release: Release, *, contents: bool) -> list[Re
             break
     if failure and not found:
         raise failure
+    return since_install(release, found)
+
+
+def since_install(release: Release, found: Sequence[Node]) -> list[ReleaseRecord]:
+    """Those of the release's stored records that are newer than its last uninstall, newest first."""
     records = [ReleaseRecord(release, each) for each in sorted(found, key=revision_of, reverse=True)]
     return records[: next((n for n, each in enumerate(records) if each.status == "uninstalled"), len(records))]
 

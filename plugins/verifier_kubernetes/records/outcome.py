@@ -108,10 +108,10 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
         if not state and release in marked:
             message = f"objects say that they belong to the Helm release {release}, but Helm has no record of it"
             next_step = "Deploy it again. If Helm keeps its records in ConfigMaps, grant list on those."
-            pairing.findings.append(Finding("not-observed", Verdict.UNKNOWN, message, next_step, _path(release)))
+            pairing.findings.append(Finding("not-observed", Verdict.UNKNOWN, message, next_step, release_path(release)))
         elif state.get("failed"):
             pairing.findings.append(
-                Finding("unreadable", Verdict.UNKNOWN, state["failure"], state["nextStep"], _path(release))
+                Finding("unreadable", Verdict.UNKNOWN, state["failure"], state["nextStep"], release_path(release))
             )
         elif "failure" in state:
             message = f"whether Helm finished it: {state['failure']}"
@@ -128,7 +128,7 @@ def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any
 
 
 def _unfinished(release: Release, stored: Release, revision: int, status: str) -> Iterator[Finding]:
-    subject, path = f"revision {revision} of the Helm release {release}", _path(release)
+    subject, path = f"revision {revision} of the Helm release {release}", release_path(release)
     look = f"See `helm history {release.name} --namespace {stored.namespace}`"
     if status == "failed":
         yield Finding("failed", Verdict.DRIFT, f"{subject} failed", f"{look}, then deploy again or roll back.", path)
@@ -155,7 +155,7 @@ def _undeployed_hooks(
             yield Finding("changed", Verdict.DRIFT, message, "Deploy these files.", path)
 
 
-def _path(release: Release) -> str:
+def release_path(release: Release) -> str:
     return format_path(("releases", str(release)))
 
 
