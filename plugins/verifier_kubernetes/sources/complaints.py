@@ -19,6 +19,8 @@ _ERROR = re.compile(r"^[ \t]*(?:Error|error):[ \t]*", re.MULTILINE)
 _ADVICE = re.compile(r"^\s*Use --debug flag.*", re.MULTILINE)
 # Kustomize and Go quote whole objects, and a Secret's keys may have any names.
 _QUOTED_DATA = re.compile(r"""(\b(?:stringData|data|literals)\\?["']?:)\s*(?:map)?[\[{\n].*""", re.DOTALL)
+# Kustomize quotes all of a generator's literals, or the bytes of a line of its env file.
+_QUOTED_INPUT = re.compile(r"\b(literal sources|invalid utf8 bytes)\b.*", re.DOTALL)
 _WORD = re.compile(r"[^\s\"'`<>()\[\]{},;:=/\\]{7,}")
 _MIXED = re.compile(r"(?=.*\d)(?=.*[A-Za-z])")
 _TECHNICAL = re.compile(
@@ -35,6 +37,7 @@ def complaint(said: bytes, inputs: Iterable[Any]) -> str:
     secrets = {form for value in (_variables(), *inputs) for form in _secrets(value)}
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, _MASK)
+    text = _QUOTED_INPUT.sub(rf"\1 {_MASK}", text)
     # Mask before shortening, since the cut may drop the name that shows a value to be a credential.
     text = _WORD.sub(_masked_if_random, _QUOTED_DATA.sub(rf"\1 {_MASK}", str(shown_value(text))))
     errors = list(_ERROR.finditer(text))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from verifier.plugin import InputError, Problem, ResourceId
+from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux.artifact_generator import GENERATOR, copies_for, generates
 from verifier_kubernetes.gitops.flux.trees import Artifact, Assembled, CheckedOut, Copy, Filtered
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.file_tree import joined
+from verifier_kubernetes.sources.shared_work import once
 
 SOURCES = "source.toolkit.fluxcd.io"
 BOOTSTRAP = ResourceId(SOURCES, "GitRepository", "flux-system", "flux-system")
@@ -35,8 +37,11 @@ def artifact(id: ResourceId, context: RenderContext, users: tuple[ResourceId, ..
         raise InputError(Problem(f"the source's kind `{id.kind}` is not one that has files", next_step))
     spec = _spec(id, context)
     if spec is None:
-        return Filtered(CheckedOut(context.own), "")
-    whole = CheckedOut(context.checkout(_url(id, spec)))
+        return files_of(context.own, context)
+    checkout, ignore = context.checkout(_url(id, spec)), text(spec.get("ignore"))
+    if not (spec.get("include") or spec.get("sparseCheckout") or id.kind == "Bucket"):
+        return files_of(checkout, context, ignore)
+    whole = CheckedOut(checkout)
     copies = [Copy(whole, inside(each), inside(each)) for each in sequence(spec.get("sparseCheckout")) or ["."]]
     for include in map(child, sequence(spec.get("include"))):
         name = text(child(include, "repository").get("name"))
@@ -45,7 +50,12 @@ def artifact(id: ResourceId, context: RenderContext, users: tuple[ResourceId, ..
         if not included.find(start):
             raise InputError(Problem(f"{_named(id)} includes `{start}`, which {name} lacks", "Correct `fromPath`."))
         copies.append(Copy(included, start, inside(include.get("toPath") or name)))
-    return Filtered(Assembled(whole.root, copies), text(spec.get("ignore")), is_bucket=id.kind == "Bucket")
+    return Filtered(Assembled(whole.root, copies), ignore, is_bucket=id.kind == "Bucket")
+
+
+def files_of(checkout: Checkout, context: RenderContext, ignore: str = "") -> Artifact:
+    """All renders of a run share it, so that the checkout is searched for ignore files only once."""
+    return once(context.renderer, (files_of, checkout, ignore), lambda: Filtered(CheckedOut(checkout), ignore))
 
 
 def inside(written: object) -> str:

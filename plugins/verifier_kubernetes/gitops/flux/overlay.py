@@ -10,6 +10,8 @@ from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.file_tree import joined
 from verifier_kubernetes.sources.kustomize_inputs import kustomization_file, read_kustomization
 
+# It may not be committed yet. If it is, and Flux fails on it, the Kustomization's status says so.
+_PROJECT_FILE = "verifier.yaml"
 _REPLACING = {"targetNamespace": "namespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix"}
 
 
@@ -40,7 +42,8 @@ def _manifests(files: Artifact, folder: str) -> Iterator[str]:
     """Every YAML file at any depth. A folder that has a kustomization is taken as a whole."""
     for path in files.paths_in(folder):
         if files.is_file(path):
-            yield from [path] if path.endswith((".yaml", ".yml")) else []
+            if path.endswith((".yaml", ".yml")) and posixpath.basename(path) != _PROJECT_FILE:
+                yield path
         elif kustomization_file(files, path):
             yield path
         else:

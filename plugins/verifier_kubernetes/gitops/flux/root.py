@@ -10,10 +10,9 @@ from verifier.plugin import Document, InputError, ResourceId, parse
 from verifier_kubernetes.gitops.application import KUSTOMIZATION, Deployed
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux import sops
-from verifier_kubernetes.gitops.flux.artifact import BOOTSTRAP, SOURCES, inside, source_id
+from verifier_kubernetes.gitops.flux.artifact import BOOTSTRAP, SOURCES, files_of, inside, source_id
 from verifier_kubernetes.gitops.flux.kustomization import built, deployed
 from verifier_kubernetes.gitops.flux.post_build import references
-from verifier_kubernetes.gitops.flux.trees import CheckedOut, Filtered
 from verifier_kubernetes.nodes import Node, child, group_of, sequence, text
 from verifier_kubernetes.sources.kustomize_build import transformed
 from verifier_kubernetes.sources.kustomize_inputs import as_json
@@ -25,7 +24,7 @@ _DECRYPTING = {"decryption": {"provider": "sops"}}
 
 
 def render(folder: Path, context: RenderContext) -> Deployed:
-    files = Filtered(CheckedOut(context.own), "")
+    files = files_of(context.own, context)
     path = folder.relative_to(context.own.root).as_posix()
     output = built(files, path, {}, context)
     objects = {_id(document.value): document for document in output.documents()}

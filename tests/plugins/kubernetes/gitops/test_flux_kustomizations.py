@@ -198,3 +198,11 @@ def test_a_secret_that_is_generated_from_encrypted_files_has_the_name_in_the_inv
     listed = apps | {"status": {"inventory": {"entries": [{"id": "shop_keys-bcdfghkmt2__Secret", "v": "v1"}]}}}
     assert [each[:2] for each in findings(*live, listed)] == [("keys-bcdfghkmt2", "not-comparable")] * 2
     assert verified(*live, apps).verdict.value == "unknown"
+
+
+def test_a_variable_that_is_not_set_leaves_an_empty_text():
+    def with_all(text):
+        return settings(metadata={"labels": {"a": text}, "annotations": {"example.com/a": text}}, a=text)
+
+    root = declare({"apps/web.yaml": with_all("${unset}")}, postBuild={"substitute": {"a": "b"}})
+    assert findings(*root, with_all("")) == []

@@ -163,3 +163,8 @@ def test_the_roots_source_is_the_checkout_where_nothing_describes_it():
 def test_a_root_without_objects_is_never_converged(content):
     create({"cluster/a.yaml": content})
     assert verified(settings()).verdict.value in ("refused", "unknown")
+
+
+def test_the_project_file_is_no_manifest():
+    create({"cluster/flux.yaml": [SOURCE, kustomization("flux-system", path="./")], ".sourceignore": "*.json"})
+    assert findings(SOURCE, kustomization("flux-system", path="./")) == []

@@ -130,3 +130,18 @@ def test_a_cached_build_follows_a_change_in_a_base(built, folder, monkeypatch):
         (document,) = built(files | {"map.yaml": MAP.format(name)}, may_cache=True)
         assert document.value["metadata"]["name"] == name
     assert len(list(folder.glob("cache/verifier/renders/*"))) == 2
+
+
+@pytest.mark.parametrize(
+    "generator",
+    [
+        {"literals": ["a=quietharbour", "stillwater"]},
+        {"literals": ["a=quietharbour", "a=stillwater"]},
+        {"envs": ["keys.env"]},
+    ],
+)
+def test_a_failure_does_not_quote_a_generated_secret(built, generator):
+    kustomization = {"secretGenerator": [{"name": "keys", **generator}]}
+    with pytest.raises(InputError, match="Kustomize failed") as raised:
+        built({"app/kustomization.yaml": kustomization, "app/keys.env": "a=quietharbour\na=stillwater\n"})
+    assert "quietharbour" not in str(raised.value) and "stillwater" not in str(raised.value)
