@@ -156,7 +156,8 @@ def read_kustomization(tree: FileTree, folder: str) -> Node:
 def as_json(value: Any) -> bytes:
     """JSON that a YAML parser reads the same: it knows no surrogate pairs, and refuses raw control characters."""
     written = json.dumps(value, ensure_ascii=False)
-    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", written).encode(errors="replace")
+    written = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", written)
+    return written.encode(errors="replace")
 
 
 def _is_inline(written: str) -> bool:
