@@ -16,9 +16,9 @@ REPRODUCIBLE = ("changed", "removed", "added", "unknown-field", "write-only", "m
 _HIDDEN = (MASK, str(Sealed()), str(Unknowable("", "")))
 
 
-def scenario_for(unexcused: Unexcused, name: str, domain: Domain) -> dict[str, Any]:
-    """The `desired` and `observed` objects of a test, with the object renamed to `name`."""
-    pair, sides = unexcused.subject.pair, _sides(unexcused)
+def scenario_for(unexcused: Unexcused, name: str, domain: Domain, pin: dict[str, Any]) -> dict[str, Any]:
+    """The `desired` and `observed` objects of a test, with the object renamed to `name`. `pin` is the rule's."""
+    pair, sides = unexcused.subject.pair, _sides(unexcused, pin)
     scenario = domain.as_test(pair, name, sides["desired"], sides["observed"])
     if scenario is not None:
         return scenario
@@ -43,7 +43,7 @@ def _spelling(value: dict[str, Any], parts: dict[str, str]) -> dict[str, Any]:
     return found
 
 
-def _sides(unexcused: Unexcused) -> dict[str, Any]:
+def _sides(unexcused: Unexcused, pin: dict[str, Any]) -> dict[str, Any]:
     finding, difference = unexcused.finding, unexcused.ruling.difference
     if finding.code == "missing-live":
         return {"desired": {}, "observed": None}
@@ -56,7 +56,7 @@ def _sides(unexcused: Unexcused) -> dict[str, Any]:
         if difference.reordered:
             value = _without_hidden(shown_value(value, value_name(path)), "withheld")
         elif value is not ABSENT:
-            value = _without_hidden(getattr(finding, side), stand_in)
+            value = pin[side] if side in pin else _without_hidden(getattr(finding, side), stand_in)
         scenario[side] = _holding(path, value)
     return scenario
 

@@ -14,7 +14,7 @@ from verifier.authoring.runner import ScenarioOutcome, run_test
 from verifier.authoring.sources import domain_of
 from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.finding import CheckResult
-from verifier.policy.formats import Normalization
+from verifier.policy.formats import IgnoreRule, Normalization
 from verifier.policy.policy import Policy, read_policy
 from verifier.reading import find_files, read_file
 from verifier.run.context import library_for
@@ -166,8 +166,10 @@ def _with_siblings(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
 def _uncovered(policies: Sequence[Policy]) -> Iterator[Covered]:
     for policy in policies:
         for index, member in enumerate(policy.members):
-            line = policy.document.line_of([policy.members_key, index])
-            yield Covered(f"{policy.label}#{member.name}", policy.document.file, line)
+            # A rule that is tied to its values holds no logic to test, and a baseline has hundreds of them.
+            if not (isinstance(member, IgnoreRule) and member.values):
+                line = policy.document.line_of([policy.members_key, index])
+                yield Covered(f"{policy.label}#{member.name}", policy.document.file, line)
 
 
 def _expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 
-from verifier.authoring.new_policy import check_policy_name, write_new_policy
+from verifier.authoring.new_policy import PolicyWish, findings_to_excuse, write_new_policy
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
 from verifier.cli.question import add_pick_flags, add_question_flags, options_from, picks_from
-from verifier.fixes.choice import find_candidates
 from verifier.model.verdict import Verdict
 from verifier.output.policy import new_policy_to_json, render_new_policy
 from verifier.run.options import request_for, time_from
@@ -19,6 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     add_question_flags(parser)
     add_pick_flags(parser)
     rule = parser.add_argument_group("what to write")
+    rule.add_argument("--all", action="store_true", help="a baseline, which accepts every difference at its value")
+    rule.add_argument("--expires", metavar="DATE", help="its last day, or a duration; a baseline's default is 90d")
+    rule.add_argument("--any-value", action="store_true", help="accept any value in the finding's place")
     rule.add_argument("--reason", default="", metavar="TEXT", help="why it is acceptable; else fill it in the file")
     rule.add_argument("--name", metavar="NAME", help="of the policy; the default comes from the finding")
     rule.add_argument("--output", "-o", metavar="FILE", help="the default is NAME.yaml in the first policy folder")
@@ -27,15 +30,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_policy_name(arguments.name)
+    wish = PolicyWish(**{field.name: getattr(arguments, field.name) for field in fields(PolicyWish)})
     request, at = request_for(options_from(arguments)), time_from(arguments.at)
     with display() as shown:
-        candidates = find_candidates(request, at, shown.progress)
+        candidates = findings_to_excuse(request, at, shown.progress)
     if candidates.report.verdict is Verdict.REFUSED:
         return console.show(candidates.report, arguments.format)
     console.warn(candidates.report.warnings)
-    picks = picks_from(arguments)
-    written = write_new_policy(candidates, picks, name=arguments.name, reason=arguments.reason, output=arguments.output)
+    written = write_new_policy(candidates, picks_from(arguments), wish)
     if arguments.format == "json":
         console.write_json(new_policy_to_json(written))
     else:

@@ -93,10 +93,10 @@ def rulebook_for(
     declared: Sequence[Entry] = (),
     *,
     strict: bool = False,
+    environment: str | None = None,
 ) -> Rulebook:
-    return Rulebook(
-        policies, compiler_for(domain, engine, observation, assumed, declared, strict=strict), lookups_of(domain)
-    )
+    compiler = compiler_for(domain, engine, observation, assumed, declared, strict=strict)
+    return Rulebook(policies, compiler, lookups_of(domain), environment)
 
 
 def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:
@@ -166,6 +166,7 @@ def _setting(
     case: Case, policies: Sequence[Policy], declared: Sequence[Entry], at: datetime, assumed: set[str] | None = None
 ) -> Setting:
     rulebook = partial(rulebook_for, case.domain, case.engine, case.observation, policies, assumed, declared)
+    rulebook = partial(rulebook, environment=case.question.environment)
     strict = cache(partial(rulebook, strict=True)) if case.observation.coverage.otherwise == "unstated" else None
     return Setting(case.domain, rulebook(), case.observation, at, strict)
 
@@ -272,4 +273,9 @@ def _unapplied(setting: Setting) -> list[str]:
     applied = setting.applied | {rule.policy for rule in rulebook.ignore_rules if rule.label in setting.used_rules}
     own = (policy for policy in rulebook.policies if _is_own(policy))
     judging = (policy for policy in own if isinstance(policy.body, IgnorePolicy | Normalization | Predicate))
+    ignoring = {rule.policy for rule in rulebook.ignore_rules}
+    elsewhere = (
+        each for each in rulebook.policies if getattr(each.body, "environments", None) and each not in ignoring
+    )
+    applied.update(elsewhere)
     return [policy.label for policy in judging if policy not in applied]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from verifier.engine.differ import Difference, Equivalence
+from verifier.engine.pins import holds_secrets
 from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.shown_sides import shown_pair, shown_sides
 from verifier.engine.subject import Subject
@@ -51,6 +52,9 @@ def finding_for(ruling: Ruling, subject: Subject) -> Finding:
     for rule in ruling.expired:
         message += f"; the rule {rule.label} would excuse it, but expired on {rule.body.expires}"
         evidence.append(rule.citation() | {"expired": str(rule.body.expires)})
+    for rule in ruling.outgrown:
+        keyed = ", or was written under another secret key" if holds_secrets(difference, subject) else ""
+        message += f"; the rule {rule.label} accepts other values{keyed}"
     for rule, error, values in ruling.failed:
         message += f"; the rule {rule.label} may excuse it, but its expression failed: {error}"
         evidence.append(rule.citation() | {"expression": rule.body.when, "values": values, "difference": code})

@@ -9,6 +9,7 @@ from typing import Any
 from verifier.cel import CelError
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.differ import Differ, Difference
+from verifier.engine.pins import has_values
 from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
@@ -30,6 +31,8 @@ class Ruling:
     excused_by: Ignorer | None = None
     expired: list[Ignorer] = field(default_factory=list)
     """Rules that would excuse it but for their date."""
+    outgrown: list[Ignorer] = field(default_factory=list)
+    """Rules that accept other values in its place."""
     failed: list[tuple[Ignorer, str, dict[str, Any]]] = field(default_factory=list)
     """Rules that might excuse it, each with its error and the values that it read."""
 
@@ -49,7 +52,7 @@ def rule_on(difference: Difference, subject: Subject, rules: Sequence[Ignorer]) 
             reach_inside.append(rule)
     if reach_inside and not ruling.failed:
         parts = [each for part in parts_of(difference, subject) for each in rule_on(part, subject, reach_inside)]
-        if any(part.excused_by or part.expired or part.failed for part in parts):
+        if any(part.excused_by or part.expired or part.outgrown or part.failed for part in parts):
             return [replace(part, expired=ruling.expired + part.expired) for part in parts]
     return [ruling]
 
@@ -63,6 +66,9 @@ def takes_code(rule: Ignorer, difference: Difference) -> bool:
 def _try(rule: Ignorer, ruling: Ruling, subject: Subject) -> None:
     body = rule.body
     if rule.policy.is_deviation and not _is_the_recorded_one(ruling.difference, rule):
+        return
+    if body.values and not has_values(body.values, ruling.difference, subject):
+        ruling.outgrown.append(rule)
         return
     expired = body.expires is not None and subject.setting.at.date() > body.expires
     if body.when:

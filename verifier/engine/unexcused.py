@@ -39,7 +39,7 @@ class Unexcused:
         matching, difference = self._matching(), self.ruling.difference
         for rule in self.subject.setting.rulebook.ignore_rules:
             met = [rule in matching, takes_code(rule, difference), Reach.COVERS in rule.reaches(difference.path)]
-            if not rule.body.when and (met.count(False) == 1 or rule in self.ruling.expired):
+            if not rule.body.when and (met.count(False) == 1 or rule in self.ruling.expired + self.ruling.outgrown):
                 yield rule.label
 
     def _matching(self) -> tuple[Ignorer, ...]:

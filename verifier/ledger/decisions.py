@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from verifier.ledger.deviations import exact_rule
@@ -12,7 +12,7 @@ from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
 from verifier.ledger.store import Draft, Ledger, Record
 from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
-from verifier.model.times import parse_duration
+from verifier.model.times import parse_expiry
 from verifier.policy.formats import API_VERSION
 from verifier.secrets.excerpt import is_excerpt
 from verifier.secrets.masks import hides_something, masked_text
@@ -42,12 +42,9 @@ def expiry_from(text: str | None) -> str:
     if text is None:
         raise usage_error("a deviation needs an expiry", next_step)
     try:
-        day = (now + parse_duration(text)).date() if text[-1:].isalpha() else date.fromisoformat(text)
-    except (ValueError, OverflowError):
-        raise usage_error("the expiry is not valid", next_step) from None
-    if day < now.date():
-        raise usage_error(f"the expiry {day} is in the past", next_step)
-    return day.isoformat()
+        return parse_expiry(text, now).isoformat()
+    except ValueError as error:
+        raise usage_error(str(error), next_step) from None
 
 
 def check_deviation(finding: Json) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(?:\d{1,6}(?:\.\d{1,6})?[dhms])+\Z")
@@ -23,6 +23,17 @@ def as_utc(time: datetime) -> datetime:
 
 def format_time(time: datetime) -> str:
     return as_utc(time).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def parse_expiry(text: str, now: datetime) -> date:
+    """The last UTC day on which something holds, from a date or a duration. Raises ValueError."""
+    try:
+        day = (now + parse_duration(text)).date() if text[-1:].isalpha() else date.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise ValueError("the expiry is not valid") from None
+    if day < now.date():
+        raise ValueError(f"the expiry {day} is in the past")
+    return day
 
 
 def parse_duration(text: str) -> timedelta:

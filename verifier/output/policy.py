@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from verifier.output.summary import first_few
 from verifier.output.text import counted, paint, plain_lines, table_lines
 from verifier.project.insertion import as_yaml
 
@@ -83,15 +84,24 @@ def render_lock_update(update: LockUpdate) -> str:
 
 
 def new_policy_to_json(written: NewPolicy) -> Json:
-    return {"format": "verifier.suggestion/v1", "files": written.files, "policy": written.policy}
+    return {"format": "verifier.suggestion/v1", "files": written.files, "policy": written.policy, "left": written.left}
 
 
 def render_new_policy(written: NewPolicy) -> str:
-    lines = [
-        f"Wrote {written.files[0]}, with {counted(len(written.findings), 'rule')}:",
-        *(f"  {each}" for each in written.findings),
-        f"Wrote {written.files[1]}, with a test and a counter-test for each rule.",
-    ]
+    expires = written.policy["rules"][0].get("expires")
+    until = f", to expire after {expires}" if expires else ""
+    lines = [f"Wrote {written.files[0]}, with {counted(len(written.findings), 'rule')}{until}:"]
+    lines += [f"  {each}" for each in first_few(written.findings)]
+    lines += [f"Wrote {file}, with tests for each rule." for file in written.files[1:]]
+    if written.left:
+        lines.append(f"It does not accept {counted(len(written.left), 'finding')}, having no values to tie a rule to:")
+        lines += [f"  {each}" for each in first_few(written.left)]
+    lines += [f"The rule for {each} accepts any value, since the value is not known." for each in written.unpinned]
+    if written.local_pins:
+        lines.append(
+            f"Secrets in {counted(written.local_pins, 'rule')} are pinned under this machine's key. "
+            "For rules that hold elsewhere too, suggest and verify with one --secret-key-file."
+        )
     if not written.has_reason:
         lines.append("Fill in each `reason`: the policy is refused until you do.")
     if not written.in_force:

@@ -25,6 +25,7 @@ _NARROWING_KEYS = (
     "name",
     "labels",
     "environments",
+    "values",
 )
 
 
@@ -107,12 +108,27 @@ class Header(_Scoped):
     variables: dict[Identifier, Cel] = Field(default_factory=_new_map)
 
 
+class Pin(Strict):
+    """The only values at which an ignore rule accepts a difference. A side that is left out must be absent."""
+
+    desired: Any = None
+    observed: Any = None
+    digest: Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")] | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        if (self.digest is None) == (self.desired is None and self.observed is None):
+            raise ValueError("give either `desired` and `observed`, or `digest`")
+        return self
+
+
 class IgnoreRule(_Scoped):
     name: Name
     reason: Text
     match: Matches | None = None
     paths: Paths | None = None
     codes: Annotated[list[ExcusableCode], BeforeValidator(listed), Field(min_length=1)] | None = None
+    values: Pin | None = None
     when: Cel | None = None
     owner: str | None = None
     expires: Annotated[date, BeforeValidator(_as_date)] | None = None
@@ -124,6 +140,7 @@ class IgnoreRule(_Scoped):
 
 class IgnorePolicy(Header):
     kind: Literal["IgnorePolicy"]
+    environments: Globs | None = None
     rules: list[IgnoreRule]
 
 

@@ -11,7 +11,7 @@ from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
-from verifier.policy.matcher import RuleIndex
+from verifier.policy.matcher import RuleIndex, fits
 from verifier.policy.path import Path
 from verifier.policy.pattern import Pattern, Reach, first_key, parse_pattern
 from verifier.policy.policy import Policy
@@ -69,7 +69,13 @@ def _confined_to(rule: Rule[Any] | Judge) -> frozenset[ResourceId] | None:
 
 
 class Rulebook:
-    def __init__(self, policies: Sequence[Policy], compiler: Compiler, lookup_functions: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        policies: Sequence[Policy],
+        compiler: Compiler,
+        lookup_functions: Collection[str] = (),
+        environment: str | None = None,
+    ) -> None:
         """`lookup_functions` are those whose first two arguments are a kind and a namespace."""
         self.policies = policies
         self._lookup_functions = lookup_functions
@@ -82,7 +88,8 @@ class Rulebook:
         for policy in policies:
             body, off = policy.body, policy.switched_off
             if isinstance(body, IgnorePolicy):
-                self.ignore_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
+                if body.environments is None or (environment and fits(body.environments, environment)):
+                    self.ignore_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Normalization):
                 self.normalization_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Predicate):

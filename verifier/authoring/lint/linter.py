@@ -167,7 +167,9 @@ def _path_faults(written: Written, root: Spot) -> Iterator[LintFault]:
 
 
 def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[LintFault]:
-    if (rule.when or "true").strip() != "true" or not any(map(_covers_the_object, rule.paths or ["$"])):
+    if rule.values or (rule.when or "true").strip() != "true":
+        return
+    if not any(map(_covers_the_object, rule.paths or ["$"])):
         return
     next_step = "Narrow it with `paths`, `match` or `when`."
     if rule.match is None or any(
