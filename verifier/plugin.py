@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from verifier.domain.kit.pairs import pair_by_id, scope_slips
     from verifier.domain.kit.settings import Settings
     from verifier.domain.question import Question, Tools
+    from verifier.engine.merge import merge_patch
     from verifier.hookspecs import Command, hookimpl
     from verifier.model.coverage import ANY, Coverage, Gap, Read
     from verifier.model.digest import digest
@@ -117,6 +118,7 @@ __all__ = [
     "git_revision",
     "hookimpl",
     "items_of",
+    "merge_patch",
     "near_miss",
     "pair_by_id",
     "parse",
@@ -132,6 +134,7 @@ __all__ = [
 _NAMES_BY_HOME = {
     "verifier.cel": "CelEngine CelSyntaxError Function",
     "verifier.cel.roots": "rooted_at",
+    "verifier.engine.merge": "merge_patch",
     "verifier.hookspecs": "Command hookimpl",
     "verifier.model.coverage": "ANY Coverage Gap Read",
     "verifier.model.digest": "digest",

@@ -101,11 +101,15 @@ class GitOps(Settings):
     repositories: dict[Text, Text] = Field(default_factory=dict)
 
 
+class ArgoCd(GitOps):
+    destination: OneOrMore[Text] = Field(default_factory=list)
+
+
 class Desired(Settings):
     flux: OneOrMore[Annotated[GitOps, BeforeValidator(_as_path, json_schema_input_type=Text | GitOps)]] = Field(
         default_factory=list
     )
-    argocd: OneOrMore[Annotated[GitOps, BeforeValidator(_as_path, json_schema_input_type=Text | GitOps)]] = Field(
+    argocd: OneOrMore[Annotated[ArgoCd, BeforeValidator(_as_path, json_schema_input_type=Text | ArgoCd)]] = Field(
         default_factory=list
     )
     helm: OneOrMore[Helm] = Field(default_factory=list)

@@ -67,7 +67,8 @@ class Lookups:
     def status(self, id: ResourceId) -> Found:
         def read() -> Found:
             status = child(self._cluster.get(id), "status")
-            return Found(plain(without_credentials({k: status[k] for k in status if k not in _NOT_NEEDED_OF_A_STATUS})))
+            needed = {key: each for key, each in status.items() if key not in _NOT_NEEDED_OF_A_STATUS}
+            return Found(plain(without_credentials(needed | _synced_hooks(status))))
 
         return self._asked(question("status", id), read)
 
@@ -158,6 +159,15 @@ def _replayed(asked: str, record: Node) -> Found:
     value = record["value"]
     unknown = f"a secret in {id}, which a snapshot does not hold" if "varied" in record else ""
     return Found(Forms(value, record.get("varied", value), value, value), unknown=unknown)
+
+
+def _synced_hooks(status: Node) -> Node:
+    """The group, kind and name of each hook that an Argo CD Application's latest sync ran with success."""
+    results = map(child, sequence(child(status, "operationState", "syncResult").get("resources")))
+    hooks = [each for each in results if each.get("hookType") and each.get("hookPhase") == "Succeeded"]
+    return (
+        {"syncedHooks": [[text(each.get(key)) for key in ("group", "kind", "name")] for each in hooks]} if hooks else {}
+    )
 
 
 def _ordinary(value: Any) -> Found:

@@ -10,7 +10,7 @@ from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair,
 from verifier_kubernetes.gitops.revisions import other_revisions
 from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
 from verifier_kubernetes.nodes import child
-from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY
+from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY, GENERATED
 from verifier_kubernetes.objects.helm_releases import FROM_RECORD
 from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.scope.claims import Claims
@@ -64,6 +64,10 @@ def add_applications(pairing: Pairing, declaration: Declaration, observation: Ob
             unchecked = {"check": "kubernetes/gitops#other-cluster", "message": message}
             next_step = "Verify that cluster in an environment of its own."
             pairing.unchecked.append(unchecked | {"nextStep": next_step, "resources": [_full_name(id)]})
+    if taken := [_full_name(id) for id, pair in pairs.items() if pair.desired and GENERATED in pair.desired.notes]:
+        message = "what its ApplicationSet's generator gives, since the Application was taken from the cluster"
+        unchecked = {"check": "kubernetes/gitops#from-cluster", "message": message}
+        pairing.unchecked.append(unchecked | {"nextStep": "Use a list or a Git generator.", "resources": taken})
     for pair in pairing.pairs:
         if pair.desired and pair.observed and OTHER_MARKS in pair.desired.notes:
             pair.desired = _as_its_owner_marks_it(pair.desired, pair.observed[0])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from verifier.plugin import Finding, ResourceId, Verdict
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.nodes import Node, child, sequence, text
-from verifier_kubernetes.objects.applications import APPLICATION, KUSTOMIZATION
+from verifier_kubernetes.objects.applications import APPLICATION, KUSTOMIZATION, sources_of
 
 if TYPE_CHECKING:
     from verifier_kubernetes.gitops.application import Application
@@ -75,7 +75,7 @@ def _sources(application: Application, attempt: Attempt) -> Iterator[tuple[int, 
     """The position, URL, ref and path of each. The ref is empty where it is surely a branch."""
     spec = application.spec
     if application.id[:2] == APPLICATION:
-        for position, source in enumerate(map(child, sequence(spec.get("sources")) or [spec.get("source")])):
+        for position, source in enumerate(sources_of(spec)):
             yield position, text(source.get("repoURL")), text(source.get("targetRevision")), text(source.get("path"))
     elif application.id[:2] == KUSTOMIZATION:
         # The first checkout is the source. Later ones are included by it, or are remote bases.
@@ -105,6 +105,8 @@ def _pin(checkout: Checkout, ref: str, path: str) -> Node:
 def _applied(id: ResourceId, status: Node, position: int) -> str:
     if id[:2] == KUSTOMIZATION:
         said = [status.get("lastAppliedRevision"), status.get("lastAppliedOriginRevision")]
+    elif hydrated := child(status, "sourceHydrator", "lastSuccessfulOperation"):
+        said = [hydrated.get("drySHA")]
     else:
         # Argo CD syncs nothing for a commit that changes nothing, so its last sync counts only while it is behind.
         sync, history = child(status, "sync"), [*map(child, sequence(status.get("history")))]

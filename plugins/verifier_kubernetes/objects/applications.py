@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from verifier.plugin import ResourceId
-from verifier_kubernetes.nodes import child, labels_of, sequence, text
+from verifier_kubernetes.nodes import Node, child, labels_of, sequence, text
 
 KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
 HELM_RELEASE = ("helm.toolkit.fluxcd.io", "HelmRelease")
@@ -24,14 +24,17 @@ LOOKED_UP = "lookedUp"
 """In a declaration's details: what the renders asked of the cluster, each as a verb and the four parts of an id."""
 DEPLOYED_BY = "application"
 """In an entry's notes: the id of the application that deploys it."""
+GENERATED = "generated"
+"""In an entry's notes: it is an Application that was taken from the cluster, since its set is not expanded."""
 
 TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTANCE = "app.kubernetes.io/instance"
+TRACKING_LABELS = (INSTANCE, "argocd.argoproj.io/instance")
 
 _OWNER_MARKS = (
     *(f"{group}/{key}" for group, _ in (KUSTOMIZATION, HELM_RELEASE) for key in ("name", "namespace")),
     *("meta.helm.sh/release-name", "meta.helm.sh/release-namespace", "app.kubernetes.io/managed-by"),
-    *(TRACKING_ID, INSTANCE, "argocd.argoproj.io/instance"),
+    *(TRACKING_ID, *TRACKING_LABELS),
 )
 
 
@@ -54,6 +57,12 @@ def tracked_by(id: ResourceId, value: Mapping[str, Any]) -> str:
     namespace, _, name = place.partition("/")
     is_own = (kind, name) == (f"{id.group}/{id.kind}", id.name) and id.namespace in ("", namespace)
     return application if is_own else ""
+
+
+def sources_of(spec: Node) -> list[Node]:
+    """The sources of an Argo CD Application. What its hydrator commits is the render of the dry source."""
+    dry = child(spec, "sourceHydrator", "drySource")
+    return [dry] if dry else list(map(child, sequence(spec.get("sources")) or [spec.get("source")]))
 
 
 def inventory_of(value: Mapping[str, Any]) -> Iterator[ResourceId]:

@@ -18,6 +18,7 @@ from verifier_kubernetes.objects.applications import (
     KUSTOMIZATION,
     ROOTS,
     TRACKING_ID,
+    TRACKING_LABELS,
     flux_owners,
     inventory_of,
     tracked_by,
@@ -26,6 +27,7 @@ from verifier_kubernetes.objects.helm_releases import Release, release_of
 from verifier_kubernetes.objects.managed_fields import managers
 
 _MADE_FOR_A_RELEASE = ("source.toolkit.fluxcd.io", "HelmChart")
+_LONGEST_LABEL = 63
 _CONTROLLER = re.compile(r"controller|operator|^manager$|^cert-manager|^external-secrets", re.IGNORECASE)
 _APPLIERS = ("kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller")
 
@@ -78,6 +80,7 @@ class Claims:
             if (root := next(roots, None)) and (claim := _claim_on(of_roots, id)):
                 self.root_appliers[id] = root
                 self._add(id, claim)
+        self._add_tracking_labels(live)
         for id in sorted(self._rendered & live.keys()):
             self._by_inventory |= dict.fromkeys(inventory_of(live[id]), id)
 
@@ -129,6 +132,15 @@ class Claims:
             self._by_tracking_id[claim["trackingId"]] = id
         if "release" in claim:
             self._by_release[Release(*claim["release"])] = id
+
+    def _add_tracking_labels(self, live: Mapping[ResourceId, Node]) -> None:
+        """Charts set Argo CD's label too, so it counts only for an Application whose objects lack the annotation."""
+        annotated = {tracked_by(id, value) for id, value in live.items()}
+        settings = (value for id, value in live.items() if (id.kind, id.name) == ("ConfigMap", "argocd-cm"))
+        keys = {text(child(each, "data").get("application.instanceLabelKey")) for each in settings} - {""}
+        for name, id in self._by_tracking_id.items():
+            for key in sorted(keys or TRACKING_LABELS) if name not in annotated else ():
+                self._add(id, {"labels": {key: name[:_LONGEST_LABEL].rstrip("-_.")}})
 
     def _labelled_by(self, value: Mapping[str, Any]) -> ResourceId | None:
         labels = {key: each for key, each in labels_of(value).items() if isinstance(each, str)}

@@ -2,6 +2,7 @@ apiVersion: verifier/v1
 kind: Signs
 signs:
   aks: [admissionsenforcer, kubernetes.azure.com, azure.workload.identity]
+  argo-cd: [argocd.argoproj.io, argocd-controller, argocd-application-controller, Application, ApplicationSet]
   argo-rollouts: [Rollout, rollouts-controller, argo-rollouts.argoproj.io, rollouts.argoproj.io, rollout.argoproj.io]
   crossplane: [crossplane, crossplane.io, "*.crossplane.io", "*.upbound.io"]
   eks: ["*.k8s.aws", eks.amazonaws.com, "*.eks.amazonaws.com"]

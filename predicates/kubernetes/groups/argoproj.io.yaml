@@ -77,7 +77,7 @@ apiVersion: verifier/v1
 kind: Predicate
 metadata:
   name: argoproj.io/application
-  version: 1.1.0
+  version: 1.2.0
   description: An Argo CD Application is ready when it is synced and healthy.
 match: {group: argoproj.io, kind: Application}
 readiness: true
@@ -88,7 +88,9 @@ variables:
   sync: "has(variables.status.sync) && has(variables.status.sync.status) ? variables.status.sync.status : 'Unknown'"
   errors: "has(variables.status.conditions) ? variables.status.conditions.filter(c, c.type.endsWith('Error')) : []"
   syncFailed: has(variables.status.operationState) && variables.status.operationState.phase in ['Failed', 'Error']
-  operating: has(variables.status.operationState) && variables.status.operationState.phase in ['Running', 'Terminating']
+  operating: >-
+    has(observed.operation)
+    || has(variables.status.operationState) && variables.status.operationState.phase in ['Running', 'Terminating']
 checks:
   - name: not-failed
     expect: >-

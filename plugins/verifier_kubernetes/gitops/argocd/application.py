@@ -1,0 +1,78 @@
+"""What an Application deploys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from verifier.plugin import Entry, InputError, Problem
+from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Claim, Deployed
+from verifier_kubernetes.gitops.argocd import hooks
+from verifier_kubernetes.gitops.argocd.destination import destination_of, is_hub, is_verified
+from verifier_kubernetes.gitops.argocd.documents import standing_for
+from verifier_kubernetes.gitops.argocd.source import Owner, Source
+from verifier_kubernetes.gitops.argocd.tracking import instance_name, tracked
+from verifier_kubernetes.gitops.checkout import Checkout
+from verifier_kubernetes.gitops.context import RenderContext
+from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.applications import GENERATED, sources_of
+from verifier_kubernetes.objects.declared import has_generated_name
+from verifier_kubernetes.objects.helm_hooks import must_exist
+
+_SYNC_OPTIONS = "argocd.argoproj.io/sync-options"
+
+
+def render(application: Application, context: RenderContext) -> Deployed:
+    spec, destination = application.spec, destination_of(application.spec)
+    is_here = is_verified(destination, context)
+    if not is_here and not is_hub(destination):
+        return Deployed(elsewhere=f"the cluster {destination}")
+    status, sources = context.status(application.id), sources_of(spec)
+    if not all(sources):
+        raise InputError(Problem("it has no source", "Give it a `source` or `sources`."))
+    instance = instance_name(application.id, status)
+    namespace, project = text(child(spec, "destination").get("namespace")), text(spec.get("project")) or "default"
+    owner = Owner(application.id.name, instance, namespace, project, _references(sources, context))
+    sync = child(status, "sync")
+    reported = dict(enumerate(sequence(sync.get("revisions")) or [sync.get("revision")]))
+    parts = [Source(each, owner, context, text(reported.get(index))).render() for index, each in enumerate(sources)]
+    rendered = [tracked(entry, instance) for part in parts for entry in part.entries]
+    entries = _last_of_each([*_managed_namespace(application, context), *rendered])
+    made = sequence(status.get("syncedHooks"))
+    entries = [must_exist(e) if [*e.id[:2], e.id.name] in made and hooks.stays(e) else e for e in entries]
+    if application.entry.notes.get(GENERATED):
+        for entry in entries:
+            entry.cited = entry.cited | {FROM_CLUSTER: str(application.id)}
+    source = next((part.source for part in parts if part.source), {})
+    return Deployed(entries, source, is_on_hub=not is_here)
+
+
+def claim(application: Application, context: RenderContext) -> Claim:
+    return Claim(tracking_id=instance_name(application.id, context.status(application.id)))
+
+
+def _references(sources: list[Node], context: RenderContext) -> dict[str, Callable[[], Checkout]]:
+    references: dict[str, Callable[[], Checkout]] = {}
+    for source in (each for each in sources if each.get("ref")):
+        if (name := f"${source['ref']}") in references:
+            raise InputError(Problem(f"two sources have `ref: {source['ref']}`", "Rename one of them."))
+        references[name] = partial(context.checkout, text(source.get("repoURL")))
+    return references
+
+
+def _last_of_each(entries: list[Entry]) -> list[Entry]:
+    """Of an object that is rendered twice, Argo CD applies the last."""
+    applied = (entry for entry in entries if not hooks.is_never_applied(entry))
+    return list({(each.id, id(each) if has_generated_name(each) else 0): each for each in applied}.values())
+
+
+def _managed_namespace(application: Application, context: RenderContext) -> list[Entry]:
+    """`CreateNamespace` alone declares nothing about the namespace, apart from the objects in it."""
+    policy, name = child(application.spec, "syncPolicy"), child(application.spec, "destination").get("namespace")
+    managed = policy.get("managedNamespaceMetadata")
+    if not (name and isinstance(managed, dict) and "CreateNamespace=true" in sequence(policy.get("syncOptions"))):
+        return []
+    annotations = child(managed, "annotations") | {_SYNC_OPTIONS: "ServerSideApply=true"}
+    metadata = {"name": name, "labels": child(managed, "labels"), "annotations": annotations}
+    value = {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
+    return [standing_for(value, application, ["spec", "syncPolicy", "managedNamespaceMetadata"], context, name)]

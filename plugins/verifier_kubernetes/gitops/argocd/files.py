@@ -1,0 +1,36 @@
+"""The files of a checkout, as Argo CD walks and reads them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from verifier.plugin import InputError, Problem
+from verifier_kubernetes.gitops.checkout import Checkout
+from verifier_kubernetes.sources.file_tree import FileTree
+
+
+def files_below(folder: Path, enters: Callable[[Path], bool] = lambda folder: True) -> Iterator[Path]:
+    """In the order of their names. A link is listed like a file, and never entered."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(Problem(f"cannot be read: {error.strerror}", "Check it.", os.path.relpath(folder))) from None
+    for path in paths:
+        if path.name == ".git":
+            continue
+        if path.is_symlink() or not path.is_dir():
+            yield path
+        elif enters(path):
+            yield from files_below(path, enters)
+
+
+def content_of(file: Path, checkout: Checkout) -> bytes | None:
+    """None if it is no file. Raises InputError if it is outside the checkout."""
+    real = checkout.confined(file)
+    return FileTree(checkout.root).read(path_in(checkout, real)) if os.path.isfile(real) else None
+
+
+def path_in(checkout: Checkout, path: Path) -> str:
+    return path.relative_to(checkout.root).as_posix()

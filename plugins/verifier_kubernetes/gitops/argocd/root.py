@@ -1,0 +1,50 @@
+"""The objects at `desired.argocd.path`, from which all else is reached."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from verifier.plugin import Document, Entry, InputError, Problem
+from verifier_kubernetes.gitops.application import APPLICATION, APPLICATION_SET, Deployed
+from verifier_kubernetes.gitops.argocd.destination import verifies_hub
+from verifier_kubernetes.gitops.argocd.directory import SUFFIXES, documents_of
+from verifier_kubernetes.gitops.argocd.files import files_below
+from verifier_kubernetes.gitops.argocd.source import Owner, Source, tool_of
+from verifier_kubernetes.gitops.argocd.values import GitFolder
+from verifier_kubernetes.gitops.context import RenderContext
+from verifier_kubernetes.nodes import child, group_of
+
+_USUAL_NAMESPACE = "argocd"
+_OWN_KINDS = (APPLICATION, APPLICATION_SET, ("argoproj.io", "AppProject"))
+
+
+def render(path: Path, context: RenderContext) -> Deployed:
+    namespace = context.renderer.namespace or _USUAL_NAMESPACE
+    if tool_of(path) == "directory":
+        deployed = Deployed(_in_files(path, namespace, context))
+    else:
+        owner = Owner(path.name, path.name, namespace, "default", {})
+        deployed = Source({}, owner, context).in_folder(GitFolder(context.own, path))
+    if not any(entry.id[:2] in (APPLICATION, APPLICATION_SET) for entry in deployed.entries):
+        next_step = "Name the file or the folder that holds them."
+        raise InputError(Problem("holds no Application and no ApplicationSet", next_step, os.path.relpath(path)))
+    deployed.is_on_hub = not verifies_hub(context)
+    return deployed
+
+
+def _in_files(path: Path, namespace: str, context: RenderContext) -> list[Entry]:
+    """A subfolder often holds what the Applications deploy, so only its files with Argo CD's own objects count."""
+    below = files_below(path, lambda folder: tool_of(folder) != "helm") if path.is_dir() else ()
+    documents: list[Document] = []
+    for file in [each for each in below if each.suffix in SUFFIXES] if path.is_dir() else [path]:
+        found = documents_of(file, context.own, context.renderer.warnings)
+        if path in (file, file.parent) or any(map(_is_argos_own, found)):
+            context.renderer.refuse_blank(file)
+            documents += found
+    return context.entries(documents, namespace)
+
+
+def _is_argos_own(document: Document) -> bool:
+    value = child(document.value)
+    return (group_of(value), value.get("kind")) in _OWN_KINDS

@@ -1,0 +1,31 @@
+"""The name by which Argo CD tracks an Application's objects, and the mark that it puts on them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from verifier.plugin import Entry, ResourceId
+from verifier_kubernetes.nodes import Node, child, text
+from verifier_kubernetes.objects.applications import TRACKING_ID
+from verifier_kubernetes.schemas.catalog import CRD
+
+
+def instance_name(id: ResourceId, status: Node) -> str:
+    """An Application outside the controller's namespace is known by its namespace too."""
+    controller = text(status.get("controllerNamespace")) or id.namespace
+    return id.name if controller == id.namespace else f"{id.namespace}_{id.name}"
+
+
+def tracked(entry: Entry, instance: str) -> Entry:
+    """The object with its annotation. The policy `kubernetes/argo-cd-applications` accepts the label in its place."""
+    if entry.id[:2] == CRD:
+        return entry
+    group, kind, namespace, _ = entry.id
+    name = text(child(entry.written, "metadata").get("name"))
+    mark = {TRACKING_ID: f"{instance}:{group}/{kind}:{namespace}/{name}"}
+
+    def marked(value: Node) -> Node:
+        metadata = child(value, "metadata")
+        return value | {"metadata": metadata | {"annotations": child(metadata, "annotations") | mark}}
+
+    return replace(entry, value=marked(entry.value), written=marked(child(entry.written)))
