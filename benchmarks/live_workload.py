@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from measuring import VERIFIER, BenchmarkError, Check, Command, Setup, has_counts
 from workload import ROOT, Workload, workload
@@ -25,15 +26,24 @@ class LiveWorkload:
     check: Check
 
 
-@cache
-def live_workload(setup: Setup) -> LiveWorkload:
+def support(name: str) -> Any:
+    """A module of the tests' support."""
     sys.path.append(str(ROOT / "tests"))
-    fixture = import_module("support.control_plane")
+    return import_module(f"support.{name}")
+
+
+def control_plane(setup: Setup, name: str) -> Any:
+    fixture = support("control_plane")
     if missing := [program for program in fixture.PROGRAMS if not shutil.which(program)]:
         raise BenchmarkError(f"put {', '.join(missing)} on the PATH; see .ci/conda-packages.txt")
+    return fixture.ControlPlane(setup.folder / name, controllers=False)
+
+
+@cache
+def live_workload(setup: Setup) -> LiveWorkload:
     files = workload(setup)
     try:
-        plane = setup.servers.enter_context(fixture.ControlPlane(setup.folder / "cluster", controllers=False))
+        plane = setup.servers.enter_context(control_plane(setup, "cluster"))
         plane.kubectl("create", "-f", files.namespaces)
         names = plane.kubectl("apply", "--server-side", "--validate=false", "-f", files.desired, "-o", "name")
     except RuntimeError as error:

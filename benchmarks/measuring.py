@@ -123,6 +123,7 @@ def _cost(command: Command, check: Check, folder: Path) -> Cost:
     # An installed package has its bytecode. Give a checkout the same, whatever the caller's settings.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     environment |= {"XDG_CACHE_HOME": str(folder / "cache"), "KUBECACHEDIR": str(folder / "kubectl-cache")}
+    environment |= {"XDG_STATE_HOME": str(folder / "state")}
     output, errors = folder / "stdout", folder / "stderr"
     with output.open("wb") as stdout, errors.open("wb") as stderr:
         started = time.perf_counter()

@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import pathlib
 import re
+import shlex
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from verifier.plugin import InputError, Problem, cached
+from verifier.plugin import InputError, Problem, cached, run_program
+from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.helm_template import helm_identity
-from verifier_kubernetes.sources.renderer import Renderer
+from verifier_kubernetes.sources.renderer import Renderer, without_cluster
 from verifier_kubernetes.sources.shared_work import once
 
 EXACT_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?")
@@ -109,18 +111,15 @@ def _pull(chart: RemoteChart, renderer: Renderer) -> Archive:
 
 
 def _run(name: str, flags: list[str], chart: RemoteChart, renderer: Renderer) -> Archive:
-    hint = ["helm", "pull", *map(without_user, [name, *flags])]
+    hint = shlex.join(["helm", "pull", *map(without_user, [name, *flags])])
+    failure, next_step = f"the chart {chart} cannot be pulled", f"Run `{hint}` to see why. {_IF_PRIVATE}"
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
-        try:
-            argv = ["helm", "pull", f"--destination={folder}", *flags, "--", name]
-            said = renderer.run(argv, hint, advice=_IF_PRIVATE)
-        except InputError as error:
-            failure = f"the chart {chart} cannot be pulled"
-            raise InputError(replace(each, message=f"{failure}: {each.message}") for each in error.problems) from None
-        for file in pathlib.Path(folder).iterdir():
-            digest = found[1].decode() if (found := _DIGEST.search(said)) else chart.digest
-            return Archive(digest, file.read_bytes())
-    raise InputError(Problem(f"Helm pulled nothing for the chart {chart}", "Check it with `helm pull`."))
+        argv = ["helm", "pull", f"--destination={folder}", *flags, "--", name]
+        done = run_program(argv, cwd=renderer.question.base, timeout=renderer.timeout, env=without_cluster())
+        if done.code or not (files := list(pathlib.Path(folder).iterdir())):
+            raise InputError(Problem(f"{failure}: {complaint(done.err, [argv])}", next_step))
+        found = _DIGEST.search(done.out + b"\n" + done.err)
+        return Archive(found[1].decode() if found else chart.digest, files[0].read_bytes())
 
 
 def _added_as(repository: str, renderer: Renderer) -> str | None:

@@ -26,7 +26,7 @@ class ChartRelease:
     crds: bool = True
     recorded: bool = True
     """Whether Helm installs it. If not, what `helm template` prints is applied, and there is no record."""
-    post_render: PostRender = list
+    post_render: PostRender | None = None
     storage: str = ""
     """The namespace of Helm's records, if it is not the release's."""
     cached: bool = False

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from verifier_kubernetes.records.history import ReleaseRecord
 
 
-PostRender = Callable[[list[Entry]], list[Entry]]
+PostRender = Callable[[list[Entry], bool], list[Entry]]
+"""Changes the objects of a render. The flag says whether they may go into the cache."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,11 @@ class Template:
         renderer: Renderer,
         after: Sequence[str] = (),
         *,
-        post_render: PostRender = list,
+        post_render: PostRender | None = None,
         cached: bool = False,
     ) -> None:
         self._release, self._label, self._renderer, self._after = release, label, renderer, after
-        self._post_render = post_render
+        self._post_render: PostRender = post_render or (lambda entries, _: entries)
         # A program may read anything, and a deploy command must not be given a password that was generated before.
         self._cached = cached and not after and not renderer.tools.sealer.keeps_written
         self._repeats: Counter[str] = Counter()
@@ -93,13 +94,13 @@ class Template:
             return renderer.run([*argv, *chart], hint, inputs=inputs)
 
         if not (self._cached and cacheable) or source.chart.reads_clock:
-            return self._post_render(self.read(run()))
+            return self._post_render(self.read(run()), False)
         key = json.dumps([argv, self._release.name, source.identity])
         # A render is repeated to see whether it varies, so each repetition has an entry of its own.
         self._repeats[key] += 1
         holds = source.is_unchanged if isinstance(source, Original) else lambda: True
         output = cached([helm_identity(renderer), key, self._repeats[key]], run, holds=holds)
-        return self._post_render(self.read(output))
+        return self._post_render(self.read(output), True)
 
     def declared(
         self, trials: Trials, chart: pathlib.Path | None, remake: Remake, *, patched: bool = False

@@ -1,0 +1,101 @@
+"""What Flux's Helm controller does to a chart's objects before it applies them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verifier.plugin import Entry, InputError
+from verifier_kubernetes.charts.files import as_json
+from verifier_kubernetes.gitops.application import HELM_RELEASE, Application
+from verifier_kubernetes.gitops.context import RenderContext
+from verifier_kubernetes.nodes import Node, child, sequence
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook
+from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.sources.kustomize_build import transformed
+
+
+def origin_labels(application: Application) -> dict[str, str]:
+    group = HELM_RELEASE[0]
+    return {f"{group}/name": application.id.name, f"{group}/namespace": application.id.namespace}
+
+
+class PostRenderers:
+    """A HelmRelease's patches and images, then its `commonMetadata`, and then the labels that name it."""
+
+    def __init__(self, application: Application, namespace: str, context: RenderContext) -> None:
+        spec = application.spec
+        self._namespace, self._context = namespace, context
+        self._kustomizations = list(filter(None, map(_kustomization, sequence(spec.get("postRenderers")))))
+        self._common, self._origin = child(spec, "commonMetadata"), origin_labels(application)
+        self._strategy = spec.get("postRenderStrategy")
+        if not self._strategy and (self._kustomizations or self._common):
+            # Controllers began to post-render hooks with the release that also began to report an inventory.
+            status = context.status(application.id)
+            self._strategy = "nohooks" if status.get("history") and "inventory" not in status else "combined"
+        self._has_hooks = not all(child(spec, each).get("disableHooks") is True for each in ("install", "upgrade"))
+
+    def __call__(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
+        """The controller applies the CRDs of `crds/` itself, unchanged, and ignores all else in that folder.
+
+        Those CRDs may have been there before, and hooks are labelled only by some controllers. So neither must have
+        the labels that name the HelmRelease.
+        """
+        crds = [entry for entry in entries if is_from_crds(entry) and entry.id[:2] == CRD]
+        hooks = [entry for entry in entries if is_hook(entry) and self._has_hooks]
+        others = [entry for entry in entries if not is_from_crds(entry) and not is_hook(entry)]
+
+        def applied(entries: list[Entry]) -> list[Entry]:
+            for kustomization in self._kustomizations if entries else ():
+                entries = self._kustomized(entries, kustomization, may_cache)
+            return list(map(self._marked, entries))
+
+        if self._strategy == "combined":
+            return [*crds, *applied([*others, *hooks])]
+        return [*crds, *applied(others), *(applied(hooks) if self._strategy == "separate" else hooks)]
+
+    def _kustomized(self, entries: list[Entry], kustomization: Node, may_cache: bool) -> list[Entry]:
+        renderer = self._context.renderer
+        manifests = b"\n---\n".join(as_json(entry.written) for entry in entries)
+        try:
+            output = transformed(manifests, kustomization, renderer.timeout, may_cache=may_cache)
+        except InputError as error:
+            failed = (
+                replace(each, message=f"a post-renderer cannot be applied: {each.message}") for each in error.problems
+            )
+            raise InputError(failed) from None
+        # Kustomize drops the comments that name the templates, and sorts the objects.
+        cited = {entry.id: entry.cited for entry in entries}
+        places = {entry.id: place for place, entry in enumerate(entries)}
+        found = renderer.entries(output, "post-renderer", self._namespace, written=True)
+        found.sort(key=lambda entry: places.get(entry.id, len(places)))
+        return [replace(entry, cited=dict(cited.get(entry.id, {}))) for entry in found]
+
+    def _marked(self, entry: Entry) -> Entry:
+        labels = {key: value for key, value in child(self._common, "labels").items() if key not in self._origin}
+        labels |= {} if is_hook(entry) else self._origin
+        marks = {"labels": labels, "annotations": child(self._common, "annotations")}
+
+        def with_marks(value: Node) -> Node:
+            added = {field: child(value, "metadata", field) | each for field, each in marks.items() if each}
+            return value | {"metadata": value["metadata"] | added}
+
+        return replace(entry, value=with_marks(entry.value), written=with_marks(child(entry.written)))
+
+
+def _kustomization(post_renderer: object) -> Node:
+    written = child(post_renderer, "kustomize")
+    if not written:
+        return {}
+    parts = {"patches": list(_patches(written)), "images": sequence(written.get("images"))}
+    return {key: value for key, value in parts.items() if value}
+
+
+def _patches(written: Node) -> Iterator[Node]:
+    """Beta versions of the API have two more lists, which Kustomize applies before and after `patches`."""
+    for patch in sequence(written.get("patchesStrategicMerge")):
+        yield {"patch": as_json(patch).decode()}
+    for patch in map(child, sequence(written.get("patches"))):
+        yield {key: patch[key] for key in ("patch", "target") if key in patch}
+    for patch in map(child, sequence(written.get("patchesJson6902"))):
+        yield {"patch": as_json(patch.get("patch")).decode(), "target": patch.get("target")}
