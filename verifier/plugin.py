@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
     from verifier.domain.drafts import Drafts, Edit, adopt_into, edits_in_place
-    from verifier.domain.fixes import Left, Mismatch, Reversal, Step
+    from verifier.domain.fixes import Call, Left, Mismatch, Reversal, Step
     from verifier.domain.kit.answers import command_output, field_of, items_of
     from verifier.domain.kit.copies import SecretCopies
     from verifier.domain.kit.http import HttpClient
@@ -55,6 +55,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ABSENT",
     "ANY",
+    "Call",
     "CelEngine",
     "CelSyntaxError",
     "Command",
@@ -142,7 +143,7 @@ _NAMES_BY_HOME = {
     "verifier.domain.question": "Question Tools",
     "verifier.domain.capabilities": "Proposal Translation",
     "verifier.domain.drafts": "Drafts Edit adopt_into edits_in_place",
-    "verifier.domain.fixes": "Left Mismatch Reversal Step",
+    "verifier.domain.fixes": "Call Left Mismatch Reversal Step",
     "verifier.domain.kit.answers": "command_output field_of items_of",
     "verifier.domain.kit.copies": "SecretCopies",
     "verifier.domain.kit.http": "HttpClient",

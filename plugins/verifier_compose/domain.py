@@ -31,6 +31,7 @@ from verifier_compose.vocabulary import SERVICE
 
 class Compose(Domain):
     name = "compose"
+    how_to_restore = "Run `docker compose up --detach --force-recreate SERVICE` for each service that has drifted."
     target_noun = "engine"
     workload_kinds = (SERVICE,)
 

@@ -31,6 +31,7 @@ from verifier.plugin import (
     Proposal,
     Question,
     ResourceId,
+    Reversal,
     Schema,
     Tools,
     Translation,
@@ -306,6 +307,11 @@ class Kubernetes(Domain):
         from verifier_kubernetes.plans import one_way
 
         return one_way(pair, back=back)
+
+    def revert(self, mismatches: Sequence[Mismatch], question: Question, observation: Observation) -> Reversal:
+        from verifier_kubernetes.fixes.reversal import reversal
+
+        return reversal(mismatches, question, observation)
 
     def as_test(
         self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None

@@ -47,6 +47,7 @@ class TofuDesired(Settings):
 
 class OpenTofu(Domain):
     name = "opentofu"
+    how_to_restore = "Run `tofu apply`, which shows what it would put back and asks first."
     target_noun = "state"
     needs_readiness = False
 

@@ -212,6 +212,9 @@ class SupportsPolicyTests(Protocol):
 class SupportsFixes(Protocol):
     """`verifier fix`."""
 
+    how_to_restore: ClassVar[str] = "Deploy the declaration again with the tool that made it, and verify."
+    """What a domain without `revert` tells the user to do instead."""
+
     def revert(self, mismatches: Sequence[Mismatch], question: Question, observation: Observation) -> Reversal | None:
         """The commands that would undo exactly these, or None if the domain has none. Nothing is read or run."""
         return None

@@ -29,6 +29,10 @@ class Mismatch:
     """What an undeclared field would hold if nobody had changed it."""
     reordered: bool = False
     """The path names a list whose order differs. Differences inside its items may be mismatches of their own."""
+    partners: Sequence[tuple[int | None, int | None]] = ()
+    """For a reordered list, or an item that one side lacks: the declared and observed position of each item."""
+    secret: bool = False
+    """A side holds something that a report would not show, so no fix may print either side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +45,25 @@ class Left:
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """A command. The core quotes it."""
+
+    words: Sequence[str | None]
+    """None stands for the script's own argument."""
+    input: Any = None
+    """JSON for its standard input."""
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
-    """One command of a script."""
+    """The commands that undo some findings of one object. Each runs only if those before it succeeded."""
 
     id: ResourceId
     findings: Sequence[Finding]
-    """What it undoes."""
-    command: Sequence[str]
-    """The program and its arguments. The core quotes them."""
-    input: Any = None
-    """JSON for its standard input."""
+    calls: Sequence[Call]
     notes: Sequence[str] = ()
     risk: str | None = None
-    """Why the user must decide. The command is then only a comment, and its findings are left."""
+    """Why the user must decide. The commands are then only a comment, and the findings are left."""
 
 
 @dataclass(slots=True)
@@ -62,6 +72,9 @@ class Reversal:
 
     steps: list[Step] = field(default_factory=list)
     left: list[Left] = field(default_factory=list)
-    identity: tuple[Sequence[str], str] | None = None
-    """A command that names the target, and what it must print before any step runs."""
-    notes: list[str] = field(default_factory=list)
+    identity: tuple[Call, str] | None = None
+    """A command that tells which target it reaches, and what it must print before any step runs."""
+    argument: str | None = None
+    """What the script's argument is, if a call needs one."""
+    functions: str = ""
+    """Shell functions for the calls. This is printed as it is, so it must hold nothing that was read."""

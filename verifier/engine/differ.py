@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,6 +33,8 @@ class Difference:
     reordered: bool = False
     error: str | None = None
     rule: Normalizer | None = None
+    partners: Sequence[tuple[int | None, int | None]] = ()
+    """For a reordered list, or an item that one side lacks: how the items of that list were paired."""
 
 
 class Equivalence(NamedTuple):
@@ -233,11 +235,15 @@ class Differ:
         else:
             forms, others = ([frozen(normalize(item, items)) for item in side] for side in (desired, observed))
             if forms != others and Counter(forms) == Counter(others):
-                self.differences.append(Difference("changed", path, desired, observed, shape, reordered=True))
+                pairs = alignment.by_identity(forms, others)
+                moved = Difference("changed", path, desired, observed, shape, reordered=True, partners=pairs)
+                self.differences.append(moved)
                 return
             pairs = alignment.as_sequence(forms, others)
         if alignment.is_reordered(pairs):
-            self._reordered(desired, observed, shape, path, field)
+            self._reordered(
+                Difference("changed", path, desired, observed, shape, reordered=True, partners=pairs), field
+            )
         for one, other in pairs:
             declared, live = ABSENT if one is None else desired[one], ABSENT if other is None else observed[other]
             if identical(declared, live):
@@ -249,11 +255,12 @@ class Differ:
                 step = Item(one, other, declared, live, by_value=bool(shape.unordered), flag=flag)
             if one is None or other is None:
                 code = "added" if one is None else "removed"
-                self.differences.append(Difference(code, (*path, step), declared, live, items))
+                self.differences.append(Difference(code, (*path, step), declared, live, items, partners=pairs))
             else:
                 self._value(declared, live, items, (*path, step), implied, field)
 
-    def _reordered(self, desired: list[Any], observed: list[Any], shape: Shape, path: Path, field: _Field) -> None:
+    def _reordered(self, moved: Difference, field: _Field) -> None:
+        desired, observed, shape, path = moved.desired, moved.observed, moved.shape, moved.path
         matters = shape.ordered
         if shape.ordered_when and not matters:
             rule, source = shape.ordered_when
@@ -266,7 +273,7 @@ class Differ:
                 self.differences.append(failed)
                 return
         if matters:
-            self.differences.append(Difference("changed", path, desired, observed, shape, reordered=True))
+            self.differences.append(moved)
         else:
             self._same(shape.unordered or "schema#order", path, desired, observed)
 

@@ -8,7 +8,9 @@ from datetime import datetime
 
 from verifier.domain.fixes import Left, Mismatch
 from verifier.engine.evaluation import Case
+from verifier.engine.shown_sides import shown_pair
 from verifier.engine.unexcused import Unexcused
+from verifier.ledger.recorder import deviations_applied
 from verifier.model.errors import usage_error
 from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name, is_called
@@ -19,6 +21,7 @@ from verifier.run.context import Progress
 from verifier.run.entry import judged
 from verifier.run.request import Request
 from verifier.run.run import case_for
+from verifier.secrets.masks import hides_something
 
 Picks = Mapping[str, Sequence[str]]
 """Values for any of `resource`, `path` and `fingerprint`. A finding must fit one value of each."""
@@ -59,7 +62,8 @@ class Choice:
 
 
 def find_candidates(request: Request, at: datetime | None = None, progress: Progress | None = None) -> Candidates:
-    """Raises InputError."""
+    """A difference that the project's ledger allows for a time is no finding. Raises InputError."""
+    request = deviations_applied(request)
     return candidates_in(request, case_for(request, progress), at)
 
 
@@ -81,13 +85,26 @@ def choose(run: Candidates, picks: Picks) -> Choice:
     for each in picked(run.found, picks):
         finding = each.finding
         if each.unexcused and finding.verdict is Verdict.DRIFT:
-            found, pair = each.unexcused.ruling.difference, each.unexcused.subject.pair
-            choice.mismatches.append(
-                Mismatch(finding, pair, found.path, found.desired, found.observed, found.default, found.reordered)
-            )
+            choice.mismatches.append(_mismatch(each.unexcused))
         else:
-            choice.left.append(Left(each.id, finding, f"{finding.verdict.value}: {finding.message}"))
+            choice.left.append(Left(each.id, finding, f"{finding.verdict.value}, not a difference: {finding.message}"))
     return choice
+
+
+def _mismatch(unexcused: Unexcused) -> Mismatch:
+    found = unexcused.ruling.difference
+    shown = shown_pair(found.desired, found.observed, found.path, whole=True)
+    return Mismatch(
+        unexcused.finding,
+        unexcused.subject.pair,
+        found.path,
+        found.desired,
+        found.observed,
+        found.default,
+        found.reordered,
+        found.partners,
+        hides_something(list(shown)),
+    )
 
 
 def picked(found: Sequence[Candidate], picks: Picks) -> list[Candidate]:

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 from verifier.domain.fixes import Left, Reversal
 from verifier.fixes.choice import Choice
 from verifier.model.errors import usage_error
 
+_NO_IDENTITY = "nothing that was observed tells this target from another"
 
-def reversal_of(choice: Choice) -> Reversal:
-    """Each chosen finding is either undone by a step that has no risk, or left. Raises InputError."""
+
+def reversal_of(choice: Choice, target: Mapping[str, Any] | None = None) -> Reversal:
+    """Each chosen finding is either undone by a step that has no risk, or left. Raises InputError.
+
+    `target` says how to reach the target, for evidence that was read from a file.
+    """
     case = choice.run.case
-    reversal = case.domain.revert(choice.mismatches, case.question, case.observation)
+    question = replace(case.question, target={**(target or {}), **case.question.target})
+    reversal = case.domain.revert(choice.mismatches, question, case.observation)
     if reversal is None:
-        next_step = "Deploy the declaration again with the tool that made it, and verify."
-        raise usage_error(f"the domain {case.domain.name} has no revert", next_step)
-    reversal.left += [Left(step.id, each, step.risk) for step in reversal.steps if step.risk for each in step.findings]
+        raise usage_error(f"the domain {case.domain.name} has no revert", case.domain.how_to_restore)
+    if reversal.identity is None:
+        reversal.steps = [replace(step, risk=step.risk or _NO_IDENTITY) for step in reversal.steps]
     handled = {id(each) for step in reversal.steps for each in step.findings}
     handled |= {id(each.finding) for each in reversal.left}
     forgotten = (each for each in choice.mismatches if id(each.finding) not in handled)

@@ -79,3 +79,17 @@ def with_deviations(request: Request, ledger: Ledger) -> Request:
     from verifier.ledger.deviations import deviation_policies
 
     return replace(request, deviations=deviation_policies(ledger, str(request.question.environment)))
+
+
+def deviations_applied(request: Request) -> Request:
+    """`with_deviations` for the request's own project. Raises InputError if its ledger cannot be read."""
+    if request.project is None or request.project.ledger is None:
+        return request
+    from verifier.ledger.store import LedgerError, project_ledger
+
+    try:
+        with project_ledger(request.project) as ledger:
+            return with_deviations(request, ledger)
+    except LedgerError as error:
+        message = f"the ledger cannot be read, so it is not known which differences are allowed: {error}"
+        raise usage_error(message, "Try again when the ledger can be read.") from None
