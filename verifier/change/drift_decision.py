@@ -10,10 +10,15 @@ from typing import Any
 from verifier.change.plan import Plan, write_plan
 from verifier.change.planner import make_plan, save_plan
 from verifier.change.rollback import plan_rollback
+from verifier.domain.fixes import Reversal
+from verifier.fixes.choice import choose, find_candidates
+from verifier.fixes.reversal import reversal_of
 from verifier.ledger.decisions import check_deviation, expiry_from, finding_to_decide, patch_for, record_decision
 from verifier.ledger.store import Ledger
-from verifier.model.errors import usage_error
+from verifier.model.errors import InputError, usage_error
+from verifier.model.report import Report
 from verifier.project.file import Project
+from verifier.run.environments import environment_request
 
 FORMAT = "verifier.drift-decision/v1"
 PLANNED = ("reconcile", "rollback")
@@ -64,6 +69,18 @@ def decide_on_finding(
     record = record_decision(ledger, finding, asked.decision, asked.reason, **terms)
     where = {"record": record.seq, "environment": record.environment, "fingerprint": record.subject}
     return {"format": FORMAT, **where, **record.body}
+
+
+def reversal_for(decided: dict[str, Any], project: Project) -> tuple[Reversal, Report] | None:
+    """What `fix --revert` gives for a finding that is to be reconciled, if any command undoes it."""
+    if decided["decision"] != "reconcile":
+        return None
+    try:
+        run = find_candidates(environment_request(project, decided["environment"]))
+        reversal = reversal_of(choose(run, {"fingerprint": [decided["fingerprint"]]}))
+    except InputError:
+        return None  # The finding has gone, or the domain has no revert. The plan stands either way.
+    return (reversal, run.report) if reversal.steps else None
 
 
 def _plan_for(asked: DriftDecision, finding: dict[str, Any], project: Project, ledger: Ledger) -> Plan:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
-from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_finding
+from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_finding, reversal_for
 from verifier.cli import console
 from verifier.cli.drift_list import no_ledger
 from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.verdict import NOT_PERSISTED
 from verifier.output.drift import render_drift_decision
+from verifier.output.fix import render_script
 from verifier.project.file import Project
 
 
@@ -39,5 +40,7 @@ def run(arguments: Namespace) -> int:
         if arguments.format == "json":
             console.write_json({"format": FORMAT, "record": None, "error": str(error)})
         return NOT_PERSISTED
+    if undoing := reversal_for(decided, project):
+        decided["script"] = render_script(*undoing)
     console.write_result(decided, arguments.format, render_drift_decision)
     return 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from verifier.cli import console
 from verifier.cli.progress import display
@@ -10,11 +11,15 @@ from verifier.cli.question import add_pick_flags, add_question_flags, options_fr
 from verifier.fixes.adoption import adoption_of, write_adoption
 from verifier.fixes.choice import Choice, candidates_in, choose
 from verifier.fixes.reversal import reversal_of
-from verifier.model.errors import usage_error
+from verifier.ledger.recorder import deviations_applied
+from verifier.model.errors import InputError, usage_error
+from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.output.adoption import adoption_notes, render_diff
 from verifier.output.fix import render_script
-from verifier.run.options import request_for, time_from
+from verifier.output.terminal import render_report
+from verifier.run.entry import refusal
+from verifier.run.options import Options, request_for, time_from
 from verifier.run.run import Run
 
 
@@ -25,21 +30,41 @@ def configure(parser: ArgumentParser) -> None:
     how.add_argument("--revert", action="store_true", help="print a shell script that puts the target back")
     how.add_argument("--adopt", action="store_true", help="print a diff that makes the sources say what runs")
     parser.add_argument("--write", action="store_true", help="with --adopt: apply the diff")
-    parser.epilog = "exit codes: 0 printed, 2 refused"
+    parser.epilog = "exit codes: 0 printed, 2 refused, 3 --revert found no drift, but evidence is missing"
 
 
 def run(arguments: Namespace) -> int:
+    try:
+        return _fix(arguments)
+    except InputError as error:
+        return refuse(error, "text")
+
+
+def refuse(error: InputError, format: str) -> int:
+    return _refused(refusal(error))
+
+
+def _refused(report: Report) -> int:
+    """Standard output may be piped into a shell, which would run the words of a refusal."""
+    console.note(*render_report(report).splitlines())
+    return report.verdict.exit_code
+
+
+def _fix(arguments: Namespace) -> int:
     if arguments.write and not arguments.adopt:
         raise usage_error("--write is only for --adopt", "Leave it out. A revert is a script that you run yourself.")
-    request, at = request_for(options_from(arguments)), time_from(arguments.at)
+    options, at = options_from(arguments), time_from(arguments.at)
+    # With evidence from a file, these two flags only say where a script is to run.
+    from_file = arguments.revert and options.observed is not None
+    request = deviations_applied(request_for(replace(options, context=None, kubeconfig=None) if from_file else options))
     with display() as shown:
         reading = Run(request, shown.progress)
         candidates = candidates_in(request, reading.case(), at)
     if candidates.report.verdict is Verdict.REFUSED:
-        return console.show(candidates.report, "text")
+        return _refused(candidates.report)
     console.warn(candidates.report.warnings)
     choice = choose(candidates, picks_from(arguments))
-    return _adopt(reading, choice, writes=arguments.write) if arguments.adopt else _revert(choice)
+    return _adopt(reading, choice, writes=arguments.write) if arguments.adopt else _revert(choice, options)
 
 
 def _adopt(reading: Run, choice: Choice, *, writes: bool) -> int:
@@ -52,6 +77,8 @@ def _adopt(reading: Run, choice: Choice, *, writes: bool) -> int:
     return 0
 
 
-def _revert(choice: Choice) -> int:
-    console.write(render_script(reversal_of(choice), choice.run.report))
-    return 0
+def _revert(choice: Choice, options: Options) -> int:
+    reversal, report = reversal_of(choice, options.target_settings), choice.run.report
+    console.write(render_script(reversal, report))
+    # Where evidence is missing, an empty script does not show that there is nothing to undo.
+    return Verdict.UNKNOWN.exit_code if report.verdict is Verdict.UNKNOWN else 0

@@ -26,6 +26,8 @@ class Question:
     max_age: timedelta | None = None
     base: pathlib.Path = field(default_factory=pathlib.Path)
     """The folder that relative paths start from."""
+    arguments: Sequence[str] | None = None
+    """How the command line asks this question, for next steps that are commands. None if it cannot."""
 
 
 @dataclass(frozen=True, slots=True)

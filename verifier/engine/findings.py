@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
+
 from verifier.engine.differ import Difference, Equivalence
 from verifier.engine.pins import holds_secrets
 from verifier.engine.rulings import Ignorer, Ruling
@@ -9,10 +12,11 @@ from verifier.engine.shown_sides import shown_pair, shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.finding import FIELD_CODES, Excuse, Finding
 from verifier.model.opaque import Sealed, Unknowable
+from verifier.model.report import Report
 from verifier.model.schema import ABSENT
 from verifier.model.verdict import Verdict
 from verifier.policy.path import format_path, value_name
-from verifier.secrets.masks import shown_value
+from verifier.secrets.masks import hides_something, shown_value
 
 _DRIFT_CODES = (*FIELD_CODES, "missing-live", "orphan-live")
 _OR_EXCUSE = "or excuse this path with an ignore rule."
@@ -66,6 +70,23 @@ def finding_for(ruling: Ruling, subject: Subject) -> Finding:
     return Finding(
         code, verdict, message, next_step, format_path(path) if path else None, desired, observed, evidence, cost
     )
+
+
+def name_fixes(report: Report, arguments: Sequence[str]) -> None:
+    """Put the command that fixes a difference in place of the general advice. What was added to that advice stays."""
+    command = shlex.join(["verifier", "fix", *arguments])
+    for finding in (each for resource in report.resources for each in resource.findings):
+        if finding.code not in _DRIFT_CODES or finding.verdict is not Verdict.DRIFT or finding.cited("check"):
+            continue
+        if finding.code != "added" and hides_something([finding.desired, finding.observed]):
+            continue  # No script prints a secret, so the advice to deploy again stands.
+        advice = _TEXTS[finding.code][1]
+        if finding.code == "orphan-live":
+            does = "the command that deletes it. Or declare it, or excuse it with `codes: [orphan-live]`."
+        else:
+            does = "a script that undoes it. To keep it, use --adopt in place of --revert, or an ignore rule."
+        fix = f"`{command} --fingerprint {finding.fingerprint} --revert` prints {does}"
+        finding.next_step = finding.next_step.replace(advice, fix, 1)
 
 
 def excuse_for(difference: Difference, rule: Ignorer) -> Excuse:

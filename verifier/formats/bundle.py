@@ -20,6 +20,7 @@ class StoredQuestion(Strict):
     target: dict[str, Any]
     scope: dict[str, Any]
     max_age_seconds: float | None
+    arguments: list[str] | None = None
 
 
 class StoredDeclaration(Strict):

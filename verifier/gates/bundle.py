@@ -37,6 +37,7 @@ def _inputs(case: Case, report: Report) -> dict[str, Any]:
             "target": dict(question.target),
             "scope": dict(question.scope),
             "maxAgeSeconds": None if question.max_age is None else question.max_age.total_seconds(),
+            "arguments": None if question.arguments is None else list(question.arguments),
         },
         "declaration": {
             "sources": declaration.sources,

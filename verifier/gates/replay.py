@@ -106,7 +106,7 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
     )
     not_repeated = [] if key_id else put_stand_ins(declaration, observation, inputs)
     max_age = None if asked.max_age_seconds is None else timedelta(seconds=asked.max_age_seconds)
-    question = Question({}, asked.target, asked.scope, asked.environment, max_age)
+    question = Question({}, asked.target, asked.scope, asked.environment, max_age, arguments=asked.arguments)
     library = _library(inputs.policies, document.child(["policies"]), domain, engine)
     return Case(domain, question, declaration, observation, library, engine, key_id), not_repeated
 

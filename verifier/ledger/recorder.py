@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
+from verifier.run.arguments import with_arguments
 from verifier.run.entry import refusal, report_for
 from verifier.run.options import Options, duration_from, request_for, time_from
 from verifier.run.request import Request
@@ -33,7 +34,7 @@ def verified(
     moment = None
     try:
         moment, patience = time_from(at), duration_from(wait, "--wait")
-        request = request_for(options)
+        request = with_arguments(request_for(options), options)
         if patience is not None and moment is not None:
             raise usage_error("--wait follows the clock, and --at stops it", "Leave one of them out.")
     except InputError as error:

@@ -43,6 +43,9 @@ def render_drift_decision(data: Json) -> str:
         lines += ["", "Add this to your policies:", "", *as_yaml(policy).splitlines()] if policy else []
     elif "planFile" in data:
         lines.append(f"The plan {data['plan']} is in {data['planFile']}. Next: `verifier change approve`.")
+        if "script" in data:
+            lines += ["A deployment may leave an added field in place. This script undoes the one finding:", ""]
+            return plain_lines(lines) + str(data["script"])
     else:
         lines.append(f"It stays open. Observe again with `verifier verify {data['environment']}`.")
     return plain_lines(lines)

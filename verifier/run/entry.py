@@ -7,7 +7,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from verifier import __version__
+from verifier.domain.capabilities import SupportsFixes, implements
 from verifier.engine.evaluation import Case, evaluate
+from verifier.engine.findings import name_fixes
 from verifier.model.errors import InputError, usage_error
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, is_called
@@ -83,6 +85,8 @@ def judged(case: Case, at: datetime | None = None, explain: Explain | None = Non
     """The engine's report on a case that is already read, with the tool's version and any departures from the lock."""
     report = evaluate(case, _evaluation_time(at), explain)
     report.tool = {"version": __version__, **report.tool}
+    if case.question.arguments is not None and implements(case.domain, SupportsFixes.revert):
+        name_fixes(report, case.question.arguments)
     if report.policies:
         report.policies["shipped"] = case.library.shipped.digest
         if lock := case.library.lock:

@@ -24,7 +24,7 @@ def environment_request(project: Project, name: str) -> Request:
     max_age = parse_duration(environment.max_age) if environment.max_age else None
     rendered = {key: value for key, value in environment.desired.items() if key != "paths"}
     return Request(
-        Question(rendered, environment.target, environment.scope, name, max_age, project.folder),
+        Question(rendered, environment.target, environment.scope, name, max_age, project.folder, [name]),
         desired=[_source(project, each) for each in environment.desired.get("paths", ())],
         observed=[project.path(observed.file)] if observed else None,
         complete=bool(observed and observed.complete),
