@@ -76,6 +76,8 @@ class Watch:
         self("report report.json", FORMATS)
         resource = next(each for each in report.json["resources"] if each["findings"])
         self(f"explain {resource['kind']}/{resource['name']} {question}")
+        if "--domain" not in question or "--domain kubernetes" in question:
+            self(f"fix {question} --revert", [None])
         for format in ("text", "json") if suggests else ():
             picked = f"--resource {resource['kind']}/{resource['name']}"
             self(f"policy suggest {question} {picked} --reason test -o suggested/{format}.yaml", [format], [0])

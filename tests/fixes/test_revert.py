@@ -53,7 +53,10 @@ class Site:
         self.kubectl(*how, "-f", self.folder / "desired.json")
 
     def edit(self, name, *operations, manager="kubectl-patch"):
-        patch = [dict(zip(("op", "path", "from" if each[0] == "move" else "value"), each)) for each in operations]  # noqa: B905
+        patch = [
+            dict(zip(("op", "path", "from" if each[0] == "move" else "value"), each, strict=False))
+            for each in operations
+        ]
         text = json.dumps(patch, ensure_ascii=False)
         self.kubectl("patch", "--type=json", f"--field-manager={manager}", "-p", text, "--", name)
 
@@ -153,9 +156,8 @@ def test_a_later_edit_fails_its_step_and_is_not_lost(site):
     site.edit("configmap/emptied", ("add", "/data", {"later": "x"}))
     site.edit("deployment/web", ("add", f"{POD}/containers/0/env/-", {"name": "A", "value": "later"}))
     site.kubectl("delete", "configmap/replaced")
-    site.kubectl(
-        "create", "-f", "-", input=json.dumps(config_map("replaced", a="2")) + json.dumps(config_map(names[4]))
-    )
+    for made in (config_map("replaced", a="2"), config_map("made-again")):
+        site.kubectl("create", "-f", "-", input=json.dumps(made))
     done = site.run(script)
     assert done.returncode == 1
     assert set(re.findall(r"error: \S+/(\S+) was not put back", done.stderr)) == {*names[:-1], "web"}
@@ -166,7 +168,7 @@ def test_a_later_edit_fails_its_step_and_is_not_lost(site):
 
 def test_names_and_values_stay_text(site):
     text = "$(touch hit) `touch hit` '\"\\ %s\nEOF\ntouch hit\n\x1b[2J\x7f\x85\u2028 <&> é 😀 ##[error]\n"
-    name = "-x'\" $(touch hit)\ntouch hit\x1b é\n"
+    name = "-x'\" `touch hit` $HOME\ntouch hit\x1b é\n"
     role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": name}, "rules": []}
     site.deploy(config_map(a=text), config_map("gone", a=text), role, how=["create"])
     site.edit("configmap/settings", ("replace", "/data/a", "\t<&> é 😀'\n"))
@@ -291,5 +293,5 @@ def test_missing_evidence_is_listed_and_is_no_success(folder):
 
 def test_a_domain_without_a_revert_says_so(folder):
     printed = run("fix", "--revert", "--domain", "documents", "--desired", "web.json", "--observed", "dump.json")
-    assert printed.code == 2
-    assert "the domain documents has no revert" in printed.out + printed.err
+    assert (printed.code, printed.out) == (2, "")
+    assert "the domain documents has no revert" in printed.err

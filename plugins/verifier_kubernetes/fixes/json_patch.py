@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from verifier.plugin import ABSENT, Item, Mismatch, Opaque, Path, shown_value
+from verifier.plugin import ABSENT, Mismatch, Opaque, Path, shown_value
+from verifier_kubernetes.fixes.companions import below
 from verifier_kubernetes.nodes import Node
 
 Operation = dict[str, Any]
@@ -35,7 +36,6 @@ class Patcher:
     def patch(self, mismatches: Sequence[Mismatch]) -> list[Operation]:
         self._tests, self._lengths, self._changes = {("metadata", "uid"): self._value["metadata"]["uid"]}, {}, []
         mismatches = _outermost(mismatches)
-        mismatches += [each for mismatch in mismatches for each in _companions(mismatch, self._value)]
         for each in mismatches:
             self._guard(each)
         # Lists are put in order first, so that an item which comes back finds its place.
@@ -61,7 +61,7 @@ class Patcher:
             if value is None:
                 break
             if isinstance(step, str):
-                value, declared, steps = value.get(step), _below(declared, step), (*steps, step)
+                value, declared, steps = value.get(step), below(declared, step), (*steps, step)
             elif step.observed_index is None:
                 return self._guard_list(steps, value, declared, step.keys)
             else:
@@ -69,7 +69,7 @@ class Patcher:
                 if not step.keys:
                     self._guard_list(steps, value, declared, ())
                 self._guard_keys((*steps, at), value[at], step.keys)
-                value, declared, steps = value[at], _below(declared, step.desired_index), (*steps, at)
+                value, declared, steps = value[at], below(declared, step.desired_index), (*steps, at)
         if mismatch.reordered:
             self._guard_list(steps, value, declared, ())
         elif value is None or not mismatch.secret:
@@ -149,46 +149,30 @@ class Patcher:
         items.marks.insert(at, ~position)
 
     def _reorder(self, steps: Steps, items: _Items, mismatch: Mismatch) -> None:
-        """Moving an item does not print it, so this works for secrets too. Undeclared items end up behind."""
+        """Moving an item does not print it, so this works for secrets too. Undeclared items keep their places."""
         paired = sorted((one, other) for one, other in mismatch.partners if one is not None and other is not None)
-        for to, (_, mark) in enumerate(paired):
+        places = sorted(items.marks.index(mark) for _, mark in paired)
+        wanted = list(items.marks)
+        for place, (_, mark) in zip(places, paired, strict=True):
+            wanted[place] = mark
+        for to, mark in enumerate(wanted):
             if (at := items.marks.index(mark)) != to:
                 self._changes.append(_operation("move", (*steps, to)) | {"from": _pointer((*steps, at))})
                 items.insert(to, items.pop(at))
                 items.marks.insert(to, items.marks.pop(at))
 
 
-def place_of(path: Path) -> tuple[Any, ...]:
+def _place_of(path: Path) -> tuple[Any, ...]:
     """The path in a form that can be hashed."""
     return tuple(step if isinstance(step, str) else (step.desired_index, step.observed_index) for step in path)
 
 
 def _outermost(mismatches: Sequence[Mismatch]) -> list[Mismatch]:
     """What lies inside a value that is removed or replaced goes with it."""
-    whole = {place_of(each.path) for each in mismatches if not each.reordered}
-    return [each for each in mismatches if not any(place_of(each.path[:end]) in whole for end in range(len(each.path)))]
-
-
-def _companions(mismatch: Mismatch, observed: Node) -> Iterator[Mismatch]:
-    """The defaults that came with the edit, and that would keep it from being undone."""
-    path, field = mismatch.path, None
-    if path[-1] == "serviceAccountName" and mismatch.desired is ABSENT:
-        field = "serviceAccount"  # The server would fill the name in again from this older spelling.
-    elif path[-1] == "type" and isinstance(mismatch.observed, str):
-        field = mismatch.observed[:1].lower() + mismatch.observed[1:]  # Such as `rollingUpdate`.
-    declared, live = mismatch.pair.desired and mismatch.pair.desired.value, observed
-    if field and mismatch.pair.facts.get("builtin") and not any(isinstance(step, Item) for step in path):
-        for step in path[:-1]:
-            declared, live = _below(declared, str(step)), _below(live, str(step))
-        if _below(declared, field) is None and (value := _below(live, field)) is not None:
-            secret = shown_value(value, field) != value
-            yield Mismatch(mismatch.finding, mismatch.pair, (*path[:-1], field), observed=value, secret=secret)
-
-
-def _below(value: Any, at: str | int | None) -> Any:
-    if isinstance(value, list) and isinstance(at, int):
-        return value[at] if at < len(value) else None
-    return value.get(at) if isinstance(value, dict) else None
+    whole = {_place_of(each.path) for each in mismatches if not each.reordered}
+    return [
+        each for each in mismatches if not any(_place_of(each.path[:end]) in whole for end in range(len(each.path)))
+    ]
 
 
 def _holds_opaque(value: Any) -> bool:

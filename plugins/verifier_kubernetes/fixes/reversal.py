@@ -22,6 +22,7 @@ from verifier.plugin import (
     shown_value,
 )
 from verifier_kubernetes.fixes.cautions import consequences, why_replaced
+from verifier_kubernetes.fixes.companions import with_companions
 from verifier_kubernetes.fixes.creation import Neighbours, as_created
 from verifier_kubernetes.fixes.deployers import Deployer, declared_fields, deployer_of, fields_after, record_of
 from verifier_kubernetes.fixes.json_patch import Patcher
@@ -114,7 +115,7 @@ class _Reverter:
         deployer = deployer_of(pair) or (self._neighbours.deployer(declared) if has_owners else None)
         for group, risk in ((safe, None), (untested, _UNTESTED)):
             if group:
-                calls = [self._kubectl.patch(observed, patcher.patch(group), deployer)]
+                calls = [self._kubectl.patch(observed, patcher.patch(with_companions(group)), deployer)]
                 calls += self._handing_back(pair, group, deployer)
                 yield Step(pair.id, [each.finding for each in group], calls, consequences(group, deployer), risk)
         for reason, findings in replaced.items():
