@@ -268,6 +268,58 @@ def test_a_script_from_a_dump_needs_a_context_that_reaches_the_dumped_objects(si
     assert site.get("configmap/settings")["data"] == {"a": "1"}
 
 
+def test_a_script_from_a_snapshot_stops_at_another_cluster(site, monkeypatch):
+    monkeypatch.chdir(site.folder)
+    site.deploy(config_map(a="1"))
+    assert run("init", "test", *site.flags).code == 0
+    site.edit("configmap/settings", ("replace", "/data/a", "2"))
+    assert run("observe", "test", "-o", "snapshot.json").code == 0
+    site.flags = ["test", "--observed", "snapshot.json"]
+    script, uid = site.script(), site.get("namespace/kube-system")["metadata"]["uid"]
+    elsewhere = site.run(script.replace(uid, "of-another-cluster"))
+    assert (elsewhere.returncode, site.get("configmap/settings")["data"]) == (2, {"a": "2"})
+    assert site.run(script).returncode == 0
+    assert site.get("configmap/settings")["data"] == {"a": "1"}
+
+
+def test_a_definition_is_made_before_its_objects_and_their_lists_go_back_to_the_applier(site):
+    group = f"{site.namespace}.example"
+    route = {
+        "type": "object",
+        "required": ["host"],
+        "properties": {"host": {"type": "string"}, "to": {"type": "string"}},
+    }
+    fields = {
+        "routes": {
+            "type": "array",
+            "items": route,
+            "x-kubernetes-list-type": "map",
+            "x-kubernetes-list-map-keys": ["host"],
+        },
+        "zones": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"},
+        "steps": {"type": "array", "items": {"type": "string"}},
+    }
+    schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": fields}}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    spec = {"group": group, "scope": "Namespaced", "names": {"kind": "Site", "plural": "sites"}, "versions": [version]}
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec}
+    crd["metadata"] = {"name": f"sites.{group}"}
+    custom = {"apiVersion": f"{group}/v1", "kind": "Site", "metadata": {"name": "one"}}
+    custom["spec"] = {"routes": [{"host": "a", "to": "x"}, {"host": "b"}], "zones": ["p", "q"], "steps": ["1", "2"]}
+    (site.folder / "desired.json").write_text(json.dumps([custom, crd]))
+    try:
+        site.revert()
+        edited = {"routes": [{"host": "a", "to": "y"}], "zones": ["r", "p"], "steps": ["2", "1"]}
+        site.edit(f"sites.{group}/one", ("replace", "/spec", edited))
+        site.revert()
+        assert site.differences() == []
+        custom["spec"] = {"routes": [{"host": "a", "to": "z"}], "zones": ["p"], "steps": ["3"]}
+        site.deploy(custom, crd)
+        assert site.get(f"sites.{group}/one")["spec"] == custom["spec"]
+    finally:
+        site.kubectl("delete", "crd", f"sites.{group}", check=False)
+
+
 def test_reconcile_prints_the_script_and_a_deviation_is_not_reverted(site, monkeypatch):
     monkeypatch.chdir(site.folder)
     site.deploy(config_map(a="1"))
