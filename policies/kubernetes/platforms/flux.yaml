@@ -15,6 +15,7 @@ variables:
   labels: "has(observed.metadata.labels) ? observed.metadata.labels : {}"
   # Only the repository's marks count. One that stands only on the live object is drift itself.
   marks: >-
+    desired == null ? [] :
     ['labels', 'annotations'].filter(part, part in desired.metadata && type(desired.metadata[part]) == map).map(part,
       ['reconcile', 'ssa'].filter(key, ('kustomize.toolkit.fluxcd.io/' + key) in desired.metadata[part]
         && type(desired.metadata[part]['kustomize.toolkit.fluxcd.io/' + key]) == string).map(key,

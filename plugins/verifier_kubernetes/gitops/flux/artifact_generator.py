@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import takewhile
 
@@ -34,10 +35,11 @@ def copies_for(generator: Node, name: str, source: Callable[[str], Artifact]) ->
         if not added:
             message = f"the artifact {name} copies `{operation.get('from')}`, which matches nothing"
             raise InputError(Problem(message, "Correct the ArtifactGenerator."))
-        if strategy != "Overwrite" and (strategy != "Merge" or any(earlier.is_file(each.to) for each in added)):
+        if strategy not in ("Overwrite", "Merge"):
             message = f"the artifact {name} is made with the strategy {strategy}, which is not reproduced"
             raise InputError(Problem(message, "Commit the files as they are to be applied."))
-        copies += added
+        # The files in a folder that is copied are never merged.
+        copies += [replace(each, merges=strategy == "Merge" and origin.is_file(each.start)) for each in added]
     return copies
 
 

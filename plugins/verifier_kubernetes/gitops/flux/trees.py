@@ -13,8 +13,10 @@ from pathlib import Path
 from verifier.plugin import InputError, Problem
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.gitops.flux import sourceignore
+from verifier_kubernetes.gitops.flux.helm_values import merged, read_values
 from verifier_kubernetes.gitops.flux.sourceignore import IgnorePattern, is_ignored, patterns_in
 from verifier_kubernetes.sources.file_tree import FileTree, joined
+from verifier_kubernetes.sources.kustomize_inputs import as_json
 
 
 class Artifact(FileTree, ABC):
@@ -70,6 +72,8 @@ class Copy:
     start: str
     to: str
     excludes: Callable[[str], bool] = lambda path: False
+    merges: bool = False
+    """It is a YAML file, and is merged into the one that is already there."""
 
     def source_of(self, path: str) -> str | None:
         rest = _from(self.to, path)
@@ -90,6 +94,16 @@ class Assembled(Artifact):
                 return found
         # A folder that only leads to a copy is nowhere on disk, so the root stands for it.
         return self.root if any(_from(path, copy.to) not in (None, ".") for copy in self._copies) else None
+
+    def read(self, path: str) -> bytes:
+        content: bytes | None = None
+        for copy in self._copies:
+            if (source := copy.source_of(path)) and copy.origin.is_file(source):
+                added, named = copy.origin.read(source), copy.origin.shown(source)
+                if copy.merges and content is not None:
+                    added = as_json(merged(read_values(content, path), read_values(added, named)))
+                content = added
+        return super().read(path) if content is None else content
 
     def names(self, folder: str) -> set[str]:
         names: set[str] = set()
@@ -119,6 +133,9 @@ class Filtered(Artifact):
 
     def names(self, folder: str) -> set[str]:
         return self._whole.names(folder)
+
+    def read(self, path: str) -> bytes:
+        return self._whole.read(path) if self.find(path) else super().read(path)
 
     def _is_ignored(self, path: str, is_folder: bool) -> bool:
         names = path.split("/")

@@ -116,12 +116,23 @@ def test_a_mistake_makes_the_kustomization_unknown(root, said):
     ],
 )
 def test_a_generated_artifact_holds_what_is_copied_into_it(copies, path, expected):
+    files = named("apps/a.yaml", "apps/one/b.yaml", "apps/one/two/c.yaml")
+    assert declared(files, *generating(copies, path)) == set(expected.split())
+
+
+def test_a_generated_artifact_may_merge_two_files():
+    copies = [{"from": f"@git/{name}.yaml", "to": "@artifact/web.yaml", "strategy": "Merge"} for name in "ab"]
+    root = generating(copies, ".")
+    create({"cluster/flux.yaml": root, "a.yaml": settings(a="1", b="1"), "b.yaml": {"data": {"b": "2"}}})
+    assert findings(*root, settings(a="1", b="2")) == []
+
+
+def generating(copies, path):
     spec = {"sources": [{"alias": "git", "kind": "GitRepository", "name": "flux-system"}]}
     generator = SOURCE | {"apiVersion": "source.extensions.fluxcd.io/v1beta1", "kind": "ArtifactGenerator"}
     generator["spec"] = spec | {"artifacts": [{"name": "apps", "copy": copies}]}
     apps = kustomization(path=path, sourceRef={"kind": "ExternalArtifact", "name": "apps"})
-    files = named("apps/a.yaml", "apps/one/b.yaml", "apps/one/two/c.yaml")
-    assert declared(files, SOURCE, generator, apps) == set(expected.split())
+    return [SOURCE, generator, apps]
 
 
 def test_the_spec_of_a_declared_root_applies_to_its_folder():
