@@ -28,7 +28,7 @@ from verifier_kubernetes.charts.templates import (
 from verifier_kubernetes.charts.variation import OPERATION, RANDOM, UNSTABLE, blur, doubt, is_renamed
 from verifier_kubernetes.nodes import child
 from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
-from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook, lasting, passing
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook, is_passing, lasting, passing
 from verifier_kubernetes.schemas.catalog import CRD
 
 RenderChart = Callable[[Copy | None, bool], list[Entry]]
@@ -226,8 +226,14 @@ class TemplateTrials(Trials):
     _outside_cause = UNSTABLE
 
     def declared(self) -> list[Entry]:
-        """Hooks are as the real render has them, since they mean something else to the tool that deploys."""
-        return [*(entry for entry in super().declared() if not is_hook(entry)), *filter(is_hook, self._real)]
+        """Every hook keeps its name and its place, since hooks mean something else to the tool that deploys."""
+        tried = [entry for entry in super().declared() if not is_passing(entry)]
+        compared = {id(entry) for entry in lasting(self._real)}
+        return [*tried, *(entry for entry in self._real if is_hook(entry) and id(entry) not in compared)]
+
+    def with_real_values(self, declared: Sequence[Entry]) -> None:
+        """The hooks that no trial compared come from the real render, and have their values already."""
+        super().with_real_values([entry for entry in declared if not any(entry is each for each in self._real)])
 
     def _try(self) -> None:
         self._needs_copy = False

@@ -17,7 +17,7 @@ from verifier.plugin import Document, InputError, Problem, cached, parse, run_pr
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.file_tree import FileTree
-from verifier_kubernetes.sources.kustomize_inputs import Inputs, Place, Remote, as_json, read_kustomization
+from verifier_kubernetes.sources.kustomize_inputs import Inflate, Inputs, Place, Remote, as_json, read_kustomization
 from verifier_kubernetes.sources.renderer import without_cluster
 
 _ORIGIN = "config.kubernetes.io/origin"
@@ -77,6 +77,7 @@ def build(
     remote: Remote = lambda url: None,
     *,
     may_cache: bool = False,
+    inflate: Inflate | None = None,
 ) -> Built:
     """Build a folder, with `kustomization` in place of its own file if that is given. Raises InputError."""
     written = _HEADER | (read_kustomization(tree, folder) if kustomization is None else kustomization)
@@ -84,8 +85,10 @@ def build(
     keeps_origins = _ORIGIN_OPTION in options
     written["buildMetadata"] = options if keeps_origins else [*options, _ORIGIN_OPTION]
     run = partial(_run_or_recall if may_cache else _run, timeout=timeout, cited=tree.shown(folder))
-    inputs = Inputs(remote, run)
+    inputs = Inputs(remote, run, inflate)
     copied = inputs.add_folder(Place(tree, folder), written)
+    if inputs.has_charts:
+        run = partial(_run, timeout=timeout, cited=tree.shown(folder), with_helm=True)
     texts = [each for each in _SEPARATOR.split(run(inputs.files, copied).decode(errors="replace")) if each.strip()]
     return Built(texts, tree.shown(folder), inputs, copied, keeps_origins)
 
@@ -114,13 +117,16 @@ def _run_or_recall(files: Mapping[str, bytes], folder: str, *, timeout: float, c
     return cached([os.path.realpath(program), state.st_size, state.st_mtime_ns, sorted(files.items()), folder], run)
 
 
-def _run(files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None) -> bytes:
+def _run(
+    files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None, with_helm: bool = False
+) -> bytes:
     with tempfile.TemporaryDirectory(prefix="verifier-") as name:
         copy = Path(os.path.realpath(name))
         for path, content in files.items():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             (copy / path).write_bytes(content)
         argv = [*command(), f"./{folder}", "--load-restrictor=LoadRestrictionsNone"]
+        argv += ["--enable-helm"] if with_helm else []
         # No variable of the user's may switch on a plugin, and git may use no protocol.
         unset = {name: None for name in os.environ if name.startswith("KUSTOMIZE_")}
         done = run_program(argv, cwd=copy, timeout=timeout, env=without_cluster() | unset | {"GIT_ALLOW_PROTOCOL": ""})

@@ -38,13 +38,21 @@ class Place:
     path: str
 
 
+Inflate = Callable[[Place, Node], tuple[Node, dict[str, bytes]]]
+"""Given a folder and its kustomization, gives one whose `helmCharts` are checked, and the charts' files below it."""
+
+
 class Inputs:
     """`files` is the copy, by path. Each tree has a numbered folder in it."""
 
-    def __init__(self, remote: Remote, build: Callable[[dict[str, bytes], str], bytes]) -> None:
+    def __init__(
+        self, remote: Remote, build: Callable[[dict[str, bytes], str], bytes], inflate: Inflate | None = None
+    ) -> None:
         self.files: dict[str, bytes] = {}
         self.places: dict[str, Place] = {}
         """Where each file of the copy came from."""
+        self.has_charts = False
+        self._inflate = inflate
         self._remote = remote
         self._build = build
         self._roots: list[FileTree] = []
@@ -63,13 +71,17 @@ class Inputs:
             raise InputError(Problem(f"bases are nested more than {_DEEPEST} deep", "Flatten them.", cited))
         written = read_kustomization(folder.tree, folder.path) if kustomization is None else kustomization
         written = dict(written)
+        if self._inflate and written.get("helmCharts"):
+            written, charts = self._inflate(folder, written)
+            self.files |= {posixpath.normpath(f"{copied}/{name}"): content for name, content in charts.items()}
+            self.has_charts = True
         for key, value in written.items():
             name = key.casefold()
             if name in _BASES and isinstance(value, list):
                 written[key] = [self._add_base(folder, each, cited, depth) for each in value]
             elif name in _PLUGINS:
                 written[key] = [self._add_plugins(folder, text(each), cited, depth) for each in sequence(value)]
-            elif name in _CHARTS and value:
+            elif name in _CHARTS and value and not (self._inflate and key == "helmCharts"):
                 raise InputError(Problem(f"`{key}` needs Kustomize's Helm plugin, which is not run", _RENDER_IT, cited))
         for path in _files_of_kustomization(written):
             self._add_file(self._local(folder, path, cited), cited)
@@ -188,6 +200,8 @@ def _texts(node: Any, *keys: str) -> list[str]:
 def _files_of_kustomization(kustomization: Node) -> Iterator[str]:
     for key in ("crds", "configurations"):
         yield from _texts(kustomization, key)
+    for key in ("valuesfile", "additionalvaluesfiles"):
+        yield from _texts(kustomization, "helmcharts", key)
     for key in ("openapi", "patches", "patchesjson6902", "replacements"):
         yield from _texts(kustomization, key, "path")
     yield from (each for each in _texts(kustomization, "patchesstrategicmerge") if not _is_inline(each))

@@ -6,13 +6,14 @@ import copy
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from verifier.plugin import Entry, InputError, Problem, merge_patch, parse
 from verifier_kubernetes.gitops.application import Deployed
 from verifier_kubernetes.gitops.argocd.directory import RENDER_IT_YOURSELF, documents_in
 from verifier_kubernetes.gitops.argocd.files import content_of, path_in
+from verifier_kubernetes.gitops.argocd.inflation import with_charts
 from verifier_kubernetes.gitops.argocd.kustomization import edited
 from verifier_kubernetes.gitops.argocd.values import GitFolder, PulledChart, SourceValues
 from verifier_kubernetes.gitops.argocd.variables import BuildVariables
@@ -27,7 +28,7 @@ from verifier_kubernetes.sources.chart_origins import Loaded, LocalChart, load
 from verifier_kubernetes.sources.chart_pulls import RemoteChart, without_user
 from verifier_kubernetes.sources.chart_releases import ChartRelease, render_release
 from verifier_kubernetes.sources.file_tree import FileTree
-from verifier_kubernetes.sources.kustomize_inputs import NAMES, read_kustomization
+from verifier_kubernetes.sources.kustomize_inputs import NAMES, Inflate, read_kustomization
 from verifier_kubernetes.sources.renderer import Renderer
 from verifier_kubernetes.sources.version_ranges import in_range
 
@@ -132,9 +133,16 @@ class Source:
             self._variables(lambda: home.checkout.commit),
             lambda component: home.checkout.path(component, home.path).exists(),
         )
-        built = kustomize_build.build(tree, folder, renderer.timeout, kustomization, remote_bases(self.context))
+        build = partial(
+            kustomize_build.build, tree, folder, renderer.timeout, kustomization, remote_bases(self.context)
+        )
+
+        def entries(inflate: Inflate) -> list[Entry]:
+            built = build(may_cache=not self.context.has_secrets, inflate=inflate)
+            return self.context.entries(built.documents(), self._namespace)
+
         source = {"path": os.path.relpath(home.path), "tool": renderer.tool(kustomize_build.command()[0])}
-        return Deployed(self.context.entries(built.documents(), self._namespace), source)
+        return Deployed(with_charts(entries, _for_cluster(child(self.spec, "kustomize"), renderer)), source)
 
     def _pulled(self, url: str) -> Deployed:
         name = text(self.spec.get("chart"))
@@ -166,7 +174,7 @@ class Source:
 
     def _in_destination(self, entry: Entry) -> Entry:
         """`helm.namespace` is only what templates see. An object that names none still goes to the destination."""
-        if child(entry.written, "metadata").get("namespace") or not self.owner.namespace:
+        if child(entry.written or entry.value, "metadata").get("namespace") or not self.owner.namespace:
             return entry
         return moved(entry, self.owner.namespace)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verifier.plugin import Entry, ResourceId
+from verifier.plugin import Entry, Opaque, ResourceId
 from verifier_kubernetes.nodes import Node, child, text
 from verifier_kubernetes.objects.applications import TRACKING_ID
 from verifier_kubernetes.schemas.catalog import CRD
@@ -20,12 +20,13 @@ def tracked(entry: Entry, instance: str) -> Entry:
     """The object with its annotation. The policy `kubernetes/argo-cd-applications` accepts the label in its place."""
     if entry.id[:2] == CRD:
         return entry
-    group, kind, namespace, _ = entry.id
-    name = text(child(entry.written, "metadata").get("name"))
+    group, kind, namespace, name = entry.id
     mark = {TRACKING_ID: f"{instance}:{group}/{kind}:{namespace}/{name}"}
 
     def marked(value: Node) -> Node:
         metadata = child(value, "metadata")
+        if isinstance(metadata.get("annotations"), Opaque):
+            return value
         return value | {"metadata": metadata | {"annotations": child(metadata, "annotations") | mark}}
 
-    return replace(entry, value=marked(entry.value), written=marked(child(entry.written)))
+    return replace(entry, value=marked(entry.value), written=entry.written and marked(entry.written))

@@ -8,6 +8,7 @@ import yaml
 
 from support.argo_cd import HERE, TRACKING, URL, application, settings
 from support.programs import require
+from verifier.plugin import Unknowable
 from verifier_kubernetes.gitops.argocd.kustomization import edited
 from verifier_kubernetes.gitops.argocd.variables import BuildVariables
 
@@ -274,3 +275,59 @@ def test_values_come_from_a_referenced_source_and_from_patterns(chart):
 def test_a_values_file_that_cannot_be_read_fails(chart, file, cause):
     chart.write("../out.yaml", {"a": 1})
     assert cause in chart.declare(application(source={"helm": {"valueFiles": [file]}})).failures["web"]
+
+
+DRAWN = """\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: drawn, annotations: {%s}}
+data: {word: {{ randAlpha 8 }}, year: {{ now | date "2006" | quote }}, fixed: same}
+"""
+
+
+def unknowable_keys(repository):
+    data = repository.of_kind("ConfigMap")["drawn"]["data"]
+    return sorted(key for key, value in data.items() if isinstance(value, Unknowable))
+
+
+@pytest.mark.parametrize("annotation", ["", "helm.sh/hook: pre-install", "argocd.argoproj.io/hook: PreSync"])
+def test_what_a_chart_draws_is_unknowable(chart, annotation):
+    chart.write("web/templates/drawn.yaml", DRAWN % annotation)
+    job = {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {"name": "a", "annotations": {"helm.sh/hook": "pre-install"}},
+    }
+    chart.write("web/templates/job.yaml", job)
+    assert unknowable_keys(chart.declare(application())) == ["word", "year"]
+    assert chart.of_kind("Job")["a"]["metadata"]["annotations"][TRACKING] == "web:batch/Job:shop/a"
+
+
+def inflated(chart, **settings):
+    require("kustomize")
+    chart.write("site/own.yaml", {"a": "file", "b": "file"})
+    listed = {"name": "web", "releaseName": "own", "valuesFile": "own.yaml", "valuesInline": {"b": "inline"}} | settings
+    chart.write("site/kustomization.yaml", {"helmGlobals": {"chartHome": ".."}, "helmCharts": [listed]})
+    return chart.declare(application("site"))
+
+
+def test_a_kustomization_may_have_charts(chart):
+    chart.write("web/templates/drawn.yaml", DRAWN % "")
+    assert values_of(inflated(chart), "own") == {"a": "file", "b": "inline"}
+    assert unknowable_keys(chart) == ["word", "year"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "cause"),
+    [
+        ({"valuesFile": "../../out.yaml"}, "leaves the checkout"),
+        ({"ValuesFile": "../../out.yaml"}, "no key"),
+        ({"name": "../out"}, "leaves the checkout"),
+        ({"additionalValuesFiles": ["own.yaml,../../out.yaml"]}, "comma"),
+        ({"releaseName": "--post-renderer=x"}, "no plain name"),
+        ({"nameTemplate": '{{ env "HOME" }}'}, "no plain name"),
+    ],
+)
+def test_the_charts_of_a_kustomization_reach_nothing_outside(chart, listed, cause):
+    chart.write("../out.yaml", {"a": "outside"})
+    assert cause in inflated(chart, **listed).failures["site"]
