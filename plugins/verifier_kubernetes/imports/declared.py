@@ -26,7 +26,7 @@ def add_declared_policies(pairing: Pairing) -> None:
     entries = {pair.id: pair.desired for pair in pairing.pairs if pair.desired}
     deployed: dict[ResourceId, set[ResourceId]] = {}
     for id, entry in entries.items():
-        if (owner := _application_of(entry)) and owner != id:
+        if owner := _application_of(entry):
             deployed.setdefault(owner, set()).add(id)
     trusted = {id: entry for id, entry in sorted(entries.items()) if not _rests_on_the_cluster(id, entries)}
     names: set[str] = set()
