@@ -39,6 +39,22 @@ def application(draft: PolicyDraft) -> None:
             _ignore(draft, entry, None, match, deleted, "ignoreDifferences")
 
 
+def generated_applications(draft: PolicyDraft) -> None:
+    """What an ApplicationSet lets others change in the Applications that it generates."""
+    source, deleted = "ignoreApplicationDifferences", Deletions()
+    for entry in draft.items(draft.document, "spec", source):
+        with draft.attempt(entry, source):
+            name = string(mapping(entry, ("name", *_LISTS[:2])), "name")
+            draft.refuse_variables(entry.value)
+            match = {"group": "argoproj.io", "kind": "Application"} | ({"name": glob.escape(name)} if name else {})
+            _ignore(draft, entry, None, match, deleted, source)
+
+
+def application_set(draft: PolicyDraft) -> None:
+    application(draft)
+    generated_applications(draft)
+
+
 def project(draft: PolicyDraft) -> None:
     for entry in draft.items(draft.document, "spec", "orphanedResources", "ignore"):
         draft.skip(entry, "orphanedResources.ignore: use a rule with `codes: [orphan-live]`")

@@ -17,6 +17,7 @@ from verifier_kubernetes.nodes import child, text
 _APPLICATION = ("argoproj.io", "Application")
 _READERS = {
     _APPLICATION: argo.application,
+    ("argoproj.io", "ApplicationSet"): argo.generated_applications,
     ("helm.toolkit.fluxcd.io", "HelmRelease"): flux.helm_release,
     ("kustomize.toolkit.fluxcd.io", "Kustomization"): flux.kustomization,
 }

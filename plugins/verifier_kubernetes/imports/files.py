@@ -14,13 +14,13 @@ from verifier_kubernetes.schemas.catalog import CRD
 
 _READERS = {
     ("argoproj.io", "Application"): argo.application,
-    ("argoproj.io", "ApplicationSet"): argo.application,
+    ("argoproj.io", "ApplicationSet"): argo.application_set,
     ("argoproj.io", "AppProject"): argo.project,
     ("helm.toolkit.fluxcd.io", "HelmRelease"): flux.helm_release,
     ("kustomize.toolkit.fluxcd.io", "Kustomization"): flux.kustomization,
 }
 _RULE_KEY = re.compile(
-    r"\b(?:ignoreDifferences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection\b(?=/ignore|(?s:.*)\bignore:)"
+    r"\b(?:ignore(?:Application)?Differences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection\b(?=/ignore|(?s:.*)\bignore:)"
 )
 _NOT_BUILT = "With `desired.flux` or `desired.argocd`, verify applies the rules of the built objects. Or import those."
 

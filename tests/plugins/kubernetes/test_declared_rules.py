@@ -103,6 +103,18 @@ def test_a_generated_application_cites_its_template():
     assert written_at(widget(verified(), "one")["excused"][0]) == "- group: a.example"
 
 
+def test_a_set_lets_others_change_its_own_applications():
+    template = {"metadata": {"name": "one"}, "spec": application("one")["spec"]}
+    ignored = [{"jsonPointers": ["/spec/syncPolicy"]}]
+    spec = {"generators": [{"list": {"elements": [{}]}}], "template": template, "ignoreApplicationDifferences": ignored}
+    write("root/apps.yaml", thing("ApplicationSet", "all", "argocd", spec=spec), application("two"))
+    project({"argocd": {"path": "root"}})
+    observe(*(application(name, syncPolicy={"automated": {"prune": True}}) for name in ("one", "two")))
+    resources = verified()["resources"]
+    changed = {each["name"] for each in resources for one in each["findings"] if "syncPolicy" in (one["path"] or "")}
+    assert changed == {"two"}
+
+
 def test_a_rule_without_a_translation_excuses_nothing():
     argo(ignoreDifferences=[SIZE | {"nmae": "other"}])
     report = verified()
