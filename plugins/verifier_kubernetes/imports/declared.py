@@ -13,13 +13,19 @@ from verifier.plugin import DeclaredPolicy, Document, Entry, Pairing, Place, Res
 from verifier_kubernetes.imports import argo, flux
 from verifier_kubernetes.imports.draft import PolicyDraft
 from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.applications import (
+    APPLICATION,
+    APPLICATION_SET,
+    DEPLOYED_BY,
+    HELM_RELEASE,
+    KUSTOMIZATION,
+)
 
-_APPLICATION = ("argoproj.io", "Application")
 _READERS = {
-    _APPLICATION: argo.application,
-    ("argoproj.io", "ApplicationSet"): argo.generated_applications,
-    ("helm.toolkit.fluxcd.io", "HelmRelease"): flux.helm_release,
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): flux.kustomization,
+    APPLICATION: argo.application,
+    APPLICATION_SET: argo.generated_applications,
+    HELM_RELEASE: flux.helm_release,
+    KUSTOMIZATION: flux.kustomization,
 }
 
 
@@ -36,14 +42,14 @@ def add_declared_policies(pairing: Pairing) -> None:
             _add(pairing, entry, _READERS[id[:2]], deployed[id], names)
         elif (id.group, id.kind, id.name) == ("", "ConfigMap", "argocd-cm"):
             served = _served_namespaces(id.namespace, trusted)
-            applications = (each for each in deployed if each[:2] == _APPLICATION)
+            applications = (each for each in deployed if each[:2] == APPLICATION)
             own = (each for each in applications if any(fnmatchcase(each.namespace, glob) for glob in served))
             if objects := {one for each in own for one in deployed[each]}:
                 _add(pairing, entry, argo.settings, objects, names)
 
 
 def _application_of(entry: Entry) -> ResourceId | None:
-    return ResourceId(*owner) if (owner := entry.notes.get("application")) else None
+    return ResourceId(*owner) if (owner := entry.notes.get(DEPLOYED_BY)) else None
 
 
 def _rests_on_the_cluster(id: ResourceId, entries: Mapping[ResourceId, Entry]) -> bool:

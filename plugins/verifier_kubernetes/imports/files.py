@@ -10,14 +10,20 @@ from verifier.plugin import Document, InputError, Problem, Translation
 from verifier_kubernetes.imports import argo, flux
 from verifier_kubernetes.imports.draft import PolicyDraft
 from verifier_kubernetes.nodes import child, group_of, sequence, text
+from verifier_kubernetes.objects.applications import (
+    APPLICATION,
+    APPLICATION_SET,
+    HELM_RELEASE,
+    KUSTOMIZATION,
+)
 from verifier_kubernetes.schemas.catalog import CRD
 
 _READERS = {
-    ("argoproj.io", "Application"): argo.application,
-    ("argoproj.io", "ApplicationSet"): argo.application_set,
+    APPLICATION: argo.application,
+    APPLICATION_SET: argo.application_set,
     ("argoproj.io", "AppProject"): argo.project,
-    ("helm.toolkit.fluxcd.io", "HelmRelease"): flux.helm_release,
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): flux.kustomization,
+    HELM_RELEASE: flux.helm_release,
+    KUSTOMIZATION: flux.kustomization,
 }
 _RULE_KEY = re.compile(
     r"\b(?:ignore(?:Application)?Differences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection\b(?=/ignore|(?s:.*)\bignore:)"

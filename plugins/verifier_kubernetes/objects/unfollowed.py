@@ -7,22 +7,29 @@ from fnmatch import fnmatchcase
 
 from verifier.plugin import Declaration, Entry, Finding, Pairing, ResourceId, Tools, Verdict
 from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.applications import (
+    APPLICATION,
+    APPLICATION_SET,
+    APPLICATIONS,
+    HELM_RELEASE,
+    KUSTOMIZATION,
+)
 from verifier_kubernetes.objects.helm_releases import declared_releases
 
 _ACCEPTING_POLICY = "kubernetes/unfollowed-applications"
 _NOTE = "unfollowed"
 _SOURCES = {
-    ("helm.toolkit.fluxcd.io", "HelmRelease"): "flux",
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): "flux",
-    ("argoproj.io", "Application"): "argocd",
-    ("argoproj.io", "ApplicationSet"): "argocd",
+    HELM_RELEASE: "flux",
+    KUSTOMIZATION: "flux",
+    APPLICATION: "argocd",
+    APPLICATION_SET: "argocd",
 }
 _NAMES_LISTED = 3
 
 
 def mark_unfollowed(declaration: Declaration, tools: Tools) -> None:
     """The marks are stored with the objects, so a bundle that was written without them replays as it was judged."""
-    followed = {tuple(each["id"]) for each in declaration.details.get("applications", ())}
+    followed = {tuple(each["id"]) for each in declaration.details.get(APPLICATIONS, ())}
     releases = set(declared_releases(declaration))
     left = [each for each in declaration.entries if each.id[:2] in _SOURCES and each.id not in followed]
     left = [each for each in left if each.id.kind != "HelmRelease" or _release_of(each) not in releases]
