@@ -17,6 +17,7 @@ from verifier_kubernetes.objects.applications import (
     APPLICATION,
     APPLICATION_SET,
     DEPLOYED_BY,
+    GENERATED,
     HELM_RELEASE,
     KUSTOMIZATION,
 )
@@ -57,7 +58,7 @@ def _rests_on_the_cluster(id: ResourceId, entries: Mapping[ResourceId, Entry]) -
     seen: set[ResourceId] = set()
     at: ResourceId | None = id
     while at is not None and at in entries and at not in seen:
-        if entries[at].notes.get("generated"):
+        if entries[at].notes.get(GENERATED):
             return True
         seen.add(at)
         at = _application_of(entries[at])

@@ -64,6 +64,10 @@ def codes(report, name):
     return [each["code"] for each in widget(report, name)["findings"] if "metadata" not in (each["path"] or "")]
 
 
+def size_excuse(report, name):
+    return next(each for each in widget(report, name)["excused"] if each["path"] == "$.spec.size")
+
+
 def written_at(cited):
     return Path(cited["file"]).read_text().splitlines()[cited["line"] - 1].strip()
 
@@ -72,7 +76,7 @@ def test_a_rule_excuses_only_in_its_application_and_is_cited():
     argo(ignoreDifferences=[{"kind": "Service", "jsonPointers": ["/spec"]}, SIZE])
     report = verified()
     assert (codes(report, "one"), codes(report, "two")) == ([], ["changed"])
-    [excuse] = widget(report, "one")["excused"]
+    excuse = size_excuse(report, "one")
     assert written_at(excuse) == "- group: a.example"
     assert f"root/apps.yaml:{excuse['line']}" in run("explain", "test", "--resource", "Widget/one").out
     assert report["policies"]["unused"] == report["policies"]["unapplied"] == []
@@ -85,7 +89,8 @@ def test_a_rule_on_the_live_object_excuses_nothing():
 
 
 def test_an_application_from_the_cluster_brings_no_rules():
-    spec = {"generators": [{"clusters": {}}], "template": {"metadata": {"name": "one"}, "spec": {}}}
+    stated = application("one", ignoreDifferences=[SIZE | {"jsonPointers": ["{{values.path}}"]}])["spec"]
+    spec = {"generators": [{"clusters": {}}], "template": {"metadata": {"name": "one"}, "spec": stated}}
     write("root/apps.yaml", declared := thing("ApplicationSet", "all", "argocd", spec=spec))
     project({"argocd": {"path": "root"}})
     live = application("one", ignoreDifferences=[SIZE])
@@ -100,7 +105,7 @@ def test_a_generated_application_cites_its_template():
     spec = {"generators": [{"list": {"elements": [{"name": "one"}]}}], "template": template}
     write("root/apps.yaml", thing("ApplicationSet", "all", "argocd", spec=spec))
     project({"argocd": {"path": "root"}})
-    assert written_at(widget(verified(), "one")["excused"][0]) == "- group: a.example"
+    assert written_at(size_excuse(verified(), "one")) == "- group: a.example"
 
 
 def test_a_set_lets_others_change_its_own_applications():
@@ -148,7 +153,7 @@ def test_a_release_ignores_drift_in_its_own_objects():
     observe(thing("Widget", "three", "shop", spec={"size": 2}, status=READY))
     report = verified()
     assert (codes(report, "three"), codes(report, "one")) == ([], ["changed"])
-    assert written_at(widget(report, "three")["excused"][0]) == "- paths:"
+    assert written_at(size_excuse(report, "three")) == "- paths:"
 
 
 @pytest.mark.parametrize(
