@@ -1,0 +1,78 @@
+"""One estate on the real API server, with a played controller."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.cli import run
+from support.estates import Estate, commit, findings, secret, settings, variables_from
+from support.gitops import Controllers, flux_labels, marked
+from support.objects import manifest
+from support.programs import require
+from support.repositories import verified, write
+
+WORD = "plumtree.example"
+
+
+def objects(namespace, word, dashed, port):
+    service = manifest("Service", "web", metadata={"namespace": namespace}, spec={"ports": [{"port": port}]})
+    return [settings("web", namespace, host=f"www.{word}", mode="fast"), settings(f"{dashed}-tls", namespace), service]
+
+
+@pytest.fixture
+def estate(cluster, folder, request):
+    require("kustomize")
+    namespace, controllers = f"estate-{abs(hash(request.node.name)) % 10**8}", Controllers(cluster)
+    uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+    estate = Estate(namespace, target={"context": "lab", "kubeconfig": str(cluster.kubeconfig), "uid": uid})
+    settings_file = yaml.safe_load(Path("verifier.yaml").read_text())
+    del settings_file["environments"]["test"]["observed"]
+    write("verifier.yaml", settings_file)
+    shop = estate.add("shop", *objects(namespace, "${WORD}", "${WORD/./-}", "${PORT}"), **variables_from("values"))
+    head = commit()
+    cluster.kubectl("create", "namespace", namespace)
+    controllers.apply([secret("values", namespace, WORD=WORD, PORT="6123")], "kubectl")
+    controllers.reconcile(estate.root, [estate.source, estate.root, shop], head)
+    controllers.set_status(estate.source)
+    controllers.reconcile(shop, objects(namespace, WORD, WORD.replace(".", "-"), 6123), head)
+    estate.controllers, estate.shop = controllers, shop
+    return estate
+
+
+def assert_no_secret(*texts):
+    assert not [each for each in ("plumtree", "cGx1bXRyZWU", ":6123", ": 6123") for text in texts if each in text]
+
+
+def test_a_snapshot_and_a_bundle_give_the_live_verdict_and_hold_no_secret(estate):
+    live = verified("--bundle", "bundle.json")
+    assert (live["verdict"], findings(live)) == ("converged", {})
+    assert run("observe", "test", "--output", "snapshot.json").code == 0
+    assert findings(verified("--observed", "snapshot.json")) == {}
+    assert run("gate", "bundle.json", "--replay").code == 0
+    assert_no_secret(json.dumps(live), Path("snapshot.json").read_text(), Path("bundle.json").read_text())
+
+    left = marked(settings("left", "default"), flux_labels(estate.shop))
+    estate.controllers.apply([settings("web", estate.namespace, host="edited", mode="fast"), left], "kubectl")
+    run("observe", "test", "--output", "snapshot.json")
+    expected = {"web": ["changed"], "left": ["orphan-live"]}
+    assert findings(verified()) == findings(verified("--observed", "snapshot.json")) == expected
+
+    write("apps/shop/objects.yaml", *objects(estate.namespace, "new.${WORD}", "${WORD/./-}", "${PORT}"))
+    stale = verified("--observed", "snapshot.json")
+    (web,) = (each for each in stale["resources"] if (each["kind"], each["name"]) == ("ConfigMap", "web"))
+    assert web["verdict"] == "unknown"
+
+
+def test_the_printed_role_is_enough(estate, cluster):
+    project = yaml.safe_load(Path("verifier.yaml").read_text())
+    environment = project["environments"]["test"]
+    environment["scope"] = {"exclude": ["Secret"]}
+    environment["target"]["user"] = user = estate.namespace
+    environment["target"]["kubeconfig"] = str(cluster.kubeconfig_for(user))
+    write("verifier.yaml", project)
+    role = run("observe", "test", "--role", "--kubeconfig", cluster.kubeconfig)
+    assert role.code == 0, role.err
+    cluster.kubectl("apply", "-f", "-", input=role.out.replace("verifier-test", user))
+    assert findings(verified()) == {}

@@ -1,0 +1,101 @@
+import base64
+import hashlib
+import json
+
+import pytest
+
+from support.cli import run
+from support.estates import Estate, applied, findings, secret, settings, variables_from
+from support.gitops import flux_labels, marked, resource
+from support.programs import require
+from support.repositories import dump, verified, write
+
+WORD = "plumtree"
+TEMPLATE = """\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: made, namespace: shop}
+data:
+  encoded: {{ printf "x:%s" .Values.word | b64enc }}
+  hashed: {{ .Values.word | sha256sum }}
+  plain: visible
+"""
+
+
+@pytest.fixture
+def estate(folder):
+    require("kustomize")
+    return Estate()
+
+
+def outputs():
+    return "".join(run("verify", "test", "--format", each).out for each in ("text", "json", "sarif")).lower()
+
+
+def test_a_secret_is_sealed_in_values_names_and_keys_and_still_compared(estate):
+    def objects(word, short, upper):
+        return [
+            settings("web", host=f"www.{upper}", pin=f"a{short}", mode="fast"),
+            settings(f"{word}-x", **{word: "1"}),
+        ]
+
+    written = objects("${WORD}", "${SHORT}", "${WORD^^}")
+    shop = estate.add("shop", *written, **variables_from("values"))
+    live = [*estate.frame(), secret("values", WORD=WORD, SHORT="q7z")]
+    dump(*live, *applied(shop, *objects(WORD, "q7z", WORD.upper())))
+    assert findings(verified()) == {}
+    web, named = objects(WORD, "k9y", "ELSEWHERE")
+    dump(*live, *applied(shop, web, named | {"data": {WORD: "2"}}))
+    assert findings(verified()) == {"web": ["changed", "changed"], "masked-word-x": ["changed"]}
+    assert not [each for each in (WORD, "q7z", "k9y", "elsewhere") if each in outputs()]
+
+
+def test_a_secret_is_sealed_where_a_chart_below_encodes_it(estate):
+    require("helm")
+    write("chart/Chart.yaml", "{apiVersion: v2, name: made, version: 1.0.0}")
+    write("chart/templates/made.yaml", TEMPLATE)
+    chart = {"spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}}
+
+    def release(word):
+        return resource("HelmRelease", "made", "flux-system", interval="1m", chart=chart, values={"word": word})
+
+    shop = estate.add("shop", release("${WORD}"), **variables_from("values"))
+    data = {
+        "encoded": base64.b64encode(f"x:{WORD}".encode()).decode(),
+        "hashed": hashlib.sha256(WORD.encode()).hexdigest(),
+    }
+    live = [*estate.frame(), secret("values", WORD=WORD), *applied(shop, release(WORD))]
+    dump(*live, marked(settings("made", **data, plain="visible"), flux_labels(release(""))))
+    assert "changed" not in json.dumps(findings(verified()))
+    dump(*live)
+    shown = outputs() + run("explain", "test", "ConfigMap/made").out.lower()
+    assert "missing-live" in shown
+    dump(*live, marked(settings("made", encoded="a", hashed="b", plain="c"), flux_labels(release(""))))
+    shown += outputs()
+    assert "visible" in shown
+    assert not [each for each in (WORD, *data.values()) if each.lower() in shown]
+
+
+def test_a_message_never_quotes_a_secret(estate):
+    text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web, namespace: shop}\ndata:\n  mode: ${WORD}\n"
+    estate.add("shop", text, **variables_from("values"))
+    dump(*estate.frame(), secret("values", WORD=f"*{WORD}"))
+    assert findings(verified()) == {"shop": ["not-rendered"]}
+    assert WORD not in outputs()
+
+
+def test_an_encrypted_value_is_the_clusters_or_else_unknown_where_it_lands(estate):
+    encrypted = secret("values") | {"data": {"WORD": "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]"}}
+    keys = estate.add(
+        "keys", encrypted | {"sops": {"mac": "ENC[AES256_GCM,data:YQ==]"}}, decryption={"provider": "sops"}
+    )
+    shop = estate.add("shop", settings("web", word="${WORD}", mode="fast"), **variables_from("values"))
+    dump(
+        *estate.frame(),
+        *applied(shop, settings("web", word=WORD, mode="fast")),
+        *applied(keys, secret("values", WORD=WORD)),
+    )
+    assert findings(verified()) == {"values": ["not-comparable"]}
+    dump(*estate.frame(), *applied(shop, settings("web", word=WORD, mode="odd")))
+    assert sorted(findings(verified())["web"]) == ["changed", "not-comparable"]
+    assert WORD not in outputs()
