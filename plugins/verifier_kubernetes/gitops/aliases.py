@@ -33,7 +33,7 @@ class Aliases:
     def value(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {
-                self._key(key): inner if key in _NEVER_SECRET else self.value(inner) for key, inner in value.items()
+                self.text(key): inner if key in _NEVER_SECRET else self.value(inner) for key, inner in value.items()
             }
         if isinstance(value, list):
             return list(map(self.value, value))
@@ -60,10 +60,6 @@ class Aliases:
             details=self.value(observation.details),
             warnings=self.value(observation.warnings),
         )
-
-    def _key(self, key: str) -> str:
-        """A short name may well be the name of a field too."""
-        return self.text(key) if len(key) >= _SHORTEST_INSIDE_A_TEXT and not key.isalpha() else key
 
     def _read(self, read: Read) -> Read:
         return Read(read.group, read.kind, *self.value([read.namespace, read.name, read.failure, read.next_step]))

@@ -83,6 +83,8 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
         if value is None or isinstance(value, bool | Opaque) or (field, value) in public:
             return value
         # A status may repeat a secret. Elsewhere, an equal value is likely a default that only happens to be equal.
+        if field[-1] == "targetPort" and (*field[:-1], "port") in fields:  # Its default is the port.
+            return secrets.get(sealer.seal_scalar(value, MASK).mac, value)
         if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
             return value
         seal = sealer.seal_scalar(value, MASK)

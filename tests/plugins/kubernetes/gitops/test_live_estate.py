@@ -70,9 +70,10 @@ def test_the_printed_role_is_enough(estate, cluster):
     environment = project["environments"]["test"]
     environment["scope"] = {"exclude": ["Secret"]}
     environment["target"]["user"] = user = estate.namespace
-    environment["target"]["kubeconfig"] = str(cluster.kubeconfig_for(user))
     write("verifier.yaml", project)
-    role = run("observe", "test", "--role", "--kubeconfig", cluster.kubeconfig)
+    role = run("observe", "test", "--role")
     assert role.code == 0, role.err
     cluster.kubectl("apply", "-f", "-", input=role.out.replace("verifier-test", user))
+    environment["target"]["kubeconfig"] = str(cluster.kubeconfig_for(user))
+    write("verifier.yaml", project)
     assert findings(verified()) == {}
