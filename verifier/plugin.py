@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from verifier.policy.path import Item, Path, format_path
     from verifier.reading import Document, find_files, parse, read_all
     from verifier.secrets.masks import shown_value
+    from verifier.secrets.notes import put_sealed
     from verifier.secrets.sealer import Sealer
     from verifier.system.cache import cached
     from verifier.system.programs import Finished, run_program
@@ -123,6 +124,7 @@ __all__ = [
     "near_miss",
     "pair_by_id",
     "parse",
+    "put_sealed",
     "read_all",
     "rooted_at",
     "run_program",
@@ -158,6 +160,7 @@ _NAMES_BY_HOME = {
     "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",
     "verifier.model.opaque": "Opaque Sealed Unknowable Withheld",
+    "verifier.secrets.notes": "put_sealed",
     "verifier.secrets.sealer": "Sealer",
     "verifier.policy.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",

@@ -175,7 +175,7 @@ class Kubernetes(Domain):
     def conceal(
         self, declaration: Declaration, observation: Observation, tools: Tools
     ) -> tuple[Declaration, Observation]:
-        if ROOTS not in declaration.details or tools.live:  # A live read is concealed as it is made.
+        if ROOTS not in declaration.details or observation.source == "live":  # That was concealed as it was read.
             return declaration, observation
         from verifier_kubernetes.gitops.evidence import concealed
 

@@ -16,6 +16,7 @@ from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
 from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
 from verifier_kubernetes.gitops.cluster_objects import DumpedObjects, LiveObjects
 from verifier_kubernetes.gitops.lookups import Lookups, subject_of
+from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
 from verifier_kubernetes.gitops.revisions import revisions_of
 from verifier_kubernetes.gitops.shared_objects import each_once
 from verifier_kubernetes.gitops.walk import Branch, walk
@@ -89,6 +90,11 @@ def follow(
         ROOTS: [_described_root(branch.root, attempt, revision) for branch, attempt in done if not branch.application],
         LOOKED_UP: [[verb, *id] for verb, id in map(subject_of, asked)],
     }
+    declaration.details[SECRET_RENDERS] = {
+        _chain(branch): {"recipe": recipe, "releases": [str(each.release) for each in attempt.deployed.completions]}
+        for branch, attempt in done
+        if (recipe := attempt.trace.recipe)
+    }
     return _with_aliases(declaration, [attempt for _, attempt in done], remarks)
 
 
@@ -108,9 +114,13 @@ def _is_here(attempt: Attempt) -> bool:
     return not (attempt.deployed.elsewhere or attempt.deployed.is_on_hub)
 
 
+def _chain(branch: Branch) -> str:
+    return " > ".join([branch.root.settings.path, *map(str, branch.application.chain if branch.application else ())])
+
+
 def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
     application, source = branch.application, attempt.deployed.source
-    cited = {"chain": " > ".join([branch.root.settings.path, *map(str, application.chain if application else ())])}
+    cited = {"chain": _chain(branch)}
     cited |= {key: str(source[key]) for key in ("chart", "tool") if source.get(key)}
     cited |= {"revision": revisions[0]} if len(set(revisions)) == 1 and revisions[0] else {}
     answered = [found for found in attempt.inputs if found.from_cluster and found.forms.real]
@@ -141,7 +151,6 @@ def _described(branch: Branch, attempt: Attempt, revision: Callable[[Checkout], 
         "elsewhere": attempt.deployed.elsewhere,
         "source": {key: value for key, value in attempt.deployed.source.items() if value},
         "revisions": revisions_of(application, attempt, revision),
-        "recipe": attempt.trace.recipe,
     }
     return described | {key: value for key, value in optional.items() if value}
 

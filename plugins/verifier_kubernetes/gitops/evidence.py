@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from verifier.plugin import Declaration, Entry, Observation, Opaque, Sealed, Sealer
+from verifier.plugin import Declaration, Entry, Observation, Opaque, Sealed, Sealer, put_sealed
 from verifier_kubernetes.gitops.declaration import ANSWERS, Followed
-from verifier_kubernetes.gitops.outcome import SECRET_RENDERS, label_of
-from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS
+from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
+from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS, UnknownSecret
 from verifier_kubernetes.gitops.stand_ins import MASK
-from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY
 from verifier_kubernetes.records.outcome import RECIPES
 
 Kinds = set[tuple[str, str]]
@@ -29,13 +28,12 @@ def observed(
         real = replace(real, entries=list(map(names.entry, real.entries)), details=names.value(real.details))
     observation = read(real, {(kind, names.text(namespace)) for kind, namespace in related})
     observation = concealed(declaration, replace(observation, details=observation.details | _answers(real)), sealer)
-    recipes = {label_of(each["id"]): each["recipe"] for each in declaration.details[APPLICATIONS] if "recipe" in each}
-    if not recipes:
+    if not (recipes := declaration.details.get(SECRET_RENDERS)):
         return observation
     rendered = [
-        replace(entry, notes=entry.notes | {"label": label}, cited=dict(entry.cited), written=None)
+        replace(entry, notes=entry.notes | {"label": chain}, cited=dict(entry.cited), written=None)
         for entry in declaration.entries
-        if (label := label_of(entry.notes.get(DEPLOYED_BY, ()))) in recipes
+        if (chain := entry.cited.get("chain")) in recipes
     ]
     details = {RECIPES: declaration.details.get(RECIPES, {})} | observation.details | {SECRET_RENDERS: recipes}
     return replace(observation, details=details, deployed=[*observation.deployed, *rendered])
@@ -73,6 +71,7 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
     leaves = list(_leaves(declared.value, ()))
     secrets = {leaf.mac: leaf for _, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
     fields = {field for field, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
+    unknown = [field for field, leaf in leaves if isinstance(leaf, UnknownSecret)]
     public = {(field, leaf) for field, leaf in leaves if not isinstance(leaf, Opaque)}
 
     def sealed(value: Any, field: _Field) -> Any:
@@ -83,6 +82,8 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
         if value is None or isinstance(value, bool | Opaque) or (field, value) in public:
             return value
         # A status may repeat a secret. Elsewhere, an equal value is likely a default that only happens to be equal.
+        if field[-1] != "replicas" and any(field[: len(each)] == each for each in unknown):
+            return sealer.seal_scalar(value, MASK)
         if field[-1] == "targetPort" and (*field[:-1], "port") in fields:  # Its default is the port.
             return secrets.get(sealer.seal_scalar(value, MASK).mac, value)
         if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
@@ -91,7 +92,9 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
         # The core masks the lines of a live text that stand opposite a secret, and nothing else.
         return secrets.get(seal.mac, value if is_live and isinstance(value, str) else seal)
 
-    return replace(entry, value=sealed(entry.value, ()))
+    entry = replace(entry)
+    put_sealed(entry, sealed(entry.value, ()))
+    return entry
 
 
 def _leaves(value: Any, field: _Field) -> Iterator[tuple[_Field, Any]]:

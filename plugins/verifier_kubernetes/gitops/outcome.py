@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,34 +10,30 @@ from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair,
 from verifier_kubernetes.gitops.revisions import other_revisions
 from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
 from verifier_kubernetes.nodes import child
-from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY, GENERATED
+from verifier_kubernetes.objects.applications import APPLICATIONS, GENERATED
 from verifier_kubernetes.objects.helm_releases import FROM_RECORD
 from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.scope.claims import Claims
 
 SECRET_RENDERS = "secretRenders"
-"""In an observation's details: the recipe of each application that was rendered with the cluster's secrets.
+"""In the details of both sides, by chain: the `recipe` and the `releases` of each render with the cluster's secrets.
 
-Its sealed objects are among `deployed`. They hold for as long as the files give the same recipe.
+Its sealed objects are among an observation's `deployed`. They hold for as long as the files give the same recipe.
 """
-
-
-def label_of(application: Sequence[str]) -> str:
-    return f"application {'/'.join(application)}"
 
 
 def with_stored_renders(declaration: Declaration, observation: Observation) -> Declaration:
     """The declaration with the objects that were rendered when the cluster's secrets were at hand."""
-    stored, holding, releases = child(observation.details, SECRET_RENDERS), set(), []
-    for application in declaration.details[APPLICATIONS]:
-        ours, theirs = application.get("recipe"), stored.get(label := label_of(application["id"]))
+    holding, releases = set(), []
+    for chain, render in child(declaration.details, SECRET_RENDERS).items():
+        ours, theirs = render["recipe"], child(observation.details, SECRET_RENDERS, chain).get("recipe")
         if isinstance(ours, Sealed) and isinstance(theirs, Sealed) and ours.same_as(theirs):
-            holding.add(label)
-            releases += ["/".join(release)] if (release := application["claim"].get("release")) else []
+            holding.add(chain)
+            releases += render["releases"]
     if not holding:
         return declaration
     origins = {entry.id: entry.origin for entry in declaration.entries}
-    kept = [entry for entry in declaration.entries if label_of(entry.notes.get(DEPLOYED_BY, ())) not in holding]
+    kept = [entry for entry in declaration.entries if entry.cited.get("chain") not in holding]
     rendered = [
         replace(entry, origin=origins.get(entry.id, entry.origin))
         for entry in observation.deployed

@@ -16,11 +16,16 @@ from verifier_kubernetes.gitops.stand_ins import MASK, Forms, map_texts, plain
 from verifier_kubernetes.nodes import Node, text
 
 HOLDS_SECRETS = "holdsSecrets"
-"""In an entry's notes: a value that came from a Secret is sealed in it."""
+"""In an entry's notes: a value that came from a Secret is sealed in it, or is not known."""
 
 _SHORTEST_INSIDE_A_TEXT = 4
 _HASH = re.compile(r"[0-9a-f]{32}")
 _SUPPLY = "Verify the live target with the right to read that Secret, or excuse it with `codes: [not-comparable]`."
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownSecret(Unknowable):
+    """The place of a secret that is encrypted, or that the evidence does not hold."""
 
 
 @dataclass(slots=True)
@@ -53,7 +58,7 @@ def traced(renders: Forms[list[Entry] | None], secrets: Mapping[str, str], unkno
             )
         )
         if varied is not entry:
-            _blur(entry, varied, Unknowable(f"it depends on {unknown}", _SUPPLY))
+            _blur(entry, varied, UnknownSecret(f"it depends on {unknown}", _SUPPLY))
         if masked is not entry:
             tracer.seal(entry, masked)
     return trace
@@ -155,6 +160,7 @@ def _blur(entry: Entry, varied: Entry | None, cause: Unknowable) -> None:
     else:
         blur([entry], [replace(varied)], cause)
     if varied is None or varied.value != before:
+        entry.notes = entry.notes | {HOLDS_SECRETS: True}
         entry.written = None  # It holds stand-ins, which must never be deployed.
 
 
