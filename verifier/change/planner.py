@@ -133,7 +133,11 @@ def survey(request: Request) -> Survey:
     run = Run(request)
     case = run.case()
     report, sightings = sightings_in(case)
-    if refusals := [each for each in report.all_findings() if each.verdict is Verdict.REFUSED]:
+    # What was not rendered would be missing from the plan, as if it had been dropped.
+    refusals = [
+        each for each in report.all_findings() if each.verdict is Verdict.REFUSED or each.code == "not-rendered"
+    ]
+    if refusals:
         raise InputError(Problem(each.message, each.next_step, each.file, each.line, each.code) for each in refusals)
     target = case.observation.target
     if not (identity := case.domain.identity(target)):

@@ -74,6 +74,10 @@ def _revealed(domain: Domain, declaration: Declaration) -> Objects:
 
 
 def _filled(stored: RedactedObject, donor: dict[str, Any] | None) -> dict[str, Any]:
+    if stored.notes.get("holdsSecrets"):
+        # Only a render of the sources can tell where those values are, and keep them sealed.
+        message = f"{full_name(ResourceId(*stored.id))} was rendered with values from a Secret"
+        raise InputError(Problem(message, "Revert the commit, and plan that as a new change."))
     value = deepcopy(stored.value)
     for each in stored.withheld:
         if each.reason and len(each.path) == 1:

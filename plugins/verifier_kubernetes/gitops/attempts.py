@@ -14,7 +14,7 @@ from verifier_kubernetes.gitops.application import Application, Claim, Deployed
 from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
 from verifier_kubernetes.gitops.context import Data, RenderContext
 from verifier_kubernetes.gitops.controllers import controller_of, root_reader_of
-from verifier_kubernetes.gitops.lookups import SECRET, Found, Lookups, content_of, with_encrypted_unknown
+from verifier_kubernetes.gitops.lookups import SECRET, Found, Lookups, content_of, is_encrypted, with_encrypted_unknown
 from verifier_kubernetes.gitops.secret_places import Traced, traced
 from verifier_kubernetes.gitops.stand_ins import Forms, are_alike, plain
 from verifier_kubernetes.nodes import Node
@@ -201,6 +201,7 @@ class Workshop:
         renders = Forms(*(each.deployed.entries if each.deployed else None for each in results))
         attempt.trace = traced(renders, secrets, unknown, self.renderer.tools.sealer)
         for entry, forms in zip(attempt.deployed.entries, attempt.trace.written, strict=True):
+            entry.written = None if is_encrypted(forms.real) else entry.written  # A plan must not deploy that text.
             found = Found(forms) if are_alike(forms) else Found(forms, secrets, (*attempt.from_cluster,), None, unknown)
             attempt.objects.append(Declared(entry, with_encrypted_unknown(entry.id, found)))
 

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
 from verifier.plugin import Declaration, Document, Entry, Question, Tools, git_revision
 from verifier_kubernetes.gitops.aliases import Aliases
-from verifier_kubernetes.gitops.application import FROM_CLUSTER
+from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application
 from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
-from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
+from verifier_kubernetes.gitops.checkout import Checkouts
 from verifier_kubernetes.gitops.cluster_objects import DumpedObjects, LiveObjects
 from verifier_kubernetes.gitops.lookups import Lookups, subject_of
 from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
-from verifier_kubernetes.gitops.revisions import revisions_of
+from verifier_kubernetes.gitops.revisions import READ_AT, revisions_of
+from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS
 from verifier_kubernetes.gitops.shared_objects import each_once
 from verifier_kubernetes.gitops.walk import Branch, walk
-from verifier_kubernetes.nodes import child
+from verifier_kubernetes.nodes import Node, child
 from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY, LOOKED_UP, ROOTS
 from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.objects.secrets import is_secret
@@ -85,9 +86,16 @@ def follow(
     remarks.warnings += renderer.warnings
     asked = sorted({each for _, attempt in done for each in attempt.from_cluster})
     declaration.answers = {each: lookups.record(each) for each in asked if from_snapshot is None}
+    entries, applications = {entry.id: entry for entry in declaration.entries}, []
+    for branch, attempt in done:
+        if application := branch.application:
+            revisions, read_at = revisions_of(application, attempt, revision)
+            applications.append(_described(application, attempt, revisions))
+            if read_at and application.id in entries:
+                entries[application.id].cited[READ_AT] = read_at
     declaration.details |= {
-        APPLICATIONS: [_described(branch, attempt, revision) for branch, attempt in done if branch.application],
-        ROOTS: [_described_root(branch.root, attempt, revision) for branch, attempt in done if not branch.application],
+        APPLICATIONS: applications,
+        ROOTS: [_described_root(branch.root, attempt) for branch, attempt in done if not branch.application],
         LOOKED_UP: [[verb, *id] for verb, id in map(subject_of, asked)],
     }
     declaration.details[SECRET_RENDERS] = {
@@ -135,9 +143,8 @@ def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
             entry.notes = entry.notes | {DEPLOYED_BY: list(application.id)}
 
 
-def _described(branch: Branch, attempt: Attempt, revision: Callable[[Checkout], str]) -> dict[str, Any]:
-    assert branch.application is not None
-    application, claim = branch.application, attempt.claim
+def _described(application: Application, attempt: Attempt, revisions: list[Node]) -> dict[str, Any]:
+    claim = attempt.claim
     marks = {"labels": dict(claim.labels), "trackingId": claim.tracking_id, "release": list(claim.release or ())}
     described: dict[str, Any] = {
         "id": list(application.id),
@@ -150,16 +157,15 @@ def _described(branch: Branch, attempt: Attempt, revision: Callable[[Checkout], 
     optional = {
         "elsewhere": attempt.deployed.elsewhere,
         "source": {key: value for key, value in attempt.deployed.source.items() if value},
-        "revisions": revisions_of(application, attempt, revision),
+        "revisions": revisions,
     }
     return described | {key: value for key, value in optional.items() if value}
 
 
-def _described_root(root: Root, attempt: Attempt, revision: Callable[[Checkout], str]) -> dict[str, Any]:
-    own = root.checkouts.own
+def _described_root(root: Root, attempt: Attempt) -> dict[str, Any]:
     return {
-        "path": os.path.relpath(root.path, own.root),
-        "revisions": [{"checkout": revision(own)}] if revision(own) else [],
+        "path": os.path.relpath(root.path, root.checkouts.own.root),
+        "chain": root.settings.path,
         "appliedBy": list(attempt.deployed.applied_by or ()),
     }
 
@@ -178,6 +184,8 @@ def _with_aliases(declaration: Followed, attempts: Sequence[Attempt], remarks: R
     declaration.names = Aliases({real: alias for real, alias in words.items() if real in names}).undone()
     remarks.warnings[:] = aliases.value(remarks.warnings)
     entries = list(map(aliases.entry, declaration.entries))
+    for entry, before in zip(entries, declaration.entries, strict=True):
+        entry.notes |= {HOLDS_SECRETS: True} if entry.value != before.value else {}
     return replace(declaration, entries=entries, details=aliases.value(declaration.details))
 
 

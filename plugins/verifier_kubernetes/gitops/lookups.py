@@ -17,8 +17,11 @@ SECRET = ("", "Secret")
 _ENCRYPTED = "ENC["
 _OWN_METADATA = ("name", "namespace", "labels", "annotations", "finalizers")
 _KUBECTL_COPY = "kubectl.kubernetes.io/last-applied-configuration"
-# A condition's message may quote a secret, and so may the result of a sync.
-_NOT_NEEDED_OF_A_STATUS = ("conditions", "operationState")
+# These may quote a secret, or hold a hash against which a guess could be tested.
+_TELLING_IN_A_STATUS = (
+    *("conditions", "operationState"),
+    *("configDigest", "lastAttemptedConfigDigest", "lastAttemptedValuesChecksum"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +70,7 @@ class Lookups:
     def status(self, id: ResourceId) -> Found:
         def read() -> Found:
             status = child(self._cluster.get(id), "status")
-            needed = {key: each for key, each in status.items() if key not in _NOT_NEEDED_OF_A_STATUS}
-            return Found(plain(without_credentials(needed | _synced_hooks(status))))
+            return Found(plain(without_credentials(_harmless(status) | _synced_hooks(status))))
 
         return self._asked(question("status", id), read)
 
@@ -138,9 +140,13 @@ class Lookups:
         return Found(forms, secrets, live.from_cluster, unknown=unknown or live.unknown)
 
 
+def is_encrypted(value: Node) -> bool:
+    return f"'{_ENCRYPTED}" in repr(value)
+
+
 def with_encrypted_unknown(id: ResourceId, found: Found) -> Found:
     """A declared object with stand-ins for what SOPS encrypted in it. A Secret is left for the lookup to complete."""
-    if id[:2] == SECRET or _ENCRYPTED not in repr(found.forms.real):
+    if id[:2] == SECRET or not is_encrypted(found.forms.real):
         return found
 
     def readable(value: Node, second: bool) -> Any:
@@ -168,6 +174,12 @@ def _synced_hooks(status: Node) -> Node:
     return (
         {"syncedHooks": [[text(each.get(key)) for key in ("group", "kind", "name")] for each in hooks]} if hooks else {}
     )
+
+
+def _harmless(status: Any) -> Any:
+    if isinstance(status, dict):
+        return {key: _harmless(inner) for key, inner in status.items() if key not in _TELLING_IN_A_STATUS}
+    return list(map(_harmless, status)) if isinstance(status, list) else status
 
 
 def _ordinary(value: Any) -> Found:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair, Pairing, ResourceId, Sealed, Verdict
-from verifier_kubernetes.gitops.revisions import other_revisions
+from verifier_kubernetes.gitops.revisions import READ_AT, other_revisions, with_checkouts
 from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
 from verifier_kubernetes.nodes import child
 from verifier_kubernetes.objects.applications import APPLICATIONS, GENERATED
@@ -32,10 +32,10 @@ def with_stored_renders(declaration: Declaration, observation: Observation) -> D
             releases += render["releases"]
     if not holding:
         return declaration
-    origins = {entry.id: entry.origin for entry in declaration.entries}
+    ours_by_id = {entry.id: entry for entry in declaration.entries}
     kept = [entry for entry in declaration.entries if entry.cited.get("chain") not in holding]
     rendered = [
-        replace(entry, origin=origins.get(entry.id, entry.origin))
+        replace(entry, origin=own.origin, cited=own.cited) if (own := ours_by_id.get(entry.id)) else entry
         for entry in observation.deployed
         if entry.notes["label"] in holding
     ]
@@ -71,8 +71,13 @@ def add_applications(pairing: Pairing, declaration: Declaration, observation: Ob
             message = "is not declared, but may belong to an application that could not be rendered"
             pair.gap = pair.gap or Gap("not-comparable", message, "Mend that application first.")
     live = {entry.id: child(entry.value, "status") for entry in observation.entries}
-    revisions = {id: each.get("revisions", ()) for id, each in applications.items() if "elsewhere" not in each}
-    revisions |= {id: root["revisions"] for id, root in claims.root_appliers.items()}
+    revisions = {
+        entry.id: with_checkouts(application.get("revisions", ()), entry.cited.get(READ_AT, ""))
+        for entry in declaration.entries
+        if (application := applications.get(entry.id)) and "elsewhere" not in application
+    }
+    read_at = {entry.cited.get("chain"): entry.cited.get("revision", "") for entry in declaration.entries}
+    revisions |= {id: with_checkouts([{}], read_at.get(root["chain"], "")) for id, root in claims.root_appliers.items()}
     findings, warnings = other_revisions([(id, each, live.get(id, {})) for id, each in revisions.items()])
     pairing.findings[:0] = findings
     pairing.warnings[:0] = warnings

@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from verifier_kubernetes.gitops.application import Application
     from verifier_kubernetes.gitops.attempts import Attempt
 
+READ_AT = "readAt"
+"""In an application's `cited`: the revision of the checkout of each of its Git sources.
+
+It is not among the details, since the digest of the desired state must not change with each commit.
+"""
+
 _COMMIT = re.compile(r"(?:^|sha1:|/)([0-9a-f]{40})$")
 _ABBREVIATED = re.compile(r"[0-9a-f]{7,40}")
 _RANGE = re.compile(r"[*^~<>=|]|\.[xX]\b")
@@ -22,14 +28,21 @@ _DIRTY = "-dirty"
 _NAMED_AT_MOST = 3
 
 
-def revisions_of(application: Application, attempt: Attempt, revision: Callable[[Checkout], str]) -> list[Node]:
-    """For each Git source of the application: its `position`, the `checkout`'s revision, and what it is `pinned` to."""
-    described = []
+def revisions_of(
+    application: Application, attempt: Attempt, revision: Callable[[Checkout], str]
+) -> tuple[list[Node], str]:
+    """The `position` of each Git source with what it is `pinned` to, and the text to cite as READ_AT."""
+    described, read_at = [], []
     for position, url, ref, path in _sources(application, attempt):
         checkout = attempt.checkouts.get(url)
         if checkout and (at := revision(checkout)):
-            described.append({"position": position, "checkout": at} | _pin(checkout, ref, path))
-    return described
+            described.append({"position": position} | _pin(checkout, ref, path))
+            read_at.append(at)
+    return described, ", ".join(read_at)
+
+
+def with_checkouts(revisions: Sequence[Node], read_at: str) -> list[Node]:
+    return [each | {"checkout": at} for each, at in zip(revisions, read_at.split(", "), strict=False) if at]
 
 
 def other_revisions(applications: Sequence[tuple[ResourceId, Sequence[Node], Node]]) -> tuple[list[Finding], list[str]]:

@@ -19,7 +19,7 @@ APPLICATIONS = "applications"
 One that could not be rendered has a `failure`, and one that is bound for another cluster has `elsewhere`.
 """
 ROOTS = "applicationRoots"
-"""In a declaration's details: the `path` of each Flux or Argo CD source within its checkout, and its `revisions`."""
+"""In a declaration's details: for each Flux or Argo CD source, its `path` in its checkout, `chain` and `appliedBy`."""
 LOOKED_UP = "lookedUp"
 """In a declaration's details: what the renders asked of the cluster, each as a verb and the four parts of an id."""
 DEPLOYED_BY = "application"

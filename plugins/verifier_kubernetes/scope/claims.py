@@ -14,6 +14,7 @@ from verifier_kubernetes.objects.applications import (
     APPLICATION_SET,
     APPLICATIONS,
     DEPLOYED_BY,
+    HELM_RELEASE,
     INSTANCE,
     KUSTOMIZATION,
     ROOTS,
@@ -25,6 +26,7 @@ from verifier_kubernetes.objects.applications import (
 )
 from verifier_kubernetes.objects.helm_releases import Release, release_of
 from verifier_kubernetes.objects.managed_fields import managers
+from verifier_kubernetes.schemas.catalog import CRD
 
 _MADE_FOR_A_RELEASE = ("source.toolkit.fluxcd.io", "HelmChart")
 _LONGEST_LABEL = 63
@@ -110,6 +112,10 @@ class Claims:
         if owner := self._by_release.get(release_of(value)):
             return f"part of the release of {owner}"
         owner = self._labelled_by(value) if id[:2] != _MADE_FOR_A_RELEASE else None
+        # Helm leaves hooks and the CRDs of `crds/` behind, and they bear the labels of the HelmRelease.
+        is_left = id[:2] == CRD or "helm.sh/hook" in child(value, "metadata", "annotations")
+        if owner and owner[:2] == HELM_RELEASE and is_left:
+            return None
         return f"labelled as part of {owner}" if owner else None
 
     def may_be_unrendered(self, value: Mapping[str, Any]) -> bool:

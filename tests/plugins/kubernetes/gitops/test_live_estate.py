@@ -77,3 +77,21 @@ def test_the_printed_role_is_enough(estate, cluster):
     environment["target"]["kubeconfig"] = str(cluster.kubeconfig_for(user))
     write("verifier.yaml", project)
     assert findings(verified()) == {}
+
+
+def test_a_plan_holds_no_secret_and_outlasts_the_commit_of_its_files(estate):
+    write("verifier.yaml", yaml.safe_load(Path("verifier.yaml").read_text()) | {"ledger": "ledger.json"})
+    write("apps/shop/more.yaml", settings("more", estate.namespace, host="api.${WORD}"))
+
+    def planned(name):
+        result = run("change", "plan", "test", "-o", f"{name}.json", "--id", name, "--intent", "Add more")
+        return result, result.code or json.loads(Path(f"{name}.json").read_text())
+
+    result, plan = planned("dirty")
+    assert result.code == 0, result.out
+    assert len(plan["changes"]) == 1
+    assert_no_secret(json.dumps(plan), result.out)
+    commit()
+    assert planned("committed")[1]["renderDigest"] == plan["renderDigest"]
+    estate.add("broken")
+    assert "cannot be rendered" in planned("broken")[0].out

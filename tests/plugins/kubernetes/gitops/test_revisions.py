@@ -23,7 +23,9 @@ def test_another_commit_comes_first_and_is_not_converged(estate):
     assert (report["verdict"], findings(report)) == ("pending", {None: ["other-revision"]})
     estate.add("new", settings("web"))
     text = run("verify", "test", "--observed", "dump.json").out
-    assert text.index(first) < text.index(f"is at {second}") < text.index("uncommitted") < text.index("scope-not-listed")
+    assert (
+        text.index(first) < text.index(f"is at {second}") < text.index("uncommitted") < text.index("scope-not-listed")
+    )
 
 
 def test_an_application_at_its_pin_is_converged_only_if_its_folder_is_the_same(estate):
