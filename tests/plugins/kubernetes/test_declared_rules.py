@@ -78,7 +78,7 @@ def test_a_rule_excuses_only_in_its_application_and_is_cited():
     assert (codes(report, "one"), codes(report, "two")) == ([], ["changed"])
     excuse = size_excuse(report, "one")
     assert written_at(excuse) == "- group: a.example"
-    assert f"root/apps.yaml:{excuse['line']}" in run("explain", "test", "--resource", "Widget/one").out
+    assert f"root/apps.yaml:{excuse['line']}" in run("explain", "Widget/one", "test").out
     assert report["policies"]["unused"] == report["policies"]["unapplied"] == []
 
 
