@@ -80,7 +80,7 @@ def test_an_environment_must_be_named(write_project, words):
         f"{HEAD}environments:\n  a:\n    owner: |+\n      kept\n\nledger: x",
         f"{HEAD}environments:\n  a: {{}}".replace("\n", "\r\n"),
         f"\ufeff{HEAD}environments: # none",
-        f"{HEAD}environments: {{}}\n",
+        f"{HEAD}environments: {{a: {{}}}}\n",
         f"{HEAD}# no environments",
         json.dumps({"apiVersion": "verifier/v1", "kind": "Project", "environments": {"a": {}}}),
     ],

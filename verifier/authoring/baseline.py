@@ -12,8 +12,8 @@ from verifier.authoring.ignore_rules import policy_of, rules_for, slug
 from verifier.fixes.choice import Candidate, Candidates, candidates_in
 from verifier.model.times import parse_time
 from verifier.policy.policy import Policy, read_policy
-from verifier.project.insertion import as_yaml
 from verifier.reading import parse
+from verifier.reading.value_text import as_yaml
 
 # These are the findings that say what is there. The others stand for a lack of evidence, which no baseline supplies.
 ACCEPTABLE = ("changed", "removed", "added", "unknown-field", "missing-live", "orphan-live")

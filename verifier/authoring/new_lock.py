@@ -9,7 +9,7 @@ from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem, gathered
 from verifier.policy.formats import API_VERSION
 from verifier.policy.lock import Lock, changed_meanings
-from verifier.project.insertion import as_yaml
+from verifier.reading.value_text import as_yaml
 from verifier.run.context import RunContext
 from verifier.run.request import Request
 

@@ -19,7 +19,7 @@ from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import full_name
 from verifier.policy.formats import API_VERSION
-from verifier.project.insertion import as_yaml
+from verifier.reading.value_text import as_yaml
 from verifier.run.request import Request
 from verifier.system import plugins
 from verifier.system.files import write_atomically

@@ -8,7 +8,7 @@ from typing import Any
 from verifier.formats.report import finding_to_json
 from verifier.output.findings import described
 from verifier.output.text import counted, plain_lines
-from verifier.project.insertion import as_yaml
+from verifier.reading.value_text import as_yaml
 from verifier.run.capture import Capture
 
 

@@ -10,7 +10,7 @@ from verifier.output.findings import Row, indented, row_lines, side_rows
 from verifier.output.terminal import paragraphs
 from verifier.output.text import counted, paint, plain, plain_lines
 from verifier.output.values import ValueFormatter
-from verifier.project.insertion import as_yaml
+from verifier.reading.value_text import as_yaml
 
 Json = Mapping[str, Any]
 

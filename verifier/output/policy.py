@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.output.summary import first_few
 from verifier.output.text import counted, paint, plain_lines, table_lines
-from verifier.project.insertion import as_yaml
+from verifier.reading.value_text import as_yaml
 
 if TYPE_CHECKING:  # Each command loads only its own part of `authoring`.
     from verifier.authoring.lint.paths import LintResult

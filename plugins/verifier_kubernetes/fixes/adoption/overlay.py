@@ -48,7 +48,8 @@ class Overlay:
 
     def edits(self, mismatch: Mismatch, *, has_namesake: bool) -> Iterator[Edit]:
         """What already sets the field comes first, so that a second adoption changes the patch of the first."""
-        for way in (_Way.image, _Way.replicas, _Way.setter, _Way.resource, _Way.literal, _Way.merged, _Way.operations):
+        existing = (_Way.image, _Way.replicas, _Way.setter, _Way.resource, _Way.literal)
+        for way in (*existing, _Way.merged, _Way.operations, _Way.last_operations):
             yield Edit(partial(self._make, way, mismatch, has_namesake))
 
     def _make(self, way: Callable[[_Way], None], mismatch: Mismatch, has_namesake: bool, drafts: Drafts) -> None:
@@ -117,6 +118,14 @@ class _Way:
     def operations(self) -> None:
         self._extend(patches.extend_operations, [])
 
+    def last_operations(self) -> None:
+        """The positions in a list are those of the finished render only for a patch that comes after all others."""
+        if not self.kustomization.get("patches"):
+            raise LookupError
+        operations: list[Any] = []
+        patches.extend_operations(operations, self.mismatch)
+        self._add_patch(operations)
+
     @property
     def _name(self) -> str:
         """The object's name when the patches are applied, which is before this overlay renames it."""
@@ -141,9 +150,12 @@ class _Way:
             self._change_a_patch(change, exactly=True)
             return
         change(empty)
+        self._add_patch(empty)
+
+    def _add_patch(self, patch: Any) -> None:
         id = self.mismatch.pair.id
         target = {"kind": id.kind, "name": self._name} | ({"namespace": id.namespace} if self.has_namesake else {})
-        entry = {"target": target, "patch": self.drafts.embedded("", empty).removesuffix("\n")}
+        entry = {"target": target, "patch": self.drafts.embedded("", patch).removesuffix("\n")}
         self.kustomization["patches"] = [*sequence(self.kustomization.get("patches")), entry]
 
     def _change_a_patch(self, change: Callable[[Any], None], *, exactly: bool) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import ABSENT, Item, Mismatch, Path, adopt_into
-from verifier_kubernetes.nodes import Node, child
+from verifier_kubernetes.nodes import Node, child, sequence
 
 
 def declared_at(mismatch: Mismatch, depth: int) -> Any:
@@ -118,10 +119,21 @@ def extend_operations(operations: list[Any], mismatch: Mismatch) -> None:
     value = deepcopy(mismatch.observed)
     for step in reversed(path[depth:]):
         value = {step: value} if isinstance(step, str) else [value]
-    if isinstance(last, Item) and last.desired is ABSENT and last.index >= len(declared_at(mismatch, depth - 1)):
+    if isinstance(last, Item) and last.desired is ABSENT and _comes_last(mismatch, depth):
         pointer = f"{_pointer(path[: depth - 1])}/-"
     verb = "add" if declared_at(mismatch, depth) is ABSENT else "replace"
     return operations.append({"op": verb, "path": pointer, "value": value})
+
+
+def _comes_last(mismatch: Mismatch, depth: int) -> bool:
+    """Whether no declared item follows the added one."""
+    observed: Any = mismatch.pair.observed[0].value
+    *steps, last = mismatch.path[:depth]
+    for step in steps:
+        observed = child(observed).get(step) if isinstance(step, str) else step.observed
+    assert isinstance(last, Item)
+    following = (replace(last, desired=each) for each in sequence(observed)[last.index + 1 :])
+    return not any(each.is_like(item) for each in following for item in declared_at(mismatch, depth - 1))
 
 
 def _moves(mismatch: Mismatch) -> list[Node]:
