@@ -29,7 +29,7 @@ def adopted(edit):
 def test_patches_go_into_the_overlay_and_do_not_pile_up():
     def first(spec, web, proxy):
         spec["replicas"] = 4
-        spec["template"]["metadata"]["annotations"] = {"a/b": "1", "c": "2"}
+        spec["template"]["spec"]["nodeSelector"] = {"a/b": "1", "c": "2"}
         web["args"][1] = "--level=warn"
         web["env"] = [web["env"][1], {"name": "DEBUG", "value": "1"}]
         proxy["image"] = "proxy:2"

@@ -157,6 +157,15 @@ def test_a_deviation_excuses_one_value_until_it_expires(shop):
     assert shop.verify("2").code == 1
 
 
+def test_accepting_prints_the_proven_diff_or_says_why_not(shop):
+    shop.verify("2")
+    decided = shop.decide("accept", "--format", "json").json
+    assert decided["diff"] == run("fix", "test", "--adopt").out != ""
+    assert "--adopt --write" in shop.decide("accept").out
+    (shop.folder / "desired.yaml").unlink()
+    assert "no such file" in shop.decide("accept", "--format", "json").json["notAdopted"]
+
+
 def test_accepting_prints_the_patch(shop):
     shop.verify("2")
     patch = shop.decide("accept", "--format", "json").json["patch"]

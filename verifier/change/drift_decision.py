@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from verifier.change.acceptance import AsDiff, acceptance_of
 from verifier.change.plan import Plan, write_plan
 from verifier.change.planner import make_plan, save_plan
 from verifier.change.rollback import plan_rollback
@@ -49,16 +50,21 @@ class DriftDecision:
 
 
 def decide_on_finding(
-    asked: DriftDecision, project: Project, ledger: Ledger, warn: Callable[[Sequence[str]], None] = lambda texts: None
+    asked: DriftDecision, project: Project, ledger: Ledger, warn: Callable[[Sequence[str]], None], as_diff: AsDiff
 ) -> dict[str, Any]:
     """Records the decision, and returns its document. Raises InputError and LedgerError."""
     finding = finding_to_decide(ledger, project, asked.fingerprint, asked.environment)
     terms: dict[str, Any] = {"owner": asked.owner or finding["owner"]}
+    edit: dict[str, Any] = {}
     if asked.decision == "deviate":
         check_deviation(finding)
         terms["expires"] = expiry_from(asked.expires)
     elif asked.decision == "accept":
         terms["patch"] = patch_for(finding, asked.reason, asked.transfer_to)
+        if asked.transfer_to is None:
+            # The diff quotes the user's files, so it is shown and not recorded.
+            edit = acceptance_of(finding, project, as_diff)
+            terms["patch"] |= {key: edit.pop(key) for key in ("file", "line") if key in edit}
     elif asked.decision in PLANNED:
         plan = _plan_for(asked, finding, project, ledger)
         file = asked.output or f"{plan.id}.json"
@@ -68,7 +74,7 @@ def decide_on_finding(
         terms |= {"plan": plan.id, "planFile": file}
     record = record_decision(ledger, finding, asked.decision, asked.reason, **terms)
     where = {"record": record.seq, "environment": record.environment, "fingerprint": record.subject}
-    return {"format": FORMAT, **where, **record.body}
+    return {"format": FORMAT, **where, **record.body, **edit}
 
 
 def reversal_for(decided: dict[str, Any], project: Project) -> tuple[Reversal, Report] | None:

@@ -11,6 +11,7 @@ from verifier.cli.drift_list import no_ledger
 from verifier.cli.flags import add_format_flag, add_project_flag
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.verdict import NOT_PERSISTED
+from verifier.output.adoption import render_diff
 from verifier.output.drift import render_drift_decision
 from verifier.output.fix import render_script
 from verifier.project.file import Project
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> int:
     project = Project.load(arguments.project)
     try:
         with project_ledger(project, missing=no_ledger(project)) as ledger:
-            decided = decide_on_finding(asked, project, ledger, console.warn)
+            decided = decide_on_finding(asked, project, ledger, console.warn, render_diff)
     except LedgerError as error:
         console.note(f"error: the decision was not recorded: {error}")
         if arguments.format == "json":

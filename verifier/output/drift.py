@@ -36,7 +36,12 @@ def render_drift_decision(data: Json) -> str:
         finding = data["finding"]
         what = f"{finding['path']} = {json.dumps(finding['observed'])}" if finding["path"] else finding["code"]
         lines.append(f"Excused through {data['expires']}: {what}")
+    elif "diff" in data:
+        command = f"verifier fix {data['environment']} --fingerprint {data['fingerprint']} --adopt --write"
+        lines += ["This edit makes the sources say what runs:", "", *data["diff"].splitlines(), ""]
+        lines += [*(f"Note: {each}." for each in data["notes"]), f"Apply it with `{command}`."]
     elif data["decision"] == "accept":
+        lines += [f"No edit of the sources is proven: {data['notAdopted']}"] if "notAdopted" in data else []
         patch = dict(data["patch"])
         policy = patch.pop("policy", None)
         lines += ["Change the declaration like this, and verify again:", "", *as_yaml(patch).splitlines()]

@@ -19,6 +19,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _USE = re.compile(r"\.Values((?:\.\w+)+)")
 _EMPTY: tuple[Any, ...] = (ABSENT, None, "", {}, [])
 _FILLERS = {"extra", "additional", "var", "count", "custom"}
+_FLAG = re.compile(r"--?([\w.-]+)(?:=(.*))?")
+_SYNONYMS = {"command": "arg", "argument": "arg", "flag": "arg", "environment": "env"}
 _NUMBER = re.compile(r"0|-?[1-9]\d{0,14}")
 
 Change = Callable[[Any], Any]
@@ -100,6 +102,8 @@ def _above_field(
         yield score - 0.1, partial(_adopted, mismatch, start, declared)
     if isinstance(step, Item) and isinstance(value, dict) and "name" in child(step.sides[0]):
         yield score, partial(_with_named, step)
+    if isinstance(step, Item) and isinstance(value, dict) and _FLAG.fullmatch(text(step.sides[0])):
+        yield score, partial(_with_flag, step)
 
 
 def _adopted(mismatch: Mismatch, start: int, otherwise: Any, value: Any) -> Any:
@@ -118,6 +122,13 @@ def _with_named(step: Item, value: Any) -> Any:
     if step.observed is ABSENT:
         return {key: each for key, each in child(value).items() if key != name}
     return child(value) | {name: _typed(rest["value"], value.get(name)) if rest.keys() == {"value"} else rest}
+
+
+def _with_flag(step: Item, value: Any) -> Any:
+    """Many charts take more arguments as a map, and write each as `--name=value`."""
+    old, new = (_FLAG.fullmatch(text(each)) for each in (step.desired, step.observed))
+    kept = {key: each for key, each in child(value).items() if not old or key != old[1]}
+    return kept | ({new[1]: new[2] or ""} if new else {})
 
 
 def _with_image(old: ImageReference, new: ImageReference, value: Node) -> Node:
@@ -196,4 +207,5 @@ def _context(mismatch: Mismatch) -> set[str]:
 
 
 def _words(name: str) -> set[str]:
-    return {word.lower().removesuffix("s") for word in _WORD.findall(name)}
+    words = (word.lower().removesuffix("s") for word in _WORD.findall(name))
+    return {_SYNONYMS.get(word, word) for word in words}
