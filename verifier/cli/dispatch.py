@@ -54,7 +54,7 @@ class _CommandParser(argparse.ArgumentParser):
 def program() -> int:
     """Runs `main` as a whole process, which may collect garbage rarely and skip the collection at exit."""
     gc.set_threshold(100_000)
-    if sys.argv[1:2] == ["verify"] and not any(word.startswith("--wait") for word in sys.argv):
+    if sys.argv[1:2] in (["verify"], ["scan"]) and not any(word.startswith("--wait") for word in sys.argv):
         gc.disable()  # A single verification keeps all that it reads, so there is nothing to collect.
     for name in ("SIGTERM", "SIGHUP"):  # They unwind as Ctrl-C does, which ends child processes and removes drafts.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:

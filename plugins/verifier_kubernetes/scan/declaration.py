@@ -22,7 +22,7 @@ from verifier_kubernetes.scan.memory import Memory
 from verifier_kubernetes.scan.onward import init_flags
 from verifier_kubernetes.scan.releases import Releases
 from verifier_kubernetes.scan.survey import NAMESPACE, Survey
-from verifier_kubernetes.scan.writers import POLICY, Writers
+from verifier_kubernetes.scan.writers import POLICY, Writers, applied_version
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.scope import Scope
 
@@ -113,6 +113,8 @@ class Scan:
         }
         due = {id: each for id, each in inventories.listed.items() if self._is_within(id) and each.must_exist}
         survey.read_objects([*entries, *due])
+        undeclared = ((id, value) for id, value in survey.objects.items() if id not in entries)
+        survey.read_versions({id: version for id, value in undeclared if (version := applied_version(value))})
         memory = Memory(survey, releases, inventories, self._writers, self._tools.sealer)
         for id, value in survey.objects.items():
             if id not in entries and self._is_within(id) and (entry := memory.of(id, value)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from verifier_kubernetes.nodes import Node, child
+from verifier_kubernetes.nodes import Node, child, text
 from verifier_kubernetes.objects.managed_fields import named_by, names_item
 from verifier_kubernetes.objects.secrets import is_secret
 from verifier_kubernetes.scan.writers import records_of
@@ -48,25 +48,41 @@ def _part(value: Any, ours: list[Node], others: list[Node]) -> Any:
 
 def _map_part(value: Node, ours: list[Node], others: list[Node]) -> Node:
     part = {}
+    owned = ours[0] if len(ours) == 1 else {key for tree in ours for key in tree}
     for name, inner in value.items():
-        key = f"f:{name}"
-        if below := [tree[key] for tree in ours if key in tree]:
-            is_whole = not isinstance(inner, dict | list)
-            part[name] = inner if is_whole else _part(inner, below, [tree[key] for tree in others if key in tree])
+        if (key := "f:" + name) not in owned:
+            continue
+        if type(inner) is dict or type(inner) is list:
+            inner = _part(inner, _below(ours, key), _below(others, key) if others else others)
+        part[name] = inner
     return part
+
+
+def _below(trees: list[Node], key: str) -> list[Node]:
+    return [tree[key] for tree in trees if key in tree]
 
 
 def _list_part(items: list[Any], ours: list[Node], others: list[Node]) -> list[Any]:
+    keys = _keys_of(items, {key for tree in ours for key in tree})
     part = []
-    for index, item in enumerate(items):
-        if found := _trees_of(item, index, ours):
-            kept = _part(item, [tree for _, tree in found], [tree for _, tree in _trees_of(item, index, others)])
-            if isinstance(item, dict) and isinstance(keys := found[0][0], dict):
-                kept = {key: item[key] for key in keys if key in item} | kept
-            part.append(kept)
+    for index, key in sorted(keys.items()):
+        item, named = items[index], named_by(key)
+        kept = _part(item, _below(ours, key), _below(others, key))
+        if isinstance(item, dict) and isinstance(named, dict):
+            kept = {field: item[field] for field in named if field in item} | kept
+        part.append(kept)
     return part
 
 
-def _trees_of(item: Any, index: int, trees: list[Node]) -> list[tuple[Any, Node]]:
-    """What each tree holds for this list item, with the keys that name it there."""
-    return [(named_by(key), below) for tree in trees for key, below in tree.items() if names_item(key, item, index)]
+def _keys_of(items: list[Any], keys: set[str]) -> dict[int, str]:
+    """The key that stands for the item at each position. Most items have a name, which spares a search."""
+    by_name: dict[str, list[int]] = {}
+    for index, item in enumerate(items):
+        by_name.setdefault(text(child(item).get("name")), []).append(index)
+    found = {}
+    for key in sorted(keys):
+        name = text(child(named_by(key)).get("name"))
+        for index in by_name.get(name, ()) if name else range(len(items)):
+            if names_item(key, items[index], index):
+                found[index] = key
+    return found

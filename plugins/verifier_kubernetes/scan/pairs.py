@@ -146,14 +146,14 @@ def _add_limits(pair: Pair, hands: re.Pattern[str]) -> None:
         pair.findings = [*pair.findings, finding]
     if APPLIERS in pair.desired.notes:
         names = {text(record.get("manager")) for record in pair.observed[0].notes.get("managedFields", ())}
-        if editors := {name for name in names.difference(pair.desired.notes[APPLIERS]) if hands.search(name)}:
+        if editors := {name for name in names.difference(pair.desired.notes[APPLIERS], CREATORS) if hands.search(name)}:
             pair.was_edited = partial(_was_edited, pair.observed[0], editors)
 
 
 def _was_edited(observed: Entry, editors: set[str], path: Path) -> bool:
     """Whoever creates or applies an object owns its defaults too, without having changed them."""
     owners = managers(observed, path) or []
-    return bool(owners) and all(each.name in editors - {*CREATORS} and each.operation == "Update" for each in owners)
+    return bool(owners) and all(each.name in editors and each.operation == "Update" for each in owners)
 
 
 def _beyond(places: list[str]) -> str:
@@ -164,7 +164,7 @@ def _unseen(unlisted: list[list[str]], where: str) -> Iterator[Finding]:
     causes: dict[str, dict[str, str]] = {}
     built_in = set()
     for group, kind, cause, next_step in unlisted:
-        name = kind if kind != "*" else f"the group {group}" if group != "*" else "the cluster"
+        name = kind if kind != "*" else f"the group {group}" if group != "*" else "the kinds"
         causes.setdefault(cause, {})[name] = next_step
         if (group, kind) in builtin_table().kinds:
             built_in.add(name)

@@ -43,6 +43,7 @@ class Survey:
         """Those that were read, if the credential may read nothing across namespaces."""
         self.reads: list[Read] = []
         self._listed: set[tuple[Served, str]] = set()
+        self._converted: dict[tuple[Served, str], list[Node]] = {}
         self._asked: set[ResourceId] = set()
         self._kinds = [served for served in self.discovery.listable() if _is_kept(served)]
         for group in sorted(self.discovery.broken.keys() - _METRICS):
@@ -124,9 +125,11 @@ class Survey:
             if served and id in self.objects and self.objects[id]["apiVersion"] != served.api_version:
                 place = ANY if self._is_listed(self.discovery.find(*served.key) or served, ANY) else id.namespace or ANY
                 needs.setdefault((served, place), ReadNeed(served, place))
-        for fetched in self._fetch(list(needs.values())):
-            found = ((identity(value), value) for value in fetched.objects)
-            self.objects |= {id: value for id, value in found if versions.get(id) == fetched.need.served.version}
+        for fetched in self._fetch([need for key, need in needs.items() if key not in self._converted]):
+            self._converted[fetched.need.served, fetched.need.namespace] = fetched.objects
+        for served, place in needs:
+            found = ((identity(value), value) for value in self._converted[served, place])
+            self.objects |= {id: value for id, value in found if versions.get(id) == served.version}
 
     def read_schemas(self, versions: dict[ResourceId, str]) -> list[Node]:
         """The OpenAPI documents of the custom kinds whose definitions were not read."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.nodes import Node, child, sequence, text, version_of
 
 POLICY = "kubernetes/own-objects"
 """Its parameters name the managers, so that the rules and the scan agree on them."""
@@ -24,6 +24,14 @@ def records_of(value: Mapping[str, Any]) -> list[Node]:
     """The entries of managedFields, apart from those for the status."""
     records = sequence(value["metadata"].get("managedFields"))
     return [record for record in records if isinstance(record, dict) and record.get("subresource") != "status"]
+
+
+def applied_version(value: Mapping[str, Any]) -> str:
+    """The version in which a deploy tool wrote the object, and so names its fields. Empty if none did."""
+    records = [each for each in records_of(value) if not each.get("subresource")]
+    deployed = [each for each in records if each.get("manager") in (*FLUX, *ARGO, *HELM)]
+    applied = [each for each in records if each.get("operation") == "Apply"]
+    return next((version_of(each) for each in [*deployed, *applied]), "")
 
 
 def program_of(image: str) -> str:

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import socket
 import subprocess
 from collections import Counter
 
@@ -107,6 +108,7 @@ def deploy_with_flux(estate, controllers):
     root = resource("Kustomization", "flux-system", "flux", path="./clusters/prod")
     far = resource("Kustomization", "far", "flux", kubeConfig={"secretRef": {"name": "far"}})
     objects = [workload(name, "flux", replicas=2) for name in ("kept", "image", "one")] + [workload("free", "flux")]
+    objects += [workload("scaled", "flux", replicas=2), autoscaler("scaled", "flux")]
     objects += [root, far, settings("gone", "flux"), made("Secret", "login", "flux", stringData={"word": PASSWORD})]
     controllers.reconcile(root, [*objects, settings("dropped", "flux")], COMMIT)
     controllers.reconcile(root, objects, COMMIT)
@@ -115,6 +117,7 @@ def deploy_with_flux(estate, controllers):
     estate.kubectl("-n flux set image deployment/image app=app:2")
     estate.kubectl("-n flux scale deployment/one --replicas=1")
     estate.kubectl("-n flux scale deployment/free --replicas=4")
+    estate.kubectl("-n flux scale deployment/scaled --replicas=4")
     estate.kubectl("-n flux delete configmap gone")
     estate.kubectl(f'-n flux patch secret login -p {{"stringData":{{"word":"{REPLACEMENT}"}}}}')
 
@@ -331,3 +334,13 @@ def test_verify_takes_the_same_objects_for_kubernetes_own(estate, tmp_path):
 def test_a_context_must_be_named():
     result = run("scan")
     assert (result.code, "--context NAME" in result.out) == (2, True)
+
+
+def test_a_server_that_does_not_answer_is_unknown(estate, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        config = json.loads(estate.plane.kubeconfig.read_text())
+        config["clusters"][0]["cluster"]["server"] = f"https://127.0.0.1:{closed.getsockname()[1]}"
+        (tmp_path / "kubeconfig").write_text(json.dumps(config))
+        result = estate.text(kubeconfig=tmp_path / "kubeconfig")
+    assert (result.code, "cannot be reached" in result.out) == (3, True)
