@@ -12,16 +12,14 @@ from verifier.plugin import InputError, Problem, ResourceId
 from verifier_kubernetes.gitops.cluster_objects import ClusterObjects
 from verifier_kubernetes.gitops.stand_ins import Forms, map_texts, parts_of, plain, stand_in, without_credentials
 from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.flux_hashes import without_flux_hashes
 
 SECRET = ("", "Secret")
 _ENCRYPTED = "ENC["
 _OWN_METADATA = ("name", "namespace", "labels", "annotations", "finalizers")
 _KUBECTL_COPY = "kubectl.kubernetes.io/last-applied-configuration"
-# These may quote a secret, or hold a hash against which a guess could be tested.
-_TELLING_IN_A_STATUS = (
-    *("conditions", "operationState"),
-    *("configDigest", "lastAttemptedConfigDigest", "lastAttemptedValuesChecksum"),
-)
+# These may quote a secret.
+_TELLING_IN_A_STATUS = ("conditions", "operationState")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +67,7 @@ class Lookups:
 
     def status(self, id: ResourceId) -> Found:
         def read() -> Found:
-            status = child(self._cluster.get(id), "status")
+            status = without_flux_hashes(id.group, child(self._cluster.get(id), "status"))
             return Found(plain(without_credentials(_harmless(status) | _synced_hooks(status))))
 
         return self._asked(question("status", id), read)

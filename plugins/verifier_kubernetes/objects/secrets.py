@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verifier.plugin import Document, Sealed, Sealer
-from verifier_kubernetes.nodes import child
+from verifier_kubernetes.nodes import child, group_of
+from verifier_kubernetes.objects.flux_hashes import without_flux_hashes
 
 Refuse = Callable[[list[str], str], None]
 
@@ -74,6 +75,8 @@ def sealed(value: dict[str, Any], sealer: Sealer, refuse: Refuse | None = None) 
         # The server drops line breaks. They are dropped here too, as a file that holds a credential is later compared
         # without being normalized.
         value["binaryData"] = {key: _unwrapped(content) for key, content in files.items()}
+    if status := child(value, "status"):
+        value["status"] = without_flux_hashes(group_of(value), status)
     if annotations := child(value, "metadata", "annotations"):
         value["metadata"]["annotations"] = {
             key: _annotation(key, content, telling, sealer) for key, content in annotations.items()

@@ -3,8 +3,9 @@
 import subprocess
 
 import verifier
-from support.flux_repository import SOURCE, create, kustomization, settings
-from support.gitops import Controllers
+from support.cli import run
+from support.flux_repository import SOURCE, create, kustomization, settings, write
+from support.gitops import Controllers, resource
 from support.objects import manifest
 
 NAMESPACE = "flux-kustomizations"
@@ -53,3 +54,28 @@ def test_edits_by_hand_are_drift_and_declared_marks_are_not(cluster, folder):
         ("web", "added", "$.metadata.annotations['kustomize.toolkit.fluxcd.io/reconcile']"),
         ("apps", "added", "$.spec.suspend"),
     }
+
+
+def test_a_snapshot_keeps_no_plain_hash_of_what_flux_applied(cluster, folder):
+    digest = "sha256:" + "5e" * 32
+    release, apps = resource("HelmRelease", "hashed", "default"), kustomization("hashed", "default")
+    flux = Controllers(cluster)
+    flux.apply([release, apps], "operator")
+    flux.set_status(release, history=[{"digest": digest, "configDigest": digest}], lastAttemptedConfigDigest=digest)
+    flux.set_status(apps, history=[{"digest": digest}])
+    write({"flux.yaml": [release, apps]})
+    target = ["--kubeconfig", cluster.kubeconfig, "--context", cluster.context]
+    result = run(
+        "observe",
+        "--desired",
+        "flux.yaml",
+        *target,
+        "--enable",
+        "kubernetes/unfollowed-applications",
+        "-o",
+        "snapshot.json",
+    )
+    cluster.kubectl("delete", "-f", "flux.yaml")
+    assert result.code == 0, result.err
+    stored = (folder / "snapshot.json").read_text()
+    assert "history" in stored and digest not in stored
