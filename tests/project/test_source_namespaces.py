@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.cli import run
 from support.programs import require
@@ -68,3 +69,17 @@ def test_a_namespace_that_would_be_lost_is_refused(source, domain):
     project({"paths": [{"path": "all", **source}]}, domain=domain)
     report = verified()
     assert (report["verdict"], report["findings"][0]["evidence"][0]["file"]) == ("refused", "verifier.yaml")
+
+
+def test_a_plan_puts_objects_into_the_namespace_of_their_path(cluster):
+    cluster.kubectl("create", "namespace", "of-a-path")
+    assert (
+        run(
+            "init", "test", "--desired", "all/inner", "--kubeconfig", cluster.kubeconfig, "--context", cluster.context
+        ).code
+        == 0
+    )
+    written = yaml.safe_load(Path("verifier.yaml").read_text())
+    written["environments"]["test"]["desired"] = {"paths": [{"path": "all/inner", "namespace": "of-a-path"}]}
+    write("verifier.yaml", written | {"ledger": "ledger.db"})
+    assert "ConfigMap/of-a-path/b" in run("change", "plan", "test", "-o", "plan.json").out

@@ -51,6 +51,8 @@ _SETTING = re.compile(
     r"|reload)s?"
 )
 _NAMES_A_SECRET = frozenset({"existing", "from", "pull", "tls", "ca"})
+# Such a key ends in the kind that it configures, which may be `Secret`. Its text is still searched.
+_ABOUT_A_KIND = "resource.customizations."
 _COUNTS = frozenset({"max", "min", "num"})
 _VALUE_KEYS = frozenset({"value", "values", "Value", "ParameterValue", "default", "defaultValue"})
 _NAME_KEYS = ("name", "key", "header", "Name", "Key", "ParameterKey")
@@ -91,7 +93,7 @@ _MOST_ARGUMENTS_BACK = 16
 @lru_cache(maxsize=16384)
 def hint_of(name: str) -> Hint:
     words = [word.lower() for word in _WORD.findall(name)]
-    if not words:
+    if not words or name.startswith(_ABOUT_A_KIND):
         return Hint.NONE
     if "checksum" in words:
         return Hint.HASH

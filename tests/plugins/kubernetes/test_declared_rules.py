@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import run
+from support.gitops import Controllers
 from support.programs import require
 from support.repositories import URL, dump, make_checkout, project, thing, verified, write
 
@@ -134,6 +135,13 @@ def test_the_settings_of_argo_cd_hold_for_its_own_applications(namespace, left):
     assert codes(report, "one") == codes(report, "two") == left
 
 
+def test_settings_about_secrets_are_not_taken_for_one():
+    argo(settings())
+    data = {"resource.customizations.ignoreDifferences.a.example_ExternalSecret": "jsonPointers: [/data/password]"}
+    write("settings/cm.yaml", thing("ConfigMap", "argocd-cm", "argocd", data=data))
+    assert [each["name"] for each in verified()["policies"]["declared"]] == ["declared/configmap/argocd/argocd-cm"]
+
+
 def test_a_lua_check_is_unknown_until_a_predicate_replaces_it():
     argo(settings(health="return {}"), ignoreDifferences=[SIZE])
     [finding] = widget(verified(), "one")["findings"]
@@ -193,3 +201,20 @@ def test_declared_excuses_can_be_switched_off_and_the_lock_records_that():
     assert codes(verified(), "one") == ["changed"]
     project({"argocd": {"path": "root"}})
     assert verified()["policies"]["lock"]["departures"] == ["declared/ignore-rules is disabled only in the lock"]
+
+
+def test_from_init_to_the_gate(cluster):
+    space, controllers = "declared-rules", Controllers(cluster)
+    ignored = [{"kind": "ConfigMap", "jsonPointers": ["/data/a"]}]
+    declared = application("live", ignoreDifferences=ignored, destination=DESTINATION | {"namespace": space})
+    declared["metadata"] = {"name": space, "namespace": space}
+    write("root/apps.yaml", declared)
+    write("live/a.yaml", thing("ConfigMap", "a", data={"a": "declared"}))
+    cluster.kubectl("create", "namespace", space)
+    controllers.apply([declared], "installer")
+    controllers.sync(declared, [thing("ConfigMap", "a", space, data={"a": "edited"})], "0" * 40)
+    assert run("init", "test", "--kubeconfig", cluster.kubeconfig, "--context", cluster.context).code == 0
+    assert run("policy", "lock").code == 0
+    for command in ("verify test --bundle bundle.json", "gate bundle.json --replay --environment test"):
+        result = run(*command.split())
+        assert result.code == 0, result.out
