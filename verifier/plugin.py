@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from verifier.model.identity import check_pins
     from verifier.model.lookup import Lookup
     from verifier.model.near_misses import near_miss
-    from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
+    from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld, holds_opaque
     from verifier.model.schema import ABSENT, Schema
     from verifier.model.sides import (
         Declaration,
@@ -118,6 +118,7 @@ __all__ = [
     "fits_kind",
     "format_path",
     "git_revision",
+    "holds_opaque",
     "hookimpl",
     "items_of",
     "merge_patch",
@@ -159,7 +160,7 @@ _NAMES_BY_HOME = {
     "verifier.model.lookup": "Lookup",
     "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",
-    "verifier.model.opaque": "Opaque Sealed Unknowable Withheld",
+    "verifier.model.opaque": "Opaque Sealed Unknowable Withheld holds_opaque",
     "verifier.secrets.notes": "put_sealed",
     "verifier.secrets.sealer": "Sealer",
     "verifier.policy.path": "Item Path format_path",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any
 from verifier.domain.fixes import Mismatch
 from verifier.model.errors import InputError, Problem
 from verifier.model.schema import ABSENT
-from verifier.model.sides import place_in
+from verifier.model.sides import ResourceId, place_in
 from verifier.policy.path import Item, Path, declared_steps
 from verifier.reading import Document, parse
 
@@ -82,6 +82,11 @@ class Edit:
     """It is called anew for each attempt. It raises LookupError if the files do not have the shape that it needs."""
     note: str = ""
     """What the user must know if this way is taken."""
+    carriers: Sequence[tuple[ResourceId, tuple[str | int, ...]]] = ()
+    """Parts of declared objects that it may write to, such as the values in an object that deploys the mismatch's.
+
+    They then differ from the target until the edit is deployed, which does not count against it.
+    """
 
 
 Adopter = Callable[[Mismatch], Iterator[Edit]]

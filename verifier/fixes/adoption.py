@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from verifier.domain.drafts import Drafts, Edit, SourceFile, edits_in_place
 from verifier.domain.fixes import Left, Mismatch
@@ -17,7 +16,7 @@ from verifier.fixes.hunks import Hunk, hunks_between
 from verifier.fixes.proof import Prover, in_order, unproven
 from verifier.fixes.secret_lines import SecretLines
 from verifier.model.errors import InputError, Problem
-from verifier.model.opaque import Opaque
+from verifier.model.opaque import holds_opaque
 from verifier.model.schema import ABSENT
 from verifier.policy.path import value_name
 from verifier.reading.edits import edited
@@ -102,7 +101,7 @@ class _Search:
                 with suppress(InputError):
                     self._attempt([way], may_share=True)
         result = self._result
-        result.notes = list(dict.fromkeys(edit.note for _, edit in self._accepted if edit.note))
+        result.notes += list(dict.fromkeys(edit.note for _, edit in self._accepted if edit.note))
         if self._others:
             result.notes.append(f"these edits also change other environments: {', '.join(self._others)}")
         left = filter(self._is_open, self._choice.mismatches)
@@ -127,7 +126,7 @@ class _Search:
             what = "Add its manifest" if mismatch.pair.desired is None else "Take it out of the sources"
             raise InputError(Problem("only fields are adopted, and not whole objects", f"{what} by hand."))
         value = None if mismatch.observed is ABSENT or mismatch.reordered else mismatch.observed
-        is_secret = self._domain.may_hold_secrets(mismatch.pair.id, mismatch.path) or _holds_opaque(value)
+        is_secret = self._domain.may_hold_secrets(mismatch.pair.id, mismatch.path) or holds_opaque(value)
         if is_secret or shown_value(value, value_name(mismatch.path)) != value:
             raise InputError(Problem("the value is a secret, and no secret is written", "Set it by hand."))
 
@@ -161,11 +160,13 @@ class _Search:
         texts = by_path | {name: by_path[each.path] for name, each in drafts.files.items() if each.path in by_path}
         if texts == self._texts:
             raise LookupError
-        adopted = self._prover.adopted_by(texts, [*self._result.adopted, *(mismatch for mismatch, _ in ways)])
+        aims = [*self._result.adopted, *(mismatch for mismatch, _ in ways)]
+        adopted, behind = self._prover.adopted_by(texts, aims, [each for _, edit in together for each in edit.carriers])
         others = self._prover.other_environments(texts)
         if others and not may_share:
             return False
         self._accepted, self._texts, self._others, self._result = together, texts, others, Adoption(changes, adopted)
+        self._result.notes = [f"{each} holds the new value, and is drift until the edit is deployed" for each in behind]
         return True
 
     def _changes(self, drafts: Drafts) -> list[FileChange]:
@@ -191,9 +192,3 @@ class _Search:
 
 def _in_words(error: InputError) -> str:
     return f"{error.problems[0]}. {error.problems[0].next_step}"
-
-
-def _holds_opaque(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_opaque, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Opaque)

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from verifier.model.schema import ABSENT
 from verifier.model.sides import Observation, ResourceId
 from verifier.model.times import parse_time
 from verifier.policy.path import Item, format_path
+from verifier.policy.path import Path as FieldPath
 from verifier.project.file import Project
 from verifier.reading import read_file
 from verifier.run.environments import environment_request
@@ -33,6 +35,7 @@ from verifier.system import plugins
 
 Texts = Mapping[str, str]
 """The new content of each edited file, by its absolute path."""
+Carriers = Sequence[tuple[ResourceId, tuple[str | int, ...]]]
 
 
 def unproven(reason: str) -> InputError:
@@ -73,8 +76,13 @@ class Prover:
         self._paths = _paths_of(run.request)
         self._elsewhere: dict[str, Any] = {}
 
-    def adopted_by(self, texts: Texts, aims: Sequence[Mismatch]) -> list[Mismatch]:
-        """The chosen mismatches that go. They include the `aims`, and nothing else in the render has changed."""
+    def adopted_by(
+        self, texts: Texts, aims: Sequence[Mismatch], carriers: Carriers
+    ) -> tuple[list[Mismatch], list[str]]:
+        """The chosen mismatches that go, which include the `aims`, and the names of the carriers that now differ.
+
+        Nothing else in the render has changed.
+        """
         with mirror_of(texts, self._paths) as mirror:
             try:
                 rehearsal = _Rehearsal(self._run, self._in(mirror, self._run.request), self._before.case.observation)
@@ -86,12 +94,14 @@ class Prover:
         gone, new = _lacking(self._before, after), _lacking(after, self._before)
         if not {id(each.finding) for each in aims} <= {id(each.finding) for each in gone}:
             raise unproven("the finding stays after the edit, so something else sets the field")
-        if new:
-            raise unproven(f"the edit would cause another finding: {new[0]}")
+        for each in new:
+            if not (each.unexcused and _is_carried(each.id, each.unexcused.ruling.difference.path, carriers)):
+                raise unproven(f"the edit would cause another finding: {each}")
         if others := [each for each in gone if each.unexcused and id(each.finding) not in self._chosen]:
             raise unproven(f"the edit would also adopt {others[0]}, which was not chosen")
-        self._check_render(after.case, gone)
-        return [self._chosen[id(each.finding)] for each in gone if each.unexcused]
+        self._check_render(after.case, gone, carriers)
+        behind = sorted({full_name(each.id, group=False) for each in new if each.id})
+        return [self._chosen[id(each.finding)] for each in gone if each.unexcused], behind
 
     def other_environments(self, texts: Texts) -> list[str]:
         """The other environments of the project that these edits change, or may change."""
@@ -140,7 +150,7 @@ class Prover:
     def _declared(self) -> dict[ResourceId, Any]:
         return _declared_in(self._before.case)
 
-    def _check_render(self, case: Case, gone: Sequence[Candidate]) -> None:
+    def _check_render(self, case: Case, gone: Sequence[Candidate], carriers: Carriers) -> None:
         """Findings do not show a change to an excused field, or to an object that is missing."""
         before, after = self._declared, _declared_in(case)
         for resource in before.keys() ^ after.keys():
@@ -150,6 +160,9 @@ class Prover:
         expected = before | {resource: deepcopy(before[resource]) for resource in subjects}
         for mismatch in sorted((mismatch for mismatch, _ in adopted), key=in_order):
             adopt_into(expected[mismatch.pair.id], mismatch)
+        for resource, steps in carriers:
+            if resource in after:
+                after[resource], expected[resource] = (_without(each[resource], steps) for each in (after, expected))
         for resource, value in after.items():
             if value == expected[resource]:
                 continue
@@ -159,6 +172,23 @@ class Prover:
             for each in Differ(subject.evaluate_setting).compare(value, expected[resource], subject.shape):
                 if each.desired != each.observed:
                     raise unproven(f"the edit would also change {name} {format_path(each.path)}")
+
+
+def _is_carried(resource: ResourceId | None, path: FieldPath, carriers: Carriers) -> bool:
+    """The map that holds a carrier's part may be new too, so a path above the part counts."""
+    steps = [step if isinstance(step, str) else step.index for step in path]
+    parts = (part for id, part in carriers if id == resource)
+    return bool(steps) and any(all(map(eq, steps, part)) for part in parts)
+
+
+def _without(value: Any, steps: tuple[str | int, ...]) -> Any:
+    step, rest = steps[0], steps[1:]
+    if isinstance(value, list) and isinstance(step, int):
+        return [_without(item, rest) if index == step else item for index, item in enumerate(value)]
+    if not isinstance(value, dict) or step not in value:
+        return value
+    inner = _without(value[step], rest) if rest else None
+    return {key: each for key, each in value.items() if key != step} | ({step: inner} if inner else {})
 
 
 def _paths_of(request: Request) -> list[Path]:

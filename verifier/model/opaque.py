@@ -65,3 +65,9 @@ class Unknowable(Opaque):
 @dataclass(frozen=True, slots=True)
 class Withheld(Unknowable):
     """What `Domain.pair` puts where the target says that it holds a value which it never returns."""
+
+
+def holds_opaque(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(holds_opaque, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)

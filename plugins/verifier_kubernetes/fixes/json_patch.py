@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from verifier.plugin import ABSENT, Mismatch, Opaque, Path, shown_value
+from verifier.plugin import ABSENT, Mismatch, Path, holds_opaque, shown_value
 from verifier_kubernetes.fixes.companions import below
 from verifier_kubernetes.nodes import Node
 
@@ -82,7 +82,7 @@ class Patcher:
             return
         shown = shown_value(items, next(step for step in reversed(steps) if isinstance(step, str)))
         # What stands opposite a declared secret may be that secret, even if nothing else gives it away.
-        showable = [item == shown[at] for at, item in enumerate(items)] if not _holds_opaque(declared) else []
+        showable = [item == shown[at] for at, item in enumerate(items)] if not holds_opaque(declared) else []
         if not items or (showable and all(showable) and not keys):
             self._tests[steps] = _plain(items)
             return
@@ -173,12 +173,6 @@ def _outermost(mismatches: Sequence[Mismatch]) -> list[Mismatch]:
     return [
         each for each in mismatches if not any(_place_of(each.path[:end]) in whole for end in range(len(each.path)))
     ]
-
-
-def _holds_opaque(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_opaque, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Opaque)
 
 
 def _marked(value: Any) -> Any:

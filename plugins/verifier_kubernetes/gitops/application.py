@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,9 @@ from verifier_kubernetes.objects.applications import KUSTOMIZATION as KUSTOMIZAT
 from verifier_kubernetes.objects.helm_releases import Release
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from verifier_kubernetes.charts.files import Chart
     from verifier_kubernetes.records.completion import Completion
 
 FROM_CLUSTER = "fromCluster"
@@ -45,6 +48,20 @@ class Application:
         return (*self.parent.chain, self.id) if self.parent else (self.id,)
 
 
+@dataclass(frozen=True, slots=True, repr=False)
+class Ingredient:
+    """A folder or a chart that objects were made from, which tells `fix --adopt` where to edit. It is never stored."""
+
+    entries: Sequence[Entry]
+    folder: Path | None = None
+    chart: Chart | None = None
+    release: Release | None = None
+    values: Sequence[Path | bytes | Mapping[str, Any]] = ()
+    """The chart's values in order, with the path of each that is a file of a checkout."""
+    position: int = 0
+    """Among an Application's sources."""
+
+
 @dataclass(slots=True)
 class Deployed:
     """What one application deploys. The applications among its `entries` are followed."""
@@ -59,6 +76,7 @@ class Deployed:
     """Its objects live in the cluster that manages the target. The applications among them are still followed."""
     applied_by: ResourceId | None = None
     """For a root: the live application that applies it, where the repository declares none."""
+    ingredients: list[Ingredient] = field(default_factory=list)
     elsewhere: str = ""
     """The other cluster that it is bound for, in words. Nothing of it is then checked."""
 

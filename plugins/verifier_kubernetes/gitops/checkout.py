@@ -80,6 +80,10 @@ class Checkouts:
         self._by_url = {url: each for each in (project, self.own) for url in _remotes(each)}
         self._by_url |= {repository_key(url): each for url, each in listed.items()}
 
+    @property
+    def roots(self) -> set[Path]:
+        return {each.root for each in (self.own, *self._by_url.values())}
+
     def of(self, url: str) -> Checkout:
         """Raises InputError if there is none."""
         shown = _USER.sub("", url)

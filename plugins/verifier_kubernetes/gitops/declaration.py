@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
-from verifier.plugin import Declaration, Document, Entry, Question, Tools, git_revision
+from verifier.plugin import Declaration, Document, Entry, Question, ResourceId, Tools, git_revision
 from verifier_kubernetes.gitops.aliases import Aliases
-from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application
+from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Ingredient
 from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
 from verifier_kubernetes.gitops.checkout import Checkouts
 from verifier_kubernetes.gitops.cluster_objects import DumpedObjects, LiveObjects
@@ -45,6 +45,9 @@ class Followed(Rendered):
     names: Aliases = field(default_factory=lambda: Aliases({}), repr=False, compare=False)
     """Leads from the stand-ins in the names back to the names by which the cluster knows the objects."""
     answers: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    made_by: dict[ResourceId, tuple[Application | None, Ingredient]] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
 
 def follow(
@@ -83,6 +86,14 @@ def follow(
             [completion for deployed in here for completion in deployed.completions],
         )
         add_render(declaration, render, renderer)
+    for branch, attempt in done:
+        own_ids = {entry.id for entry in _here(branch) if id(entry) in listed}
+        for ingredient in attempt.deployed.ingredients:
+            for each in (entry.id for entry in ingredient.entries if entry.id in own_ids):
+                # An object has a namespace here even if its kind turns out to have none.
+                declaration.made_by |= dict.fromkeys(
+                    (each, each._replace(namespace="")), (branch.application, ingredient)
+                )
     remarks.warnings += renderer.warnings
     asked = sorted({each for _, attempt in done for each in attempt.from_cluster})
     declaration.answers = {each: lookups.record(each) for each in asked if from_snapshot is None}

@@ -15,6 +15,7 @@ from typing import Any
 from verifier.plugin import ABSENT, Drafts, Edit, InputError, Mismatch, adopt_into, parse, read_all
 from verifier_kubernetes.fixes.adoption import patches
 from verifier_kubernetes.fixes.adoption.images import changed_image
+from verifier_kubernetes.fixes.adoption.slots import Slot
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.kustomize_inputs import NAMES
 
@@ -42,18 +43,21 @@ def folders_read_by(folder: Path, seen: set[Path]) -> set[Path]:
 class Overlay:
     """A kustomization, or the part of an object that has the same fields, such as a Flux Kustomization's `spec`."""
 
-    file: Path
-    index: int = 0
-    steps: tuple[str | int, ...] = ()
+    slot: Slot
+    folder: Path | None = None
+    """Where the files that it names are."""
 
-    def edits(self, mismatch: Mismatch, *, has_namesake: bool) -> Iterator[Edit]:
+    def edits(self, mismatch: Mismatch, has_namesake: bool) -> Iterator[Edit]:
         """What already sets the field comes first, so that a second adoption changes the patch of the first."""
+        carriers = [self.slot.carrier] if self.slot.carrier else []
         existing = (_Way.image, _Way.replicas, _Way.setter, _Way.resource, _Way.literal)
         for way in (*existing, _Way.merged, _Way.operations, _Way.last_operations):
-            yield Edit(partial(self._make, way, mismatch, has_namesake))
+            yield Edit(partial(self._make, way, mismatch, has_namesake), carriers=carriers)
 
     def _make(self, way: Callable[[_Way], None], mismatch: Mismatch, has_namesake: bool, drafts: Drafts) -> None:
-        way(_Way(drafts, drafts.value(self.file, self.index, self.steps), self.file.parent, mismatch, has_namesake))
+        kustomization = deepcopy(child(self.slot.get(drafts)))
+        way(_Way(drafts, kustomization, self.folder, mismatch, has_namesake))
+        self.slot.put(drafts, kustomization)
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class _Way:
 
     drafts: Drafts
     kustomization: Node
-    folder: Path
+    folder: Path | None
     mismatch: Mismatch
     has_namesake: bool
 
@@ -70,6 +74,14 @@ class _Way:
         if not (images := changed_image(self.mismatch)):
             raise LookupError
         old, new = images
+        for position, each in enumerate(listed := sequence(self.kustomization.get("images"))):
+            # Argo CD writes each as `NAME=IMAGE`, or as the image alone.
+            name, renames, image = text(each).rpartition("=")
+            if image == self.mismatch.desired:
+                listed[position] = (
+                    f"{name or old.name}=" * bool(renames or old.name != new.name) + self.mismatch.observed
+                )
+                return
         entry = self._last("images", lambda each: (each.get("newName") or each.get("name")) == old.name)
         for key, before, after in zip(("newName", "newTag", "digest"), old, new, strict=True):
             if after and after != before:
@@ -192,6 +204,8 @@ class _Way:
         return bool(target) and target.get("kind", id.kind) == id.kind and name.strip(".*") in id.name
 
     def _own_file(self, written: Any) -> Path | None:
+        if self.folder is None:
+            return None
         file = self.folder / text(written)
         return file if os.path.isfile(file) and file.resolve().is_relative_to(self.folder.resolve()) else None
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from verifier.plugin import Document, Drafts, InputError, Problem, ValueSource
 from verifier_kubernetes.charts.files import Chart
+from verifier_kubernetes.fixes.adoption.slots import FileSlot
 from verifier_kubernetes.fixes.adoption.value_layers import FlagLayer, ValueLayer, WrittenLayer
 from verifier_kubernetes.fixes.adoption.value_search import ValueSearch
 from verifier_kubernetes.nodes import child, sequence
@@ -29,7 +30,7 @@ def file_layer(file: Path) -> ValueLayer:
     name, documents = os.path.relpath(file), Drafts().read(file).documents
     if file.name == "values.yaml" and file.with_name("Chart.yaml").exists():
         return ValueLayer(f"the chart's own {name}", child(documents[0].value if documents else None))
-    return WrittenLayer(name, takes_new=True, file=file, index=max(len(documents) - 1, 0))
+    return WrittenLayer(name, takes_new=True, slot=FileSlot(file, max(len(documents) - 1, 0)))
 
 
 def search_in_helm(settings: Helm, renderer: Renderer) -> ValueSearch:
@@ -54,7 +55,11 @@ def _set_layer(settings: Helm, renderer: Renderer, *, takes_new: bool) -> list[V
             map(written.child, ([n] for n in range(len(written.value)))) if sequence(written.value) else [written]
         ):
             if Helm.model_validate(each.value) == settings:
-                return [FlagLayer("`set`", takes_new=takes_new, note=_SET_NOTE, file=file, steps=(*each.steps, "set"))]
+                return [
+                    FlagLayer(
+                        "`set`", takes_new=takes_new, note=_SET_NOTE, slot=FileSlot(file, 0, (*each.steps, "set"))
+                    )
+                ]
     return [ValueLayer("--set", nested(*each)) for each in settings.set.items()]
 
 
@@ -85,12 +90,12 @@ def _helmfile_layers(release: HelmfileRelease, given: list[ValueSource]) -> Iter
             yield file_layer(Path(source.origin.file).absolute())
         elif own and source.level == "values" and source.value in inline:
             steps = (*own.steps, "values", inline.index(source.value))
-            yield WrittenLayer(name, takes_new=True, file=release.file, index=index, steps=steps)
+            yield WrittenLayer(name, takes_new=True, slot=FileSlot(release.file, index, steps))
         else:
             yield ValueLayer(source.origin.file, source.value)
     for key in ("set", "setString"):
         if own and own.value.get(key) and own.value[key] == release.written.get(key):
-            yield FlagLayer(name, file=release.file, index=index, steps=(*own.steps, key))
+            yield FlagLayer(name, slot=FileSlot(release.file, index, (*own.steps, key)))
 
 
 def _written_release(release: HelmfileRelease) -> tuple[int, Document] | None:

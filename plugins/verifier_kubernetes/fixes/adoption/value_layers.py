@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 from verifier.plugin import ABSENT, Drafts, InputError, Problem, parse
+from verifier_kubernetes.fixes.adoption.slots import Slot, changes
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.helm_flags import nested
 
@@ -24,6 +24,7 @@ class ValueLayer:
     fixed: Node = field(default_factory=dict)
     takes_new: bool = False
     """Whether a key that it does not have may be added to it."""
+    is_last_resort: bool = False
     note: str = ""
 
     def load(self, drafts: Drafts) -> Node:
@@ -35,39 +36,19 @@ class ValueLayer:
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class WrittenLayer(ValueLayer):
-    """A values file, or values under `steps` in a document. With `is_text`, they are a text of YAML there."""
+    """With `is_text`, the slot holds a text of YAML."""
 
-    file: Path
-    index: int = 0
-    steps: tuple[str | int, ...] = ()
+    slot: Slot
     is_text: bool = False
 
     def load(self, drafts: Drafts) -> Node:
-        written = self._written(drafts)
+        written = self.slot.get(drafts)
         if self.is_text:
             return child(next((each.value for each in parse(text(written), self.name)), None))
         return child(written)
 
     def store(self, drafts: Drafts, values: Node) -> None:
-        self._put(drafts, drafts.embedded(text(self._written(drafts)), values) if self.is_text else values)
-
-    def _written(self, drafts: Drafts) -> Any:
-        value = drafts.value(self.file, self.index)
-        for step in self.steps:
-            value = child(value).get(step) if isinstance(step, str) else value[step]
-        return value
-
-    def _put(self, drafts: Drafts, written: Any) -> None:
-        holder = drafts.value(self.file, self.index)
-        if not self.steps:
-            holder.clear()
-            holder.update(written)
-            return
-        for step in self.steps[:-1]:
-            if isinstance(step, str) and holder.get(step) is None:
-                holder[step] = {}
-            holder = holder[step]
-        holder[self.steps[-1]] = written
+        self.slot.put(drafts, drafts.embedded(text(self.slot.get(drafts)), values) if self.is_text else values)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -75,12 +56,12 @@ class FlagLayer(WrittenLayer):
     """Keys as `--set` takes them: a map, or a list of `name` and `value`."""
 
     def load(self, drafts: Drafts) -> Node:
-        written = self._written(drafts)
+        written = self.slot.get(drafts)
         listed = {text(each.get("name")): each["value"] for each in map(child, sequence(written)) if "value" in each}
         return child(reduce(_joined, (nested(*each) for each in (child(written) | listed).items()), {}))
 
     def store(self, drafts: Drafts, values: Node) -> None:
-        before, written = self.load(drafts), deepcopy(self._written(drafts))
+        before, written = self.load(drafts), deepcopy(self.slot.get(drafts))
         if isinstance(written, list):
             for each in map(child, list(written)):
                 value = _at_flag(values, text(each.get("name"))) if "value" in each else None
@@ -93,7 +74,7 @@ class FlagLayer(WrittenLayer):
             for key, value in changes(before, values):
                 if value is not ABSENT and value_at(before, key) is ABSENT:
                     written[".".join(step.replace(".", "\\.") for step in key)] = value
-        self._put(drafts, written)
+        self.slot.put(drafts, written)
 
 
 @dataclass(frozen=True)
@@ -137,15 +118,6 @@ def with_value(values: Any, key: Key, value: Any) -> Node:
     """A copy that has this value at the key, or lacks the key."""
     inner = with_value(child(values).get(key[0]), key[1:], value) if key[1:] else deepcopy(value)
     return {name: each for name, each in (child(values) | {key[0]: inner}).items() if each is not ABSENT}
-
-
-def changes(old: Any, new: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
-    """Helm merges maps, and replaces everything else whole."""
-    if isinstance(new, dict) and (isinstance(old, dict) or new):
-        for name in child(old) | new:
-            yield from changes(child(old).get(name, ABSENT), new.get(name, ABSENT), (*key, name))
-    elif old != new or type(old) is not type(new):
-        yield key, new
 
 
 def as_text(value: Any) -> str:

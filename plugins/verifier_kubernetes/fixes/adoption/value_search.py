@@ -12,13 +12,14 @@ from verifier.plugin import ABSENT, Drafts, Edit, InputError, Mismatch, Problem
 from verifier_kubernetes.charts.files import Chart
 from verifier_kubernetes.charts.probe import skeleton_in
 from verifier_kubernetes.charts.templates import AS_WRITTEN
+from verifier_kubernetes.fixes.adoption.slots import changes
 from verifier_kubernetes.fixes.adoption.value_guesses import Guess, guesses, keys_used_in
 from verifier_kubernetes.fixes.adoption.value_layers import (
     Key,
     ValueLayer,
     ValueStack,
+    WrittenLayer,
     as_text,
-    changes,
     merged,
     value_at,
     with_value,
@@ -44,6 +45,8 @@ class ValueSearch:
             defaults = merged(defaults, with_value({}, source.at, source.value) if source.at else source.value)
         self._stack = ValueStack(defaults, layers)
         self._given, self._values = self._stack.given(Drafts()), self._stack.effective(Drafts())
+        slots = (each.slot for each in layers if isinstance(each, WrittenLayer))
+        self._carriers = [each.carrier for each in slots if each.carrier]
         own = {name: text for name, text in self._chart.texts.items() if name.startswith("templates/")}
         self._used = {name: keys_used_in(text) for name, text in own.items()}
 
@@ -60,7 +63,7 @@ class ValueSearch:
                 hits += 1
                 for into in self._layers_for_new_keys():
                     note = "" if into is None else self._stack.layers[into].note
-                    yield Edit(partial(self._write, guess, into), note)
+                    yield Edit(partial(self._write, guess, into), note, self._carriers)
             if hits == _MOST_HITS or len(tried) == _MOST_RENDERS:
                 break
         raise InputError(Problem("no value of the chart was found that sets it", "Revert it, or change the chart."))
@@ -83,8 +86,13 @@ class ValueSearch:
         environment = self._renderer.question.environment
 
         def rank(index: int) -> tuple[bool, bool, int]:
-            words = re.split(r"[\W_]+", self._stack.layers[index].name.lower())
-            return any(word.startswith("secret") for word in words[-3:]), environment not in words, -index
+            layer = self._stack.layers[index]
+            words = re.split(r"[\W_]+", layer.name.lower())
+            return (
+                layer.is_last_resort or any(word.startswith("secret") for word in words[-3:]),
+                environment not in words,
+                -index,
+            )
 
         return sorted((index for index, each in enumerate(self._stack.layers) if each.takes_new), key=rank) or [None]
 

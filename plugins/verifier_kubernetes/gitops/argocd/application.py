@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from verifier.plugin import Entry, InputError, Problem
@@ -44,7 +45,8 @@ def render(application: Application, context: RenderContext) -> Deployed:
         for entry in entries:
             entry.cited = entry.cited | {FROM_CLUSTER: str(application.id)}
     source = next((part.source for part in parts if part.source), {})
-    return Deployed(entries, source, is_on_hub=not is_here)
+    ingredients = [replace(each, position=at) for at, part in enumerate(parts) for each in part.ingredients]
+    return Deployed(entries, source, is_on_hub=not is_here, ingredients=ingredients)
 
 
 def claim(application: Application, context: RenderContext) -> Claim:

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from verifier.plugin import Document, Entry, InputError, Problem
-from verifier_kubernetes.gitops.application import APPLICATION, APPLICATION_SET, Deployed
+from verifier_kubernetes.gitops.application import APPLICATION, APPLICATION_SET, Deployed, Ingredient
 from verifier_kubernetes.gitops.argocd.destination import verifies_hub
 from verifier_kubernetes.gitops.argocd.directory import SUFFIXES, documents_of
 from verifier_kubernetes.gitops.argocd.files import files_below
@@ -22,7 +22,7 @@ _OWN_KINDS = (APPLICATION, APPLICATION_SET, ("argoproj.io", "AppProject"))
 def render(path: Path, context: RenderContext) -> Deployed:
     namespace = context.renderer.namespace or _USUAL_NAMESPACE
     if tool_of(path) == "directory":
-        deployed = Deployed(_in_files(path, namespace, context))
+        deployed = Deployed(entries := _in_files(path, namespace, context), ingredients=[Ingredient(entries)])
     else:
         owner = Owner(path.name, path.name, namespace, "default", {})
         deployed = Source({}, owner, context).in_folder(GitFolder(context.own, path))

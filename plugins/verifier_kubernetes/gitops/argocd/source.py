@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from verifier.plugin import Entry, InputError, Problem, merge_patch, parse
-from verifier_kubernetes.gitops.application import Deployed
+from verifier_kubernetes.gitops.application import Deployed, Ingredient
 from verifier_kubernetes.gitops.argocd.directory import RENDER_IT_YOURSELF, documents_in
 from verifier_kubernetes.gitops.argocd.files import content_of, path_in
 from verifier_kubernetes.gitops.argocd.inflation import with_charts
@@ -81,7 +81,8 @@ class Source:
             return source._kustomization(home)
         options = child(source.spec, "directory")
         documents = documents_in(home.path, options, home.checkout, self.context.renderer.warnings)
-        return Deployed(self.context.entries(documents, self._namespace), {"path": os.path.relpath(home.path)})
+        entries = self.context.entries(documents, self._namespace)
+        return Deployed(entries, {"path": os.path.relpath(home.path)}, ingredients=[Ingredient(entries, home.path)])
 
     @property
     def _namespace(self) -> str | None:
@@ -142,7 +143,8 @@ class Source:
             return self.context.entries(built.documents(), self._namespace)
 
         source = {"path": os.path.relpath(home.path), "tool": renderer.tool(kustomize_build.command()[0])}
-        return Deployed(with_charts(entries, _for_cluster(child(self.spec, "kustomize"), renderer)), source)
+        made = with_charts(entries, _for_cluster(child(self.spec, "kustomize"), renderer))
+        return Deployed(made, source, ingredients=[Ingredient(made, home.path)])
 
     def _pulled(self, url: str) -> Deployed:
         name = text(self.spec.get("chart"))
@@ -170,7 +172,10 @@ class Source:
         settings = ChartRelease(release, values.layers(), values.flags(), crds, recorded=False, cached=cached)
         render = render_release(loaded, settings, _for_cluster(options, self.context.renderer))
         entries = [self._in_destination(entry) for entry in render.entries]
-        return Deployed(entries, {key: value for key, value in render.source.items() if key != "type"})
+        source = {key: value for key, value in render.source.items() if key != "type"}
+        return Deployed(
+            entries, source, ingredients=[Ingredient(entries, None, loaded.chart, release, values.places())]
+        )
 
     def _in_destination(self, entry: Entry) -> Entry:
         """`helm.namespace` is only what templates see. An object that names none still goes to the destination."""

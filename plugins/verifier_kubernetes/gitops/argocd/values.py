@@ -65,13 +65,18 @@ class SourceValues:
     variables: BuildVariables
 
     def layers(self) -> list[bytes | Mapping[str, Any]]:
-        layers: list[bytes | Mapping[str, Any]] = [*self._value_files()]
+        layers: list[bytes | Mapping[str, Any]] = [*self._value_files().values()]
         # `valuesObject` replaces `values`. The two are not merged.
         if isinstance(inline := self.options.get("valuesObject"), dict):
             layers.append(inline)
         elif written := text(self.options.get("values")):
             layers.append(written.encode())
         return layers + [nested(name, value) for name, value in self._file_parameters() if "[" not in name]
+
+    def places(self) -> list[Path | bytes | Mapping[str, Any]]:
+        """The layers, with its path in place of each file of a checkout."""
+        files = self._value_files()
+        return [*(key if isinstance(key, Path) else files[key] for key in files), *self.layers()[len(files) :]]
 
     def flags(self) -> list[str]:
         from_files = dict(self._file_parameters())
@@ -83,7 +88,7 @@ class SourceValues:
         # A layer would replace a whole list, where a flag changes one item of it.
         return flags + [set_flag(name, value) for name, value in from_files.items() if "[" in name]
 
-    def _value_files(self) -> list[bytes]:
+    def _value_files(self) -> dict[Path | str, bytes]:
         """A file counts once. One that is named outright takes that place, even if a pattern also finds it."""
         may_lack = bool(self.options.get("ignoreMissingValueFiles"))
         listed = [(each, self._files(each, may_lack)) for each in map(text, sequence(self.options.get("valueFiles")))]
@@ -91,7 +96,7 @@ class SourceValues:
         chosen: dict[Path | str, bytes] = {}
         for written, files in listed:
             chosen |= {file.key: file.content for file in files if not (_GLOB.search(written) and file.key in named)}
-        return list(chosen.values())
+        return chosen
 
     def _file_parameters(self) -> Iterator[tuple[str, str]]:
         for each in map(child, sequence(self.options.get("fileParameters"))):

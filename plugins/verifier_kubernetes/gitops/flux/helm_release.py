@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from verifier_kubernetes.gitops.application import Application, Claim, Deployed
+from verifier_kubernetes.gitops.application import Application, Claim, Deployed, Ingredient
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux.helm_chart import ReleaseChart
 from verifier_kubernetes.gitops.flux.helm_post_render import PostRenderers, origin_labels
@@ -35,7 +35,8 @@ def render(application: Application, context: RenderContext) -> Deployed:
     result = render_release(loaded, settings, context.renderer)
     if chart.cited:
         result.source["chart"] += f", {chart.cited}"
-    return Deployed(result.entries, result.source, result.releases, result.completions)
+    made_from = Ingredient(result.entries, chart=loaded.chart, release=release, values=[values])
+    return Deployed(result.entries, result.source, result.releases, result.completions, ingredients=[made_from])
 
 
 def claim(application: Application, context: RenderContext) -> Claim:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from verifier.plugin import Document, Entry, InputError, Problem, ResourceId
 from verifier_kubernetes.charts.variation import blur
-from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Claim, Deployed
+from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Claim, Deployed, Ingredient
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux import sops
 from verifier_kubernetes.gitops.flux.artifact import artifact, inside, source_id
@@ -63,7 +64,8 @@ def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) 
     entries = entries_with({name: real or name for name, real in applied.items()})
     if None in applied.values():
         blur(entries, entries_with({name: real or f"{name}-other" for name, real in applied.items()}), _HASHED)
-    return Deployed(entries, {"path": output.cited, "tool": context.renderer.tool(kustomize_build.command()[0])})
+    source = {"path": output.cited, "tool": context.renderer.tool(kustomize_build.command()[0])}
+    return Deployed(entries, source, ingredients=[Ingredient(entries, Path(output.cited).absolute())])
 
 
 def _rewritten(names: Mapping[str, str], substitute: Callable[[str], str] | None, written: str) -> str:
