@@ -82,6 +82,7 @@ class Rulebook:
         self._compiler = compiler
         self._expressions: dict[tuple[Policy, str], Expression] = {}
         self._trends: dict[Policy, Trends] = {}
+        self._orphan_calls: dict[object, list[tuple[str, str | None]]] = {}
         self.ignore_rules: list[Rule[IgnoreRule]] = []
         self.normalization_rules: list[Rule[NormalizationRule]] = []
         judges = []
@@ -118,9 +119,11 @@ class Rulebook:
 
     def related_to_orphan(self, id: ResourceId, labels: Mapping[str, Any]) -> set[tuple[str, str]]:
         """Like `related_kinds`, for an undeclared resource. Only the rules that excuse orphans apply to it."""
-        rules = (rule for rule in self.ignoring.matching(id, labels) if "orphan-live" in (rule.body.codes or ()))
-        calls = (call for rule in rules for call in self.lookups(rule))
-        return {(kind, id.namespace or ANY if where is None else where) for kind, where in calls}
+        rules = self.ignoring.matching(id, labels)
+        if rules not in self._orphan_calls:
+            excusing = (rule for rule in rules if "orphan-live" in (rule.body.codes or ()))
+            self._orphan_calls[rules] = [call for rule in excusing for call in self.lookups(rule)]
+        return {(kind, id.namespace or ANY if where is None else where) for kind, where in self._orphan_calls[rules]}
 
     def trend(self, policy: Policy, source: str) -> Trend:
         if policy not in self._trends:
