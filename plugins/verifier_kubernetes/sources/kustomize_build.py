@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from verifier.plugin import Document, InputError, Problem, cached, parse, run_program
@@ -38,16 +38,21 @@ class Built:
     folder: str
     keeps_origins: bool
 
+    @cached_property
+    def plain(self) -> list[Document]:
+        """The objects as they were built, parsed once."""
+        return self.documents()
+
     def documents(self, rewrite: Callable[[str], str] = lambda written: written) -> list[Document]:
         """The objects, each citing the file and the lines that it came from. `rewrite` changes an object's text."""
-        sources: dict[str, list[Document]] = {}
+        sources: dict[str, _SourceFile] = {}
         return [
-            self._cited(document, sources)
+            self._cited(document, written, sources)
             for written in self.texts
             for document in parse(rewrite(written).encode(errors="replace"), f"<kustomize {self.cited}>")
         ]
 
-    def _cited(self, document: Document, sources: dict[str, list[Document]]) -> Document:
+    def _cited(self, document: Document, written: str, sources: dict[str, _SourceFile]) -> Document:
         metadata = child(document.value, "metadata")
         annotations = child(metadata, "annotations")
         note = text(annotations.get(_ORIGIN))
@@ -60,8 +65,10 @@ class Built:
         if copied not in self.inputs.places:
             return document
         if copied not in sources:
-            sources[copied] = _documents_in(self.inputs.places[copied])
-        source = _source_of(document.value, sources[copied])
+            sources[copied] = _SourceFile(self.inputs.places[copied])
+        # A name that holds a variable is like its source only as it was before the text was rewritten.
+        as_built = parse(written.encode(), self.cited)[0] if "${" in written else document
+        source = sources[copied].source_of(as_built.value)
         if source is None:
             return document
         cited = source.child([])
@@ -146,26 +153,29 @@ def _values(files: Mapping[str, bytes]) -> list[object]:
     return values
 
 
-def _documents_in(place: Place) -> list[Document]:
-    try:
-        return list(parse(place.tree.read(place.path), place.tree.shown(place.path)))
-    except InputError:
-        return []
+class _SourceFile:
+    """The documents of one file, by kind, name and namespace."""
+
+    def __init__(self, place: Place) -> None:
+        self._documents: list[Document] = []
+        with suppress(InputError):
+            self._documents = list(parse(place.tree.read(place.path), place.tree.shown(place.path)))
+        self._named: dict[tuple[str, str], dict[str, Document]] = {}
+        for document in self._documents:
+            kind, name, namespace = _identity(document.value)
+            self._named.setdefault((kind, name), {}).setdefault(namespace, document)
+        self._lengths = sorted({len(name) for _, name in self._named if name}, reverse=True)
+
+    def source_of(self, value: Node) -> Document | None:
+        """The document that an object was built from. Its name may have gained a prefix and a suffix since."""
+        if len(self._documents) == 1:
+            return self._documents[0]
+        kind, name, namespace = _identity(value)
+        parts = (name[start : start + length] for length in self._lengths for start in range(len(name) - length + 1))
+        named = next((self._named[kind, part] for part in parts if (kind, part) in self._named), {})
+        return named.get(namespace) or next(iter(named.values()), None)
 
 
-def _source_of(value: Node, documents: list[Document]) -> Document | None:
-    """The document that an object was built from. Its name may have gained a prefix and a suffix since."""
-    if len(documents) == 1:
-        return documents[0]
+def _identity(value: object) -> tuple[str, str, str]:
     metadata = child(value, "metadata")
-
-    def name(document: Document) -> str:
-        return text(child(document.value, "metadata").get("name"))
-
-    def likeness(document: Document) -> tuple[bool, int, bool]:
-        fits = name(document) in text(metadata.get("name"))
-        same_namespace = child(document.value, "metadata").get("namespace") == metadata.get("namespace")
-        return fits, len(name(document)), same_namespace
-
-    of_its_kind = (each for each in documents if child(each.value).get("kind") == value.get("kind"))
-    return max(of_its_kind, key=likeness, default=None)
+    return text(child(value).get("kind")), text(metadata.get("name")), text(metadata.get("namespace"))

@@ -50,7 +50,7 @@ def built(files: Artifact, folder: str, spec: Node, context: RenderContext) -> B
 
 def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) -> Deployed:
     """What follows Kustomize, in the controller's order: decryption, variables and common metadata."""
-    plain, decrypts = output.documents(), bool(child(spec, "decryption").get("provider"))
+    plain, decrypts = output.plain, bool(child(spec, "decryption").get("provider"))
     substitute = substitution(child(spec, "postBuild"), id.namespace, plain, output.texts, context)
 
     def entries_with(names: Mapping[str, str]) -> list[Entry]:

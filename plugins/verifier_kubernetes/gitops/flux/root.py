@@ -27,7 +27,7 @@ def render(folder: Path, context: RenderContext) -> Deployed:
     files = files_of(context.own, context)
     path = folder.relative_to(context.own.root).as_posix()
     output = built(files, path, {}, context)
-    objects = {_id(document.value): document for document in output.documents()}
+    objects = {_id(document.value): document for document in output.plain}
     if own := next((id for id in objects if _is_root(id, objects, path, context)), None):
         spec = child(objects[own].value, "spec")
         source = objects.get(source_id(child(spec, "sourceRef"), own.namespace))

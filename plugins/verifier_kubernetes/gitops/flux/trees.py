@@ -44,9 +44,19 @@ class CheckedOut(Artifact):
     def __init__(self, checkout: Checkout) -> None:
         super().__init__(checkout.root)
         self._checkout = checkout
+        self._found: dict[str, Path | None] = {".": self.root}
 
     def find(self, path: str) -> Path | None:
-        return None if Path(os.path.realpath(self.root / path)) != self.root / path else super().find(path)
+        if path not in self._found:
+            place, above = self.root / path, posixpath.dirname(path) or "."
+            is_own = (
+                place.name not in (".git", "..", "")
+                and above != path
+                and not os.path.islink(place)
+                and self.find(above)
+            )
+            self._found[path] = place if is_own and (os.path.isfile(place) or os.path.isdir(place)) else None
+        return self._found[path]
 
     def names(self, folder: str) -> set[str]:
         try:
@@ -124,8 +134,14 @@ class Filtered(Artifact):
         self._own = patterns_in(ignore.splitlines())
         self._is_bucket = is_bucket
         self._patterns: dict[str, list[IgnorePattern]] = {}
+        self._found: dict[str, Path | None] = {}
 
     def find(self, path: str) -> Path | None:
+        if path not in self._found:
+            self._found[path] = self._unless_ignored(path)
+        return self._found[path]
+
+    def _unless_ignored(self, path: str) -> Path | None:
         found = self._whole.find(path)
         if found is None or path == "." or not self._is_ignored(path, found.is_dir()):
             return found

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 
 _DIFFERENT = re.compile(r"\\(.)|\[(\^?)((?:\\.|[^]\\])+)]", re.DOTALL)
 _CHOICE = re.compile(r"\{([^{}]*)}")
@@ -12,8 +13,7 @@ _CHOICE = re.compile(r"\{([^{}]*)}")
 
 def fits(pattern: str, name: str) -> bool:
     """Whether the whole name fits. Unlike Python, Go escapes with a backslash and negates a class with `^`."""
-    is_malformed = any(each in _DIFFERENT.sub("", pattern) for each in "[\\")
-    return not is_malformed and fnmatchcase(name, _DIFFERENT.sub(_for_python, pattern))
+    return bool((compiled := _compiled(pattern)) and compiled.match(name))
 
 
 def fits_path(pattern: str, path: str) -> bool:
@@ -22,6 +22,13 @@ def fits_path(pattern: str, path: str) -> bool:
         before, after = pattern[: choice.start()], pattern[choice.end() :]
         return any(fits_path(before + each + after, path) for each in choice[1].split(","))
     return _fits_names(pattern.split("/"), path.split("/"))
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> re.Pattern[str] | None:
+    """None for a malformed pattern, which fits nothing."""
+    is_malformed = any(each in _DIFFERENT.sub("", pattern) for each in "[\\")
+    return None if is_malformed else re.compile(translate(_DIFFERENT.sub(_for_python, pattern)))
 
 
 def _fits_names(patterns: Sequence[str], names: Sequence[str]) -> bool:

@@ -206,3 +206,9 @@ def test_a_variable_that_is_not_set_leaves_an_empty_text():
 
     root = declare({"apps/web.yaml": with_all("${unset}")}, postBuild={"substitute": {"a": "b"}})
     assert findings(*root, with_all("")) == []
+
+
+def test_an_object_whose_name_is_a_variable_cites_its_own_lines():
+    root = declare({"apps/all.yaml": [settings("web"), settings("${a}")]}, postBuild={"substitute": {"a": "web-2"}})
+    (finding,) = verified(*root, settings()).all_findings()
+    assert (finding.file, finding.line) == ("apps/all.yaml", 8)
