@@ -78,6 +78,7 @@ class Watch:
         self(f"explain {resource['kind']}/{resource['name']} {question}")
         if "--domain" not in question or "--domain kubernetes" in question:
             self(f"fix {question} --revert", [None])
+        self(f"fix {question} --adopt", [None])
         for format in ("text", "json") if suggests else ():
             picked = f"--resource {resource['kind']}/{resource['name']}"
             self(f"policy suggest {question} {picked} --reason test -o suggested/{format}.yaml", [format], [0])

@@ -98,7 +98,7 @@ class _Search:
         # A file that other environments read too is the last resort.
         for way in shared:
             if self._is_open(way[0]):
-                with suppress(InputError):
+                with suppress(InputError, LookupError):
                     self._attempt([way], may_share=True)
         result = self._result
         result.notes += list(dict.fromkeys(edit.note for _, edit in self._accepted if edit.note))
@@ -123,7 +123,7 @@ class _Search:
 
     def _refuse_unfit(self, mismatch: Mismatch) -> None:
         if not mismatch.path:
-            what = "Add its manifest" if mismatch.pair.desired is None else "Take it out of the sources"
+            what = "Declare it" if mismatch.pair.desired is None else "Take it out of the sources"
             raise InputError(Problem("only fields are adopted, and not whole objects", f"{what} by hand."))
         value = None if mismatch.observed is ABSENT or mismatch.reordered else mismatch.observed
         is_secret = self._domain.may_hold_secrets(mismatch.pair.id, mismatch.path) or holds_opaque(value)
