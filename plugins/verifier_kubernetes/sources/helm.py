@@ -10,7 +10,6 @@ from typing import Any
 from verifier.plugin import Entry, InputError, Problem, git_revision
 from verifier_kubernetes.charts.files import Chart, Copy
 from verifier_kubernetes.charts.trials import Trials
-from verifier_kubernetes.objects.helm_hooks import is_hook, must_exist
 from verifier_kubernetes.objects.helm_releases import Release, listed
 from verifier_kubernetes.settings import Helm
 from verifier_kubernetes.sources.chart_pulls import RemoteChart, pulled, without_user
@@ -63,6 +62,7 @@ def render(settings: Helm, renderer: Renderer) -> Render:
 def stored(settings: Helm, renderer: Renderer) -> Render:
     # Imported here because it loads the HTTP client, which an offline render does not need.
     from verifier_kubernetes.records.history import Contents, UnreadableRecord, read_history
+    from verifier_kubernetes.records.installed import installed_objects
 
     if not (client := renderer.connect()):
         message = f"the stored manifest of `{settings.release}` can only be read live, from the declared target"
@@ -74,11 +74,7 @@ def stored(settings: Helm, renderer: Renderer) -> Render:
             next_step = "Check its name and namespace with `helm list --all-namespaces`."
             raise InputError(Problem(f"the Helm release {release} is not installed", next_step))
         contents = Contents(history, partial(renderer.helm_entries, label=label, namespace=release.namespace))
-        entries = [entry for entry in contents.objects(contents.latest) if not is_hook(entry)]
-        known = {entry.id for entry in entries}
-        for id, record in contents.last_runs.items():
-            if id not in known and any(entry.id == id for entry in contents.objects(contents.latest)):
-                entries += [must_exist(entry) for entry in contents.objects(record) if entry.id == id]
+        entries = installed_objects(contents)
     except UnreadableRecord as error:
         raise InputError(Problem(error.message, error.next_step)) from None
     renderer.warnings.append(f"`{release.name}` is compared with the manifest that Helm stored, not with your files")

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from verifier.plugin import InputError, Problem, ResourceId
 from verifier_kubernetes.charts.files import as_json
@@ -17,6 +17,7 @@ from verifier_kubernetes.gitops.flux.helm_values import merged, read_values
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.chart_origins import Loaded, LocalChart, RemoteChart, load
 from verifier_kubernetes.sources.chart_pulls import EXACT_VERSION
+from verifier_kubernetes.sources.shared_work import once
 from verifier_kubernetes.sources.version_ranges import in_range
 
 _SHORT_HASH = 12
@@ -74,7 +75,12 @@ class ReleaseChart:
 
     def _from_files(self, source: ResourceId, path: str) -> Loaded:
         tree = artifact(source, self._context)
-        return load(LocalChart(tree.root / path, tree.root, tree), self._context.renderer)
+        read = partial(load, LocalChart(tree.root / path, tree.root, tree), self._context.renderer)
+        spec = child(self._context.declared(source), "spec")
+        if not spec or spec.get("include") or source.kind == "ExternalArtifact":
+            return read()
+        # The source's own spec then decides what its files are, so its releases share one reading of the chart.
+        return once(self._context.renderer, (tree.root, path, source.kind, as_json(spec)), read)
 
     def _from_repository(self, id: ResourceId, spec: Node, repository: Node) -> Loaded:
         wanted = version = str(spec.get("version") or "*")
