@@ -15,11 +15,31 @@ tests:
   - name: what the controller writes back is no difference
     desired: *web
     live: {spec: {project: default, source: {directory: null}, syncPolicy: {automated: {prune: null}}}}
-    expect: {differences: [], excused: [spec, empty-fields, automated-sync]}
+    expect: {differences: [], excused: [spec, automated-sync]}
   - name: an empty jsonnet is no difference
     desired: {<<: *web, spec: {source: {directory: {recurse: true}}}}
     live: {spec: {source: {directory: {jsonnet: {}}}}}
-    expect: {differences: []}
+    expect: {differences: [], excused: [empty-fields]}
+  - name: a filter that was added by hand is drift
+    desired: {<<: *web, spec: {source: {directory: {recurse: true}}}}
+    live: {spec: {source: {directory: {exclude: "*"}}}}
+    expect: {differences: [{code: added}]}
+  - name: an empty path is no difference
+    desired: {<<: *web, spec: {source: {chart: web, path: ""}}}
+    live: {spec: {source: {path: null}}}
+    expect: {differences: [], excused: [source]}
+  - name: a plugin that was chosen by hand is drift
+    desired: *web
+    live: {spec: {source: {plugin: {}}}}
+    expect: {differences: [{code: added}]}
+  - name: the empty template of a generator is no difference
+    desired: &set {<<: *web, kind: ApplicationSet, spec: {generators: [{clusters: {}}]}}
+    live: {spec: {generators: [{clusters: {selector: {}, template: {metadata: {}, spec: {destination: {}, project: ""}}}}]}}
+    expect: {differences: [], excused: [generator]}
+  - name: one that says something is drift
+    desired: *set
+    live: {spec: {generators: [{clusters: {template: {metadata: {}, spec: {destination: {}, project: other}}}}]}}
+    expect: {differences: [{code: added}]}
   - name: another project is drift
     desired: *web
     live: {spec: {project: other}}

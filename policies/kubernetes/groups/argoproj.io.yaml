@@ -18,8 +18,7 @@ rules:
     match: *both
     paths:
       - $.spec.destination
-      - $.spec.source
-      - $.spec.sources[*]
+      - $.spec.template.spec.destination
       - $.spec.source.directory
       - $.spec.sources[*].directory
       - $.spec.source.helm
@@ -29,7 +28,20 @@ rules:
       - $.spec.source.kustomize
       - $.spec.sources[*].kustomize
       - $.spec.ignoreDifferences[*]
+      - $.spec.template.spec.source.directory
+      - $.spec.template.spec.source.helm
+      - $.spec.template.spec.source.kustomize
+      - $.spec.generators..directories[*]
     emptyIsAbsent: ["*"]
+  # `plugin: {}` chooses a plugin, so it is not among these.
+  - name: source
+    match: *both
+    paths: [$.spec.source, "$.spec.sources[*]", $.spec.template.spec.source, "$.spec.template.spec.sources[*]"]
+    emptyIsAbsent: [path, chart, targetRevision, ref, name, directory, helm, kustomize]
+  - name: generator
+    match: {group: argoproj.io, kind: ApplicationSet}
+    paths: ["$.spec.generators[*].*", "$.spec.generators[*].*.generators[*].*"]
+    defaults: {template: {metadata: {}, spec: {destination: {}, project: ""}}, selector: {}}
   # `automated: {}` switches the automatic sync on, so it is not the same as none.
   - name: automated-sync
     match: *both

@@ -21,6 +21,14 @@ tests:
     alsoDeclared: [{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm}, data: {application.instanceLabelKey: team}}]
     live: {metadata: {labels: {team: shop}}}
     expect: {differences: [], excused: [tracking-label]}
+  - name: Argo CD may have written a like label
+    desired: *settings
+    live:
+      metadata:
+        labels: {shop.example/instance: shop}
+        managedFields:
+          - {manager: argocd-controller, operation: Update, fieldsV1: {"f:metadata": {"f:labels": {"f:shop.example/instance": {}}}}}
+    expect: {differences: [], excused: [tracking-label]}
   - name: a long name is cut to fit the label
     desired:
       <<: *settings

@@ -5,7 +5,7 @@ metadata:
   version: 1.0.0
   description: The marks by which Argo CD tracks what a followed Application deploys, and its hooks.
 params:
-  # The `application.instanceLabelKey` of a declared argocd-cm counts too.
+  # The `application.instanceLabelKey` of a declared argocd-cm counts too, and so does a like key that Argo CD wrote.
   trackingLabels: [app.kubernetes.io/instance, argocd.argoproj.io/instance]
 variables:
   declaredNotes: "desired != null && has(desired.metadata.annotations) ? desired.metadata.annotations : {}"
@@ -20,7 +20,9 @@ variables:
     cel.bind(same, variables.applications.filter(each, each.metadata.name == variables.name),
       size(same) == 1 && has(same[0].metadata.namespace) ? same[0].metadata.namespace + '_' + variables.name : variables.name)
   isTrackingLabel: >-
-    difference.key in params.trackingLabels || declaration('ConfigMap', '*', 'argocd-cm').exists(settings,
+    difference.key in params.trackingLabels
+    || difference.key.matches('argo|/(instance|appname)$') && difference.managers.exists(name, name.startsWith('argocd'))
+    || declaration('ConfigMap', '*', 'argocd-cm').exists(settings,
       has(settings.data) && 'application.instanceLabelKey' in settings.data
       && settings.data['application.instanceLabelKey'] == difference.key)
   declaredHook: >-

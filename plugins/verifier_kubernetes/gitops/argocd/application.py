@@ -9,7 +9,7 @@ from functools import partial
 from verifier.plugin import Entry, InputError, Problem
 from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Claim, Deployed
 from verifier_kubernetes.gitops.argocd import hooks
-from verifier_kubernetes.gitops.argocd.destination import destination_of, is_hub, is_verified
+from verifier_kubernetes.gitops.argocd.destination import destination_of, is_hub, is_verified, verifies_hub
 from verifier_kubernetes.gitops.argocd.documents import standing_for
 from verifier_kubernetes.gitops.argocd.source import Owner, Source
 from verifier_kubernetes.gitops.argocd.tracking import instance_name, tracked
@@ -28,7 +28,7 @@ def render(application: Application, context: RenderContext) -> Deployed:
     is_here = is_verified(destination, context)
     if not is_here and not is_hub(destination):
         return Deployed(elsewhere=f"the cluster {destination}")
-    status, sources = context.status(application.id), sources_of(spec)
+    status, sources = _status(application, context), sources_of(spec)
     if not all(sources):
         raise InputError(Problem("it has no source", "Give it a `source` or `sources`."))
     instance = instance_name(application.id, status)
@@ -37,20 +37,26 @@ def render(application: Application, context: RenderContext) -> Deployed:
     sync = child(status, "sync")
     reported = dict(enumerate(sequence(sync.get("revisions")) or [sync.get("revision")]))
     parts = [Source(each, owner, context, text(reported.get(index))).render() for index, each in enumerate(sources)]
-    rendered = [tracked(entry, instance) for part in parts for entry in part.entries]
+    rendered = [tracked(entry, instance) for part in parts for entry in _with_their_tool(part)]
     entries = _last_of_each([*_managed_namespace(application, context), *rendered])
     made = sequence(status.get("syncedHooks"))
     entries = [must_exist(e) if [*e.id[:2], e.id.name] in made and hooks.stays(e) else e for e in entries]
     if application.entry.notes.get(GENERATED):
         for entry in entries:
             entry.cited = entry.cited | {FROM_CLUSTER: str(application.id)}
-    source = next((part.source for part in parts if part.source), {})
+    described = [part.source for part in parts if part.source]
+    source = described[0] if len(described) == 1 else {}
     ingredients = [replace(each, position=at) for at, part in enumerate(parts) for each in part.ingredients]
     return Deployed(entries, source, is_on_hub=not is_here, ingredients=ingredients)
 
 
 def claim(application: Application, context: RenderContext) -> Claim:
-    return Claim(tracking_id=instance_name(application.id, context.status(application.id)))
+    return Claim(tracking_id=instance_name(application.id, _status(application, context)))
+
+
+def _status(application: Application, context: RenderContext) -> Node:
+    """Another cluster may have an Argo CD of its own, with an Application of the same name."""
+    return context.status(application.id) if verifies_hub(context) else {}
 
 
 def _references(sources: list[Node], context: RenderContext) -> dict[str, Callable[[], Checkout]]:
@@ -60,6 +66,11 @@ def _references(sources: list[Node], context: RenderContext) -> dict[str, Callab
             raise InputError(Problem(f"two sources have `ref: {source['ref']}`", "Rename one of them."))
         references[name] = partial(context.checkout, text(source.get("repoURL")))
     return references
+
+
+def _with_their_tool(part: Deployed) -> list[Entry]:
+    cited = {key: str(part.source[key]) for key in ("chart", "tool") if key in part.source}
+    return [replace(entry, cited=cited | entry.cited) for entry in part.entries]
 
 
 def _last_of_each(entries: list[Entry]) -> list[Entry]:

@@ -101,6 +101,10 @@ def _from_cluster(application_set: Application, generators: list[Node], context:
         value = _application(live)
         if not patch and all(each == templates[0] for each in templates):
             value["spec"] = _as_far_as_stated(child(templates[0], "spec"), value["spec"])
+            for part in ("labels", "annotations"):
+                value["metadata"][part] = _as_far_as_stated(
+                    child(templates[0], "metadata", part), child(live, "metadata", part)
+                )
         entry = standing_for(value, application_set, _TEMPLATE, context, id.namespace)
         entry.cited[FROM_CLUSTER] = f"the Application itself, since the generator {kinds} of {id} is not expanded"
         entry.notes = entry.notes | {GENERATED: True}

@@ -22,24 +22,25 @@ def documents_in(folder: Path, options: Node, checkout: Checkout, warnings: list
     """`options` is the source's `directory`."""
     found = []
     for file in files_below(folder, lambda _: bool(options.get("recurse"))):
-        if _is_chosen(file.relative_to(folder).as_posix(), options):
-            found += documents_of(file, checkout, warnings)
+        if not _is_chosen(file.relative_to(folder).as_posix(), options):
+            continue
+        try:
+            found += documents_of(file, checkout)
+        except InputError:
+            content = content_of(file, checkout) or b""
+            if file.suffix in (".json", ".jsonnet") or all(sign in content for sign in _SIGNS_OF_A_MANIFEST):
+                raise
+            warnings.append(f"{os.path.relpath(file)}: skipped as Argo CD skips it: it is no YAML, and no manifest")
     return found
 
 
-def documents_of(file: Path, checkout: Checkout, warnings: list[str]) -> list[Document]:
+def documents_of(file: Path, checkout: Checkout) -> list[Document]:
     content, shown = content_of(file, checkout), os.path.relpath(file)
     if content is None or _SKIP_MARKER in content:
         return []
     if file.suffix == ".jsonnet":
         raise InputError(Problem("is Jsonnet, which is not evaluated", RENDER_IT_YOURSELF, shown))
-    try:
-        documents = parse(content, shown)
-    except InputError:
-        if file.suffix == ".json" or all(sign in content for sign in _SIGNS_OF_A_MANIFEST):
-            raise
-        warnings.append(f"{shown}: skipped, as it is neither valid YAML nor a Kubernetes object")
-        return []
+    documents = parse(content, shown)
     for document in documents:
         # A folder may hold other files, such as values, which Argo CD passes over.
         document.named = False

@@ -26,6 +26,19 @@ def files_below(folder: Path, enters: Callable[[Path], bool] = lambda folder: Tr
             yield from files_below(path, enters)
 
 
+def files_in_git(checkout: Checkout) -> list[str]:
+    """The paths that a commit of the whole working tree would hold, in order. What git ignores is not among them."""
+    arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    listed = checkout.git(*arguments) if (checkout.root / ".git").exists() else None
+    found: list[Path] = []
+    for path in {checkout.root / name for name in listed.split("\0") if name} if listed else [checkout.root]:
+        if path.is_dir() and not path.is_symlink():
+            found += files_below(path)
+        elif os.path.lexists(path):
+            found.append(path)
+    return sorted(path_in(checkout, path) for path in found)
+
+
 def content_of(file: Path, checkout: Checkout) -> bytes | None:
     """None if it is no file. Raises InputError if it is outside the checkout."""
     real = checkout.confined(file)

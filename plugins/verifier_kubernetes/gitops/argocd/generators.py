@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
+from pathlib import PurePosixPath
 from typing import Any
 
 from verifier.plugin import InputError, Problem, merge_patch, parse
-from verifier_kubernetes.gitops.argocd.files import content_of, files_below, path_in
+from verifier_kubernetes.gitops.argocd.files import content_of, files_in_git
 from verifier_kubernetes.gitops.argocd.globs import fits_folder, fits_pathspec
 from verifier_kubernetes.gitops.argocd.templates import Templates, normalized
 from verifier_kubernetes.gitops.checkout import Checkout
@@ -31,10 +32,12 @@ def needing_the_cluster(generator: Node) -> list[str]:
     return own + [kind for each in inner for kind in needing_the_cluster(each)]
 
 
-@dataclass(frozen=True)
 class Generators:
-    templates: Templates
-    checkout: Callable[[str], Checkout]
+    def __init__(self, templates: Templates, checkout: Callable[[str], Checkout]) -> None:
+        self.templates, self.checkout = templates, checkout
+        # A matrix asks again for each element of its first generator.
+        self._files = cache(files_in_git)
+        self._folders = cache(lambda checkout: _folders(self._files(checkout)))
 
     def parameters(self, generator: Node, outer: Node) -> list[Node]:
         """One map for each Application. `outer` is what the first generator of a matrix gives to the second."""
@@ -56,13 +59,12 @@ class Generators:
     def _git(self, spec: Node, outer: Node) -> list[Node]:
         checkout, prefix = self.checkout(text(spec.get("repoURL"))), text(spec.get("pathParamPrefix"))
         if folders := sequence(spec.get("directories")):
-            chosen = _chosen(_folders(checkout), folders, fits_folder)
+            chosen = _chosen(self._folders(checkout), folders, fits_folder)
             found = [self._with_path({}, folder, None, prefix) for folder in chosen]
         elif files := sequence(spec.get("files")):
-            paths = sorted(path_in(checkout, each) for each in files_below(checkout.root))
             found = [
                 self._with_path(content, posixpath.dirname(path) or ".", posixpath.basename(path), prefix)
-                for path in _chosen(paths, files, fits_pathspec)
+                for path in _chosen(self._files(checkout), files, fits_pathspec)
                 for content in _maps_of(checkout, path)
             ]
         else:
@@ -150,11 +152,10 @@ def _plain_element(element: Node) -> Node:
     return given
 
 
-def _folders(checkout: Checkout) -> list[str]:
+def _folders(files: list[str]) -> list[str]:
     """Git has no empty folders, and Argo CD passes over hidden ones."""
-    files = files_below(checkout.root, lambda folder: not folder.name.startswith("."))
-    folders = {parent for file in files for parent in file.relative_to(checkout.root).parents if parent.parts}
-    return [folder.as_posix() for folder in sorted(folders)]
+    folders = {parent for file in files for parent in PurePosixPath(file).parents if parent.parts}
+    return [str(each) for each in sorted(folders) if not any(name.startswith(".") for name in each.parts)]
 
 
 def _chosen(paths: list[str], items: list[Any], fits: Callable[[str, str], bool]) -> list[str]:

@@ -9,14 +9,16 @@ from verifier.plugin import Document, Entry, InputError, Problem
 from verifier_kubernetes.gitops.application import APPLICATION, APPLICATION_SET, Deployed, Ingredient
 from verifier_kubernetes.gitops.argocd.destination import verifies_hub
 from verifier_kubernetes.gitops.argocd.directory import SUFFIXES, documents_of
-from verifier_kubernetes.gitops.argocd.files import files_below
+from verifier_kubernetes.gitops.argocd.files import content_of, files_below
 from verifier_kubernetes.gitops.argocd.source import Owner, Source, tool_of
 from verifier_kubernetes.gitops.argocd.values import GitFolder
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.nodes import child, group_of
 
 _USUAL_NAMESPACE = "argocd"
-_OWN_KINDS = (APPLICATION, APPLICATION_SET, ("argoproj.io", "AppProject"))
+_OWN_GROUP = "argoproj.io"
+_OWN_KINDS = (APPLICATION, APPLICATION_SET, (_OWN_GROUP, "AppProject"))
+_SECRET_TYPE = "argocd.argoproj.io/secret-type"
 
 
 def render(path: Path, context: RenderContext) -> Deployed:
@@ -34,17 +36,32 @@ def render(path: Path, context: RenderContext) -> Deployed:
 
 
 def _in_files(path: Path, namespace: str, context: RenderContext) -> list[Entry]:
-    """A subfolder often holds what the Applications deploy, so only its files with Argo CD's own objects count."""
+    """A subfolder often holds what the Applications deploy, so only Argo CD's own objects and settings count there."""
     below = files_below(path, lambda folder: tool_of(folder) != "helm") if path.is_dir() else ()
-    documents: list[Document] = []
-    for file in [each for each in below if each.suffix in SUFFIXES] if path.is_dir() else [path]:
-        found = documents_of(file, context.own, context.renderer.warnings)
-        if path in (file, file.parent) or any(map(_is_argos_own, found)):
-            context.renderer.refuse_blank(file)
-            documents += found
+    files = [each for each in below if each.suffix in SUFFIXES] if path.is_dir() else [path]
+    read = {file: _documents(file, path in (file, file.parent), context) for file in files}
+    own = {file for file in files if path in (file, file.parent) or any(map(_is_argos_own, read[file]))}
+    documents = [each for file in files for each in read[file] if file in own or _is_repository_or_cluster(each)]
     return context.entries(documents, namespace)
+
+
+def _documents(file: Path, is_at_top: bool, context: RenderContext) -> list[Document]:
+    """A broken file further down is left to the Application that deploys it, unless it may hold one itself."""
+    content = content_of(file, context.own) or b""
+    if is_at_top:
+        context.renderer.refuse_blank(file)
+    try:
+        return documents_of(file, context.own)
+    except InputError:
+        if is_at_top or _OWN_GROUP.encode() in content:
+            raise
+        return []
 
 
 def _is_argos_own(document: Document) -> bool:
     value = child(document.value)
     return (group_of(value), value.get("kind")) in _OWN_KINDS
+
+
+def _is_repository_or_cluster(document: Document) -> bool:
+    return _SECRET_TYPE in child(document.value, "metadata", "labels")

@@ -27,6 +27,7 @@ _ACTION = re.compile(rf"\{{\{{ (?: {_STRING} | [^}}] )*+ (?: \}}\}} )?", re.VERB
 _OWN_FUNCTION = re.compile(
     rf"{_STRING} | (?<![\w.$]) (?: (normalize) | (slugify) (?: \s+(\d+) (?: \s+(true|false) )? )? ) \b", re.VERBOSE
 )
+_FIELDS = re.compile(rf"{_STRING} | (?<![\w.)$]) ( (?:\$\w*)? \.[^\W\d]\w* ) ( (?:\.\w+)+ )", re.VERBOSE)
 _NO_VALUE = "<no value>"
 _LONGEST_NAME, _LONGEST_SLUG = 253, 50
 
@@ -135,4 +136,11 @@ def _for_helm(template: str, definitions: set[str]) -> str:
             return 'include "slugify-{}-{}"'.format(*options)
         return 'include "normalize"' if found[1] else found[0]
 
-    return _ACTION.sub(lambda action: _OWN_FUNCTION.sub(call, action[0]), template)
+    return _ACTION.sub(lambda action: _FIELDS.sub(_step_by_step, _OWN_FUNCTION.sub(call, action[0])), template)
+
+
+def _step_by_step(found: re.Match[str]) -> str:
+    """Where `a` is missing, `.a.b` is empty for the controller and an error for Helm, which takes `(.a).b` instead."""
+    if not found[1]:
+        return found[0]
+    return "(" * found[2].count(".") + found[1] + found[2].replace(".", ").")

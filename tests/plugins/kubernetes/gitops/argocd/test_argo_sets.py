@@ -49,6 +49,8 @@ def test_folders_are_matched_by_level_and_are_followed(repository):
 def test_files_are_matched_at_any_depth_and_flattened(repository):
     repository.write("sites/eu/a/site.json", '{"site": {"name": "a", "size": 2000000, "open": true}}')
     repository.write("sites/b/site.json", '[{"site": {"name": "b", "size": 1.5, "open": false}}]')
+    repository.write(".gitignore", "built/")
+    repository.write("sites/built/site.json", '{"site": {"name": "ignored"}}')
     repository.write("sites/old/site.json", '{"site": {"name": "old"}}')
     generator = git(files=[{"path": "sites/*/site.json"}, {"path": "sites/old", "exclude": True}])
     found = labels_by_name(repository, [generator], "{{site.name}}", {"x": "{{site.size}} {{site.open}} {{path}}"})
@@ -72,12 +74,14 @@ def test_go_templates_have_sprig_and_argo_cds_functions(repository):
     labels = {
         "sprig": '{{ .sizes | last | add 1 }} {{ dig "no" "none" . }} {{ .absent }}',
         "normal": 'normalize {{ .branch | normalize }} {{ print "normalize }}" }} {{ .normalize }}',
+        "deep": '{{ .no.such.key | default ".a.b" }} {{ with $x := .sizes }}{{ $.no.key }}{{ end }} {{ 1.5 }}',
         "slug": "{{ .branch | slugify }} {{ .branch | slugify 10 }} {{ slugify 10 false .branch }}",
     }
     element = {"name": "a", "sizes": [1, 2], "branch": "Feature/New_v1.2", "normalize": "x"}
     assert labels_by_name(repository, [listed(element)], "{{ .name }}", labels, goTemplate=True)["a"] == {
         "sprig": "3 none <no value>",
         "normal": "normalize feature-new-v1.2 normalize }} x",
+        "deep": ".a.b <no value> 1.5",
         "slug": "feature-new-v1-2 feature feature-ne",
     }
 

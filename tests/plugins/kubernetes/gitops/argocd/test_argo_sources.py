@@ -8,7 +8,7 @@ import yaml
 
 from support.argo_cd import HERE, TRACKING, URL, application, settings
 from support.programs import require
-from verifier.plugin import Unknowable
+from verifier.plugin import InputError, Unknowable
 from verifier_kubernetes.gitops.argocd.kustomization import edited
 from verifier_kubernetes.gitops.argocd.variables import BuildVariables
 
@@ -331,3 +331,11 @@ def test_a_kustomization_may_have_charts(chart):
 def test_the_charts_of_a_kustomization_reach_nothing_outside(chart, listed, cause):
     chart.write("../out.yaml", {"a": "outside"})
     assert cause in inflated(chart, **listed).failures["site"]
+
+
+def test_a_broken_file_below_the_root_fails_only_its_application(repository):
+    repository.write("argocd/web/a.yaml", "apiVersion: v1\nkind: [\nmetadata: {}")
+    assert list(repository.declare(application(source={"path": "argocd/web"})).failures) == ["web"]
+    repository.write("argocd/web/a.yaml", "apiVersion: argoproj.io/v1alpha1\nkind: [")
+    with pytest.raises(InputError):
+        repository.declare()
