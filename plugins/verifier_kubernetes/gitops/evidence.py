@@ -9,7 +9,7 @@ from typing import Any
 from verifier.plugin import Declaration, Entry, Observation, Opaque, Sealed, Sealer, put_sealed
 from verifier_kubernetes.gitops.declaration import ANSWERS, Followed
 from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
-from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS, UnknownSecret
+from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS, UnknownSecret, as_stored
 from verifier_kubernetes.gitops.stand_ins import MASK
 from verifier_kubernetes.records.outcome import RECIPES
 
@@ -88,7 +88,7 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
             return secrets.get(sealer.seal_scalar(value, MASK).mac, value)
         if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
             return value
-        seal = sealer.seal_scalar(value, MASK)
+        seal = sealer.seal_scalar(as_stored(value, field), MASK)
         # The core masks the lines of a live text that stand opposite a secret, and nothing else.
         return secrets.get(seal.mac, value if is_live and isinstance(value, str) else seal)
 

@@ -14,6 +14,7 @@ from verifier.plugin import ABSENT, Entry, Opaque, Sealed, Sealer, Unknowable
 from verifier_kubernetes.charts.variation import blur, doubt
 from verifier_kubernetes.gitops.stand_ins import MASK, Forms, map_texts, plain
 from verifier_kubernetes.nodes import Node, text
+from verifier_kubernetes.schemas.spellings import quantity_value
 
 HOLDS_SECRETS = "holdsSecrets"
 """In an entry's notes: a value that came from a Secret is sealed in it, or is not known."""
@@ -84,7 +85,7 @@ class _Tracer:
         identity = {key: metadata[key] for key in ("name", "generateName", "namespace") if key in metadata}
         for key, name in identity.items():
             self._alias(name, other["metadata"].get(key) if masked else None)
-        value = self._sealed(entry.value, other, "")
+        value = self._sealed(entry.value, other, ())
         value |= {key: entry.value[key] for key in ("apiVersion", "kind")} | {"metadata": value["metadata"] | identity}
         if value != entry.value:
             entry.value, entry.notes = value, entry.notes | {HOLDS_SECRETS: True}
@@ -104,7 +105,7 @@ class _Tracer:
             self._trace.aliases[name] = alias
             self._trace.names.add(name)
 
-    def _sealed(self, value: Any, other: Any, key: str) -> Any:
+    def _sealed(self, value: Any, other: Any, place: tuple[str, ...]) -> Any:
         if isinstance(value, dict):
             other = other if isinstance(other, dict) else {}
             ours, theirs = [each for each in value if each not in other], [each for each in other if each not in value]
@@ -112,19 +113,19 @@ class _Tracer:
             for name in ours:
                 self._alias(name, renamed.get(name))
             return {
-                name: self._sealed(inner, other.get(renamed.get(name, name), ABSENT), name)
+                name: self._sealed(inner, other.get(renamed.get(name, name), ABSENT), (*place, name))
                 for name, inner in value.items()
             }
         if isinstance(value, list):
             others = other if isinstance(other, list) else []
             if len(others) != len(value):
                 others = [item if item in others else ABSENT for item in value]
-            return [self._sealed(item, each, key) for item, each in zip(value, others, strict=True)]
-        if not self._is_secret(value, other, key):
+            return [self._sealed(item, each, place) for item, each in zip(value, others, strict=True)]
+        if not self._is_secret(value, other, place[-1]):
             return value
         public = set(text(other).split("\n"))
         lines = (line if line in public or not line.strip() else MASK for line in str(value).split("\n"))
-        return self._sealer.seal_scalar(value, "\n".join(lines))
+        return self._sealer.seal_scalar(as_stored(value, place), "\n".join(lines))
 
     def _is_secret(self, value: Any, other: Any, key: str) -> bool:
         """The verdict tells a yes from a no anyway, and a status repeats the number of replicas."""
@@ -133,6 +134,12 @@ class _Tracer:
         if other is not ABSENT:
             return bool(value != other)
         return self._guessed(str(value)) != str(value) or bool(_HASH.search(str(value)))
+
+
+def as_stored(value: Any, place: tuple[str, ...]) -> Any:
+    """One form for all the spellings of a quantity, since the server respells it and a sealed value cannot be read."""
+    is_quantity = place[-1] == "sizeLimit" or (len(place) > 1 and place[-2] in ("limits", "requests", "hard"))
+    return str(amount) if is_quantity and (amount := quantity_value(value)) is not None else value
 
 
 def _spellings(secret: str) -> Iterator[str]:

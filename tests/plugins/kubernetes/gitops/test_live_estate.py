@@ -1,6 +1,8 @@
 """One estate on the real API server, with a played controller."""
 
+import hashlib
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,12 +10,18 @@ import yaml
 
 from support.cli import run
 from support.estates import Estate, commit, findings, secret, settings, variables_from
-from support.gitops import Controllers, flux_labels, marked
-from support.objects import manifest
+from support.gitops import Controllers, flux_labels, marked, resource
+from support.objects import deployment, manifest
 from support.programs import require
 from support.repositories import verified, write
 
 WORD = "plumtree.example"
+TEMPLATE = """\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: made}
+data: {hashed: {{ .Values.word | sha256sum }}, drawn: {{ randAlphaNum 8 | quote }}, host: {{ .Values.word }} }
+"""
 
 
 def objects(namespace, word, dashed, port):
@@ -95,3 +103,42 @@ def test_a_plan_holds_no_secret_and_outlasts_the_commit_of_its_files(estate):
     assert planned("committed")[1]["renderDigest"] == plan["renderDigest"]
     estate.add("broken")
     assert "cannot be rendered" in planned("broken")[0].out
+
+
+def test_sealed_fields_of_a_workload_keep_their_defaults_and_spellings(estate):
+    def workload(word, cpu):
+        resources, env = {"requests": {"cpu": cpu}}, [{"name": "HOST", "value": word}, {"name": "MODE", "value": "a"}]
+        value = deployment(0, image=f"{word}/web:1", env=env, args=["-v", f"--host={word}"], resources=resources)
+        value["spec"]["template"]["metadata"]["labels"]["site"] = word
+        return value | {"metadata": {"name": "work", "namespace": estate.namespace}}
+
+    write("apps/shop/work.yaml", workload("${WORD}", "${CPU}"))
+    estate.controllers.apply([secret("values", estate.namespace, WORD=WORD, PORT="6123", CPU="0.5")], "kubectl")
+    estate.controllers.apply([marked(workload(WORD, 0.5), flux_labels(estate.shop))], "kustomize-controller")
+    report = verified("--wait", "20s", "--bundle", "bundle.json")
+    assert findings(report) == {}
+    assert_no_secret(Path("bundle.json").read_text())
+
+
+def test_a_release_with_values_from_a_secret_is_verified_from_a_snapshot(estate, cluster):
+    require("helm")
+    namespace, controllers = estate.namespace, estate.controllers
+    write("chart/Chart.yaml", "{apiVersion: v2, name: made, version: 1.0.0}")
+    write("chart/templates/made.yaml", TEMPLATE)
+    chart = {"spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}}
+    given = [{"kind": "Secret", "name": "given"}]
+    release = resource("HelmRelease", "made", namespace, interval="1m", chart=chart, valuesFrom=given)
+    write("apps/shop/release.yaml", release)
+    controllers.apply([secret("given", namespace, **{"values.yaml": f"word: {WORD}"})], "kubectl")
+    controllers.apply([marked(release, flux_labels(estate.shop))], "kustomize-controller")
+    controllers.set_status(release)
+    flags = [f"--kubeconfig={cluster.kubeconfig}", f"--namespace={namespace}", f"--set=word={WORD}"]
+    subprocess.run(["helm", "install", "made", "chart", *flags], check=True, capture_output=True)
+    labels = [f"{key}={value}" for key, value in flux_labels(release).items()]
+    cluster.kubectl("label", "configmap", "made", *labels, f"--namespace={namespace}", "--field-manager=helm-controller")
+    assert findings(verified()) == {}
+    run("observe", "test", "--output", "snapshot.json")
+    assert findings(verified("--observed", "snapshot.json")) == {}
+    stored = Path("snapshot.json").read_text()
+    assert_no_secret(stored)
+    assert hashlib.sha256(WORD.encode()).hexdigest() not in stored
