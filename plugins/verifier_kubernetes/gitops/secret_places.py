@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,9 +35,9 @@ class Traced:
     written: list[Forms[Node]] = field(default_factory=list, repr=False)
     """Each object in the clear, in the order of the real render."""
     aliases: dict[str, str] = field(default_factory=dict, repr=False)
-    """The secrets, and the names and keys that were made of them, each with its stand-in. These cannot be sealed."""
+    """The secrets, and the names, keys and images that were made of them, each with its stand-in. These cannot be sealed."""
     names: set[str] = field(default_factory=set, repr=False)
-    """Those of the aliases that are names or keys."""
+    """Those of the aliases that are names, keys or images."""
     recipe: Sealed | None = None
     """If the cluster's secrets had a part: a hash of the render that a run with only a snapshot gets."""
 
@@ -123,6 +124,15 @@ class _Tracer:
             return [self._sealed(item, each, place) for item, each in zip(value, others, strict=True)]
         if not self._is_secret(value, other, place[-1]):
             return value
+        if (
+            isinstance(value, str)
+            and len(place) > 1
+            and place[-1] == "image"
+            and place[-2].lower().endswith("containers")
+        ):
+            # The default pull policy follows from an image's tag, which rules must be able to read.
+            self._alias(value, other)
+            return value
         public = set(text(other).split("\n"))
         lines = (line if line in public or not line.strip() else MASK for line in str(value).split("\n"))
         return self._sealer.seal_scalar(as_stored(value, place), "\n".join(lines))
@@ -138,8 +148,10 @@ class _Tracer:
 
 def as_stored(value: Any, place: tuple[str, ...]) -> Any:
     """One form for all the spellings of a quantity, since the server respells it and a sealed value cannot be read."""
-    is_quantity = place[-1] == "sizeLimit" or (len(place) > 1 and place[-2] in ("limits", "requests", "hard"))
-    return str(amount) if is_quantity and (amount := quantity_value(value)) is not None else value
+    if place[-1] == "sizeLimit" or (len(place) > 1 and place[-2] in ("limits", "requests", "hard")):
+        with suppress(ValueError):
+            return str(quantity_value(value))
+    return value
 
 
 def _spellings(secret: str) -> Iterator[str]:

@@ -142,7 +142,10 @@ class ReadPlan:
                 need = self._need(served, place)
                 need.searched = True
                 # The rules for derived objects look up the objects that cause them, so all of those are kept.
-                need.whole |= place in scope.whole_namespaces or served.key in MAKE_UNOWNED_OBJECTS
+                if served.key in MAKE_UNOWNED_OBJECTS:
+                    for namespace in self.reach if place == ANY else [place]:
+                        self._need(served, namespace).whole = True
+                need.whole |= place in scope.whole_namespaces
             if served.namespaced and scope.has_kind(*served.key):
                 for namespace in scope.whole_namespaces:
                     self._need(served, namespace).whole = True

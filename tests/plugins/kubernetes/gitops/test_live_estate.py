@@ -135,7 +135,9 @@ def test_a_release_with_values_from_a_secret_is_verified_from_a_snapshot(estate,
     flags = [f"--kubeconfig={cluster.kubeconfig}", f"--namespace={namespace}", f"--set=word={WORD}"]
     subprocess.run(["helm", "install", "made", "chart", *flags], check=True, capture_output=True)
     labels = [f"{key}={value}" for key, value in flux_labels(release).items()]
-    cluster.kubectl("label", "configmap", "made", *labels, f"--namespace={namespace}", "--field-manager=helm-controller")
+    cluster.kubectl(
+        "label", "configmap", "made", *labels, f"--namespace={namespace}", "--field-manager=helm-controller"
+    )
     assert findings(verified()) == {}
     run("observe", "test", "--output", "snapshot.json")
     assert findings(verified("--observed", "snapshot.json")) == {}
