@@ -105,10 +105,6 @@ class _Context(RenderContext):
         value = self.find(id)
         return None if value is None else Data(content_of(value), id[:2] == SECRET)
 
-    def credentials(self, id: ResourceId) -> dict[str, str]:
-        found = self._lookups.object(id, self._declared(id))
-        return {} if found.unknown else content_of(found.forms.real or {})
-
     def status(self, id: ResourceId) -> Node:
         with suppress(InputError):
             return self._taken(self._lookups.status(self._real(id))) or {}

@@ -71,10 +71,6 @@ class RenderContext(ABC):
         """The first declared object of a group and kind in the namespace that passes the test."""
 
     @abstractmethod
-    def credentials(self, id: ResourceId) -> dict[str, str]:
-        """The real content of a Secret that only opens a source, and lands in no object. Empty if it is not known."""
-
-    @abstractmethod
     def status(self, id: ResourceId) -> Node:
         """The status of the live object. It is empty if there is none, or if it cannot be read."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -52,9 +52,18 @@ def concealed(declaration: Declaration, observation: Observation, sealer: Sealer
         for id in (entry.id._replace(namespace=""), entry.id)
     }
 
+    landed: dict[str, dict[bytes | None, Sealed]] = {}
+    for field, leaf in (each for entry in holders.values() for each in _leaves(entry.value, ())):
+        if isinstance(leaf, Sealed) and leaf.outline:
+            landed.setdefault(field[-1], {})[leaf.mac] = leaf
+
     def sealed(entry: Entry, *, is_live: bool) -> Entry:
         declared = holders.get(aliases.id(entry.id))
-        return _sealed_like(entry, declared, aliases.text, sealer, is_live=is_live) if declared else entry
+        if declared:
+            return _sealed_like(entry, declared, aliases.text, sealer, is_live=is_live)
+        return (
+            _sealed_copies(entry, landed, sealer) if landed and "ownerReferences" in entry.value["metadata"] else entry
+        )
 
     entries = [sealed(each, is_live=True) for each in observation.entries]
     deployed = [sealed(each, is_live=False) for each in observation.deployed]
@@ -94,6 +103,24 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
 
     entry = replace(entry)
     put_sealed(entry, sealed(entry.value, ()))
+    return entry
+
+
+def _sealed_copies(entry: Entry, landed: Mapping[str, Mapping[bytes | None, Sealed]], sealer: Sealer) -> Entry:
+    """A controller's child, such as a Pod, repeats its owner's secrets in fields of the same name."""
+
+    def sealed(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {name: inner if name == "ownerReferences" else sealed(inner, name) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [sealed(item, "*") for item in value]
+        if key not in landed or not isinstance(value, str | int):
+            return value
+        return landed[key].get(sealer.seal_scalar(value, MASK).mac, value)
+
+    entry, value = replace(entry), sealed(entry.value, "")
+    value["metadata"] |= {key: each for key, each in entry.value["metadata"].items() if key in ("name", "namespace")}
+    put_sealed(entry, value)
     return entry
 
 

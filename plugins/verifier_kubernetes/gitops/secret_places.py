@@ -35,7 +35,7 @@ class Traced:
     written: list[Forms[Node]] = field(default_factory=list, repr=False)
     """Each object in the clear, in the order of the real render."""
     aliases: dict[str, str] = field(default_factory=dict, repr=False)
-    """The secrets, and the names, keys and images that were made of them, each with its stand-in. These cannot be sealed."""
+    """The secrets, and the names, keys and images that were made of them, each with its stand-in."""
     names: set[str] = field(default_factory=set, repr=False)
     """Those of the aliases that are names, keys or images."""
     recipe: Sealed | None = None

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,17 @@ def test_a_secret_is_sealed_where_a_chart_below_encodes_it(estate):
     shown += outputs()
     assert "visible" in shown
     assert not [each for each in (WORD, *data.values()) if each.lower() in shown]
+
+
+def test_a_controllers_child_keeps_no_copy_of_an_encoded_secret(estate):
+    shop = estate.add("shop", settings("web", word="${WORD^^}"), **variables_from("values"))
+    child = settings("child", word=WORD.upper())
+    child["metadata"]["ownerReferences"] = [{"apiVersion": "v1", "kind": "ConfigMap", "name": "web", "uid": "u"}]
+    dump(*estate.frame(), secret("values", WORD=WORD), *applied(shop, settings("web", word=WORD.upper())), child)
+    assert findings(verified("--bundle", "bundle.json")) == {}
+    stored = Path("bundle.json").read_text()
+    assert '"child"' in stored
+    assert WORD not in stored.lower()
 
 
 def test_a_message_never_quotes_a_secret(estate):
