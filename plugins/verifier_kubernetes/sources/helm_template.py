@@ -31,8 +31,18 @@ if TYPE_CHECKING:
     from verifier_kubernetes.records.history import ReleaseRecord
 
 
-PostRender = Callable[[list[Entry], bool], list[Entry]]
-"""Changes the objects of a render. The flag says whether they may go into the cache."""
+class PostRender:
+    """What a controller does to a chart's objects. This one does nothing."""
+
+    patches = False
+    """Whether the user's settings decide it. A record does not say what those were."""
+
+    def rendered(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
+        return entries
+
+    def stored(self, entries: list[Entry]) -> list[Entry]:
+        """The objects of a record, in the form that `rendered` gives them."""
+        return entries
 
 
 @dataclass(frozen=True)
@@ -69,7 +79,7 @@ class Template:
         cached: bool = False,
     ) -> None:
         self._release, self._label, self._renderer, self._after = release, label, renderer, after
-        self._post_render: PostRender = post_render or (lambda entries, _: entries)
+        self._post_render = post_render or PostRender()
         # A program may read anything, and a deploy command must not be given a password that was generated before.
         self._cached = cached and not after and not renderer.tools.sealer.keeps_written
         self._repeats: Counter[str] = Counter()
@@ -94,23 +104,27 @@ class Template:
             return renderer.run([*argv, *chart], hint, inputs=inputs)
 
         if not (self._cached and cacheable) or source.chart.reads_clock:
-            return self._post_render(self.read(run()), False)
+            return self._post_render.rendered(self.read(run()), False)
         key = json.dumps([argv, self._release.name, source.identity])
         # A render is repeated to see whether it varies, so each repetition has an entry of its own.
         self._repeats[key] += 1
         holds = source.is_unchanged if isinstance(source, Original) else lambda: True
         output = cached([helm_identity(renderer), key, self._repeats[key]], run, holds=holds)
-        return self._post_render(self.read(output), True)
+        return self._post_render.rendered(self.read(output), True)
 
     def declared(
         self, trials: Trials, chart: pathlib.Path | None, remake: Remake, *, patched: bool = False
     ) -> tuple[list[Entry], Completion]:
         entries = trials.declared()
         cite_templates(entries, chart, self._label)
-        completion = Completion(self._release, trials, entries, remake, self.read, patched=patched)
+        patched = patched or self._post_render.patches
+        completion = Completion(self._release, trials, entries, remake, self._stored, patched=patched)
         entries = [entry for entry in entries if not is_passing(entry)]
         trials.with_real_values(entries)
         return entries, completion
+
+    def _stored(self, manifest: bytes) -> list[Entry]:
+        return self._post_render.stored(self.read(manifest))
 
     def remake(
         self, trials: Trials, given: Mapping[str, Any], *, own_values: bool = True, patched: bool = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from verifier.plugin import Entry, InputError
@@ -12,6 +12,7 @@ from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.nodes import Node, child, sequence
 from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook
 from verifier_kubernetes.schemas.catalog import CRD
+from verifier_kubernetes.sources.helm_template import PostRender
 from verifier_kubernetes.sources.kustomize_build import transformed
 
 
@@ -20,7 +21,7 @@ def origin_labels(application: Application) -> dict[str, str]:
     return {f"{group}/name": application.id.name, f"{group}/namespace": application.id.namespace}
 
 
-class PostRenderers:
+class PostRenderers(PostRender):
     """A HelmRelease's patches and images, then its `commonMetadata`, and then the labels that name it."""
 
     def __init__(self, application: Application, namespace: str, context: RenderContext) -> None:
@@ -29,13 +30,14 @@ class PostRenderers:
         self._kustomizations = list(filter(None, map(_kustomization, sequence(spec.get("postRenderers")))))
         self._common, self._origin = child(spec, "commonMetadata"), origin_labels(application)
         self._strategy = spec.get("postRenderStrategy")
-        if not self._strategy and (self._kustomizations or self._common):
+        self.patches = bool(self._kustomizations or self._common)
+        if self.patches and not self._strategy:
             # Controllers began to post-render hooks with the release that also began to report an inventory.
             status = context.status(application.id)
             self._strategy = "nohooks" if status.get("history") and "inventory" not in status else "combined"
         self._has_hooks = not all(child(spec, each).get("disableHooks") is True for each in ("install", "upgrade"))
 
-    def __call__(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
+    def rendered(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
         """The controller applies the CRDs of `crds/` itself, unchanged, and ignores all else in that folder.
 
         Those CRDs may have been there before, and hooks are labelled only by some controllers. So neither must have
@@ -48,11 +50,17 @@ class PostRenderers:
         def applied(entries: list[Entry]) -> list[Entry]:
             for kustomization in self._kustomizations if entries else ():
                 entries = self._kustomized(entries, kustomization, may_cache)
-            return list(map(self._marked, entries))
+            return [_marked(entry, self._common) for entry in entries]
 
         if self._strategy == "combined":
-            return [*crds, *applied([*others, *hooks])]
-        return [*crds, *applied(others), *(applied(hooks) if self._strategy == "separate" else hooks)]
+            return [*crds, *self.stored(applied([*others, *hooks]))]
+        return [*crds, *self.stored([*applied(others), *(applied(hooks) if self._strategy == "separate" else hooks)])]
+
+    def stored(self, entries: list[Entry]) -> list[Entry]:
+        return [
+            _without_labels(entry, self._origin) if is_hook(entry) else _marked(entry, {"labels": self._origin})
+            for entry in entries
+        ]
 
     def _kustomized(self, entries: list[Entry], kustomization: Node, may_cache: bool) -> list[Entry]:
         renderer = self._context.renderer
@@ -71,16 +79,23 @@ class PostRenderers:
         found.sort(key=lambda entry: places.get(entry.id, len(places)))
         return [replace(entry, cited=dict(cited.get(entry.id, {}))) for entry in found]
 
-    def _marked(self, entry: Entry) -> Entry:
-        labels = {key: value for key, value in child(self._common, "labels").items() if key not in self._origin}
-        labels |= {} if is_hook(entry) else self._origin
-        marks = {"labels": labels, "annotations": child(self._common, "annotations")}
 
-        def with_marks(value: Node) -> Node:
-            added = {field: child(value, "metadata", field) | each for field, each in marks.items() if each}
-            return value | {"metadata": value["metadata"] | added}
+def _marked(entry: Entry, marks: Node) -> Entry:
+    fields = [field for field in ("labels", "annotations") if child(marks, field)]
+    return _changed(entry, lambda metadata: metadata | {each: child(metadata, each) | marks[each] for each in fields})
 
-        return replace(entry, value=with_marks(entry.value), written=with_marks(child(entry.written)))
+
+def _without_labels(entry: Entry, keys: Container[str]) -> Entry:
+    def without(metadata: Node) -> Node:
+        labels = {key: value for key, value in child(metadata, "labels").items() if key not in keys}
+        return {key: value for key, value in (metadata | {"labels": labels}).items() if key != "labels" or value}
+
+    return _changed(entry, without)
+
+
+def _changed(entry: Entry, change: Callable[[Node], Node]) -> Entry:
+    value, written = (each | {"metadata": change(each["metadata"])} for each in (entry.value, child(entry.written)))
+    return replace(entry, value=value, written=written)
 
 
 def _kustomization(post_renderer: object) -> Node:

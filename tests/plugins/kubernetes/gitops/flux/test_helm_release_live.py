@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import secrets
 import subprocess
 
@@ -28,7 +29,12 @@ data: {colour: {{ .Values.colour }}, greeting: hello {{ upper .Values.word }}, r
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: hook, annotations: {helm.sh/hook: pre-install}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: gone, annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}}
 """
+PATCH = {"target": {"kind": "ConfigMap"}, "patch": '[{"op": "add", "path": "/immutable", "value": false}]'}
 
 
 class Site:
@@ -47,6 +53,7 @@ class Site:
             chart={"spec": {"chart": "app", "sourceRef": {"kind": "GitRepository", "name": "fleet"}}},
             targetNamespace=self.target,
             install={"createNamespace": True},
+            postRenderers=[{"kustomize": {"patches": [PATCH]}}],
             values={"colour": "green"},
             valuesFrom=[{"kind": "Secret", "name": "word", "valuesKey": "word", "targetPath": "word"}],
         )
@@ -71,10 +78,17 @@ class Site:
         )
 
     def install(self):
-        helm = ["helm", f"--kubeconfig={self.plane.kubeconfig}", "-n", self.target, "install", "--create-namespace"]
-        subprocess.run([*helm, self.name, "app", f"--set=colour=green,word={WORD}"], check=True, capture_output=True)
-        labels = [f"{key}={value}" for key, value in flux_labels(self.release).items()]
-        self.kubectl("label", "--field-manager=helm-controller", "secret/login", "cm/settings", "cm/hook", *labels)
+        """Kustomize adds the labels and applies the patch inside Helm, so that the record has them too."""
+        labels = [{"pairs": flux_labels(self.release)}]
+        command = {"command": "sh", "args": ["-c", "cd plugins && cat > all.yaml && kustomize build"]}
+        plugin = {"apiVersion": "v1", "type": "postrenderer/v1", "name": "flux", "version": "1.0.0"}
+        plugin |= {"runtime": "subprocess", "runtimeConfig": {"platformCommand": [command]}}
+        kustomization = {"resources": ["all.yaml"], "labels": labels, "patches": [PATCH]}
+        write_files(self.folder / "plugins", {"flux/plugin.yaml": plugin, "kustomization.yaml": kustomization})
+        argv = [f"--kubeconfig={self.plane.kubeconfig}", "-n", self.target, "install", self.name, "app"]
+        argv += ["--create-namespace", "--post-renderer=flux", f"--set=colour=green,word={WORD}"]
+        subprocess.run(["helm", *argv], env=os.environ | {"HELM_PLUGINS": str(self.folder / "plugins")}, check=True)
+        self.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "hook", "namespace": self.target}})
         name = f"sh.helm.release.v1.{self.name}.v1"
         record = json.loads(self.kubectl("get", "secret", name, "-o", "json"))
         record["metadata"] = {"name": name, "labels": record["metadata"]["labels"]}
@@ -109,6 +123,10 @@ def site(cluster, tmp_path, monkeypatch):
 
 
 def test_a_release_is_converged_until_its_objects_are_edited(site):
+    pod = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
+    metadata = {"name": "migrate", "namespace": site.target, "annotations": {"helm.sh/hook": "pre-upgrade"}}
+    spec = {"suspend": True, "template": {"spec": pod}}
+    site.create({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
     assert site.faults() == set()
     assert run("observe", "e", "-o", "snapshot.json").code == 0
     assert_no_secret((site.folder / "snapshot.json").read_text())
