@@ -4,7 +4,7 @@ from support.cli import run
 from support.estates import Estate, applied, commit, findings, git, settings
 from support.gitops import resource
 from support.programs import require
-from support.repositories import URL, dump, verified, write
+from support.repositories import URL, dump, make_checkout, project, verified, write
 
 
 @pytest.fixture
@@ -47,3 +47,16 @@ def test_an_application_at_its_pin_is_converged_only_if_its_folder_is_the_same(e
     assert report_with(head)["verdict"] == "pending"
     write("apps/shop/objects.yaml", "# Reworded\n", settings("web"))
     assert report_with(pin)["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("sync", "verdict"), [("Synced", []), ("OutOfSync", ["other-revision"])])
+def test_argo_cds_last_sync_counts_only_while_it_is_behind(folder, sync, verdict):
+    make_checkout()
+    project({"argocd": {"path": "argocd"}})
+    places = {"source": {"repoURL": URL, "path": "shop"}, "destination": {"name": "in-cluster", "namespace": "shop"}}
+    application = resource("Application", "shop", "argocd", project="default", **places)
+    write("argocd/shop.yaml", application)
+    write("shop/web.yaml", settings("web"))
+    first, second = commit(), commit()
+    dump(application | {"status": {"sync": {"status": sync, "revision": second}, "history": [{"revision": first}]}})
+    assert findings(verified()).get(None, []) == verdict
