@@ -152,6 +152,14 @@ def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
             entry.cited[FROM_CLUSTER] = ", ".join(filter(None, [entry.cited.get(FROM_CLUSTER), *supplied]))
         if application:
             entry.notes = entry.notes | {DEPLOYED_BY: list(application.id)}
+        # A pulled chart has no file in the checkout, so outputs point at the application that names it.
+        if application and not _file_of(entry) and (file := _file_of(application.entry)):
+            entry.cited["sourceFile"] = file
+
+
+def _file_of(entry: Entry) -> str | None:
+    is_real = entry.origin and not entry.origin.file.startswith("<")
+    return entry.origin.file if entry.origin and is_real else entry.cited.get("sourceFile")
 
 
 def _described(application: Application, attempt: Attempt, revisions: list[Node]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from verifier_kubernetes.sources import helm, helmfile, kustomize
 from verifier_kubernetes.sources.renderer import RENDERS_AT_ONCE, Capabilities, Connect, Render, Renderer
 
 _CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
+_CITING_THEIR_FILES = ("flux", "argocd")
 _COMMAND_REPEATS = 2
 _HASH = re.compile(r"[0-9a-fA-F]{32,128}")
 
@@ -67,7 +68,7 @@ def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
 def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> None:
     source = {key: value for key, value in result.source.items() if value} | {"digest": _digest(result.entries)}
     cited = {key: source[key] for key in _CITED if key in source}
-    if file := source_file(source, renderer.question.base):
+    if source["type"] not in _CITING_THEIR_FILES and (file := source_file(source, renderer.question.base)):
         cited["sourceFile"] = file
     for entry in result.entries:
         entry.cited |= {key: each for key, each in cited.items() if key not in entry.cited}
