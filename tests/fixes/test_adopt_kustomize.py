@@ -74,3 +74,8 @@ def test_a_field_that_a_transformer_sets_everywhere_is_left():
     shown, changed = adopt("prod")
     assert not changed
     assert "something else sets the field" in shown.err
+
+
+def test_a_text_keeps_its_last_line_break_in_a_new_patch():
+    write({OVERLAY: "resources: [../base]\n"})
+    assert adopted(lambda spec, web, _: web["env"][0].update(value="one\ntwo\n")).keys() == {OVERLAY}

@@ -112,3 +112,10 @@ def test_an_excused_difference_is_not_adopted():
     start(lambda spec, web, _: (spec.update(replicas=3), web.update(image="shop/web:2")))
     write({"ignore.json": json.dumps(ignore(paths=["$.spec.replicas"]))})
     assert adopt("prod", "--policy", "ignore.json")[1] == {"k8s/web.yaml": WEB.replace("web:1.0", "web:2")}
+
+
+def test_the_layer_that_sets_a_field_is_edited():
+    top = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web, namespace: shop}\nspec:\n  replicas: 3\n"
+    write({"all.yaml": WEB, "prod.yaml": top, "verifier.yaml": project(prod={"layers": ["all.yaml", "prod.yaml"]})})
+    go_live([yaml.safe_load(WEB)], lambda spec, *_: spec.update(replicas=4))
+    assert adopt("prod")[1] == {"prod.yaml": top.replace("3", "4")}

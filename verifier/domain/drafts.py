@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -159,32 +160,44 @@ def edits_in_place(mismatch: Mismatch) -> Iterator[Edit]:
     file, line = place_in(origin, declared_steps(mismatch.path)) if origin else ("", None)
     if origin is None or line is None or not os.path.isfile(file):
         raise InputError(Problem("no line of a file declares it", "Edit the source by hand."))
-    if file == origin.file:
+    if file == origin.file and origin.line:
         yield Edit(partial(_edit_object, file, origin.line, getattr(origin, "steps", None), mismatch))
     if mismatch.desired is not ABSENT:
         yield Edit(partial(_edit_line, file, line, mismatch))
 
 
-def _edit_object(file: str, line: int | None, steps: Any, mismatch: Mismatch, drafts: Drafts) -> None:
-    for index, part in _maps_and_lists(drafts.read(file).documents):
-        if isinstance(part.value, dict) and part.line == line and (not steps or part.steps == steps):
-            return adopt_into(drafts.value(file, index, part.steps), mismatch)
-    raise LookupError
+def _edit_object(file: str, line: int, steps: tuple[str | int, ...] | None, mismatch: Mismatch, drafts: Drafts) -> None:
+    index, document = _document_at(drafts.read(file), line)
+    if not steps:
+        maps = (each for each in _collections(document) if isinstance(each.value, dict))
+        steps = next((each.steps for each in maps if each.line == line), None)
+    if steps is None:
+        raise LookupError
+    adopt_into(drafts.value(file, index, steps), mismatch)
 
 
 def _edit_line(file: str, line: int, mismatch: Mismatch, drafts: Drafts) -> None:
-    for index, part in _maps_and_lists(drafts.read(file).documents):
-        for step, inner in part.value.items() if isinstance(part.value, dict) else enumerate(part.value):
+    index, document = _document_at(drafts.read(file), line)
+    for part in _collections(document):
+        for step, inner in _members(part.value):
             if inner == mismatch.desired and part.line_of([step]) == line:
                 key = step if isinstance(step, str) else Item(step, step, inner)
                 return _adopt(drafts.value(file, index, part.steps), mismatch, (key,))
     raise LookupError
 
 
-def _maps_and_lists(documents: list[Document]) -> Iterator[tuple[int, Document]]:
-    """Each with the position of its document. The outer ones come first."""
-    parts = [(index, each) for index, each in enumerate(documents) if isinstance(each.value, dict | list)]
-    for index, part in parts:
-        yield index, part
-        members = part.value.items() if isinstance(part.value, dict) else enumerate(part.value)
-        parts += [(index, part.child([step])) for step, inner in members if isinstance(inner, dict | list)]
+def _document_at(source: SourceFile, line: int) -> tuple[int, Document]:
+    index = max(bisect_right(source.documents, line, key=lambda each: each.line) - 1, 0)
+    return index, source.documents[index]
+
+
+def _collections(document: Document) -> Iterator[Document]:
+    """The maps and lists of a document. The outer ones come first."""
+    parts = [document] if isinstance(document.value, dict | list) else []
+    for part in parts:
+        yield part
+        parts += [part.child([step]) for step, inner in _members(part.value) if isinstance(inner, dict | list)]
+
+
+def _members(value: Any) -> Iterable[tuple[str | int, Any]]:
+    return value.items() if isinstance(value, dict) else enumerate(value)

@@ -13,7 +13,7 @@ from verifier.domain.drafts import Drafts, Edit, SourceFile, edits_in_place
 from verifier.domain.fixes import Left, Mismatch
 from verifier.fixes.choice import Choice
 from verifier.fixes.hunks import Hunk, hunks_between
-from verifier.fixes.proof import Prover, in_order, unproven
+from verifier.fixes.proof import Prover, for_domain, in_order, unproven
 from verifier.fixes.secret_lines import SecretLines
 from verifier.model.errors import InputError, Problem
 from verifier.model.opaque import holds_opaque
@@ -80,7 +80,7 @@ class _Search:
     def __init__(self, run: Run, choice: Choice, progress: Progress) -> None:
         case = choice.run.case
         self._choice, self._domain, self._progress = choice, case.domain, progress
-        self._adopter = case.domain.adopter(case.question, case.declaration, run.tools) or edits_in_place
+        self._adopter = case.domain.adopter(for_domain(case.question), case.declaration, run.tools) or edits_in_place
         self._prover, self._drafts = Prover(run, choice), Drafts()
         self._secret_lines = cache(SecretLines(case, run.tools.sealer).of)
         self._accepted: list[Way] = []

@@ -14,6 +14,7 @@ from typing import Any
 
 from verifier.domain.drafts import adopt_into
 from verifier.domain.fixes import Mismatch
+from verifier.domain.question import Question
 from verifier.engine.differ import Differ
 from verifier.engine.evaluation import Case
 from verifier.fixes.choice import Candidate, Candidates, Choice, candidates_in
@@ -191,10 +192,16 @@ def _without(value: Any, steps: tuple[str | int, ...]) -> Any:
     return {key: each for key, each in value.items() if key != step} | ({step: inner} if inner else {})
 
 
+def for_domain(question: Question) -> Question:
+    """Without the sources that the core reads itself."""
+    own = {key: value for key, value in question.desired.items() if key not in ("layers", "package")}
+    return replace(question, desired=own)
+
+
 def _paths_of(request: Request) -> list[Path]:
     paths: list[str | Path] = [
         *paths_among(request.desired),
-        *plugins.new_domain(request.domain).source_paths(request.question),
+        *plugins.new_domain(request.domain).source_paths(for_domain(request.question)),
     ]
     paths += [request.question.base / each for each in _texts_in(request.question.desired.get("layers"))]
     return list({Path(place(each)) for each in paths for place in (os.path.abspath, os.path.realpath)})

@@ -20,6 +20,7 @@ from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.kustomize_inputs import NAMES
 
 _PATCH_LISTS = ("patchesStrategicMerge", "patches", "patchesJson6902")
+_END_MARK = "# This line keeps the line break above it."
 _HASH_SUFFIX = re.compile(r"-[2456789bcdfghkmt]{10}\Z")
 
 
@@ -167,7 +168,7 @@ class _Way:
     def _add_patch(self, patch: Any) -> None:
         id = self.mismatch.pair.id
         target = {"kind": id.kind, "name": self._name} | ({"namespace": id.namespace} if self.has_namesake else {})
-        entry = {"target": target, "patch": self.drafts.embedded("", patch).removesuffix("\n")}
+        entry = {"target": target, "patch": self._inline("", patch, 0)}
         self.kustomization["patches"] = [*sequence(self.kustomization.get("patches")), entry]
 
     def _change_a_patch(self, change: Callable[[Any], None], *, exactly: bool) -> None:
@@ -187,9 +188,15 @@ class _Way:
                             if file:
                                 change(self.drafts.value(file, index))
                             else:
-                                holder[place] = self.drafts.embedded(inline, document.value, index)  # type: ignore[index]
+                                holder[place] = self._inline(inline, document.value, index)  # type: ignore[index]
                             return
         raise LookupError
+
+    def _inline(self, before: str, patch: Any, index: int) -> str:
+        """Kustomize trims an inline patch, which would cut the line break off a block of text at its end."""
+        written, last = self.drafts.embedded(before, patch, index), [*_texts(patch)][-1:]
+        ends_in_block = any(each.endswith("\n") and written.rstrip().endswith(each.strip()[-1:]) for each in last)
+        return f"{written.rstrip()}\n{_END_MARK}\n" if ends_in_block and _END_MARK not in written else written
 
     def _trial(self, file: Path, index: int) -> Any:
         """A change that fails may leave a part of itself behind, so it is made on a copy first."""
