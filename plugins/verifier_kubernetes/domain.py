@@ -249,10 +249,17 @@ class Kubernetes(Domain):
         return managed_fields.managers(observed, path)
 
     def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
+        if finding.code == "orphan-live":
+            finding.evidence.append(managed_fields.creation(pair.observed[0]))
         if self._scan:
             from verifier_kubernetes.scan.pairs import reword
 
             reword(finding, pair)
+
+    def causes(self, observation: Observation) -> Callable[[Entry], list[dict[str, Any]]]:
+        from verifier_kubernetes.objects.causes import Causes
+
+        return Causes(observation).of
 
     def schemas(self, definitions: Sequence[Document]) -> Mapping[tuple[str, str], Sequence[Schema]]:
         catalog, remarks = Catalog(), Remarks()

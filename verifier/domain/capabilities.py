@@ -120,6 +120,10 @@ class SupportsAttribution(Protocol):
         """Add what only the domain knows of an unexcused difference, such as its cause or cost. Keep its verdict."""
         return
 
+    def causes(self, observation: Observation) -> Callable[[Entry], list[dict[str, Any]]]:
+        """A function that says why an observed object is not ready, as evidence of the type `cause`."""
+        return lambda observed: []
+
     def cite_target(self, target: Mapping[str, str]) -> str | None:
         """The one value by which a finding's evidence names the observed target."""
         return target.get("uid") or target.get("server")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from verifier.engine.differ import Differ, Difference, Equivalence
 from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
@@ -16,8 +18,10 @@ from verifier.engine.subject import Setting, Subject
 from verifier.model.finding import Finding
 from verifier.model.report import ResourceReport
 from verifier.model.schema import ABSENT
-from verifier.model.sides import Pair
+from verifier.model.sides import Entry, Pair
 from verifier.policy.path import Path
+
+_UNREADY = ("not-ready", "failed")
 
 Watch = Callable[[Finding, Ruling, Subject], None]
 """Is called with a difference's finding, the ruling on it and the object that it is in."""
@@ -56,6 +60,10 @@ class Assessor:
         self._shapes: dict[tuple[object, int], Shape] = {}
         self.equivalences: Counter[str] = Counter()
 
+    @cached_property
+    def _causes(self) -> Callable[[Entry], list[dict[str, Any]]]:
+        return self._setting.domain.causes(self._setting.observation)
+
     def assess(self, pair: Pair, *, explain: bool = False) -> ResourceReport:
         result = ResourceReport(*pair.id, findings=[replace(finding) for finding in pair.findings])
         if explain:
@@ -78,7 +86,10 @@ class Assessor:
             self.equivalences.update([equivalence.label for equivalence in differ.equivalences])
             if result.equivalences is not None:
                 result.equivalences += map(describe_equivalence, differ.equivalences)
+            judged = len(result.findings)
             judge(subject, result)
+            if unready := [each for each in result.findings[judged:] if each.code in _UNREADY]:
+                max(unready, key=lambda each: each.verdict.severity).evidence += self._causes(copy)
         if len(pair.observed) > 1:
             result.findings = _merged(result.findings)
         return result

@@ -12,13 +12,14 @@ from verifier.model.sides import ResourceId
 _PLACES = ("file", "line")
 _WORDING = ("message", "nextStep")
 _ADVICE = ("unapplied", "suggested")
+_EXPLANATIONS = ("cause", "creation")
 _SHOWN = ("desired", "observed", "values")
 
 
 def differences(stored: dict[str, Any], replayed: dict[str, Any]) -> Iterator[str]:
     """Both are valid reports. All must agree but the tool, cited lines and, from another version, the wording.
 
-    Another version may also mask and shorten values in other ways.
+    Another version may also mask and shorten values in other ways, and give other causes.
     """
     worded = stored["tool"].get("version") == replayed["tool"].get("version")
     skipped = {"tool", "resources"} if worded else {"tool", "resources", "warnings"}
@@ -65,5 +66,6 @@ def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
         kept["excused"] = [_comparable(each, worded) for each in kept["excused"]]
     if "evidence" in kept:
         left_out = _PLACES if worded else _PLACES + _SHOWN
-        kept["evidence"] = [{key: each[key] for key in each if key not in left_out} for each in kept["evidence"]]
+        cited = (each for each in kept["evidence"] if worded or each["type"] not in _EXPLANATIONS)
+        kept["evidence"] = [{key: each[key] for key in each if key not in left_out} for each in cited]
     return kept if worded or "code" not in kept else {key: kept[key] for key in kept if key not in _SHOWN}

@@ -50,3 +50,8 @@ def format_duration(duration: timedelta) -> str:
         if count:
             parts.append(f"{count}{unit}")
     return "".join(parts) or "0s"
+
+
+def format_age(duration: timedelta) -> str:
+    """The largest unit alone, as kubectl shows an age."""
+    return re.split(r"(?<=[dhms])", format_duration(duration))[0]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from verifier.model.finding import Finding
+from verifier.model.times import format_age, parse_time
 from verifier.model.verdict import Verdict
-from verifier.output.text import paint
+from verifier.output.text import counted, paint
 from verifier.output.values import ValueFormatter
 
 _LABEL_WIDTH = 10
@@ -76,12 +79,34 @@ def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row
             operation = f" ({cited['operation']})" if cited.get("operation") else ""
             time = f", last write {cited['time']}" if cited.get("time") else ""
             return [Row("manager", f"{cited.get('name')}{operation}{time}")]
+        case "cause":
+            return [Row("cause", cause_text(cited))]
+        case "creation" if made := creation_text(cited, None):
+            return [Row("created", made)]
         case "check" | "rule" as kind:
             rows = [Row(kind, f"{cited.get('policy')}#{cited.get('name')}")]
             if values.full and cited.get("expression"):
                 rows += labelled("expects" if kind == "check" else "when", cited["expression"].strip().split("\n"))
             return rows + read_rows(cited.get("values") or {}, values)
     return []
+
+
+def cause_text(cited: Mapping[str, Any]) -> str:
+    count, reason = cited.get("count"), f"{cited['reason']}: " if cited.get("reason") else ""
+    if not isinstance(count, int):
+        return f"{reason}{cited.get('message')}"
+    which = f"{counted(count, str(cited.get('noun')))}, such as" if count > 1 else cited.get("noun")
+    return f"{reason}{cited.get('message')} ({which} {cited.get('example')})"
+
+
+def creation_text(cited: Mapping[str, Any], now: datetime | None) -> str:
+    parts = [f"at {cited['time']}" if cited.get("time") else ""]
+    with suppress(ValueError):
+        if now and (age := now - parse_time(str(cited.get("time")))) > timedelta():
+            parts[0] += f" ({format_age(age)} ago)"
+    if manager := cited.get("manager"):
+        parts.append(f"by {manager}" if cited.get("sure") else f"probably by {manager}")
+    return " ".join(filter(None, parts))
 
 
 def read_rows(read: Mapping[str, Any], values: ValueFormatter) -> list[Row]:

@@ -33,6 +33,9 @@ def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any]) -> str:
         ]
         for namespace, groups in wanted.items()
     }
+    for need in plan.needs:
+        if need.pods:  # Events give the cause when a workload is not ready.
+            rules[need.namespace].append({"apiGroups": [""], "resources": ["events"], "verbs": ["list"]})
     for verb, group, kind, namespace, object_name in plan.looked_up:
         served = plan.discovery.find(group, kind)
         if served and not any(served.plural in wanted.get(each, {}).get(group, ()) for each in (namespace, ANY)):

@@ -21,6 +21,7 @@ _ALIASES = {
     ("events.k8s.io", "Event"): ("", "Event"),
     ("extensions", "Ingress"): ("networking.k8s.io", "Ingress"),
 }
+_EVENTS = (("", "Event"), ("events.k8s.io", "Event"))
 # Listing it makes the server probe its components; nothing is stored.
 _NOT_STORED = ("", "ComponentStatus")
 
@@ -73,7 +74,9 @@ class Discovery:
         return self._without_aliases([each for each in self.preferred() if names_kind(pattern, *each.key)])
 
     def listable(self) -> list[Served]:
-        return self._without_aliases([s for s in self.preferred() if "list" in s.verbs and s.key != _NOT_STORED])
+        """The kinds that may hold orphans. Events only report on other objects."""
+        kinds = (s for s in self.preferred() if "list" in s.verbs and s.key not in (_NOT_STORED, *_EVENTS))
+        return self._without_aliases(list(kinds))
 
     def api_versions(self) -> list[str]:
         """The API versions and kinds, spelled as in Helm's `.Capabilities.APIVersions`."""

@@ -8,15 +8,17 @@ from typing import Any
 from verifier.plugin import ANY, Coverage, Observation, Read, ResourceId, Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served
+from verifier_kubernetes.live.events import read_events, unread_causes
 from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
 from verifier_kubernetes.live.reads import Fetched, failed_read, fetch, get_one, in_parallel
 from verifier_kubernetes.live.schemas import read_schemas
 from verifier_kubernetes.nodes import Node
+from verifier_kubernetes.objects.causes import UNREAD
 from verifier_kubernetes.objects.helm_releases import is_record
 from verifier_kubernetes.objects.lineage import owner_references
 from verifier_kubernetes.objects.manifests import identity
 from verifier_kubernetes.objects.observed import observed_entry
-from verifier_kubernetes.objects.pods import WORKLOADS, workloads_of
+from verifier_kubernetes.objects.pods import POD, WORKLOADS, workloads_of
 from verifier_kubernetes.objects.secrets import is_secret, sealed
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.schemas.catalog import CRD
@@ -49,6 +51,7 @@ class Observer:
         self._without_pods(results)
         self._keep_owners(results)
         details = {"openapi": self._learn_schemas(), "search": self._search(results), "unscoped": self._unscoped()}
+        details |= self._keep_events(results)
         self._reads += [Read(*id) for id in sorted(self._kept) if id not in self._plan.declared and id.name != ANY]
         for id, value in self._seen.items():
             if id not in self._kept and is_secret(value) and not is_record(value):
@@ -95,6 +98,19 @@ class Observer:
             error = errors.get(id.namespace)
             if error and error.status != HTTPStatus.FORBIDDEN and id[:2] in WORKLOADS and id in self._kept:
                 self._reads.append(Read(*id, f"its Pods could not be read: {error}"))
+
+    def _keep_events(self, results: list[Fetched]) -> dict[str, Any]:
+        """Returns the details that say which causes could not be read."""
+        declared = self._plan.declared
+        ours = {
+            id: value
+            for id, value in self._kept.items()
+            if id in declared or (id[:2] == POD and not declared.keys().isdisjoint(workloads_of(value)))
+        }
+        events, unread = read_events(self._client, self._plan.discovery, ours, self._tools)
+        self._kept |= events
+        unread[:0] = unread_causes(each for each in results if each.need.pods)
+        return {UNREAD: unread} if unread else {}
 
     def _keep_owners(self, results: list[Fetched]) -> None:
         """Read and keep the owners of each orphan, because its verdict depends on where that chain leads."""

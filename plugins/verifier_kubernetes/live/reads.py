@@ -108,9 +108,10 @@ def _list_all(client: Client, plan: ReadPlan, needs: list[ReadNeed]) -> list[Fet
     return [list_one(client, need, plan.selector_for(need)) for need in needs]
 
 
-def list_one(client: Client, need: ReadNeed, selector: str | None) -> Fetched:
+def list_one(client: Client, need: ReadNeed, selector: str | None = None, fields: str | None = None) -> Fetched:
+    query = {name: value for name, value in (("labelSelector", selector), ("fieldSelector", fields)) if value}
     try:
-        objects = client.list(need.served.path(need.namespace), {"labelSelector": selector} if selector else None)
+        objects = client.list(need.served.path(need.namespace), query or None)
     except ApiError as error:
         return Fetched(need, error=error)
     if not all(text(child(value, "metadata").get("name")) for value in objects):

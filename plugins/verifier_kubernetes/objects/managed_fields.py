@@ -34,6 +34,19 @@ def managers(entry: Entry, path: Path) -> list[Manager] | None:
     ]
 
 
+def creation(entry: Entry) -> dict[str, Any]:
+    """Who made the object, and when. The server keeps only each manager's last write, so the earliest is a guess."""
+    created = text(child(entry.value, "metadata").get("creationTimestamp"))
+    records = (child(record) for record in entry.notes.get("managedFields", ()))
+    first = min((each for each in records if not each.get("subresource")), key=_written_at, default={})
+    is_sure = bool(created) and _written_at(first) == created
+    return {"type": "creation", "time": created or None, "manager": text(first.get("manager")) or None, "sure": is_sure}
+
+
+def _written_at(record: Node) -> str:
+    return text(record.get("time"))
+
+
 def last_written(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> str:
     """When a top-level field was last written, as far as its managers' times tell."""
     for entry in lookup.entries(kind, namespace, name):

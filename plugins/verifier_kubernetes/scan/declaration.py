@@ -13,6 +13,7 @@ from verifier_kubernetes.live.cluster import identify
 from verifier_kubernetes.live.kubeconfig import context_namespace
 from verifier_kubernetes.nodes import version_of
 from verifier_kubernetes.objects.applications import APPLICATION, HELM_RELEASE, KUSTOMIZATION, flux_owners
+from verifier_kubernetes.objects.causes import UNREAD
 from verifier_kubernetes.objects.helm_releases import listed, release_of
 from verifier_kubernetes.objects.lineage import owner_references
 from verifier_kubernetes.objects.observed import observed_entry
@@ -58,6 +59,7 @@ class Scan:
             coverage, unlisted, places = Coverage([survey]), [survey], []
         else:
             survey.read_related(related)
+            self._details[UNREAD] = survey.read_events()
             for id in survey.objects.keys() - self._observed.keys():
                 self._observed[id] = entry = observed_entry(survey.objects[id], self._tools.sealer)
                 if self._writers.is_controllers_work(survey.objects[id]):

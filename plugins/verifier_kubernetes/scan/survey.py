@@ -8,6 +8,7 @@ from http import HTTPStatus
 from verifier.plugin import ANY, Coverage, Read, ResourceId, Tools
 from verifier_kubernetes.live.client import ApiError, Client
 from verifier_kubernetes.live.discovery import Served, discover
+from verifier_kubernetes.live.events import read_events
 from verifier_kubernetes.live.plan import ReadNeed
 from verifier_kubernetes.live.reads import Fetched, failed_read, get_one, in_parallel, list_one
 from verifier_kubernetes.live.schemas import read_schemas
@@ -86,6 +87,12 @@ class Survey:
             kind, dot, group = pattern.partition(".")
             if not self.discovery.named(pattern):
                 self._note_unserved(group if dot else ANY, kind)
+
+    def read_events(self) -> list[list[str]]:
+        """Returns the lists that failed."""
+        events, unread = read_events(self._client, self.discovery, self.objects, self._tools)
+        self.objects |= events
+        return unread
 
     def read_records(self, namespaces: Iterable[str]) -> None:
         """Helm's records in namespaces that are not scanned."""
@@ -185,8 +192,8 @@ class Survey:
 
 
 def _is_kept(served: Served) -> bool:
-    """Events only report on other objects, and a kind that cannot be created is a view that the server computes."""
-    return "create" in served.verbs and served.key != ("", "Event")
+    """A kind that cannot be created is a view that the server computes."""
+    return "create" in served.verbs
 
 
 def _is_forbidden(fetched: Fetched) -> bool:
