@@ -160,7 +160,8 @@ def test_an_input_is_never_replaced(words, tmp_path, monkeypatch):
 
 def test_markdown_fits_a_comment_and_counts_what_it_cut():
     huge = Finding("huge", Verdict.DRIFT, ("\N{SNOWMAN}" * 5000 + "\n") * 100, "Fix it.")
-    many = [resource(finding(Verdict.PENDING), name=f"web-{index}") for index in range(3000)]
+    waits = (Finding("some-code", Verdict.PENDING, f"waits for {index}", "Wait.") for index in range(3000))
+    many = [resource(each, name=f"web-{index}") for index, each in enumerate(waits)]
     text = output("markdown")(Report(NOW, resources=[*many, resource(huge)]))
     left_out = 3000 - text.count("some-code")
     assert len(text.encode()) < 65_536 and "huge: " in text and "more lines" in text
@@ -215,9 +216,12 @@ def test_names_and_values_stay_plain_text(name, value):
         )
 
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(texts["markdown"])
-    assert [each.type for each in tokens] == ["heading_open", "inline", "heading_close", "fence"] * 3
+    blocks = [each.type for each in tokens if each.level == 0 and not each.type.endswith("_close")]
+    assert blocks == ["heading_open", "bullet_list_open", "fence", "html_block", "fence", "fence", "html_block"]
+    html = [each.content for each in tokens if each.type == "html_block"]
+    assert html == ["<details><summary>2 findings in detail</summary>\n", "</details>\n"]
     prose = "".join(each.content for token in tokens for each in token.children or () if each.type != "code_inline")
-    assert prose == "DRIFT in : 1 drift, 1 finding about the whole runThe whole runDRIFT "
+    assert prose == "DRIFT in : 1 drift, 1 finding about the whole runDRIFT the whole run: DRIFT : "
 
     assert {each.labels["environment"] for each in samples(texts["prometheus"])} == {plain(name)}
 

@@ -8,6 +8,7 @@ from verifier.model.report import Report, ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.output.explanation import render_explanation
 from verifier.output.terminal import render_report
+from verifier.output.view import View
 
 AT = "2030-01-01T00:00:00Z"
 
@@ -31,7 +32,8 @@ def test_the_decision_comes_first_and_the_excuses_last():
         equivalences={"defaults": 3},
         warnings=["not for standard output"],
     )
-    assert render_report(report).splitlines() == [
+    assert "defaults" not in render_report(report)
+    assert render_report(report, view=View(verbose=True)).splitlines() == [
         "CONVERGED in prod: 1 converged",
         "  1 of 1 expected object observed",
         "  Orphans not looked for: no scope was given",
@@ -62,10 +64,10 @@ def test_the_worst_comes_first_and_a_next_step_once():
     assert text.count("Mend the drift.") == 1
 
 
-def test_one_unknown_cause_is_told_once_and_drift_never_collapses():
+def test_one_fault_in_many_resources_is_told_once():
     resources = [service(f"{each}{n}", finding(each, each + "!")) for each in ("unknown", "drift") for n in range(30)]
     text = render_report(Report(AT, resources=[*resources, service("odd", finding("unknown"))]))
-    assert (text.count("unknown!"), text.count("drift!")) == (1, 30)
+    assert (text.count("unknown!"), text.count("drift!")) == (1, 1) and "DRIFT 30 resources" in text
     assert "UNKNOWN 30 resources" in text and "and 20 more" in text and "UNKNOWN Service/shop/odd" in text
 
 

@@ -17,6 +17,7 @@ from verifier.output.text import is_terminal, plain, wants_colour
 if TYPE_CHECKING:
     from verifier.model.errors import InputError
     from verifier.model.report import Report
+    from verifier.output.view import View
 
 
 class OutputError(Exception):
@@ -95,22 +96,32 @@ def ask_passphrase() -> str:
         return ""
 
 
-def show(report: Report, format: str) -> int:
+def show(report: Report, format: str, view: View | None = None) -> int:
     """Prints the report, and returns the exit code of its verdict."""
     warn(report.warnings)
+    write(rendered(report, format, view, colour=colour()))
+    return report.verdict.exit_code
+
+
+def rendered(report: Report, format: str, view: View | None, *, colour: bool = False) -> str:
+    """Text and JSON need no plugin, so a broken one can still be reported."""
+    from verifier.output.view import USUAL
+
     if format == "text":
         from verifier.output.terminal import render_report
 
-        write(render_report(report, colour=colour()))
-    elif format == "json":
+        return render_report(report, colour=colour, view=view or USUAL)
+    if format == "markdown":
+        from verifier.output.markdown import render_markdown
+
+        return render_markdown(report, view or USUAL)
+    if format == "json":
         from verifier.output.json_report import render_json
 
-        write(render_json(report))
-    else:
-        from verifier.system.plugins import output
+        return render_json(report)
+    from verifier.system.plugins import output
 
-        write(output(format)(report))
-    return report.verdict.exit_code
+    return output(format)(report)
 
 
 def refuse(error: InputError, format: str) -> int:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.cli import console
 from verifier.model.errors import InputError, Problem
-from verifier.model.verdict import NOT_PERSISTED
+from verifier.model.verdict import NOT_PERSISTED, Verdict
+from verifier.output.view import USUAL, View
 from verifier.system.files import write_atomically
 
 if TYPE_CHECKING:
@@ -37,6 +38,20 @@ def add_output_flags(parser: ArgumentParser) -> None:
     )
 
 
+def add_view_flags(parser: ArgumentParser) -> None:
+    shown = parser.add_argument_group("what text and Markdown show; the exit code stays the same")
+    shown.add_argument("--verbose", "-v", action="store_true", help="also digests, versions and every name")
+    verdicts = [each.value for each in Verdict if each is not Verdict.CONVERGED]
+    shown.add_argument("--show-verdict", action="append", choices=verdicts, help="only such findings; repeats")
+    for name, what in (("namespace", "in it"), ("kind", "of this kind"), ("manager", "that this manager wrote")):
+        shown.add_argument(f"--show-{name}", action="append", metavar="GLOB", help=f"only findings {what}; repeats")
+
+
+def view_from(arguments: Namespace) -> View:
+    filters = (arguments.show_verdict, arguments.show_namespace, arguments.show_kind, arguments.show_manager)
+    return View(arguments.verbose, *(each or () for each in filters))
+
+
 def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str | None = None) -> list[Destination]:
     """The files to write. They are checked first, so that a typo raises InputError before any work is done."""
     plugins.output(arguments.format)
@@ -53,19 +68,26 @@ def destinations(arguments: Namespace, inputs: Iterable[str | None], bundle: str
 
 
 def deliver(
-    report: Report, format: str, files: list[Destination], page: str | None = None, text: str | None = None
+    report: Report,
+    format: str,
+    files: list[Destination],
+    page: str | None = None,
+    text: str | None = None,
+    view: View = USUAL,
 ) -> int:
     """The files are written first, so that a closed standard output cannot leave old results in them.
 
     `page` and `text` take the place of the usual HTML, and of the usual text on standard output.
     """
-    written = _write(report, files, page)
+    written = _write(report, files, page, view)
+    if view.filters and {"text", "markdown"}.isdisjoint([format, *(each.format for each in files)]):
+        console.warn([f"a filter applies only to text and Markdown, so the {format} output is complete"])
     if ready := {"html": page, "text": text}.get(format):
         console.warn(report.warnings)
         console.write(ready)
         code = report.verdict.exit_code
     else:
-        code = console.show(report, format)
+        code = console.show(report, format, view)
     if report.record_failure:
         console.note(f"error: evidence persistence failed: {report.record_failure}")
     return code if written and not report.record_failure else NOT_PERSISTED
@@ -122,14 +144,14 @@ def _note_unwritten(error: InputError) -> None:
         console.note(f"error: {problem}. {problem.next_step}")
 
 
-def _write(report: Report, files: list[Destination], page: str | None = None) -> bool:
+def _write(report: Report, files: list[Destination], page: str | None = None, view: View = USUAL) -> bool:
     written = True
     for format, file in files:
         try:
             # Metrics hold no observed value, and an exporter reads them under its own account.
             write_atomically(
                 file,
-                page if page and format == "html" else plugins.output(format)(report),
+                page if page and format == "html" else console.rendered(report, format, view),
                 private=format != "prometheus",
             )
         except InputError as error:

@@ -20,18 +20,24 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--wait", metavar="DURATION", help="read again until converged, for at most this long")
     delivery.add_output_flags(parser)
     parser.add_argument("--bundle", metavar="FILE", help="also write the report with its inputs, for a replay")
+    delivery.add_view_flags(parser)
 
 
 def run(arguments: Namespace) -> int:
     files = delivery.destinations(arguments, _inputs(arguments), arguments.bundle)
     if arguments.bundle is None:
         report = _verify(arguments, keep=None if arguments.wait else leave_to_collector)
-        return delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
+        return _deliver(report, arguments, files)
     last = deque[Case](maxlen=1)
     report = _verify(arguments, keep=last.append)
     bundled = delivery.bundle(arguments.bundle, last[0] if last else None, report)
-    code = delivery.deliver(report, arguments.format, files, delivery.page_with_history(report, arguments, files))
+    code = _deliver(report, arguments, files)
     return code if bundled else NOT_PERSISTED
+
+
+def _deliver(report: Report, arguments: Namespace, files: list[delivery.Destination]) -> int:
+    page = delivery.page_with_history(report, arguments, files)
+    return delivery.deliver(report, arguments.format, files, page, view=delivery.view_from(arguments))
 
 
 def _verify(arguments: Namespace, keep: Keep | None) -> Report:

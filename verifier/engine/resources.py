@@ -15,13 +15,11 @@ from verifier.engine.predicates import judge, judge_one_side
 from verifier.engine.rulings import Ruling, rule_on
 from verifier.engine.shape import Shape
 from verifier.engine.subject import Setting, Subject
-from verifier.model.finding import Finding
+from verifier.model.finding import UNREADY_CODES, Finding
 from verifier.model.report import ResourceReport
 from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Pair
 from verifier.policy.path import Path
-
-_UNREADY = ("not-ready", "failed")
 
 Watch = Callable[[Finding, Ruling, Subject], None]
 """Is called with a difference's finding, the ruling on it and the object that it is in."""
@@ -88,7 +86,7 @@ class Assessor:
                 result.equivalences += map(describe_equivalence, differ.equivalences)
             judged = len(result.findings)
             judge(subject, result)
-            if unready := [each for each in result.findings[judged:] if each.code in _UNREADY]:
+            if unready := [each for each in result.findings[judged:] if each.code in UNREADY_CODES]:
                 max(unready, key=lambda each: each.verdict.severity).evidence += self._causes(copy)
         if len(pair.observed) > 1:
             result.findings = _merged(result.findings)

@@ -9,6 +9,7 @@ from verifier.model.errors import Problem
 from verifier.model.verdict import Verdict
 
 FIELD_CODES = ("changed", "removed", "added")
+UNREADY_CODES = ("not-ready", "failed")
 EXCUSABLE_CODES = (
     *FIELD_CODES,
     *("missing-live", "not-observed", "orphan-live", "not-comparable", "write-only", "unknown-field"),

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from verifier.model.finding import Finding
+from verifier.model.finding import UNREADY_CODES, Finding
 from verifier.model.times import format_age, parse_time
 from verifier.model.verdict import Verdict
 from verifier.output.text import counted, paint
@@ -15,6 +15,7 @@ from verifier.output.values import ValueFormatter
 
 _LABEL_WIDTH = 10
 _DIFF_STYLES = {"-": "red", "+": "green", ".": "dim"}
+_PROVENANCE = ("digest", "revision", "tool", "sourceFile", "version", "chartVersion")
 _COSTS = {
     "in-place": "changes in place",
     "restart": "changing it restarts the workload",
@@ -29,13 +30,23 @@ class Row(NamedTuple):
 
 
 def finding_lines(
-    finding: Finding, *, colour: bool = False, full: bool = False, next_step: bool = True, resource: str | None = None
+    finding: Finding,
+    *,
+    colour: bool = False,
+    full: bool = False,
+    brief: bool = False,
+    next_step: bool = True,
+    resource: str | None = None,
+    now: datetime | None = None,
 ) -> list[str]:
-    """Lines that are safe to print. Unless `full`, long values are cut, and a hint names `explain` for `resource`."""
+    """Lines that are safe to print. Unless `full`, long values are cut, and a hint names `explain` for `resource`.
+
+    `brief` leaves out digests and versions. With `now`, an object's age is given.
+    """
     values = ValueFormatter(full=full)
     rows = side_rows(finding.code, finding.desired, finding.observed, values)
     for cited in finding.evidence:
-        rows += _evidence_rows(cited, values)
+        rows += _evidence_rows(_in_brief(cited, finding) if brief else cited, values, now)
     if values.was_cut:
         pointer = f"`verifier explain` shows {resource} in full" if resource else "--format json has it in full"
         rows.append(Row("", f"(shortened: {pointer})", "dim"))
@@ -58,6 +69,8 @@ def _headline(finding: Finding, colour: bool) -> list[str]:
 
 def side_rows(code: str, desired: Any, observed: Any, values: ValueFormatter) -> list[Row]:
     """The desired and the observed value. A side that is absent has no row."""
+    if desired is None and observed is None:
+        return []
     if code == "changed" or (desired is not None and observed is not None):
         if diff := values.diff(desired, observed):
             legend = Row("diff", "- desired, + observed", "dim")
@@ -71,7 +84,14 @@ def side_rows(code: str, desired: Any, observed: Any, values: ValueFormatter) ->
     return [row for label, value in sides if value is not None for row in labelled(label, values.lines(value))]
 
 
-def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row]:
+def _in_brief(cited: Mapping[str, Any], finding: Finding) -> dict[str, Any]:
+    # The message of a readiness check already gives the numbers that it read.
+    left_out = (*_PROVENANCE, "values") if finding.code in UNREADY_CODES else _PROVENANCE
+    kept = {key: value for key, value in cited.items() if key not in left_out}
+    return kept | ({"policy": str(cited["policy"]).partition("@")[0]} if "policy" in cited else {})
+
+
+def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter, now: datetime | None) -> list[Row]:
     match cited.get("type"):
         case "declaration" if declared := declared_at(cited):
             return [Row("declared", declared)]
@@ -80,8 +100,8 @@ def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row
             time = f", last write {cited['time']}" if cited.get("time") else ""
             return [Row("manager", f"{cited.get('name')}{operation}{time}")]
         case "cause":
-            return [Row("cause", cause_text(cited))]
-        case "creation" if made := creation_text(cited, None):
+            return [Row("cause", _cause_text(cited))]
+        case "creation" if made := creation_text(cited, now):
             return [Row("created", made)]
         case "check" | "rule" as kind:
             rows = [Row(kind, f"{cited.get('policy')}#{cited.get('name')}")]
@@ -91,7 +111,13 @@ def _evidence_rows(cited: Mapping[str, Any], values: ValueFormatter) -> list[Row
     return []
 
 
-def cause_text(cited: Mapping[str, Any]) -> str:
+def gist(finding: Finding) -> str:
+    """One line. A known cause says more than the check that failed."""
+    causes = (_cause_text(each) for each in finding.cited("cause") if each.get("reason"))
+    return next(causes, finding.message.strip().partition("\n")[0])
+
+
+def _cause_text(cited: Mapping[str, Any]) -> str:
     count, reason = cited.get("count"), f"{cited['reason']}: " if cited.get("reason") else ""
     if not isinstance(count, int):
         return f"{reason}{cited.get('message')}"

@@ -12,7 +12,7 @@ from typing import Any
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, ResourceReport, full_name
 from verifier.model.verdict import Verdict, worst
-from verifier.output.findings import indented
+from verifier.output.findings import gist, indented
 from verifier.output.terminal import paragraphs, title, worst_first
 from verifier.output.text import counted, paint, plain
 from verifier.output.values import ValueFormatter
@@ -128,7 +128,7 @@ def _entries(group: _Group, colour: bool, full: bool) -> list[list[str]]:
         if resource.verdict is Verdict.DRIFT:
             entries.append(_drifted(resource, colour, full))
         else:
-            alike.setdefault(worst_first(resource.findings)[0].message, []).append(resource)
+            alike.setdefault(gist(worst_first(resource.findings)[0]), []).append(resource)
     waiting = [each for each in troubled if each.verdict is Verdict.PENDING]
     if len(waiting) > _MAX_PENDING and not full:
         alike = {message: each for message, each in alike.items() if each[0].verdict is not Verdict.PENDING}
@@ -153,7 +153,7 @@ def _drifted(resource: ResourceReport, colour: bool, full: bool) -> list[str]:
     word, name = _word(findings[0]), _name(resource)
     if word in ("missing", "unmanaged"):
         return [_line(word, name + _who(findings[0]), Verdict.DRIFT, colour)]
-    details = [_edit(each) if _word(each) == "edited" else _brief(each.message, _MESSAGE_WIDTH) for each in findings]
+    details = [_edit(each) if _word(each) == "edited" else _brief(gist(each), _MESSAGE_WIDTH) for each in findings]
     if word == "failing" and len(details) == 1:
         return [_line(word, f"{name}: {details[0]}", Verdict.DRIFT, colour)]
     if len(details) > _MAX_FIELDS + 1 and not full:

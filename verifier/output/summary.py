@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +12,7 @@ from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.output.findings import described, indented
 from verifier.output.text import counted, paint, plain
+from verifier.output.view import View
 
 MAX_NAMES = 10
 
@@ -21,11 +22,11 @@ _PROOFS = {
 }
 
 
-def heading_lines(report: Report, colour: bool) -> list[str]:
+def heading_lines(report: Report, colour: bool, *, verbose: bool = True) -> list[str]:
     verdict = report.verdict
     where = f" in {report.environment}" if report.environment else ""
     decision = paint(verdict.upper(), verdict.value, colour) + plain(f"{where}: {tally(report)}")
-    return [decision, *indented([plain(line) for line in basis(report)])]
+    return [decision, *indented([plain(line) for line in basis(report, verbose=verbose)])]
 
 
 def tally(report: Report) -> str:
@@ -48,7 +49,8 @@ def run_findings(report: Report) -> list[Finding]:
     return [empty, *report.findings]
 
 
-def basis(report: Report) -> list[str]:
+def basis(report: Report, *, verbose: bool = True) -> list[str]:
+    """What the verdict rests on. All that limits its meaning is said even without `verbose`."""
     coverage, lines = report.coverage, []
     if report.resources and "expected" in coverage:
         orphans = coverage.get("orphans")
@@ -59,10 +61,10 @@ def basis(report: Report) -> list[str]:
     for key, how in (("kinds", "all kinds but"), ("exclude", "the excluded")):
         if names := report.scope.get(key):
             lines.append(f"Left out of the scope: {how} {', '.join(first_few([str(name) for name in names]))}")
-    rendered = [source for source in report.desired.get("sources", ()) if source.get("type") != "path"]
+    rendered = [source for source in report.desired.get("sources", ()) if verbose and source.get("type") != "path"]
     lines += first_few([f"Declared by {each.get('type')}: {described(each, 'type', 'digest')}" for each in rendered])
     if report.observation:
-        lines += _evidence(report.observation)
+        lines += _evidence(report.observation, verbose)
     unreadable = defaultdict(list)
     for read in coverage.get("unreadable") or ():
         unreadable[read.get("cause")].append(_what_was_read(read))
@@ -76,14 +78,16 @@ def _not_checked(entry: Mapping[str, Any]) -> str:
     return f"Not checked in {subject}: {entry.get('message')}"
 
 
-def _evidence(observation: Mapping[str, Any]) -> list[str]:
+def _evidence(observation: Mapping[str, Any], verbose: bool) -> list[str]:
     if observation.get("source") == "dump":
         return ["Evidence: a dump, which proves neither its target nor its time"]
     identity = observation.get("target") or {}
     target = described(identity, "proof", "pinned", "problem")
+    if not verbose and (name := identity.get("context") or identity.get("server")):
+        target = name
     time = f" at {observation['ended']}" if observation.get("ended") else ""
     lines = [f"Evidence: a live read{time}" + (f" of {target}" if target else "")]
-    if proof := identity.get("proof"):
+    if (proof := identity.get("proof")) and (verbose or identity.get("pinned") == "no"):
         unpinned = ", but nothing pinned it when it was read; pin it under `target`" * (identity.get("pinned") == "no")
         lines.append(f"Identified by {_PROOFS.get(proof, proof)}{unpinned}")
     return lines
@@ -96,7 +100,13 @@ def _what_was_read(read: Mapping[str, Any]) -> str:
     return f"{kind}{name}" + (f" in {read['namespace']}" if read.get("namespace") else "")
 
 
-def closing_lines(report: Report) -> list[str]:
+def hidden_lines(report: Report, view: View) -> list[str]:
+    hidden = Counter(one.verdict for each in report.resources for one in each.findings if not view.shows(each, one))
+    kinds = ", ".join(f"{hidden[each]:,} {each}" for each in reversed(Verdict) if hidden[each])
+    return [f"The filter hides {counted(hidden.total(), 'finding')} ({kinds})."] if hidden else []
+
+
+def closing_lines(report: Report, *, verbose: bool = True) -> list[str]:
     if not report.resources:
         return []
     excused = [
@@ -104,11 +114,12 @@ def closing_lines(report: Report) -> list[str]:
         for count, noun, how in (
             (sum(len(resource.excused) for resource in report.resources), "difference", "by ignore rules"),
             (len(report.excused), "whole object", "as absent or undeclared"),
-            (sum(report.equivalences.values()), "value", "as defaults or other spellings"),
+            (sum(report.equivalences.values()) if verbose else 0, "value", "as defaults or other spellings"),
         )
         if count
     ]
-    lines = [f"Excused: {', '.join(excused)}. See `verifier explain`." if excused else "Nothing was excused."]
+    lines = [f"Excused: {', '.join(excused)}. See `verifier explain`."] if excused else []
+    lines = lines or ["Nothing was excused."] * verbose
     if unused := report.policies.get("unused"):
         lines.append(f"Your rules that matched nothing: {', '.join(first_few(unused))}")
     told = {rule.partition("#")[0] for rule in unused or ()}

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+import re
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from verifier.model.finding import Finding
-from verifier.model.report import Report, ResourceReport, full_name
+from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
-from verifier.model.verdict import Verdict
-from verifier.output.findings import Row, finding_lines, indented, labelled, row_lines
-from verifier.output.summary import closing_lines, first_few, heading_lines
-from verifier.output.text import counted, paint
+from verifier.model.times import parse_time
+from verifier.model.verdict import Verdict, worst
+from verifier.output.findings import Row, creation_text, finding_lines, indented, labelled, place, row_lines
+from verifier.output.groups import Found, Group, alike, edit_of, groups_of, step_without_fingerprint
+from verifier.output.summary import MAX_NAMES, closing_lines, heading_lines, hidden_lines
+from verifier.output.text import counted, paint, plain, shortened
+from verifier.output.values import ValueFormatter
+from verifier.output.view import USUAL, View
 
-_COLLAPSE_FROM = 3
+_LEADING_COMMAND = re.compile(r"`[^`]+`(?= prints )")
+_VALUE_WIDTH = 60
 
 
-def render_report(report: Report, *, colour: bool = False) -> str:
-    writer = _Writer(report, colour)
+def render_report(report: Report, *, colour: bool = False, view: View = USUAL) -> str:
+    writer = GroupWriter(report, view, colour)
     blocks = [
-        heading_lines(report, colour),
-        writer.findings(report.findings),
-        *(writer.resource(group[0]) if len(group) == 1 else writer.alike(group) for group in _groups(report)),
-        closing_lines(report),
+        heading_lines(report, colour, verbose=view.verbose),
+        [line for each in worst_first(report.findings) for line in writer.about_the_run(each)],
+        *map(writer.lines, groups_of(report, view)),
+        hidden_lines(report, view) + closing_lines(report, verbose=view.verbose),
     ]
     return paragraphs(blocks)
 
@@ -47,49 +56,113 @@ def namer(report: Report) -> Callable[[ResourceId], str]:
     return lambda id: full_name(id, group=uses[id[1:]] > 1)
 
 
-class _Writer:
-    """Gives each next step once, where it first applies."""
+class GroupWriter:
+    """Gives each piece of advice once, where it first applies. A command that fixes something is always given."""
 
-    def __init__(self, report: Report, colour: bool) -> None:
-        self._colour = colour
-        self._name = namer(report)
+    def __init__(self, report: Report, view: View, colour: bool) -> None:
+        self.name = namer(report)
+        self._verbose, self._colour = view.verbose, colour
         self._steps_given: set[str] = set()
+        self._paths = [finding.path for finding in report.all_findings() if finding.path]
+        self._now: datetime | None = None
+        with suppress(ValueError):
+            self._now = parse_time(report.evaluated_at)
 
-    def findings(self, findings: list[Finding], resource: str | None = None) -> list[str]:
+    def about_the_run(self, finding: Finding) -> list[str]:
+        return self._alone(finding)
+
+    def lines(self, group: Group) -> list[str]:
+        if group.shares == "fault":
+            return self._fault(group)
+        if group.shares == "resource":
+            findings, name = worst_first([each.finding for each in group.members]), self.name(group.members[0][0].id)
+            edits = alike(findings, lambda each: edit_of(each) or id(each))
+            body = (self._one_edit(each, name) if len(each) > 1 else self._alone(each[0], name) for each in edits)
+            return [title(group.verdict, name, self._colour), *indented([line for each in body for line in each])]
+        findings, lines = [each.finding for each in group.members], []
+        for members in group.by_resource:
+            name, own = self.name(members[0].resource.id), [each.finding for each in members]
+            lines += [title(worst(each.verdict for each in own), name, self._colour), *indented(self._bare(own, name))]
+        return [paint(_edit_heading(findings), "bold", self._colour), *lines, *indented(self._steps(findings))]
+
+    def _finding(self, finding: Finding, name: str | None) -> list[str]:
+        return finding_lines(
+            finding, colour=self._colour, next_step=False, resource=name, brief=not self._verbose, now=self._now
+        )
+
+    def _alone(self, finding: Finding, name: str | None = None) -> list[str]:
+        return self._finding(finding, name) + indented(self._steps([finding]))
+
+    def _one_edit(self, findings: list[Finding], name: str) -> list[str]:
+        return [plain(_edit_heading(findings)), *self._bare(findings, name), *indented(self._steps(findings))]
+
+    def _bare(self, findings: list[Finding], name: str) -> list[str]:
+        """The findings of one edit, without the manager that its heading names."""
         lines = []
-        for finding in worst_first(findings):
-            is_new = finding.next_step not in self._steps_given
-            self._steps_given.add(finding.next_step)
-            lines += finding_lines(finding, colour=self._colour, next_step=is_new, resource=resource)
+        for finding in findings:
+            edit = edit_of(finding)
+            others = [each for each in finding.evidence if (each.get("name"), each.get("time")) != edit]
+            lines += self._finding(replace(finding, evidence=others), name)
         return lines
 
-    def resource(self, resource: ResourceReport) -> list[str]:
-        name = self._name(resource.id)
-        return [title(resource.verdict, name, self._colour), *indented(self.findings(resource.findings, name))]
+    def _fault(self, group: Group) -> list[str]:
+        findings = [each.finding for each in group.members]
+        first, listed = findings[0], group.members if self._verbose else group.members[:MAX_NAMES]
+        same_values = len({repr((each.desired, each.observed)) for each in findings}) == 1
+        same_edit = len(set(map(edit_of, findings))) == 1
+        shared = [each | {"values": None} for each in first.cited("check")]
+        shared += [{key: each.get(key) for key in ("type", "reason", "message")} for each in first.cited("cause")]
+        shown = replace(first, evidence=shared + (first.cited("manager") if same_edit else []))
+        names = [self._member(each, values=not same_values, edit=not same_edit) for each in listed]
+        if more := len(findings) - len(listed):
+            names.append(f"and {more:,} more (--verbose lists all)")
+        body = self._finding(shown if same_values else replace(shown, desired=None, observed=None), None)
+        body += indented(row_lines(labelled("affects", names), self._colour) + self._steps(findings))
+        heading = title(group.verdict, counted(len(group.by_resource), "resource"), self._colour)
+        return [heading, *indented(body)]
 
-    def alike(self, resources: list[ResourceReport]) -> list[str]:
-        shared = [replace(finding, evidence=[]) for finding in resources[0].findings]
-        names: list[Row] = labelled("affects", first_few([self._name(each.id) for each in resources]))
-        return [
-            title(Verdict.UNKNOWN, counted(len(resources), "resource"), self._colour),
-            *indented(self.findings(shared) + indented(row_lines(names, self._colour))),
-        ]
+    def _member(self, found: Found, *, values: bool, edit: bool) -> str:
+        finding, notes = found.finding, []
+        if values:
+            before, after = ValueFormatter(full=False).pair(finding.desired, finding.observed)
+            sides = {"added": [after], "removed": [before]}.get(finding.code, [before, after])
+            notes.append(" -> ".join(shortened(side, _VALUE_WIDTH) for side in sides))
+        if edit and (written := edit_of(finding)):
+            notes.append(f"by {written.manager} at {written.time}")
+        notes += [f"created {made}" for each in finding.cited("creation") if (made := creation_text(each, self._now))]
+        if finding.verdict is not Verdict.UNKNOWN:
+            notes += filter(None, map(place, finding.cited("declaration")))
+        return self.name(found.resource.id) + (f" ({', '.join(notes)})" if notes else "")
+
+    def _steps(self, findings: list[Finding]) -> list[str]:
+        rows: list[Row] = []
+        for same in alike(findings, step_without_fingerprint):
+            advice, step = step_without_fingerprint(same[0]), self._joint_step(same)
+            if advice in self._steps_given:
+                command = _LEADING_COMMAND.match(step) if step != advice else None
+                step = command[0] if command else "" if step == advice else step
+            self._steps_given.add(advice)
+            rows += labelled("next", step.strip().split("\n")) if step else []
+        return row_lines(rows, self._colour)
+
+    def _joint_step(self, findings: Sequence[Finding]) -> str:
+        """One command for all. It picks them by their path if there are many, and no other finding is there."""
+        first = findings[0]
+        is_many = len(findings) > MAX_NAMES and not self._verbose
+        # Whole objects have no path to pick them by, so the command is for those that are listed.
+        picked = findings[:MAX_NAMES] if is_many and not first.path else findings
+        picks = " ".join(f"--fingerprint {each.fingerprint}" for each in picked)
+        if is_many and first.path and self._are_all_at(first.path, findings):
+            picks = f"--path {shlex.quote(first.path)}"
+        return first.next_step.replace(f"--fingerprint {first.fingerprint}", picks)
+
+    def _are_all_at(self, path: str, findings: Sequence[Finding]) -> bool:
+        there = sum(each.startswith(path) for each in self._paths)
+        return there == len(findings) and all(each.path == path for each in findings)
 
 
-def _groups(report: Report) -> list[list[ResourceReport]]:
-    """Each resource is its own group, except that many which are unknown for the same cause share one."""
-    by_cause: dict[Hashable, list[ResourceReport]] = defaultdict(list)
-    for index, resource in enumerate(report.resources):
-        if resource.verdict is not Verdict.CONVERGED:
-            by_cause[_cause(resource) or index].append(resource)
-    groups = []
-    for alike in by_cause.values():
-        groups += [alike] if len(alike) >= _COLLAPSE_FROM else [[each] for each in alike]
-    return sorted(groups, key=lambda group: -group[0].verdict.severity)
-
-
-def _cause(resource: ResourceReport) -> Hashable:
-    findings = resource.findings
-    if any(each.verdict is not Verdict.UNKNOWN or (each.desired, each.observed) != (None, None) for each in findings):
-        return None
-    return tuple((each.code, each.path, each.message, each.next_step) for each in findings)
+def _edit_heading(findings: list[Finding]) -> str:
+    """A manager has one time for all its fields in an object, which is that of its last write."""
+    edit = edit_of(findings[0])
+    assert edit
+    return f"{counted(len(findings), 'field')} last written by {edit.manager} at {edit.time}:"

@@ -39,6 +39,8 @@ function findingCard(env, resource, finding, recorded, chosen) {
     facts({
       "Next step": finding.nextStep, Owner: recorded?.owner ?? ownerOf(env), Source: code(placeOf(cited("declaration")[0])),
       "Written by": cited("manager").map((each) => [each.name, time(each.time)].filter(Boolean).join(", ")).join("; "),
+      Cause: cited("cause").map((each) => [each.reason, each.message].filter(Boolean).join(": ")).join("; "),
+      Created: cited("creation").map((each) => [each.manager, time(each.time)].filter(Boolean).join(", ")).join("; "),
       Rule: rules.join(", "), "Cost to change": finding.cost, "First seen": time(recorded?.firstSeen),
     }),
     drillDown("Evidence", finding.evidence));
