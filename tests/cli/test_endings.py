@@ -82,7 +82,7 @@ def test_a_format_that_throws(question, earlier, monkeypatch, error):
 def test_a_hook_that_exits(question, earlier, monkeypatch):
     monkeypatch.setattr(plugins, "outputs", raising(SystemExit(0)))
     assert run("verify", *question, f"--output=json={earlier}").code == 70
-    assert not earlier.exists()
+    assert json.loads(earlier.read_text())["verdict"] == "refused"
 
 
 def test_a_short_write_without_buffering(question, tmp_path):

@@ -195,7 +195,7 @@ def test_a_selector_finds_undeclared_kinds_and_follows_owners(lab):
     lab.stray("Event", "happening", involvedObject={"namespace": lab.name})
     report = lab.verify(selector=lab.selector)
     assert faults(report) == {"forgotten": ["orphan-live"], "owned-from-outside": ["orphan-live"]}
-    assert sum("happening" in excuse.resource for excuse in report.excused) == 1
+    assert not any("happening" in excuse.resource for excuse in report.excused)
     assert lab.name in report.coverage["orphans"].partition(", in namespace ")[2]
     assert faults(lab.verify(selector=lab.selector, exclude=[f"*.{RBAC}", "ConfigMap"])) == {}
 
