@@ -121,7 +121,7 @@ def _pod_causes(pod: Node, events: list[Node]) -> Iterator[Cause]:
     if status.get("phase") == "Failed" and status.get("reason"):
         yield Cause(text(status["reason"]), "the Pod was ended", status.get("message"))
         return
-    causes = []
+    causes: list[Cause] = []
     for field, statuses in (("initContainers", "initContainerStatuses"), ("containers", "containerStatuses")):
         specs = {text(each.get("name")): each for each in map(child, sequence(child(pod, "spec").get(field)))}
         for each in map(child, sequence(status.get(statuses))):
