@@ -35,7 +35,7 @@ def scale_and_quieten(spec, web, _):
 def adopted(edit, count=1):
     Path("live.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": []}))
     declaration = offline_run(request_for(Options(environment="prod"))).declaration
-    go_live([each.value for each in declaration.entries], edit)
+    go_live([each.value for each in declaration.entries if each.id.kind != "Secret"], edit)
     shown, changed = adopt("prod")
     assert shown.err.count("adopted: ") == count, shown.err
     return shown, changed
@@ -109,3 +109,24 @@ def test_an_image_that_the_application_overrides_is_edited_there(folder):
     _, changed = adopted(lambda spec, web, _: web.update(image="shop/web:3"))
     assert "- shop/web:3\n" in changed.pop("argocd/web.yaml")
     assert not changed
+
+
+def test_the_right_one_of_several_sources_is_edited(folder):
+    require("helm")
+    argo(folder, CHART, None)
+    sources = [{"repoURL": argo_cd.URL, "ref": "own"}, {"repoURL": argo_cd.URL, "path": "chart"}]
+    write({"argocd/web.yaml": yaml.safe_dump(argo_cd.application(sources=sources))})
+    edited = yaml.safe_load(adopted(scale)[1]["argocd/web.yaml"])["spec"]["sources"]
+    assert edited == [sources[0], sources[1] | {"helm": {"valuesObject": {"replicas": 5}}}]
+
+
+def test_values_from_a_secret_stay_where_they_are():
+    require("helm")
+    source = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
+    spec = {"chart": {"spec": {"chart": "chart", "sourceRef": source}}, "valuesFrom": [{"kind": "Secret", "name": "s"}]}
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s", "namespace": "shop"}}
+    secret["stringData"] = {"values.yaml": "other: Xk93kQ-hunter2\n"}
+    flux(CHART | {"apps/web.yaml": [resource("HelmRelease", "web", "shop", **spec), secret]})
+    shown, changed = adopted(scale)
+    assert "hunter2" not in shown.out + shown.err
+    assert next(yaml.safe_load_all(changed["apps/web.yaml"]))["spec"]["values"] == {"replicas": 5}

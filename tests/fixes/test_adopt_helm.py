@@ -1,5 +1,7 @@
 """`fix --adopt` in the values of Helm and Helmfile."""
 
+import subprocess
+
 import pytest
 import yaml
 
@@ -103,3 +105,17 @@ def test_helmfile_gets_the_file_that_no_other_environment_reads():
     assert result.out.startswith("--- a/prod.yaml\n"), result.err
     assert "+size: 4 # two" in result.out
     assert "other environments" not in result.err
+
+
+def test_a_live_release_with_a_generated_value_is_adopted(cluster):
+    template = CHART["chart/templates/web.yaml"].replace("namespace: shop", "namespace: adopt")
+    write({"chart/templates/web.yaml": template.replace("{{ .Values.db }}", "{{ randAlphaNum 12 }}")})
+    install = ["helm", "install", "web", "chart", "--namespace=adopt", "--create-namespace", "--values=prod.yaml"]
+    subprocess.run([*install, f"--kubeconfig={cluster.kubeconfig}"], check=True, capture_output=True)
+    cluster.kubectl("scale", "--namespace=adopt", "deployment/web", "--replicas=4")
+    settings = yaml.safe_load(project(prod=helm("prod.yaml", namespace="adopt")))
+    target = {"kubeconfig": str(cluster.kubeconfig), "context": cluster.kubectl("config", "current-context").strip()}
+    settings["environments"]["prod"] |= {"observed": None, "target": target}
+    write({"verifier.yaml": yaml.safe_dump(settings)})
+    result = run("fix", "prod", "--adopt")
+    assert "+size: 4 # two" in result.out, result.err
