@@ -11,7 +11,7 @@ import posixpath
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -172,10 +172,10 @@ class Chart:
 
     def states(self, values: Any) -> bool:
         """Whether each scalar in `values` is among the user's own values too."""
-        own = [
-            [document.value for document in parse(each, "values")] if isinstance(each, bytes) else each
-            for each in self.values
-        ]
+        own: list[Any] = []
+        for each in self.values:
+            with suppress(InputError):
+                own += [document.value for document in parse(each, "values")] if isinstance(each, bytes) else [each]
         return set(_scalars(values)) <= set(_scalars(integers.without_marks([own, self.settings])))
 
     def users(self, calls: Iterable[str]) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from verifier.plugin import InputError, Problem, Sealer
+from verifier.plugin import InputError, Problem
 from verifier_kubernetes.sources.renderer import Renderer
 
 _T = TypeVar("_T")
@@ -21,15 +21,15 @@ class _Work:
     problems: list[Problem] = field(default_factory=list)
 
 
-# A run has one sealer, so its results are dropped with that.
-_by_run: WeakKeyDictionary[Sealer, dict[Hashable, _Work]] = WeakKeyDictionary()
+# The copies of one renderer share its `capabilities`, so the results last as long as that renderer and no longer.
+_by_run: WeakKeyDictionary[object, dict[Hashable, _Work]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 def once(renderer: Renderer, key: Hashable, make: Callable[[], _T]) -> _T:
     """A failure is shared too, so that a server that does not answer is waited for only once."""
     with _lock:
-        work = _by_run.setdefault(renderer.tools.sealer, {}).setdefault(key, _Work())
+        work = _by_run.setdefault(renderer.capabilities, {}).setdefault(key, _Work())
     with work.lock:
         if not (work.results or work.problems):
             try:
