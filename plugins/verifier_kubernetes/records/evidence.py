@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Tools
@@ -11,30 +13,18 @@ from verifier_kubernetes.live.client import Client
 from verifier_kubernetes.live.reads import in_parallel
 from verifier_kubernetes.objects.helm_releases import Release, declared_releases, stored_as
 from verifier_kubernetes.records.completion import Rendered
-from verifier_kubernetes.records.history import Contents, ReleaseRecord, UnreadableRecord, read_history
+from verifier_kubernetes.records.history import Contents, History, UnreadableRecord, read_histories
 from verifier_kubernetes.records.outcome import RECIPES, RELEASES
+
+_RELEASES_IN_A_REQUEST = 20
 
 
 def read_records(client: Client | None, declaration: Declaration, tools: Tools) -> tuple[dict[str, Any], list[Entry]]:
     """An observation's `details` and `deployed`. `client` is None unless the target has proved its identity."""
     completions = declaration.completions if isinstance(declaration, Rendered) else {}
-    stored = stored_as(declaration)
-
-    def history_of(release: Release) -> list[ReleaseRecord] | UnreadableRecord:
-        if client is None:
-            return UnreadableRecord(f"Helm's record of {release} was not read", "Check the target, and observe again.")
-        try:
-            history = read_history(client, stored[release], contents=release in completions)
-        except UnreadableRecord as error:
-            return error
-        if not history and stored[release] != release:
-            # Until its controller takes over a release that was installed by hand, the records are in the usual place.
-            with suppress(UnreadableRecord):
-                return read_history(client, release, contents=release in completions)
-        return history
-
-    releases, states, deployed = declared_releases(declaration), {}, []
-    for release, history in zip(releases, in_parallel(history_of, releases, "Reading releases", tools), strict=True):
+    histories = _histories(client, declaration, bool(completions), tools)
+    states, deployed = {}, []
+    for release, history in histories.items():
         state: dict[str, Any] = {}
         states[str(release)] = state
         try:
@@ -51,3 +41,24 @@ def read_records(client: Client | None, declaration: Declaration, tools: Tools) 
             state |= {"failure": error.message, "nextStep": error.next_step, "failed": not error.forbidden}
     recipes = {RECIPES: dict(declaration.details[RECIPES])} if completions and RECIPES in declaration.details else {}
     return {RELEASES: states} | recipes, deployed
+
+
+def _histories(client: Client | None, declaration: Declaration, contents: bool, tools: Tools) -> dict[Release, History]:
+    releases, stored = declared_releases(declaration), stored_as(declaration)
+    if client is None:
+        next_step = "Check the target, and observe again."
+        return {each: UnreadableRecord(f"Helm's record of {each} was not read", next_step) for each in releases}
+
+    def read(wanted: Iterable[Release]) -> dict[Release, History]:
+        groups = [list(group) for _, group in groupby(sorted(set(wanted)), key=lambda each: each.namespace)]
+        size = _RELEASES_IN_A_REQUEST
+        batches = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
+        answers = in_parallel(partial(read_histories, client, contents=contents), batches, "Reading releases", tools)
+        return {release: history for answer in answers for release, history in answer.items()}
+
+    found = read(stored[each] for each in releases)
+    histories = {each: found[stored[each]] for each in releases}
+    # Until its controller takes over a release that was installed by hand, the records are in the usual place.
+    lacking = [each for each in releases if stored[each] != each and not histories[each]]
+    usual = read(lacking) if lacking else {}
+    return histories | {each: history for each, history in usual.items() if isinstance(history, list)}

@@ -84,27 +84,42 @@ class ReleaseRecord:
         return self.revision == 1 or info.get("first_deployed", 1) == info.get("last_deployed")
 
 
+History = list[ReleaseRecord] | UnreadableRecord
+
+
 def read_history(client: Client, release: Release, *, contents: bool) -> list[ReleaseRecord]:
     """The records since the release was last uninstalled, newest first. Raises UnreadableRecord."""
+    history = read_histories(client, [release], contents=contents)[release]
+    if isinstance(history, UnreadableRecord):
+        raise history
+    return history
+
+
+def read_histories(client: Client, releases: Sequence[Release], *, contents: bool) -> dict[Release, History]:
+    """The same for several releases of one namespace, which share the requests."""
     if os.environ.get("HELM_DRIVER") == "sql":
-        message = f"Helm's record of {release} is in a database, which verifier does not read"
-        raise UnreadableRecord(message, "Check it with `helm status`.", forbidden=True)
-    found: list[Node] = []
-    failure = None
+        message, next_step = "is in a database, which verifier does not read", "Check it with `helm status`."
+        return {
+            each: UnreadableRecord(f"Helm's record of {each} {message}", next_step, forbidden=True) for each in releases
+        }
+    found: dict[str, list[Node]] = {}
+    histories: dict[Release, History] = {each: [] for each in releases}
     usual, _ = stores = record_stores()
     for store in stores:
-        path = f"/api/v1/namespaces/{quote(release.namespace, safe='')}/{store}"
-        selector = {"labelSelector": f"{RECORD_SELECTOR},name={release.name}"}
+        if not (names := [each.name for each in releases if each.name not in found]):
+            break
+        path = f"/api/v1/namespaces/{quote(releases[0].namespace, safe='')}/{store}"
+        selector = {"labelSelector": f"{RECORD_SELECTOR},name in ({','.join(names)})"}
         try:
             listed = client.list(path, selector, None if contents else _METADATA_ONLY)
         except ApiError as error:
-            failure = _failure(error, release, store) if store == usual else failure
+            if store == usual:
+                histories = {each: _failure(error, each, store) for each in releases}
             continue
-        if found := [each for each in listed if text(child(each, "metadata").get("name")).startswith(RECORD_PREFIX)]:
-            break
-    if failure and not found:
-        raise failure
-    return since_install(release, found)
+        for record in listed:
+            if text(child(record, "metadata").get("name")).startswith(RECORD_PREFIX):
+                found.setdefault(text(labels_of(record).get("name")), []).append(record)
+    return histories | {each: since_install(each, found[each.name]) for each in releases if each.name in found}
 
 
 def since_install(release: Release, found: Sequence[Node]) -> list[ReleaseRecord]:
