@@ -44,6 +44,7 @@ from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.applications import ROOTS
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
 from verifier_kubernetes.objects.helm_releases import declared_releases
+from verifier_kubernetes.objects.joins import join_functions
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
 from verifier_kubernetes.objects.signs import signs_in
@@ -69,6 +70,7 @@ class Kubernetes(Domain):
     has_default_namespace = True
     workload_kinds = ("Deployment", "StatefulSet", "DaemonSet")
     lookup_functions = ("lastWritten", "managers")
+    join_functions = ("selected", "selecting")
     change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
     _scan: Scan | None = None
@@ -243,7 +245,7 @@ class Kubernetes(Domain):
         return SPELLINGS
 
     def functions(self, lookup: Lookup) -> Sequence[Function]:
-        return functions(lookup)
+        return [*functions(lookup), *join_functions(lookup)]
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         return managed_fields.managers(observed, path)

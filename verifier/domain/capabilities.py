@@ -69,6 +69,8 @@ class SupportsVocabulary(Protocol):
 
     lookup_functions: ClassVar[tuple[str, ...]] = ()
     """The names of the `functions` that, like `related`, take a kind and a namespace which must be observed."""
+    join_functions: ClassVar[tuple[str, ...]] = ()
+    """More such names, of functions that give those objects of `related` which each pass a test of their own."""
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         """The labels that a policy's `match.labels` tests."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
@@ -15,6 +15,7 @@ from verifier.domain.base import Domain
 from verifier.domain.question import Question
 from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
+from verifier.engine.predicates import judge_environment
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting
 from verifier.model.coverage import Coverage
@@ -51,7 +52,7 @@ class Case:
 
 def lookups_of(domain: Domain) -> tuple[str, ...]:
     """The functions whose first two arguments are a kind and a namespace."""
-    return "related", "coverage", *domain.lookup_functions
+    return "related", "coverage", *domain.lookup_functions, *domain.join_functions
 
 
 def compiler_for(
@@ -81,7 +82,7 @@ def compiler_for(
         Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
     )
     more = domain.functions(lookup)
-    return Compiler(engine, [*own, *more], steady=[function.name for function in own])
+    return Compiler(engine, [*own, *more], steady=[*(function.name for function in own), *domain.join_functions])
 
 
 def rulebook_for(
@@ -96,7 +97,7 @@ def rulebook_for(
     environment: str | None = None,
 ) -> Rulebook:
     compiler = compiler_for(domain, engine, observation, assumed, declared, strict=strict)
-    return Rulebook(policies, compiler, lookups_of(domain), environment)
+    return Rulebook(policies, compiler, lookups_of(domain), environment, domain.join_functions)
 
 
 def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:
@@ -129,13 +130,21 @@ def _assess(
     for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
         resource = assessor.assess(pair, explain=bool(explain and explain(pair.id)))
         if not resource.findings and not (pair.desired and pair.observed):
-            report.excused += [replace(excuse, resource=full_name(pair.id)) for excuse in resource.excused[:1]]
+            excuses = resource.excused[:1] + [excuse for excuse in resource.excused[1:] if excuse.check]
+            report.excused += [replace(excuse, resource=full_name(pair.id)) for excuse in excuses]
             continue
         _add_fingerprints(pair.id, resource.findings)
         report.resources.append(resource)
         if pair.desired:
             expected.append(pair)
     report.findings += pairing.findings
+    judge_environment(setting, report)
+    for advisory in setting.advisories:
+        _add_fingerprints(advisory.resource, [advisory.finding])
+    # Several observed copies of one object may give the same advisory.
+    report.advisories = list(
+        {(each.finding.fingerprint, each.finding.message): each for each in setting.advisories}.values()
+    )
     if not expected:
         message = (
             "every declared object is excused from existing" if case.declaration.entries else "nothing is declared"
@@ -150,16 +159,22 @@ def _assess(
     )
     if assumed:
         report.coverage["assumed"] = sorted(assumed)
-    if setting.unchecked or pairing.unchecked:
-        report.coverage["unchecked"] = pairing.unchecked + [
-            {"check": check.label, "message": check.body.message.strip(), "nextStep": check.body.next}
-            | {"resources": [*map(full_name, ids)]}
-            for check, ids in setting.unchecked.items()
-        ]
+    if unchecked := [*pairing.unchecked, *_unchecked(setting, pairing)]:
+        report.coverage["unchecked"] = unchecked
     report.equivalences = dict(sorted(assessor.equivalences.items()))
     report.policies = _describe_policies(case.library, setting)
     if opt_ins.named:
         report.policies["suggested"] = sorted(opt_ins.named)
+
+
+def _unchecked(setting: Setting, pairing: Pairing) -> Iterator[dict[str, Any]]:
+    for check, ids in setting.unchecked.items():
+        resources = [full_name(id) for id in ids if id]
+        message = check.body.message.strip()
+        yield {"check": check.label, "message": message, "nextStep": check.body.next, "resources": resources}
+    for judge in () if pairing.orphan_scope else setting.rulebook.undeclared_judges:
+        message, next_step = "Undeclared objects were not looked for", "Verify with a scope, such as --selector."
+        yield {"check": judge.policy.label, "message": message, "nextStep": next_step, "resources": []}
 
 
 def _setting(

@@ -73,8 +73,7 @@ class Assessor:
             if pair.gap or not (pair.desired and copy):
                 code = pair.gap.code if pair.gap else "missing-live" if pair.desired else "orphan-live"
                 self._account_for([Difference(code, (), ABSENT, ABSENT, shape)], subject, result)
-                if pair.always_judged and not pair.gap:
-                    judge_one_side(subject, result)
+                judge_one_side(subject, result)
                 continue
             differ = Differ(subject.evaluate_setting)
             differences = differ.compare(pair.desired.value, copy.value, shape)

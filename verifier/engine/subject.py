@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,9 +12,10 @@ from verifier.domain.base import Domain
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
+from verifier.model.report import Advisory
 from verifier.model.sides import Entry, Manager, Observation, Pair, ResourceId, place_in
 from verifier.model.times import format_time
-from verifier.policy.formats import Check
+from verifier.policy.formats import Check, IgnoreRule
 from verifier.policy.path import Path, declared_steps
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rule, Rulebook
@@ -33,7 +34,8 @@ class Setting:
     used_rules: set[str] = field(default_factory=set)
     applied: set[Policy] = field(default_factory=set)
     """The predicates and normalizations that had something to act on."""
-    unchecked: dict[Rule[Check], dict[ResourceId, None]] = field(default_factory=dict)
+    unchecked: dict[Rule[Check], dict[ResourceId | None, None]] = field(default_factory=dict)
+    advisories: list[Advisory] = field(default_factory=list)
     observation_cited: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -45,8 +47,43 @@ class Setting:
             self.observation_cited["time"] = format_time(observation.ended)
 
 
-class Subject:
-    __slots__ = ("_names", "observed", "pair", "setting", "shape")
+class Standpoint:
+    """What expressions are evaluated on. By itself it is the whole environment, and has no resource."""
+
+    __slots__ = ("_names", "setting")
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self._names = Lazy({"target": setting.observation.target, "now": setting.at}, {})
+
+    @property
+    def id(self) -> ResourceId | None:
+        return None
+
+    def waivers(self) -> Sequence[Rule[IgnoreRule]]:
+        return self.setting.rulebook.environment_waivers
+
+    def bindings(self, policy: Policy, names: Mapping[str, Any] | None = None) -> Bindings:
+        return Bindings(self.setting.rulebook, policy, self._names, names or {})
+
+    def holds(self, policy: Policy, source: str, bindings: Bindings, names: Mapping[str, Any] | None = None) -> bool:
+        """Whether the expression is true. `bindings` must be made for this policy and these names. Raises CelError."""
+        result = bindings.holds(source)
+        return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
+
+    def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
+        """Strict bindings to evaluate with again, if objects that a partial dump lacks could change the result."""
+        strict, rulebook = self.setting.strict, self.setting.rulebook
+        if not strict or rulebook.trusts_what_it_finds(policy) or rulebook.trend(policy, source).keeps(result):
+            return None
+        return Bindings(strict(), policy, self._names, names or {})
+
+    def cite(self, path: Path = ()) -> list[dict[str, Any]]:
+        return [dict(self.setting.observation_cited)]
+
+
+class Subject(Standpoint):
+    __slots__ = ("observed", "pair", "shape")
 
     def __init__(self, setting: Setting, pair: Pair, observed: Entry | None, shape: Shape) -> None:
         self.setting = setting
@@ -62,33 +99,22 @@ class Subject:
         }
         self._names = Lazy(known, {"desired": lambda: normalize(desired.value, shape, fill=True) if desired else None})
 
-    def bindings(self, policy: Policy, names: Mapping[str, Any] | None = None) -> Bindings:
-        return Bindings(self.setting.rulebook, policy, self._names, names or {})
+    @property
+    def id(self) -> ResourceId:
+        return self.pair.id
+
+    def waivers(self) -> Sequence[Rule[IgnoreRule]]:
+        return self.setting.rulebook.waiving.matching(self.pair.id, self.pair.labels)
 
     def under(self, setting: Setting) -> Subject:
         other = copy(self)
         other.setting = setting
         return other
 
-    def holds(self, policy: Policy, source: str, bindings: Bindings, names: Mapping[str, Any] | None = None) -> bool:
-        """Whether the expression is true. `bindings` must be made for this policy and these names. Raises CelError."""
-        result = bindings.holds(source)
-        return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
-
     def evaluate_setting(self, rule: Normalizer, source: str, names: Mapping[str, Any]) -> Any:
         result = self.bindings(rule.policy, names).evaluate(source)
         strict = self._doubt(rule.policy, source, result, names)
         return result if strict is None else strict.evaluate(source)
-
-    def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
-        """Strict bindings to evaluate with again, if objects that a partial dump lacks could change the result.
-
-        Shipped policies are not evaluated again, because they are written to rely only on objects that they find.
-        """
-        setting = self.setting
-        if policy.shipped or not setting.strict or setting.rulebook.trend(policy, source).keeps(result):
-            return None
-        return Bindings(setting.strict(), policy, self._names, names or {})
 
     def managers(self, path: Path) -> list[Manager] | None:
         return self.setting.domain.managers(self.observed, path) if self.observed else None

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from verifier.model.finding import Excuse, Finding
-from verifier.model.report import REPORT_FORMAT, Report, ResourceReport
+from verifier.model.finding import CheckResult, Excuse, Finding
+from verifier.model.report import REPORT_FORMAT, Advisory, Report, ResourceReport
 
 
 def report_to_json(report: Report) -> dict[str, Any]:
+    # These keys are left out when empty, so that a report which was stored without them keeps its digest.
+    optional = {
+        "advisories": [_advisory_to_json(advisory) for advisory in report.advisories],
+        "checks": [_check_to_json(check) for check in report.checks],
+    }
     return {
         "format": REPORT_FORMAT,
         "verdict": report.verdict.value,
@@ -17,6 +22,7 @@ def report_to_json(report: Report) -> dict[str, Any]:
         "environment": report.environment,
         "domain": report.domain,
         "findings": [finding_to_json(finding) for finding in report.findings],
+        **{key: items for key, items in optional.items() if items},
         "warnings": report.warnings,
         "scope": report.scope,
         "coverage": report.coverage,
@@ -44,10 +50,7 @@ def resource_to_json(resource: ResourceReport) -> dict[str, Any]:
         "evidence": resource.evidence,
     }
     if resource.checks is not None:
-        data["checks"] = [
-            {"check": check.check, "outcome": check.outcome, "expression": check.expression, "values": check.values}
-            for check in resource.checks
-        ]
+        data["checks"] = [_check_to_json(check) for check in resource.checks]
     if resource.equivalences is not None:
         data["equivalences"] = [_excuse_to_json(excuse) for excuse in resource.equivalences]
     return data
@@ -68,8 +71,21 @@ def finding_to_json(finding: Finding) -> dict[str, Any]:
     }
 
 
+def _advisory_to_json(advisory: Advisory) -> dict[str, Any]:
+    return {
+        "check": advisory.check,
+        "resource": advisory.resource._asdict() if advisory.resource else None,
+        "evaluated": advisory.evaluated,
+        "finding": finding_to_json(advisory.finding),
+    }
+
+
+def _check_to_json(check: CheckResult) -> dict[str, Any]:
+    return {"check": check.check, "outcome": check.outcome, "expression": check.expression, "values": check.values}
+
+
 def _excuse_to_json(excuse: Excuse) -> dict[str, Any]:
-    optional = {key: getattr(excuse, key) for key in ("owner", "expires", "resource", "file", "line")}
+    optional = {key: getattr(excuse, key) for key in ("owner", "expires", "resource", "file", "line", "check")}
     return {
         "code": excuse.code,
         "path": excuse.path,

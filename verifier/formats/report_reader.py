@@ -10,7 +10,8 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot r
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.finding import CheckResult, Excuse, Finding
-from verifier.model.report import REPORT_FORMAT, Report, ResourceReport
+from verifier.model.report import REPORT_FORMAT, Advisory, Report, ResourceReport
+from verifier.model.sides import ResourceId
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
 from verifier.model.versions import refuse_newer
@@ -81,6 +82,7 @@ class ExcuseJson(TypedDict):
     resource: NotRequired[str]
     file: NotRequired[str]
     line: NotRequired[int]
+    check: NotRequired[str]
 
 
 @_closed
@@ -92,11 +94,23 @@ class CheckJson(TypedDict):
 
 
 @_closed
-class ResourceJson(TypedDict):
+class ResourceIdJson(TypedDict):
     group: str
     kind: str
     namespace: str
     name: str
+
+
+@_closed
+class AdvisoryJson(TypedDict):
+    check: str
+    resource: ResourceIdJson | None
+    evaluated: bool
+    finding: FindingJson
+
+
+@_closed
+class ResourceJson(ResourceIdJson):
     findings: list[FindingJson]
     excused: list[ExcuseJson]
     predicates: list[str]
@@ -164,6 +178,8 @@ class ReportJson(TypedDict):
     format: str
     evaluatedAt: _Time
     findings: list[FindingJson]
+    advisories: NotRequired[list[AdvisoryJson]]
+    checks: NotRequired[list[CheckJson]]
     resources: list[ResourceJson]
     excused: list[ExcuseJson]
     environment: _TextOrNull
@@ -236,6 +252,8 @@ def _report(data: Any) -> Report:
         findings=[_finding(each) for each in data["findings"]],
         resources=[_resource(each) for each in data["resources"]],
         excused=[Excuse(**each) for each in data["excused"]],
+        advisories=[_advisory(each) for each in data.get("advisories", ())],
+        checks=[CheckResult(**each) for each in data.get("checks", ())],
         secrets_bound=data["secretsBound"],
         **{key: data[key] for key in named_alike.split()},
     )
@@ -249,6 +267,10 @@ def _resource(data: Any) -> ResourceReport:
         equivalences=[Excuse(**each) for each in data["equivalences"]] if "equivalences" in data else None,
         **{key: data[key] for key in ("group", "kind", "namespace", "name", "predicates", "evidence")},
     )
+
+
+def _advisory(data: Any) -> Advisory:
+    return Advisory(data["check"], _finding(data["finding"]), data["resource"] and ResourceId(**data["resource"]))
 
 
 def _finding(data: Any) -> Finding:

@@ -58,7 +58,7 @@ def _policies(library: Library, report: Report) -> dict[str, Any]:
     in_force = [each["name"] for each in report.policies.get("inForce", ()) if each["shipped"]]
     suggested = [name for name in report.policies.get("suggested", ()) if name in shipped]
     return {
-        "selection": library.selection.model_dump(),
+        "selection": library.selection.model_dump(exclude=None if library.selection.advisory else {"advisory"}),
         "own": [policy.document.value for policy in library.own],
         "shipped": [shipped[name].document.value for name in in_force + suggested],
         "deviations": [policy.document.value for policy in library.deviations],

@@ -60,12 +60,13 @@ def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
         kept["policies"] = kept["policies"] | {"declared": [_comparable(each, worded) for each in declared]}
     if "policies" in kept and not worded:
         kept["policies"] = {key: value for key, value in kept["policies"].items() if key not in _ADVICE}
-    if "findings" in kept:
-        kept["findings"] = [_comparable(each, worded) for each in kept["findings"]]
-    if "excused" in kept:
-        kept["excused"] = [_comparable(each, worded) for each in kept["excused"]]
+    for key in kept.keys() & {"findings", "excused", "advisories", "checks"}:
+        kept[key] = [_comparable(each, worded) for each in kept[key]]
+    if "finding" in kept:
+        kept["finding"] = _comparable(kept["finding"], worded)
     if "evidence" in kept:
         left_out = _PLACES if worded else _PLACES + _SHOWN
         cited = (each for each in kept["evidence"] if worded or each["type"] not in _EXPLANATIONS)
         kept["evidence"] = [{key: each[key] for key in each if key not in left_out} for each in cited]
-    return kept if worded or "code" not in kept else {key: kept[key] for key in kept if key not in _SHOWN}
+    shows_values = "code" in kept or "outcome" in kept
+    return kept if worded or not shows_values else {key: kept[key] for key in kept if key not in _SHOWN}

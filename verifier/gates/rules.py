@@ -82,10 +82,15 @@ class GateRules:
     def _seen(self) -> dict[str, Any]:
         report = self._report
         ran = {label for resource in report.resources for label in resource.predicates}
-        return report_to_json(report) | {
-            "predicates": sorted(ran | {label.partition("@")[0] for label in ran}),
-            "excusedCount": len(report.excused) + sum(len(resource.excused) for resource in report.resources),
-        }
+        ran |= {each.check.partition("#")[0] for each in report.checks}
+        return (
+            {"advisories": [], "checks": []}
+            | report_to_json(report)
+            | {
+                "predicates": sorted(ran | {label.partition("@")[0] for label in ran}),
+                "excusedCount": len(report.excused) + sum(len(resource.excused) for resource in report.resources),
+            }
+        )
 
 
 def _applies(rule: GateRule, bindings: Bindings) -> bool:

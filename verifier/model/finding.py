@@ -56,7 +56,7 @@ class Finding:
 
 @dataclass(slots=True)
 class Excuse:
-    """A difference that a named rule accepted."""
+    """A difference or a failed check that a named rule accepted."""
 
     code: str
     rule: str
@@ -72,15 +72,17 @@ class Excuse:
     file: str | None = None
     """With `line`, where the desired state holds the rule. It is None for a rule from a policy file."""
     line: int | None = None
+    check: str | None = None
+    """For a waiver, the `policy@version#check` that failed."""
 
 
 @dataclass(slots=True)
 class CheckResult:
-    """The outcome of one check, with the values that it read. Only an explanation has these."""
+    """The outcome of one check, with the values that it read. For a resource, only an explanation has these."""
 
     check: str
     """`policy@version#check`."""
     outcome: str
-    """passed, skipped, failed or error."""
+    """passed, skipped, unchecked, failed, waived or error."""
     expression: str
     values: dict[str, Any] = field(default_factory=dict)

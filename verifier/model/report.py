@@ -45,6 +45,22 @@ class ResourceReport:
 
 
 @dataclass(slots=True)
+class Advisory:
+    """An advisory check that failed or could not be evaluated. It changes no verdict."""
+
+    check: str
+    """`policy@version#check`."""
+    finding: Finding
+    """What the report would hold if the check were enforced."""
+    resource: ResourceId | None = None
+    """None for a check of the whole environment."""
+
+    @property
+    def evaluated(self) -> bool:
+        return self.finding.code != "expression-failed"
+
+
+@dataclass(slots=True)
 class Report:
     """Verdicts and counts are derived from the findings, so they cannot disagree with them."""
 
@@ -53,7 +69,7 @@ class Report:
     """The findings that belong to no resource."""
     resources: list[ResourceReport] = field(default_factory=list)
     excused: list[Excuse] = field(default_factory=list)
-    """Whole objects that a rule excused for being absent or undeclared."""
+    """Whole objects that a rule excused for being absent or undeclared, and waivers for what is not in `resources`."""
     environment: str | None = None
     domain: str | None = None
     scope: dict[str, Any] = field(default_factory=dict)
@@ -71,6 +87,9 @@ class Report:
     secrets_bound: bool = False
     """Whether the digests cover secret values, which takes the user's key."""
     warnings: list[str] = field(default_factory=list)
+    advisories: list[Advisory] = field(default_factory=list)
+    checks: list[CheckResult] = field(default_factory=list)
+    """The outcome of each check of the whole environment."""
     record_failure: str | None = field(default=None, compare=False)
     """Why the project's ledger did not take this report. It is no part of the stored report."""
 

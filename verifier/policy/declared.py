@@ -68,7 +68,8 @@ def _unknown(
     own = RuleIndex(
         (each.body.match, each)
         for each in in_force
-        if isinstance(each.body, Predicate) and each.body.readiness and not (each.shipped or each.body.when)
+        if isinstance(each.body, Predicate) and each.body.readiness
+        if not (each.shipped or each.body.when or each.is_advisory)
     )
     left = frozenset(
         each.id for each in pairs if each.id in declared.resources and not own.matching(each.id, each.labels)

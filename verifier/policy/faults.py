@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 
 from verifier.cel import CelSyntaxError, Compiler
 from verifier.model.errors import Problem
-from verifier.policy.formats import Gate, Normalization
+from verifier.policy.formats import Gate, IgnorePolicy, Normalization
 from verifier.policy.pattern import parse_pattern
 from verifier.policy.policy import Policy, Written
 from verifier.policy.validation import did_you_mean
@@ -44,8 +44,15 @@ def _expression_problems(policy: Policy, written: Written, compiler: Compiler) -
         expression = compiler.compile(written.text, policy.variable_names)
     except CelSyntaxError as error:
         where = f" (line {error.line}, column {error.column} of the expression)" if error.column else ""
-        yield policy.problem(written.steps, f"invalid CEL: {error}{where}", "Correct the expression.")
+        next_step = "Correct the expression."
+        if policy.judges_environment:
+            next_step += " With `scope: environment` there is no `observed`, `desired` or `resource`; use related()."
+        yield policy.problem(written.steps, f"invalid CEL: {error}{where}", next_step)
         return
+    if isinstance(policy.body, IgnorePolicy) and written.steps[0] == "rules":
+        is_waiver = policy.body.rules[int(written.steps[1])].checks_waived is not None
+        if is_waiver and any(read.variable == "difference" for read in expression.reads):
+            yield policy.problem(written.steps, "a waiver sees no `difference`", "Read `observed` or `desired`.")
     if isinstance(policy.body, Gate) and written.steps[0] == "rules":
         is_requirement = policy.body.rules[int(written.steps[1])].require is not None
         if is_requirement and any(read.variable in ("finding", "resource") for read in expression.reads):

@@ -17,6 +17,7 @@ _NARROWING_KEYS = (
     "paths",
     "types",
     "codes",
+    "checks_waived",
     "when",
     "expires",
     "group",
@@ -129,13 +130,25 @@ class IgnoreRule(_Scoped):
     paths: Paths | None = None
     codes: Annotated[list[ExcusableCode], BeforeValidator(listed), Field(min_length=1)] | None = None
     values: Pin | None = None
+    checks_waived: Annotated[list[Text], BeforeValidator(listed), Field(min_length=1)] | None = Field(
+        None, alias="checks"
+    )
     when: Cel | None = None
     owner: str | None = None
     expires: Annotated[date, BeforeValidator(_as_date)] | None = None
 
     @property
     def excuses(self) -> tuple[str, ...]:
-        return tuple(self.codes or FIELD_CODES)
+        """The codes of the differences that it excuses. A waiver excuses none."""
+        return () if self.checks_waived else tuple(self.codes or FIELD_CODES)
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        if self.checks_waived and (self.paths or self.codes or self.values):
+            raise ValueError(
+                "a rule with `checks` excuses no difference; move `paths`, `codes` and `values` to another"
+            )
+        return self
 
 
 class IgnorePolicy(Header):
@@ -154,6 +167,7 @@ class Check(_Scoped):
     detail: Cel | None = None
     differences: Cel | None = None
     next: Text | None = None
+    advisory: bool = False
 
 
 class Predicate(Header):
@@ -163,11 +177,17 @@ class Predicate(Header):
     when: Cel | None = None
     readiness: bool = False
     fallback: bool = False
+    scope: Literal["resource", "environment"] = "resource"
+    undeclared: bool = False
 
     @model_validator(mode="after")
     def _means_something(self) -> Self:
         if not self.readiness and (self.fallback or not self.checks):
             raise ValueError("`fallback` and an empty `checks` need `readiness: true`")
+        if self.scope == "environment" and (self.match or self.readiness or self.undeclared):
+            raise ValueError(
+                "`scope: environment` has no resource, so it takes no `match`, `readiness` or `undeclared`"
+            )
         return self
 
 
@@ -315,6 +335,7 @@ class Selection(Strict):
 
     enable: list[str] = Field(default_factory=_new_list)
     disable: list[str] = Field(default_factory=_new_list)
+    advisory: list[str] = Field(default_factory=_new_list)
     versions: dict[str, Version] = Field(default_factory=_new_map)
     params: dict[str, dict[str, Any]] = Field(default_factory=_new_map)
 

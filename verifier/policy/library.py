@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from verifier.model.errors import InputError, Problem
-from verifier.policy.formats import IgnorePolicy, PolicySet, Selection
+from verifier.policy.formats import IgnorePolicy, PolicySet, Predicate, Selection
 from verifier.policy.policy import Policy, read_policy
 from verifier.policy.validation import did_you_mean
 
@@ -133,10 +133,12 @@ class Library:
         )
 
     def configured(self, policy: Policy) -> Policy:
-        parts = (name.partition("#") for name in self.selection.disable)
-        switched_off = frozenset(member for owner, _, member in parts if owner == policy.name)
+        switched_off = _members_named(self.selection.disable, policy)
+        advisory = _members_named(self.selection.advisory, policy)
         overrides = self.selection.params.get(policy.name, {})
-        return replace(policy, overrides=overrides, switched_off=switched_off) if overrides or switched_off else policy
+        if overrides or switched_off or advisory:
+            return replace(policy, overrides=overrides, switched_off=switched_off, made_advisory=advisory)
+        return policy
 
     def _version_problems(self) -> Iterator[Problem]:
         seen: dict[str, dict[str, Policy]] = {}
@@ -164,20 +166,23 @@ class Library:
         mentions: list[tuple[str, str | int, str]] = [
             *(("enable", index, name) for index, name in enumerate(selection.enable)),
             *(("disable", index, name) for index, name in enumerate(selection.disable)),
+            *(("advisory", index, name) for index, name in enumerate(selection.advisory)),
             *(("versions", name, name) for name in selection.versions),
             *(("params", name, name) for name in selection.params),
         ]
         for key, index, mention in mentions:
             if mention == DECLARED_EXCUSES and key in ("enable", "disable"):
                 continue
-            name, _, member = mention.partition("#") if key == "disable" else (mention, "", "")
-            found = self._called(name)
+            name, mark, member = mention.partition("#") if key in ("disable", "advisory") else (mention, "", "")
+            found = self.called(name)
             if not found:
                 known = [policy.name for policy in self.shipped.everything() + self.own]
                 yield key, index, f"there is no policy `{name}`{did_you_mean(name, known)}"
                 continue
             members = {each.name for policy in found for each in policy.members}
-            if member and member not in members:
+            if key == "advisory" and not all(isinstance(policy.body, Predicate) for policy in found):
+                yield key, index, f"{name} is no Predicate, and only checks can be advisory"
+            elif (member or (mark and key == "advisory")) and member not in members:
                 yield key, index, f"{name} has no rule or check `{member}`{did_you_mean(member, members)}"
             if key == "versions" and selection.versions[name] not in (have := [policy.version for policy in found]):
                 yield key, index, f"{name} has no version {selection.versions[name]}, only {', '.join(have)}"
@@ -186,7 +191,8 @@ class Library:
             for param in sorted(selection.params[name].keys() - params) if key == "params" else ():
                 yield key, index, f"{name} has no parameter `{param}`{did_you_mean(param, params)}"
 
-    def _called(self, name: str) -> list[Policy]:
+    def called(self, name: str) -> list[Policy]:
+        """Each version of the policy with this name, whether or not it is in force."""
         cheapest_first: list[Callable[[], list[Policy]]] = [
             lambda: self.own,
             lambda: self.shipped.for_groups(()),
@@ -196,6 +202,11 @@ class Library:
             if found := [policy for policy in policies() if policy.name == name]:
                 return found
         return []
+
+
+def _members_named(names: Iterable[str], policy: Policy) -> frozenset[str]:
+    parts = (name.partition("#") for name in names)
+    return frozenset(member for owner, _, member in parts if owner == policy.name)
 
 
 def _merged(selections: Sequence[Selection]) -> Selection:
@@ -214,4 +225,7 @@ def _merged(selections: Sequence[Selection]) -> Selection:
         versions.update(selection.versions)
         for name, values in selection.params.items():
             params.setdefault(name, {}).update(values)
-    return Selection.model_construct(enable=sorted(enable), disable=sorted(disable), versions=versions, params=params)
+    advisory = sorted({name for selection in selections for name in selection.advisory})
+    return Selection.model_construct(
+        enable=sorted(enable), disable=sorted(disable), advisory=advisory, versions=versions, params=params
+    )

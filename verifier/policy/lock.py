@@ -102,10 +102,10 @@ def _other_policies(lock: Lock, labels: list[str], meanings: Mapping[str, str]) 
 
 
 def _other_choices(locked: Selection, used: Mapping[str, Any]) -> Iterator[str]:
-    for key in ("enable", "disable"):
+    for key, state in (("enable", "enabled"), ("disable", "disabled"), ("advisory", "advisory")):
         then, now = set(getattr(locked, key)), set(used.get(key, ()))
-        yield from (f"{name} is {key}d, but not in the lock" for name in sorted(now - then))
-        yield from (f"{name} is {key}d only in the lock" for name in sorted(then - now))
+        yield from (f"{name} is {state}, but not in the lock" for name in sorted(now - then))
+        yield from (f"{name} is {state} only in the lock" for name in sorted(then - now))
     for key, what in (("versions", "another pinned version"), ("params", "other params")):
         recorded, given = getattr(locked, key), used.get(key, {})
         for name in sorted(recorded.keys() | given.keys()):

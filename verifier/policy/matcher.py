@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from verifier.model.sides import ResourceId
-from verifier.policy.formats import Match
+from verifier.policy.formats import IgnorePolicy, Match
 
 Rule = TypeVar("Rule")
 _GLOB_MARKS = re.compile(r"[*?\[]")
@@ -18,6 +18,10 @@ def fits(globs: Sequence[str] | None, value: str) -> bool:
     if globs is None or value in globs:
         return True
     return any(_GLOB_MARKS.search(glob) and fnmatch.fnmatchcase(value, glob) for glob in globs)
+
+
+def applies_in(policy: IgnorePolicy, environment: str | None) -> bool:
+    return policy.environments is None or bool(environment and fits(policy.environments, environment))
 
 
 def fits_kind(matches: Sequence[Match] | None, group: str, kind: str) -> bool:

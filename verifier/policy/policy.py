@@ -35,6 +35,7 @@ OTHER_KINDS = ("PolicyTest", "GateTest", "Project", "Lock", "Trust", "Signs")
 """Our own documents that may stand among policies."""
 
 PREDICATE_VARIABLES = ("desired", "observed", "resource", "target", "now", "params", "variables")
+ENVIRONMENT_VARIABLES = ("target", "now", "params", "variables")
 IGNORE_VARIABLES = (*PREDICATE_VARIABLES, "difference")
 GATE_VARIABLES = ("report", "finding", "resource", "now", "params", "variables")
 NORMALIZATION_VARIABLES = ("self", "declared", "value", "desired", "observed", "resource", "params", "variables")
@@ -55,6 +56,8 @@ class Policy:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     switched_off: frozenset[str] = frozenset()
     """The names of its rules or checks that are disabled."""
+    made_advisory: frozenset[str] = frozenset()
+    """The names of the checks that the selection makes advisory. The empty name stands for the whole policy."""
     pack: str | None = None
     is_deviation: bool = False
     """A deviation excuses only the one difference that its params describe."""
@@ -83,6 +86,20 @@ class Policy:
         return isinstance(self.body, Gate)
 
     @property
+    def judges_environment(self) -> bool:
+        return isinstance(self.body, Predicate) and self.body.scope == "environment"
+
+    @cached_property
+    def is_advisory(self) -> bool:
+        """Whether this is a predicate of which nothing is enforced."""
+        checks = self.body.checks if isinstance(self.body, Predicate) else ()
+        advising = [self.only_advises(check) for check in checks if check.name not in self.switched_off]
+        return "" in self.made_advisory or (bool(advising) and all(advising))
+
+    def only_advises(self, check: Check) -> bool:
+        return check.advisory or "" in self.made_advisory or check.name in self.made_advisory
+
+    @property
     def members(self) -> Sequence[IgnoreRule | NormalizationRule | Check | GateRule | ComparisonRule | Level]:
         return self.body.checks if isinstance(self.body, Predicate) else self.body.rules
 
@@ -93,7 +110,7 @@ class Policy:
     @cached_property
     def variable_names(self) -> tuple[str, ...]:
         if isinstance(self.body, Predicate):
-            return PREDICATE_VARIABLES
+            return ENVIRONMENT_VARIABLES if self.judges_environment else PREDICATE_VARIABLES
         if self.is_gate:
             return GATE_VARIABLES
         return IGNORE_VARIABLES if isinstance(self.body, IgnorePolicy) else NORMALIZATION_VARIABLES

@@ -11,7 +11,7 @@ from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
-from verifier.policy.matcher import RuleIndex, fits
+from verifier.policy.matcher import RuleIndex, applies_in
 from verifier.policy.path import Path
 from verifier.policy.pattern import Pattern, Reach, first_key, parse_pattern
 from verifier.policy.policy import Policy
@@ -75,13 +75,19 @@ class Rulebook:
         compiler: Compiler,
         lookup_functions: Collection[str] = (),
         environment: str | None = None,
+        joins: Collection[str] = (),
     ) -> None:
-        """`lookup_functions` are those whose first two arguments are a kind and a namespace."""
+        """`lookup_functions` are those whose first two arguments are a kind and a namespace.
+
+        `joins` are those among them that give a part of what `related` gives.
+        """
+        self._joins = joins
         self.policies = policies
         self._lookup_functions = lookup_functions
         self._compiler = compiler
         self._expressions: dict[tuple[Policy, str], Expression] = {}
         self._trends: dict[Policy, Trends] = {}
+        self._trusting: dict[Policy, bool] = {}
         self._orphan_calls: dict[object, list[tuple[str, str | None]]] = {}
         self.ignore_rules: list[Rule[IgnoreRule]] = []
         self.normalization_rules: list[Rule[NormalizationRule]] = []
@@ -89,13 +95,19 @@ class Rulebook:
         for policy in policies:
             body, off = policy.body, policy.switched_off
             if isinstance(body, IgnorePolicy):
-                if body.environments is None or (environment and fits(body.environments, environment)):
+                if applies_in(body, environment):
                     self.ignore_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Normalization):
                 self.normalization_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Predicate):
                 judges.append(Judge(policy, body, [Rule(policy, each) for each in body.checks if each.name not in off]))
-        self.ignoring = RuleIndex(((rule.body.match, rule) for rule in self.ignore_rules), _confined_to)
+        self.environment_judges = [judge for judge in judges if judge.policy.judges_environment]
+        self.undeclared_judges = [judge for judge in judges if judge.body.undeclared]
+        judges = [judge for judge in judges if not judge.policy.judges_environment]
+        matched = [(rule.body.match, rule) for rule in self.ignore_rules]
+        self.ignoring = RuleIndex((each for each in matched if not each[1].body.checks_waived), _confined_to)
+        self.waiving = RuleIndex((each for each in matched if each[1].body.checks_waived), _confined_to)
+        self.environment_waivers = [rule for match, rule in matched if rule.body.checks_waived and not match]
         self.normalizing = RuleIndex(((rule.body.match, rule) for rule in self.normalization_rules), _confined_to)
         self.judging = RuleIndex(((judge.body.match, judge) for judge in judges), _confined_to)
 
@@ -109,26 +121,47 @@ class Rulebook:
     def related_kinds(self, resources: Iterable[tuple[ResourceId, Mapping[str, Any]]]) -> set[tuple[str, str]]:
         """Each (kind, namespace) that a policy may look up for these resources, as far as its literals tell."""
         calls: dict[object, list[tuple[str, str | None]]] = {}
-        wanted = set()
+        of_the_whole: list[Judge | Rule[IgnoreRule]] = [*self.environment_judges, *self.environment_waivers]
+        wanted = {
+            (kind, ANY if where is None else where) for each in of_the_whole for kind, where in self.lookups(each)
+        }
+        indexes = (self.ignoring, self.waiving, self.normalizing, self.judging)
         for id, labels in resources:
-            for rules in (each.matching(id, labels) for each in (self.ignoring, self.normalizing, self.judging)):
+            for rules in (each.matching(id, labels) for each in indexes):
                 if rules not in calls:
                     calls[rules] = [call for rule in rules for call in self.lookups(rule)]
                 wanted |= {(kind, id.namespace or ANY if where is None else where) for kind, where in calls[rules]}
         return wanted
 
     def related_to_orphan(self, id: ResourceId, labels: Mapping[str, Any]) -> set[tuple[str, str]]:
-        """Like `related_kinds`, for an undeclared resource. Only the rules that excuse orphans apply to it."""
-        rules = self.ignoring.matching(id, labels)
+        """Like `related_kinds`, for an undeclared resource. Only the rules that ask for such resources apply to it."""
+        rules = ignoring, judges, waivers = (
+            self.ignoring.matching(id, labels),
+            self.judging.matching(id, labels) if self.undeclared_judges else (),
+            self.waiving.matching(id, labels) if self.undeclared_judges else (),
+        )
         if rules not in self._orphan_calls:
-            excusing = (rule for rule in rules if "orphan-live" in (rule.body.codes or ()))
-            self._orphan_calls[rules] = [call for rule in excusing for call in self.lookups(rule)]
+            excusing = [rule for rule in ignoring if "orphan-live" in rule.body.excuses]
+            judging = [judge for judge in judges if judge.body.undeclared]
+            applying = [*excusing, *judging, *(waivers if judging else ())]
+            self._orphan_calls[rules] = [call for rule in applying for call in self.lookups(rule)]
         return {(kind, id.namespace or ANY if where is None else where) for kind, where in self._orphan_calls[rules]}
 
     def trend(self, policy: Policy, source: str) -> Trend:
         if policy not in self._trends:
-            self._trends[policy] = Trends(policy.body.variables, set(self._lookup_functions) - {"coverage"})
+            opaque = set(self._lookup_functions) - {"coverage"}
+            self._trends[policy] = Trends(policy.body.variables, opaque, ("related", *self._joins))
         return self._trends[policy].of(source)
+
+    def trusts_what_it_finds(self, policy: Policy) -> bool:
+        """Whether a policy goes by the objects that a partial dump holds.
+
+        Shipped policies are written to, except those about the whole environment or a join: they ask what is absent.
+        """
+        if policy not in self._trusting:
+            joins = any(f"{name}(" in each.text for each in policy.expressions() for name in self._joins)
+            self._trusting[policy] = policy.shipped and not (joins or policy.judges_environment)
+        return self._trusting[policy]
 
     def lookups(self, rule: Any) -> Iterator[tuple[str, str | None]]:
         """The kind that each of a rule's lookups asks for, with the namespace if that is a literal."""

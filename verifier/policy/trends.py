@@ -28,9 +28,15 @@ class Trend(Flag):
 
 
 class Trends:
-    """Finds the trends of one policy's expressions. `opaque` names the lookup functions whose trend is unknown."""
+    """Finds the trends of one policy's expressions.
 
-    def __init__(self, variables: Mapping[str, str], opaque: Collection[str]) -> None:
+    `rising` names the lookup functions that give a list of objects. The trend of the others in `opaque` is unknown.
+    """
+
+    def __init__(
+        self, variables: Mapping[str, str], opaque: Collection[str], rising: Collection[str] = ("related",)
+    ) -> None:
+        self._rising = rising
         self._variables = variables
         self._opaque = opaque
         self._known: dict[str, Trend] = {}
@@ -54,7 +60,7 @@ class Trends:
             inner = {**bound, children[1].value: Trend.FIXED}
             return _of_macro(node.value, self._trend(children[0], bound), [self._trend(c, inner) for c in children[2:]])
         parts = [self._trend(child, bound) for child in children]
-        if node.kind == "call" and node.value == "related":
+        if node.kind == "call" and node.value in self._rising:
             return Trend.ANY if any(parts) else Trend.RISES
         if node.kind == "call" and node.value in self._opaque:
             return Trend.ANY

@@ -21,7 +21,7 @@ _SYNTAX = "Write it as for kubectl --selector, such as 'team=shop,tier in (web,a
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class _Requirement:
+class Requirement:
     key: str
     operator: str
     """One of exists, !, =, !=, in, notin, > and <."""
@@ -48,7 +48,7 @@ class _Requirement:
 class Selector:
     """Requirements that must all hold. `str()` gives them sorted, in a form that the API server accepts."""
 
-    _requirements: tuple[_Requirement, ...]
+    _requirements: tuple[Requirement, ...]
 
     @classmethod
     def parse(cls, text: str) -> Selector:
@@ -74,7 +74,7 @@ class _SelectorParser:
         self._text = text
         self._tokens: deque[str] = deque(_TOKEN.findall(text))
 
-    def requirements(self) -> list[_Requirement]:
+    def requirements(self) -> list[Requirement]:
         if not self._tokens:
             raise self._error("it is empty", "Name at least one label, such as team=shop, or give no selector.")
         found = [self._requirement()]
@@ -84,21 +84,21 @@ class _SelectorParser:
             raise self._expected("',' or the end")
         return found
 
-    def _requirement(self) -> _Requirement:
+    def _requirement(self) -> Requirement:
         if self._accept("!"):
-            return _Requirement(self._key(), "!")
+            return Requirement(self._key(), "!")
         key = self._key()
         if self._next in (",", _END):
-            return _Requirement(key, "exists")
+            return Requirement(key, "exists")
         if self._next not in ("=", "==", "!=", ">", "<", "in", "notin"):
             raise self._expected("one of =, ==, !=, in, notin, > and <")
         operator = self._tokens.popleft().replace("==", "=")
         if operator in ("in", "notin"):
-            return _Requirement(key, operator, self._value_set())
+            return Requirement(key, operator, self._value_set())
         value = self._value()
         if operator in (">", "<") and _int64(value) is None:
             raise self._error(f"{operator} needs a whole number", f"Write it as in '{key}{operator}3'.")
-        return _Requirement(key, operator, (value,))
+        return Requirement(key, operator, (value,))
 
     def _key(self) -> str:
         if self._next in _SYMBOLS or self._next == _END:
