@@ -44,7 +44,6 @@ from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.applications import ROOTS
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
 from verifier_kubernetes.objects.helm_releases import declared_releases
-from verifier_kubernetes.objects.joins import join_functions
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
 from verifier_kubernetes.objects.signs import signs_in
@@ -55,6 +54,7 @@ from verifier_kubernetes.records.outcome import add_releases, completed, with_li
 from verifier_kubernetes.schemas.catalog import CRD, Catalog, catalog_of, real_kinds
 from verifier_kubernetes.schemas.spellings import SPELLINGS
 from verifier_kubernetes.scope import Scope
+from verifier_kubernetes.scope.joins import join_functions
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -8,7 +8,7 @@ from support.objects import config_map, manifest, predicate, served, verify
 from verifier.model.coverage import Coverage
 from verifier.model.lookup import Lookup
 from verifier.model.sides import Entry, Observation, ResourceId
-from verifier_kubernetes.objects.joins import join_functions
+from verifier_kubernetes.scope.joins import join_functions
 
 
 def pod(name, namespace="shop", **labels):
