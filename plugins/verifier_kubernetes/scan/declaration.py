@@ -18,7 +18,7 @@ from verifier_kubernetes.objects.helm_releases import listed, release_of
 from verifier_kubernetes.objects.lineage import owner_references
 from verifier_kubernetes.objects.observed import observed_entry
 from verifier_kubernetes.records.outcome import RELEASES
-from verifier_kubernetes.scan.inventories import Inventories
+from verifier_kubernetes.scan.inventories import Inventories, is_named, named_owners
 from verifier_kubernetes.scan.memory import Memory
 from verifier_kubernetes.scan.onward import init_flags
 from verifier_kubernetes.scan.releases import Releases
@@ -28,7 +28,7 @@ from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.scope import Scope
 
 SCAN = "scan"
-"""In the details of both sides of a scan. The observation's has the `unlisted` reads, `places` and `hands`."""
+"""In the details of both sides of a scan. The observation's has the `unlisted` reads, `places` and `owners`."""
 BY_CONTROLLER = "byController"
 """In an observed entry's notes: only controllers wrote it."""
 
@@ -56,7 +56,7 @@ class Scan:
     def observation(self, related: set[tuple[str, str]]) -> Observation:
         """Nothing is read again. In a scan of one namespace, policies may look up kinds that lie outside it."""
         if isinstance(survey := self._survey, Read):
-            coverage, unlisted, places = Coverage([survey]), [survey], []
+            coverage, unlisted, places, owners = Coverage([survey]), [survey], [], []
         else:
             survey.read_related(related)
             self._details[UNREAD] = survey.read_events()
@@ -65,10 +65,11 @@ class Scan:
                 if self._writers.is_controllers_work(survey.objects[id]):
                     entry.notes[BY_CONTROLLER] = True
             coverage, unlisted, places = survey.coverage(), survey.unlisted, survey.open_namespaces
+            owners = survey.unlisted_owners
         scanned = {
             "unlisted": [[each.group, each.kind, each.failure, each.next_step] for each in unlisted],
             "places": places,
-            "hands": self._tools.params(POLICY).get("hands"),
+            "owners": [[each.kind, each.failure, each.next_step] for each in owners],
         }
         entries = [self._observed[id] for id in sorted(self._observed)]
         times = self._started, datetime.now(UTC)
@@ -100,8 +101,13 @@ class Scan:
         if not self._namespace:
             survey.read_cluster(context_namespace(self._question.target, self._question.base))
             return
-        survey.read_namespace(self._namespace, also=(KUSTOMIZATION, APPLICATION))
+        unread = survey.read_namespace(self._namespace, also=(KUSTOMIZATION, APPLICATION))
         within = [value for id, value in survey.objects.items() if self._is_within(id)]
+        # Only an application's own list shows that one of its objects was deleted.
+        named = {owner for value in within for owner in named_owners(value)}
+        seen = [id for id in survey.objects if id[:2] in (KUSTOMIZATION, APPLICATION)]
+        kinds = {owner[:2] for owner in named if not any(is_named(id, owner) for id in seen)}
+        survey.unlisted_owners = [read for read in unread if (read.group, read.kind) in kinds]
         homes = {release_of(value).namespace for value in within}
         homes |= {owner.namespace for value in within for owner in flux_owners(value) if owner[:2] == HELM_RELEASE}
         survey.read_records(homes - {"", self._namespace})

@@ -15,6 +15,7 @@ from verifier_kubernetes.objects.applications import (
     inventory_of,
     tracked_by,
 )
+from verifier_kubernetes.objects.manifests import identity
 
 _TOOLS = {KUSTOMIZATION: "Flux", APPLICATION: "Argo CD"}
 _TRACKING_LABELS = ("argocd.argoproj.io/instance", INSTANCE)
@@ -31,13 +32,29 @@ def title_of(owner: ResourceId) -> str:
     return f"{_TOOLS[owner.group, owner.kind]} {owner.kind} {name}".strip()
 
 
+def named_owners(value: Node) -> Iterator[ResourceId]:
+    """The Kustomization and the Application that an object's marks name. The latter's namespace may be empty."""
+    yield from (each for each in flux_owners(value) if each[:2] == KUSTOMIZATION)
+    if tracked := tracked_by(identity(value), value):
+        namespace, _, name = tracked.rpartition("_")
+        yield ResourceId(*APPLICATION, namespace, name)
+
+
+def is_named(application: ResourceId, named: ResourceId) -> bool:
+    return named in (application, application._replace(namespace=""))
+
+
 class Inventories:
     def __init__(self, objects: Mapping[ResourceId, Node]) -> None:
         self._owners = {id: value for id, value in objects.items() if id[:2] in _TOOLS}
         self.listed: dict[ResourceId, Listing] = {}
         self._dropped: set[ResourceId] = set()
+        # A destination or a kubeConfig may be another name for this cluster, which then has the application's marks.
+        others = [id for id, value in self._owners.items() if not deploys_here(value)]
+        marks = {owner for value in objects.values() for owner in named_owners(value)} if others else set()
+        self._elsewhere = {id for id in others if not any(is_named(id, each) for each in marks)}
         for owner, value in sorted(self._owners.items()):
-            if deploys_here(value):
+            if owner not in self._elsewhere:
                 self.listed |= dict.fromkeys(inventory_of(value), Listing(owner))
                 self.listed |= self._of_argo(owner, value)
 
@@ -67,7 +84,7 @@ class Inventories:
         # A reconciliation that has not succeeded may have applied more than its inventory says.
         conditions = map(child, sequence(child(value, "status").get("conditions")))
         is_busy = any(each.get("type") == "Ready" and each.get("status") != "True" for each in conditions)
-        return "inventory" in child(value, "status") and deploys_here(value) and not is_busy
+        return "inventory" in child(value, "status") and owner not in self._elsewhere and not is_busy
 
     def _of_argo(self, owner: ResourceId, value: Node) -> Iterator[tuple[ResourceId, Listing]]:
         for each in map(child, sequence(child(value, "status").get("resources"))):

@@ -15,15 +15,18 @@ from verifier_kubernetes.scan.fields import applied_part
 from verifier_kubernetes.scan.inventories import Inventories, Listing, title_of
 from verifier_kubernetes.scan.releases import Releases, title_of_release
 from verifier_kubernetes.scan.survey import NAMESPACE, RECORD_STORES, Survey
-from verifier_kubernetes.scan.writers import ARGO, CREATORS, FLUX, HELM, KUBECTL, Writers, records_of
+from verifier_kubernetes.scan.writers import ARGO, CREATORS, FLUX, HELM, KUBECTL, Writers, records_of, written_since
 from verifier_kubernetes.schemas.catalog import CRD
 
 APPLIERS = "appliers"
 """In an entry's notes, if it holds only the fields that these managers still own."""
+EDITORS = "editors"
+"""Beside APPLIERS: the managers whose fields are edits, even at their default values."""
 DOUBT = "doubt"
 """In an entry's notes: the `code`, `message` and `nextStep` of what keeps it from being converged."""
 
 _ELSEWHERE = ("it is not in the namespaces that were read", "Scan without --namespace.")
+_VERIFY_IT = "Verify it against its source: run `verifier init`."
 _ADD_ON = "addonmanager.kubernetes.io/mode"
 _REWRITERS = ("kubectl-replace", "kubectl-edit")
 
@@ -149,14 +152,28 @@ class Memory:
         # An object that is listed but was written by others alone has been replaced, and so differs in everything.
         others = [text(each.get("manager")) for each in records_of(value)]
         if records or (id in self._inventories.listed and any(map(self._writers.is_hand, others))):
-            return Entry(id, sealed(applied_part(value, records), self._sealer), None, cited, {APPLIERS: managers})
+            notes: Node = {APPLIERS: managers, EDITORS: self._writers.editors(value, records)}
+            if message := _why_overwritten(value, records):
+                notes[DOUBT] = {"code": "not-comparable", "message": message, "nextStep": _VERIFY_IT}
+            return Entry(id, sealed(applied_part(value, records), self._sealer), None, cited, notes)
         entry = Entry(id, sealed(value, self._sealer), cited=cited)
         entry.value["metadata"].pop("managedFields", None)
         if others or not _is_bare(value):
             message = "does not record which of its fields were applied"
-            next_step = "Verify it against its source: run `verifier init`."
-            entry.notes[DOUBT] = {"code": "not-comparable", "message": message, "nextStep": next_step}
+            entry.notes[DOUBT] = {"code": "not-comparable", "message": message, "nextStep": _VERIFY_IT}
         return entry
+
+
+def _why_overwritten(value: Node, records: list[Node]) -> str:
+    """A write of the whole object can remove or replace fields, and leave no trace but the writer's name."""
+    later = (each for each in written_since(value, records) if not each.get("subresource"))
+    whole = {text(each.get("manager")) for each in later if _holds_last_applied(each) or _by([each], _REWRITERS)}
+    if records and (names := whole.difference(each.get("manager") for each in records)):
+        return f"was rewritten by {' and '.join(sorted(names))}, and the cluster does not record what that removed"
+    tools = {text(each.get("manager")) for each in records if each.get("operation") == "Apply"} - {*ARGO, *HELM}
+    if len({"kubectl" if name in KUBECTL else name for name in tools}) > 1:
+        return f"was applied by {' and '.join(sorted(tools))}, and one may have overwritten the other"
+    return ""
 
 
 def _by(records: list[Node], managers: Sequence[str]) -> list[Node]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -29,10 +28,9 @@ from verifier_kubernetes.objects.structure import refuse_misshapen_custom
 from verifier_kubernetes.pairs import Pairer
 from verifier_kubernetes.records.outcome import add_releases, release_path
 from verifier_kubernetes.scan.declaration import BY_CONTROLLER, SCAN
-from verifier_kubernetes.scan.memory import APPLIERS, DOUBT
+from verifier_kubernetes.scan.memory import APPLIERS, DOUBT, EDITORS
 from verifier_kubernetes.scan.releases import title_of_release
 from verifier_kubernetes.scan.survey import NAMESPACE
-from verifier_kubernetes.scan.writers import CREATORS
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.schemas.catalog import catalog_of
 from verifier_kubernetes.scope import Scope
@@ -70,11 +68,13 @@ def scan_pairing(declaration: Declaration, observation: Observation, question: Q
     for finding in pairing.findings:
         if finding.path in titles:
             finding.evidence.append({"type": "declaration", "application": titles[finding.path]})
-    hands = re.compile(scanned["hands"] or "(?!)")
     for pair in pairing.pairs:
-        _add_limits(pair, hands)
+        _add_limits(pair)
     namespace = question.scope.get("namespace")
     pairing.findings += _unseen(scanned["unlisted"], f" in {namespace}" if namespace else _beyond(scanned["places"]))
+    for kind, cause, next_step in scanned["owners"]:
+        message = f"a deleted object would not be noticed, since the {kind} that lists it could not be read: {cause}"
+        pairing.findings.append(Finding("scope-not-listed", Verdict.UNKNOWN, message, next_step))
     pairing.findings += _no_such_namespace(namespace, observation)
     if partial_memory := [each.id for each in declaration.entries if APPLIERS in each.notes]:
         pairing.unchecked.append(_removals_unchecked(partial_memory))
@@ -137,23 +137,20 @@ def _is_accounted_for(orphan: Pair, in_use: set[ResourceId]) -> bool:
     return orphan.facts["owner"] in _OWNED or BY_CONTROLLER in observed.notes
 
 
-def _add_limits(pair: Pair, hands: re.Pattern[str]) -> None:
+def _add_limits(pair: Pair) -> None:
     if not (pair.desired and pair.observed):
         return
     if doubt := pair.desired.notes.get(DOUBT):
         cited = [{"type": "declaration", **pair.desired.cited}]
         finding = Finding(doubt["code"], Verdict.UNKNOWN, doubt["message"], doubt["nextStep"], evidence=cited)
         pair.findings = [*pair.findings, finding]
-    if APPLIERS in pair.desired.notes:
-        names = {text(record.get("manager")) for record in pair.observed[0].notes.get("managedFields", ())}
-        if editors := {name for name in names.difference(pair.desired.notes[APPLIERS], CREATORS) if hands.search(name)}:
-            pair.was_edited = partial(_was_edited, pair.observed[0], editors)
+    if editors := pair.desired.notes.get(EDITORS):
+        pair.was_edited = partial(_was_edited, pair.observed[0], editors)
 
 
-def _was_edited(observed: Entry, editors: set[str], path: Path) -> bool:
-    """Whoever creates or applies an object owns its defaults too, without having changed them."""
+def _was_edited(observed: Entry, editors: list[str], path: Path) -> bool:
     owners = managers(observed, path) or []
-    return bool(owners) and all(each.name in editors and each.operation == "Update" for each in owners)
+    return bool(owners) and all(each.name in editors for each in owners)
 
 
 def _beyond(places: list[str]) -> str:

@@ -40,6 +40,8 @@ class Survey:
         """Each kind and namespace of which only the records were listed."""
         self.unlisted: list[Read] = []
         """The failed lists that leave a part of the scanned scope unseen."""
+        self.unlisted_owners: list[Read] = []
+        """The failed lists of applications outside the scanned namespace that have objects in it."""
         self.open_namespaces: list[str] = []
         """Those that were read, if the credential may read nothing across namespaces."""
         self.reads: list[Read] = []
@@ -68,10 +70,11 @@ class Survey:
             self.open_namespaces = sorted(places)
         self._list(ReadNeed(served, place) for served in forbidden for place in sorted(places))
 
-    def read_namespace(self, namespace: str, also: Sequence[tuple[str, str]]) -> None:
-        """`also` are kinds that may speak of the namespace from outside it. They are read if that is allowed."""
-        self._list(ReadNeed(served, ANY) for served in self._kinds if served.key in also)
+    def read_namespace(self, namespace: str, also: Sequence[tuple[str, str]]) -> list[Read]:
+        """`also` are kinds that may speak of the namespace from outside it. Returns those of their lists that fail."""
+        failed = self._list(ReadNeed(served, ANY) for served in self._kinds if served.key in also)
         self.unlisted += _failures(self._list(ReadNeed(each, namespace) for each in self._kinds if each.namespaced))
+        return _failures(failed)
 
     def read_related(self, related: set[tuple[str, str]]) -> None:
         """List the kinds that policies look up, unless that was tried."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from verifier_kubernetes.nodes import Node, child, sequence, text, version_of
@@ -34,6 +34,12 @@ def applied_version(value: Mapping[str, Any]) -> str:
     return next((version_of(each) for each in [*deployed, *applied]), "")
 
 
+def written_since(value: Node, records: Sequence[Node]) -> list[Node]:
+    """The other records that are no older than these. One without a time, as `kubectl scale` leaves it, counts."""
+    applied = max((text(each.get("time")) for each in records), default="")
+    return [each for each in records_of(value) if each not in records and text(each.get("time") or applied) >= applied]
+
+
 def program_of(image: str) -> str:
     return re.split("[:@]", image.rpartition("/")[2])[0]
 
@@ -56,6 +62,17 @@ class Writers:
     def is_program(self, manager: str) -> bool:
         """Whether it is a part of the platform, or a controller."""
         return manager in self._controllers or bool(self._platform.search(manager))
+
+    def editors(self, value: Node, records: Sequence[Node]) -> list[str]:
+        """Those who may have changed what these records applied. An unheard-of name counts if it wrote after them.
+
+        Whoever created the object is left out, since that one owns its defaults without having chosen them.
+        """
+        others = (each for each in records_of(value) if each not in records and each.get("operation") == "Update")
+        names = {name for each in others if self.is_hand(name := text(each.get("manager")))}
+        later = (text(each.get("manager")) for each in written_since(value, records))
+        names |= {name for name in later if not self.is_program(name) and name not in (*HELM, *FLUX, *ARGO)}
+        return sorted(names.difference(CREATORS, (each.get("manager") for each in records)))
 
     def is_controllers_work(self, value: Node) -> bool:
         """Whether only controllers wrote the object. A name is not enough: each must be seen at work in the cluster."""

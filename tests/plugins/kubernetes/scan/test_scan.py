@@ -331,6 +331,36 @@ def test_verify_takes_the_same_objects_for_kubernetes_own(estate, tmp_path):
     assert drift(report) == {"RoleBinding/kube-system/system:side-door": ["orphan-live"]}
 
 
+def test_an_edit_that_leaves_little_trace_is_not_converged(estate):
+    estate.kubectl("create namespace faint")
+    controllers, root = Controllers(estate.plane), resource("Kustomization", "faint", "flux")
+    controllers.reconcile(root, [root, *(workload(name, "faint", replicas=2) for name in ("odd", "forced"))], COMMIT)
+    estate.kubectl('-n faint patch deployment odd --field-manager=fixer -p {"spec":{"replicas":1}}')
+    estate.kubectl("apply --server-side --force-conflicts", workload("forced", "faint", replicas=1))
+    estate.kubectl("apply", settings("replaced", "faint"))
+    replaced = estate.plane.request("/api/v1/namespaces/faint/configmaps/replaced")
+    estate.kubectl("replace", replaced | {"data": {"mode": "a"}})
+    for manager in ("deployer", "hotfix"):
+        flags = f"--server-side --force-conflicts --field-manager={manager}"
+        estate.kubectl(f"apply {flags}", settings("twice", "faint", mode=manager, size="1"))
+    application = resource("Application", "faint", "argo", destination={"name": "prod", "namespace": "faint"})
+    estate.kubectl("create", application)
+    estate.kubectl("apply --field-manager=argocd-controller", tracked(settings("less", "faint"), application))
+    estate.kubectl("apply", tracked(settings("less", "faint", mode="a"), application))
+    controllers.set_status(application, resources=[{"kind": "ConfigMap", "namespace": "faint", "name": "gone"}])
+    unsure, drifted = dict.fromkeys(("replaced", "twice", "less"), "unknown"), ("odd", "forced", "gone")
+    assert verdicts(estate.scan("--namespace", "faint"), "faint") == unsure | dict.fromkeys(drifted, "drift")
+
+
+def test_a_namespace_whose_applications_cannot_be_read_is_unknown(estate):
+    estate.kubectl("create namespace tenant")
+    root = resource("Kustomization", "tenant", "flux")
+    Controllers(estate.plane).reconcile(root, [root, settings("kept", "tenant")], COMMIT)
+    kubeconfig = estate.user("tenant", "rolebinding tenant --clusterrole=cluster-admin -n tenant")
+    [finding] = estate.scan("--namespace", "tenant", kubeconfig=kubeconfig)["findings"]
+    assert (finding["verdict"], "the Kustomization that lists it" in finding["message"]) == ("unknown", True)
+
+
 def test_a_context_must_be_named():
     result = run("scan")
     assert (result.code, "--context NAME" in result.out) == (2, True)
