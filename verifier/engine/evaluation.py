@@ -17,7 +17,7 @@ from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.predicates import judge_environment
 from verifier.engine.resources import Assessor, Watch
-from verifier.engine.subject import Setting
+from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest, digest_of_each
 from verifier.model.finding import Finding
@@ -48,6 +48,8 @@ class Case:
     """Lets authoring tools see each unexcused difference. It cannot change the verdict."""
     watch_excused: Watch | None = None
     """Lets plans see each difference that a rule excused, together with the finding that it would have been."""
+    watch_subject: Callable[[Subject], None] | None = None
+    """Lets `eval` and pytest see each object as the policies see it."""
 
 
 def lookups_of(domain: Domain) -> tuple[str, ...]:
@@ -125,7 +127,7 @@ def _assess(
         lambda: _setting(case, case.library.not_opted_into(), declared, at),
         lambda: case.domain.known_kinds(case.declaration, case.observation),
     )
-    assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused)
+    assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused, case.watch_subject)
     expected: list[Pair] = []
     for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
         resource = assessor.assess(pair, explain=bool(explain and explain(pair.id)))

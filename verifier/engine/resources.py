@@ -49,10 +49,15 @@ def _edited_to_default(
 
 class Assessor:
     def __init__(
-        self, setting: Setting, opt_ins: OptIns, watch: Watch | None = None, watch_excused: Watch | None = None
+        self,
+        setting: Setting,
+        opt_ins: OptIns,
+        watch: Watch | None = None,
+        watch_excused: Watch | None = None,
+        watch_subject: Callable[[Subject], None] | None = None,
     ) -> None:
         self._opt_ins = opt_ins
-        self._watch, self._watch_excused = watch, watch_excused
+        self._watch, self._watch_excused, self._watch_subject = watch, watch_excused, watch_subject
         self._setting = setting
         self._spellings = setting.domain.spellings()
         self._shapes: dict[tuple[object, int], Shape] = {}
@@ -69,6 +74,8 @@ class Assessor:
         shape = self._shape(pair)
         for copy in pair.observed or (None,):
             subject = Subject(self._setting, pair, copy, shape)
+            if self._watch_subject:
+                self._watch_subject(subject)
             result.evidence += [cited for cited in subject.cite() if cited not in result.evidence[:1]]
             if pair.gap or not (pair.desired and copy):
                 code = pair.gap.code if pair.gap else "missing-live" if pair.desired else "orphan-live"

@@ -71,6 +71,11 @@ class Standpoint:
         result = bindings.holds(source)
         return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
 
+    def evaluate(self, policy: Policy, source: str, names: Mapping[str, Any]) -> Any:
+        result = self.bindings(policy, names).evaluate(source)
+        strict = self._doubt(policy, source, result, names)
+        return result if strict is None else strict.evaluate(source)
+
     def _doubt(self, policy: Policy, source: str, result: Any, names: Mapping[str, Any] | None) -> Bindings | None:
         """Strict bindings to evaluate with again, if objects that a partial dump lacks could change the result."""
         strict, rulebook = self.setting.strict, self.setting.rulebook
@@ -112,9 +117,7 @@ class Subject(Standpoint):
         return other
 
     def evaluate_setting(self, rule: Normalizer, source: str, names: Mapping[str, Any]) -> Any:
-        result = self.bindings(rule.policy, names).evaluate(source)
-        strict = self._doubt(rule.policy, source, result, names)
-        return result if strict is None else strict.evaluate(source)
+        return self.evaluate(rule.policy, source, names)
 
     def managers(self, path: Path) -> list[Manager] | None:
         return self.setting.domain.managers(self.observed, path) if self.observed else None

@@ -12,6 +12,7 @@ from verifier.model.verdict import Verdict, worst
 REPORT_FORMAT = "verifier.report/v1"
 SCAN_SOURCE = "scan"
 """The type of the desired source of a report in which the target's own memory stands for a declaration."""
+_CHOICES_LISTED = 10
 
 
 @dataclass(slots=True)
@@ -113,12 +114,14 @@ class Report:
         return self.findings + [finding for resource in self.resources for finding in resource.findings]
 
     def resource(self, name: str) -> ResourceReport:
-        """The one resource called `Kind/name` or `Kind/namespace/name`. The kind may be `Kind.group`, in any case."""
+        """The one resource called `name`, `Kind/name` or `Kind/namespace/name`. The kind may be `Kind.group`."""
         found = [resource for resource in self.resources if is_called(resource.id, name)]
+        # A name that holds a slash may read like the kind and name of another resource, which then wins.
+        found = [resource for resource in found if resource.name != name] or found
         if len(found) == 1:
             return found[0]
         if found:
-            raise LookupError(f"{name} could be {' or '.join(full_name(each.id) for each in found[:5])}")
+            raise LookupError(ambiguity(name, [each.id for each in found]))
         from difflib import get_close_matches
 
         close = get_close_matches(name, [full_name(each.id, group=False) for each in self.resources], n=1)
@@ -130,7 +133,12 @@ def full_name(id: ResourceId, *, group: bool = True) -> str:
     return "/".join(filter(None, (kind, id.namespace, id.name)))
 
 
+def ambiguity(name: str, ids: list[ResourceId]) -> str:
+    more = f" or {len(ids) - _CHOICES_LISTED:,} more" if ids[_CHOICES_LISTED:] else ""
+    return f"{name} could be {' or '.join(map(full_name, ids[:_CHOICES_LISTED]))}{more}"
+
+
 def is_called(id: ResourceId, name: str) -> bool:
     kind, _, rest = name.partition("/")
     kinds = (id.kind.lower(), f"{id.kind}.{id.group}".lower())
-    return kind.lower() in kinds and rest in (id.name, f"{id.namespace}/{id.name}")
+    return name == id.name or (kind.lower() in kinds and rest in (id.name, f"{id.namespace}/{id.name}"))
