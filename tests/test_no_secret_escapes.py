@@ -247,6 +247,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch("policy test policy.yaml policy.test.yaml", codes=[1])
     for line in ("list", "show own/word", "lint", "lock"):
         watch(f"policy {line}")
+    watch("completion bash", [None])
 
     watch.plant("verifier.yaml", project | {"ledger": "app.json/ledger.db", "environments": {"shop": shop}})
     watch.plant("app.json", objects(OURS))

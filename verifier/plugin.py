@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         Pairing,
         Place,
         ResourceId,
+        is_in_a_file,
     )
     from verifier.model.values import Values, ValueSource
     from verifier.model.verdict import Verdict
@@ -120,6 +121,7 @@ __all__ = [
     "git_revision",
     "holds_opaque",
     "hookimpl",
+    "is_in_a_file",
     "items_of",
     "merge_patch",
     "near_miss",
@@ -165,7 +167,9 @@ _NAMES_BY_HOME = {
     "verifier.secrets.sealer": "Sealer",
     "verifier.policy.path": "Item Path format_path",
     "verifier.model.schema": "ABSENT Schema",
-    "verifier.model.sides": "Declaration DeclaredPolicy Entry Manager Observation Pair Pairing Place ResourceId",
+    "verifier.model.sides": (
+        "Declaration DeclaredPolicy Entry Manager Observation Pair Pairing Place ResourceId is_in_a_file"
+    ),
     "verifier.model.values": "Values ValueSource",
     "verifier.model.verdict": "Verdict",
     "verifier.policy.formats": "NormalizationRule",

@@ -32,14 +32,14 @@ def digests(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
     parts: dict[str, Any] = {}
     for file, text in _module_files(folder):
         parts[os.path.relpath(file, folder)] = _module_part(text, variables if file.parent == folder else {})
-    parts |= {file.name: _values(_text(file), variables) for file in _matching(folder, _VARIABLE_FILES)}
+    parts |= {file.name: _values(_text(file), variables) for file in matching(folder, _VARIABLE_FILES)}
     named = [_values(_text(file), variables) for file in var_files]
     return {"files": digest(parts)} | ({"varFiles": digest(named)} if named else {})
 
 
 def seals(folder: Path, var_files: Sequence[Path], sealer: Sealer) -> dict[str, Sealed]:
     """Keyed seals of the configuration. Unlike `digests`, they cover secrets and files that expressions read."""
-    whole: list[Any] = [_text(file) for file in _matching(folder, _VARIABLE_FILES)]
+    whole: list[Any] = [_text(file) for file in matching(folder, _VARIABLE_FILES)]
     for file, text in _module_files(folder):
         read = ((file.parent if root == "module" else folder) / name for root, name in _FILE_CALL.findall(text))
         whole.append([text, *map(_content, read)])
@@ -50,9 +50,9 @@ def seals(folder: Path, var_files: Sequence[Path], sealer: Sealer) -> dict[str, 
 def misspelt_variables(folder: Path, var_files: Sequence[Path]) -> dict[str, str]:
     """Each name that is set and not declared, with a close one that is declared and not set."""
     declared: dict[str, bool] = {}
-    for file in _matching(folder, MODULE_FILES):
+    for file in matching(folder, MODULE_FILES):
         _module_part(_text(file), declared)
-    given = {file: _names_set(_text(file)) for file in (*_matching(folder, _VARIABLE_FILES), *var_files)}
+    given = {file: _names_set(_text(file)) for file in (*matching(folder, _VARIABLE_FILES), *var_files)}
     unset = declared.keys() - {name for names in given.values() for name in names}
     # A file outside the folder may also set the variables of other modules, so it is not checked.
     own = {name for file, names in given.items() if file.resolve().is_relative_to(folder.resolve()) for name in names}
@@ -76,7 +76,7 @@ def _module_files(folder: Path) -> Iterator[tuple[Path, str]]:
         module = pending.pop()
         if (real := os.path.realpath(module)) not in seen:
             seen.add(real)
-            for file in _matching(module, MODULE_FILES):
+            for file in matching(module, MODULE_FILES):
                 yield file, (text := _text(file))
                 pending += [module / source for source in _LOCAL_SOURCE.findall(text)]
 
@@ -89,7 +89,7 @@ def _content(file: Path) -> str | None:
     return None
 
 
-def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
     found = (file for pattern in patterns for file in folder.glob(pattern))
     return sorted(file for file in found if not file.name.startswith(".") and file.is_file())
 

@@ -21,7 +21,6 @@ from verifier.plugin import (
     Finished,
     InputError,
     Observation,
-    Place,
     Problem,
     Sealer,
     Settings,
@@ -83,9 +82,7 @@ def observe(folder: pathlib.Path, target: FolderTarget, base: pathlib.Path, seal
         planning = run("plan", "-input=false", "-lock=false", "-refresh=true", f"-out={file}", *variables)
         shown = read(["show", "-json"], file) if os.path.exists(file) else None
     documents = parse(_json_in(shown), str(folder)) if shown and not shown.code else []
-    observation = observation_of(documents[0], sealer, untargeted=True) if documents else Observation([], Coverage())
-    for entry in observation.entries:
-        entry.origin = Place(str(folder))  # The plan was a temporary file, so its lines cannot be cited.
+    observation = observation_of(documents[0], sealer, folder=folder) if documents else Observation([], Coverage())
     observation.details |= {"configuration": configuration, "seals": sealed}
     if planning.code or not documents:
         observation.details["errored"] = True

@@ -109,6 +109,7 @@ class Module(Part):
 
 
 class Call(Block):
+    source: str = ""
     module: Module = Field(default_factory=Module)
 
 

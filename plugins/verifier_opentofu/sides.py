@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Coverage, Document, Entry, Observation, Place, ResourceId, Sealer
+from verifier_opentofu.blocks import Blocks
 from verifier_opentofu.format import ResourceChange, TofuChange, TofuObjectChange, block_address, read_plan
 from verifier_opentofu.secrets import Secrets, below, marks_of, planned
 
@@ -20,14 +22,14 @@ Key = tuple[str, str | None]
 
 
 def observation_of(
-    document: Document, sealer: Sealer, *, untargeted: bool = False, vouched: bool = False
+    document: Document, sealer: Sealer, *, folder: Path | None = None, vouched: bool = False
 ) -> Observation:
     """Read both sides of a plan.
 
-    `untargeted` says that verifier ran the plan itself, without `-target`. `vouched` says that the user passed
+    `folder` is where verifier ran the plan itself, without `-target`. `vouched` says that the user passed
     `--complete`, which counts only where the plan does not show whether it is whole.
     """
-    return _PlanReader(document, sealer, untargeted, vouched).observation()
+    return _PlanReader(document, sealer, folder, vouched).observation()
 
 
 def _same(left: Any, right: Any) -> bool:
@@ -39,11 +41,13 @@ def _differing(left: Any, right: Any) -> list[str]:
 
 
 class _PlanReader:
-    def __init__(self, document: Document, sealer: Sealer, untargeted: bool, vouched: bool) -> None:
+    def __init__(self, document: Document, sealer: Sealer, folder: Path | None, vouched: bool) -> None:
         self._document = document
         self._plan = read_plan(document)
         # Terraform says `complete`. OpenTofu does not.
-        self._untargeted = untargeted or (self._plan.complete and "complete" in self._plan.model_fields_set)
+        self._untargeted = folder is not None or (self._plan.complete and "complete" in self._plan.model_fields_set)
+        self._folder = folder
+        self._blocks = Blocks(folder or Path(document.file).parent, self._plan.configuration.root_module)
         self._vouched = vouched or self._untargeted
         self._secrets = Secrets(self._plan, sealer)
         self._shown = self._secrets.shown_address
@@ -170,9 +174,11 @@ class _PlanReader:
 
     def _add(self, kind: str, key: Key, observed: Any, desired: Any, notes: dict[str, Any], place: Place) -> None:
         name = self._shown(key[0]) + (f" (deposed {key[1]})" if key[1] else "")
+        # The plan of a folder was a temporary file, so its lines cannot be cited.
+        origin = self._blocks.declaring(key[0]) or (Place(str(self._folder)) if self._folder else place)
         for namespace, value in (("", observed), (PLANNED, desired)):
             if value is not None:
-                self._entries.append(Entry(ResourceId("", kind, namespace, name), value, place, notes=notes))
+                self._entries.append(Entry(ResourceId("", kind, namespace, name), value, origin, notes=notes))
 
 
 def _as_resource(name: str, change: TofuChange) -> ResourceChange:

@@ -9,6 +9,7 @@ from verifier.change.planner import Terms, make_plan, save_plan
 from verifier.cli import console
 from verifier.cli.change_steps import ledger_of
 from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.progress import display
 from verifier.ledger.store import Ledger, LedgerError
 from verifier.model.verdict import NOT_PERSISTED
 from verifier.output.plan import plan_lines
@@ -17,7 +18,9 @@ from verifier.project.file import Project
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = "exit codes: 0 planned, 1 a prerequisite is not met, 2 refused, 5 not recorded, 70 internal error"
-    parser.add_argument("environment", metavar="ENVIRONMENT", help="from verifier.yaml")
+    parser.add_argument(
+        "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; the default is its only one"
+    )
     parser.add_argument("--output", "-o", required=True, metavar="FILE", help="where to write the plan")
     parser.add_argument("--intent", default="", metavar="TEXT", help="why the change is made")
     parser.add_argument("--id", metavar="PLAN_ID", help="such as change-42; the default comes from the content")
@@ -30,8 +33,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project, terms = Project.load(arguments.project), terms_from(arguments)
+    name = project.named_or_only(arguments.environment)
     with ledger_of(project) as ledger:
-        return deliver(make_plan(project, arguments.environment, arguments.intent, ledger, terms), ledger, arguments)
+        with display():
+            plan = make_plan(project, name, arguments.intent, ledger, terms)
+        return deliver(plan, ledger, arguments)
 
 
 def terms_from(arguments: Namespace) -> Terms:

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from verifier.change.rollback import plan_rollback
 from verifier.cli import change_plan
 from verifier.cli.change_steps import ledger_of
+from verifier.cli.progress import display
 from verifier.project.file import Project
 
 
@@ -17,6 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project, terms = Project.load(arguments.project), change_plan.terms_from(arguments)
+    name = project.named_or_only(arguments.environment)
     with ledger_of(project) as ledger:
-        plan = plan_rollback(project, arguments.environment, ledger, arguments.to, arguments.intent, terms)
+        with display():
+            plan = plan_rollback(project, name, ledger, arguments.to, arguments.intent, terms)
         return change_plan.deliver(plan, ledger, arguments)

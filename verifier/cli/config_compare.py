@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import console
+from verifier.cli.progress import display
 from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.config.comparison import compare
 from verifier.model.verdict import Verdict
@@ -18,7 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    result = compare(arguments.a, arguments.b, options_from(arguments))
+    with display():
+        result = compare(arguments.a, arguments.b, options_from(arguments))
     console.warn(result["warnings"])
     console.write_result(result, arguments.format, render_comparison)
     return Verdict(result["verdict"]).exit_code

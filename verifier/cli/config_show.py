@@ -7,18 +7,19 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from verifier.cli import console
+from verifier.cli.progress import display
 from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.config.effective import effective, render_of
 from verifier.model.errors import usage_error
 from verifier.output.config import render_effective
 from verifier.output.json_report import dump_json
-from verifier.run.options import policy_request
+from verifier.run.options import policy_request, with_only_environment
 from verifier.system.files import write_atomically
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; without one, give --layer"
+        "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; the default is its only one"
     )
     parser.add_argument("--layer", action="append", metavar="[LEVEL=]PATH", help="lowest first; repeats")
     parser.add_argument("--output", "-o", metavar="FILE", help="save the render, which --desired accepts")
@@ -26,13 +27,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if (arguments.environment is None) == (arguments.layer is None):
+    options = options_from(arguments) if arguments.layer else with_only_environment(options_from(arguments))
+    if (options.environment is None) == (arguments.layer is None):
         raise usage_error("give either an environment or layers", "Name an environment, or pass --layer FILE.")
-    request = policy_request(options_from(arguments))
+    request = policy_request(options)
     if arguments.layer:
         layers = list(map(_layer, arguments.layer))
         request = replace(request, question=replace(request.question, desired={"layers": layers}))
-    found = effective(request)
+    with display():
+        found = effective(request)
     render = render_of(found)
     if arguments.output:
         if os.path.realpath(arguments.output) in {os.path.realpath(each["path"]) for each in found.inputs}:

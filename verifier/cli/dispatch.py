@@ -54,6 +54,10 @@ class _CommandParser(argparse.ArgumentParser):
 def program() -> int:
     """Runs `main` as a whole process, which may collect garbage rarely and skip the collection at exit."""
     gc.set_threshold(100_000)
+    if "_ARGCOMPLETE" in os.environ:  # A shell asks what may follow the words so far.
+        from verifier.cli.completion import complete
+
+        complete(os.environ.get("COMP_LINE", ""), COMMANDS + _plugin_commands())
     if sys.argv[1:2] in (["verify"], ["scan"]) and not any(word.startswith("--wait") for word in sys.argv):
         gc.disable()  # A single verification keeps all that it reads, so there is nothing to collect.
     for name in ("SIGTERM", "SIGHUP"):  # They unwind as Ctrl-C does, which ends child processes and removes drafts.

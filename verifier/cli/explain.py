@@ -15,12 +15,12 @@ from verifier.ledger.recorder import verified
 from verifier.model.errors import usage_error
 from verifier.model.sides import ResourceId
 from verifier.output.drift import render_history
-from verifier.output.explanation import render_explanation
+from verifier.output.explanation import render_explanation, with_excused_objects
 from verifier.project.file import Project
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("resource", metavar="RESOURCE", help="Kind/name or Kind/namespace/name")
+    parser.add_argument("resource", metavar="RESOURCE", help="name, Kind/name or Kind/namespace/name")
     add_question_flags(parser)
     add_format_flag(parser)
 
@@ -30,15 +30,15 @@ def run(arguments: Namespace) -> int:
     with display() as shown:
         report = verified(options, record=False, at=arguments.at, explain=arguments.resource, progress=shown.progress)
     console.warn(filter(None, [report.record_failure]))
-    if not report.resources:
+    if not (report.resources or report.excused):
         return console.show(report, arguments.format)
     try:
-        resource = report.resource(arguments.resource)
+        resource = with_excused_objects(report).resource(arguments.resource)
     except LookupError as error:
         raise usage_error(str(error), "Name it as Kind/name or Kind/namespace/name.") from None
     # Findings about the whole run, such as stale evidence, are kept, because they apply to this resource too.
     alone = replace(report, resources=[resource], excused=[])
-    history = None if report.record_failure else _history(arguments, resource.id)
+    history = None if report.record_failure else _history(arguments, report.environment, resource.id)
     console.warn(report.warnings)
     if arguments.format == "json":
         console.write_json(report_to_json(alone) | ({} if history is None else {"history": history}))
@@ -48,8 +48,8 @@ def run(arguments: Namespace) -> int:
     return alone.verdict.exit_code
 
 
-def _history(arguments: Namespace, id: ResourceId) -> list[dict[str, Any]] | None:
-    if arguments.environment is None or (project := Project.load(arguments.project)).ledger is None:
+def _history(arguments: Namespace, environment: str | None, id: ResourceId) -> list[dict[str, Any]] | None:
+    if environment is None or (project := Project.load(arguments.project)).ledger is None:
         return None
     # SQLAlchemy is slow to load, so it is imported only for a project that has a ledger.
     from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
@@ -57,7 +57,7 @@ def _history(arguments: Namespace, id: ResourceId) -> list[dict[str, Any]] | Non
 
     try:
         with project_ledger(project) as ledger:
-            return list_findings(ledger, project, arguments.environment, STATES_OF_FINDINGS, resource=id)
+            return list_findings(ledger, project, environment, STATES_OF_FINDINGS, resource=id)
     except LedgerError as error:
         console.warn([f"the history could not be read: {error}"])
         return None

@@ -33,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     request = request_for(options_from(arguments), needs_observed=not arguments.role)
     if arguments.role:
-        role = {"format": "verifier.role/v1", "role": least_access(request)}
+        with display():
+            role = {"format": "verifier.role/v1", "role": least_access(request)}
         console.write_result(role, arguments.format, itemgetter("role"), one_line=True)
         return 0
     if arguments.export is None:

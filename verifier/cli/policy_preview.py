@@ -9,6 +9,7 @@ from verifier.authoring.preview import EFFECTS, FORMAT, preview
 from verifier.authoring.preview_requests import preview_requests
 from verifier.cli import console
 from verifier.cli.flags import add_domain_flag, add_format_flag, add_project_flag
+from verifier.cli.progress import display
 from verifier.cli.question import add_policy_flags, options_from
 from verifier.model.times import format_time
 from verifier.output.json_report import dump_json
@@ -39,7 +40,8 @@ def run(arguments: Namespace) -> int:
     at = time_from(arguments.at) or datetime.now(UTC).replace(microsecond=0)
     options, names = options_from(arguments), arguments.environments
     questions, skipped = preview_requests(options, names, base=arguments.base, before=arguments.before)
-    found = preview(questions, at)
+    with display():
+        found = preview(questions, at)
     render = {"text": preview_text, "json": dump_json, "markdown": preview_markdown}[arguments.format]
     console.write(render({"format": FORMAT, "evaluatedAt": format_time(at), **found, "skipped": skipped}))
     failing = {None: (), "green": EFFECTS[:1], "laxer": EFFECTS[:2], "any": EFFECTS}[arguments.fail_on]

@@ -14,6 +14,7 @@ from verifier.cli import console
 from verifier.model.report import full_name
 from verifier.model.times import format_duration
 from verifier.output.text import is_terminal, plain
+from verifier.run.context import WATCHER
 
 if TYPE_CHECKING:
     from verifier.model.report import Report
@@ -59,8 +60,11 @@ class Display:
 
 @contextmanager
 def display() -> Iterator[Display]:
+    """Shows the progress of every run that starts inside it."""
     shown = Display()
+    before = WATCHER.set(shown.progress)
     try:
         yield shown
     finally:
+        WATCHER.reset(before)
         shown.clear()

@@ -17,7 +17,7 @@ def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> No
         "environment",
         metavar="ENVIRONMENT",
         nargs="?",
-        help="from verifier.yaml; without one, the flags state the question",
+        help="from verifier.yaml; the default is its only one, unless the flags state the question",
     )
     sides = add_target_flags(parser)
     sides.add_argument(
@@ -73,7 +73,7 @@ def add_policy_set_flags(parser: ArgumentParser) -> None:
 def add_pick_flags(parser: ArgumentParser) -> None:
     picks = parser.add_argument_group("which findings (each flag repeats; different flags must all fit)")
     picks.add_argument(
-        "--resource", action="append", metavar="RESOURCE", help="Kind/name or Kind/namespace/name; repeats"
+        "--resource", action="append", metavar="RESOURCE", help="name, Kind/name or Kind/namespace/name; repeats"
     )
     picks.add_argument("--path", action="append", metavar="JSONPATH", help="findings at this path or below it")
     picks.add_argument("--fingerprint", action="append", metavar="FINGERPRINT", help="as in the JSON report; repeats")

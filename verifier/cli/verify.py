@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import deque
 
@@ -12,6 +13,7 @@ from verifier.engine.evaluation import Case
 from verifier.ledger.recorder import verified
 from verifier.model.report import Report
 from verifier.model.verdict import NOT_PERSISTED
+from verifier.output.text import is_terminal
 from verifier.run.entry import Keep
 
 
@@ -43,9 +45,14 @@ def _deliver(report: Report, arguments: Namespace, files: list[delivery.Destinat
 def _verify(arguments: Namespace, keep: Keep | None) -> Report:
     options = options_from(arguments)
     with display() as shown:
-        return verified(
+        report = verified(
             options, at=arguments.at, wait=arguments.wait, progress=shown.progress, waiting=shown.waiting, keep=keep
         )
+    if report.environment and is_terminal(sys.stderr):
+        from verifier.run.known_names import remember
+
+        remember(arguments.project, report)
+    return report
 
 
 def leave_to_collector(case: Case) -> None:

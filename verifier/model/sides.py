@@ -48,6 +48,11 @@ class Place:
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
+def is_in_a_file(origin: Origin | None) -> bool:
+    """A name in angle brackets is a render or a stream, which nobody can open."""
+    return origin is not None and not origin.file.startswith("<")
+
+
 def place_in(origin: Origin, path: Sequence[str | int]) -> tuple[str, int | None]:
     """The file and line of a field. An origin that was merged from several files has a method `file_of`."""
     if not path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sized
+from dataclasses import replace
 
 from verifier.model.finding import CheckResult, Excuse, Finding
 from verifier.model.report import Report, ResourceReport
@@ -43,6 +44,16 @@ def render_explanation(report: Report, resource: ResourceReport, *, colour: bool
         if items
     ]
     return paragraphs([heading, *blocks])
+
+
+def with_excused_objects(report: Report) -> Report:
+    """The report with a resource for each object that a rule excused as a whole."""
+    excused = []
+    for excuse in report.excused:
+        called, *namespace, name = (excuse.resource or "/").split("/", 2)
+        kind, _, group = called.partition(".")
+        excused.append(ResourceReport(group, kind, "".join(namespace), name, excused=[excuse]))
+    return replace(report, resources=[*report.resources, *excused])
 
 
 def _whereabouts(resource: ResourceReport) -> list[Row]:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from verifier.model.errors import InputError, Problem, gathered
+from verifier.model.sides import Place
 from verifier.model.times import parse_duration
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
@@ -154,6 +155,15 @@ class Project:
         more = len(self.names) - _NAMES_LISTED
         listed = ", ".join(list(self.names)[:_NAMES_LISTED])
         return f"Name one of {listed} or {more:,} more." if more > 0 else f"Name one of {listed}."
+
+    def named_or_only(self, name: str | None) -> str:
+        """A project's only environment need not be named."""
+        if name is None and len(self.names) != 1:
+            raise InputError(Problem("no environment is named", self.choices(), code="bad-usage"))
+        return next(iter(self.names)) if name is None else name
+
+    def place_of_desired(self, name: str) -> Place:
+        return Place(self.file, self.document.line_of(["environments", name, "desired"]))
 
     def environment(self, name: str) -> Environment:
         if name not in self.names:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Called with the name of an activity, the number of steps done and the total."""
 
+WATCHER = ContextVar[Progress]("progress", default=lambda activity, done, total: None)
+"""Told of the progress of each run that is given no `Progress` of its own."""
+
 _NOTHING = Observation([], Coverage())
 
 
@@ -53,7 +57,7 @@ class RunContext:
         self._group_rulebooks: dict[str, Rulebook] = {}
         self.tools = Tools(
             Sealer(key, keeps_written=request.keep_written, local=None if key else local_key()),
-            progress or (lambda activity, done, total: None),
+            progress or WATCHER.get(),
             normalization=self._normalization,
             seal=self._seal,
             stable=self._stable,

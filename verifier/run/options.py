@@ -59,6 +59,7 @@ class Options:
 
 
 def request_for(options: Options, *, needs_observed: bool = True) -> Request:
+    options = with_only_environment(options)
     if options.observed is not None and options.target_settings:
         flag = "--target" if options.target else "--context"
         raise usage_error("both a file and a target are given to observe", f"Pass --observed or {flag}, not both.")
@@ -79,6 +80,21 @@ def request_for(options: Options, *, needs_observed: bool = True) -> Request:
     return request
 
 
+def with_only_environment(options: Options) -> Options:
+    """Names a project's only environment, unless the flags state a desired side of their own. Raises InputError."""
+    if options.environment is not None or options.desired is not None or _asks_both_sides(options):
+        return options
+    from verifier.project.file import Project, locate
+
+    if locate(options.project) is None or len((project := Project.load(options.project)).names) != 1:
+        return options
+    return replace(options, environment=project.named_or_only(None))
+
+
+def _asks_both_sides(options: Options) -> bool:
+    return options.plan is not None or (options.domain is not None and bool(options.target))
+
+
 def policy_request(options: Options, *, use_project: bool = True) -> Request:
     """A request for reading policies only. With no environment or paths, it has those of the whole project."""
     from verifier.project.file import Project, locate
@@ -94,8 +110,7 @@ def policy_request(options: Options, *, use_project: bool = True) -> Request:
 
 
 def _from_flags(options: Options, needs_observed: bool) -> Request:
-    asks = options.plan is not None or (options.domain is not None and options.target)
-    if (options.desired is None and not asks) or options.project is not None:
+    if (options.desired is None and not _asks_both_sides(options)) or options.project is not None:
         from verifier.project.file import Project, locate
 
         if (options.observed is None and locate(options.project) is not None) or options.project is not None:

@@ -12,7 +12,7 @@ from verifier.engine.evaluation import Case
 from verifier.engine.secret_fields import digests_renewed, readable_fields_spared
 from verifier.formats.inputs import paths_among
 from verifier.model.errors import InputError, Problem, gathered
-from verifier.model.sides import Declaration, Entry, Observation
+from verifier.model.sides import Declaration, Entry, Observation, is_in_a_file
 from verifier.run.context import Progress, RunContext
 from verifier.run.desired import declared
 from verifier.run.observed import Kinds, TargetReader, read_saved
@@ -60,7 +60,13 @@ class Run(RunContext):
     @cached_property
     def declaration(self) -> Declaration:
         request, domain, tools = self.request, self.domain, self.tools
+        tools.progress("Rendering", 0, 1)
         declaration = request.declare(domain, tools) if request.declare else declared(domain, request, tools)
+        if request.project and (name := request.question.environment):
+            # What a command prints has no file, so the place that asks for it is cited.
+            for entry in declaration.entries:
+                if entry.origin and not is_in_a_file(entry.origin):
+                    entry.origin = request.project.place_of_desired(name)
         declaration.sources[:0] = [{"type": "path", "path": path} for path in paths_among(request.desired)]
         with digests_renewed(declaration):
             tools.seal(declaration.entries)
@@ -70,7 +76,9 @@ class Run(RunContext):
         return declaration
 
     def observe(self) -> Observation:
-        observation = TargetReader(self, self.declaration).read() if self.request.observed is None else self._saved
+        declaration = self.declaration if self.request.observed is None else None
+        self.tools.progress("Reading", 0, 1)
+        observation = self._saved if declaration is None else TargetReader(self, declaration).read()
         self.tools.seal([*observation.entries, *observation.deployed])
         return observation
 

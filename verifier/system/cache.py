@@ -39,18 +39,22 @@ def cached(inputs: Any, make: Callable[[], bytes], *, holds: Callable[[], bool] 
 
     A new result is kept only if the inputs still hold once it is made. A fault of the cache costs only time.
     """
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    if not os.path.isabs(home) or not (own_key := local_key(create=True, name="cache-key")):
+    if not (home := cache_home()) or not (own_key := local_key(create=True, name="cache-key")):
         return make()
     written = json.dumps([_FORMAT, __version__, inputs], default=lambda data: {"": _mac(own_key, data).hex()})
     root = _mac(own_key, written.encode())
-    file, key = Path(home, "verifier", "renders", _mac(root, b"name").hex()), _mac(root, b"key")
+    file, key = Path(home, "renders", _mac(root, b"name").hex()), _mac(root, b"key")
     if (result := _read(file, key)) is None:
         result = make()
         if holds():
             with suppress(OSError, InputError):
                 _write(file, key, result)
     return result
+
+
+def cache_home() -> Path | None:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(home, "verifier") if os.path.isabs(home) else None
 
 
 def _mac(key: bytes, data: bytes) -> bytes:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
-from verifier.plugin import Declaration, Document, Entry, Question, ResourceId, Tools, git_revision
+from verifier.plugin import Declaration, Document, Entry, Place, Question, ResourceId, Tools, git_revision, is_in_a_file
 from verifier_kubernetes.gitops.aliases import Aliases
 from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Ingredient
 from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
@@ -153,13 +153,8 @@ def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
         if application:
             entry.notes = entry.notes | {DEPLOYED_BY: list(application.id)}
         # A pulled chart has no file in the checkout, so outputs point at the application that names it.
-        if application and not _file_of(entry) and (file := _file_of(application.entry)):
-            entry.cited["sourceFile"] = file
-
-
-def _file_of(entry: Entry) -> str | None:
-    is_real = entry.origin and not entry.origin.file.startswith("<")
-    return entry.origin.file if entry.origin and is_real else entry.cited.get("sourceFile")
+        if application and (origin := application.entry.origin) and not is_in_a_file(entry.origin):
+            entry.origin = Place(origin.file, origin.line)
 
 
 def _described(application: Application, attempt: Attempt, revisions: list[Node]) -> dict[str, Any]:

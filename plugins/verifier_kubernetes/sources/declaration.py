@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Question, Tools, digest, git_revision, shown_value
+from verifier.plugin import Entry, InputError, Place, Question, Tools, digest, git_revision, is_in_a_file, shown_value
 from verifier_kubernetes.charts.files import cited_path
 from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.objects.declared import moved
@@ -19,12 +19,11 @@ from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.records.completion import Rendered
 from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.schemas.catalog import CRD
-from verifier_kubernetes.settings import Desired, sources_in
+from verifier_kubernetes.settings import Desired, Helm, sources_in
 from verifier_kubernetes.sources import helm, helmfile, kustomize
 from verifier_kubernetes.sources.renderer import RENDERS_AT_ONCE, Capabilities, Connect, Render, Renderer
 
 _CITED: tuple[str, ...] = ("stored", "revision", "tool", "digest")
-_CITING_THEIR_FILES = ("flux", "argocd")
 _COMMAND_REPEATS = 2
 _HASH = re.compile(r"[0-9a-fA-F]{32,128}")
 
@@ -49,7 +48,7 @@ def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
     pool = ThreadPoolExecutor(RENDERS_AT_ONCE)
     try:
         # Only charts are rendered side by side. The other sources may write into their folders, as they pull charts.
-        started = {job: pool.submit(job, own) for job, own in jobs if job.func is helm.render}
+        started = {job: pool.submit(job, own) for job, own in jobs if job.func is _chart}
         for done, (job, own) in enumerate(jobs):
             renderer.tools.progress("Rendering", done, len(jobs))
             try:
@@ -68,9 +67,10 @@ def _gather(desired: Desired, renderer: Renderer, remarks: Remarks) -> Rendered:
 def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> None:
     source = {key: value for key, value in result.source.items() if value} | {"digest": _digest(result.entries)}
     cited = {key: source[key] for key in _CITED if key in source}
-    if source["type"] not in _CITING_THEIR_FILES and (file := source_file(source, renderer.question.base)):
-        cited["sourceFile"] = file
+    file = source_file(source, renderer.question.base)
     for entry in result.entries:
+        if file and not is_in_a_file(entry.origin):
+            entry.origin = Place(file)
         entry.cited |= {key: each for key, each in cited.items() if key not in entry.cited}
         entry.written = entry.written if renderer.tools.sealer.keeps_written else None
     if not result.entries:
@@ -87,13 +87,22 @@ def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> Non
 
 def _jobs(desired: Desired) -> Iterator[partial[Render]]:
     for release in desired.helm:
-        yield partial(helm.stored if release.installed else helm.render, release)
+        yield partial(helm.stored if release.installed else _chart, release)
     for state in desired.helmfile:
         yield partial(helmfile.render, state)
     for folder in desired.kustomize:
         yield partial(kustomize.render, folder)
     if desired.command:
         yield partial(_command, desired.command)
+
+
+def _chart(settings: Helm, renderer: Renderer) -> Render:
+    """The templates of a pulled or packed chart cannot be opened, so the values file that wins is cited."""
+    result = helm.render(settings, renderer)
+    for entry in result.entries:
+        if settings.values and not is_in_a_file(entry.origin):
+            entry.origin = Place(cited_path(renderer.path(settings.values[-1])))
+    return result
 
 
 def _without_repeated_crds(entries: list[Entry]) -> list[Entry]:
@@ -133,9 +142,9 @@ def _without_hashes(value: Any) -> Any:
 
 
 def source_file(source: Mapping[str, Any], base: Path) -> str | None:
-    """The file to cite for a whole render. It is `verifier.yaml` for a command or a remote chart."""
-    candidates = [base / "verifier.yaml"]
+    """The file to cite for an object that has none of its own. Without one, the project file is cited."""
+    candidates = []
     if names := _ROOT_FILES.get(source["type"]):
         path = base / os.path.expanduser(source["path"])
-        candidates[:0] = [path, *(path / name for name in names)]
+        candidates = [*(path / name for name in names), *([] if source["type"] == "helm" else [path])]
     return next((cited_path(file) for file in candidates if os.path.isfile(file)), None)

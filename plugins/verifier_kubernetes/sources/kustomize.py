@@ -10,7 +10,8 @@ from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.nodes import child, sequence, text
 from verifier_kubernetes.settings import Kustomize
 from verifier_kubernetes.sources import kustomize_build
-from verifier_kubernetes.sources.kustomize_inputs import NAMES
+from verifier_kubernetes.sources.kustomize_inputs import BASES, NAMES
+from verifier_kubernetes.sources.kustomize_origins import cite_sources
 from verifier_kubernetes.sources.renderer import Render, Renderer
 
 _REPEATS = 2
@@ -33,6 +34,7 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
     # Charts and plugins may generate values.
     for _ in range(_REPEATS if any(each.startswith("--enable-") for each in options) else 0):
         blur(entries, once(), UNSTABLE)
+    cite_sources(entries, folder)
     # An overlay reads bases outside its own folder.
     revision = git_revision(folder, renderer.question.base)
     return Render(
@@ -44,7 +46,7 @@ def _resource_files(folder: pathlib.Path, seen: set[pathlib.Path]) -> Iterator[p
     """The local files that this kustomization and those below it name as resources."""
     seen.add(folder.resolve())
     for document in read_all([str(folder / name) for name in NAMES if (folder / name).is_file()]):
-        listed = (sequence(child(document.value).get(key)) for key in ("resources", "bases", "components"))
+        listed = (sequence(child(document.value).get(key)) for key in BASES)
         for path in (folder / text(each) for names in listed for each in names):
             if not path.is_dir():
                 yield path

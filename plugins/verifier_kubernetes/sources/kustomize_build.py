@@ -18,6 +18,7 @@ from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.file_tree import FileTree
 from verifier_kubernetes.sources.kustomize_inputs import Inflate, Inputs, Place, Remote, as_json, read_kustomization
+from verifier_kubernetes.sources.kustomize_origins import SourceIndex
 from verifier_kubernetes.sources.renderer import without_cluster
 
 _ORIGIN = "config.kubernetes.io/origin"
@@ -154,28 +155,13 @@ def _values(files: Mapping[str, bytes]) -> list[object]:
 
 
 class _SourceFile:
-    """The documents of one file, by kind, name and namespace."""
+    """The documents of one file."""
 
     def __init__(self, place: Place) -> None:
         self._documents: list[Document] = []
         with suppress(InputError):
             self._documents = list(parse(place.tree.read(place.path), place.tree.shown(place.path)))
-        self._named: dict[tuple[str, str], dict[str, Document]] = {}
-        for document in self._documents:
-            kind, name, namespace = _identity(document.value)
-            self._named.setdefault((kind, name), {}).setdefault(namespace, document)
-        self._lengths = sorted({len(name) for _, name in self._named if name}, reverse=True)
+        self._index = SourceIndex(self._documents)
 
     def source_of(self, value: Node) -> Document | None:
-        """The document that an object was built from. Its name may have gained a prefix and a suffix since."""
-        if len(self._documents) == 1:
-            return self._documents[0]
-        kind, name, namespace = _identity(value)
-        parts = (name[start : start + length] for length in self._lengths for start in range(len(name) - length + 1))
-        named = next((self._named[kind, part] for part in parts if (kind, part) in self._named), {})
-        return named.get(namespace) or next(iter(named.values()), None)
-
-
-def _identity(value: object) -> tuple[str, str, str]:
-    metadata = child(value, "metadata")
-    return text(child(value).get("kind")), text(metadata.get("name")), text(metadata.get("namespace"))
+        return self._documents[0] if len(self._documents) == 1 else self._index.source_of(value)

@@ -23,7 +23,7 @@ Remote = Callable[[str], tuple[FileTree, str] | None]
 """Gives the checkout that stands for a URL, and the path in it."""
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|https?:|git::|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:]", re.IGNORECASE)
-_BASES = ("resources", "bases", "components")
+BASES = ("resources", "bases", "components")
 _PLUGINS = ("generators", "transformers", "validators")
 _CHARTS = ("helmcharts", "helmchartinflationgenerator")
 _DEEPEST = 100
@@ -77,7 +77,7 @@ class Inputs:
             self.has_charts = True
         for key, value in written.items():
             name = key.casefold()
-            if name in _BASES and isinstance(value, list):
+            if name in BASES and isinstance(value, list):
                 written[key] = [self._add_base(folder, each, cited, depth) for each in value]
             elif name in _PLUGINS:
                 written[key] = [self._add_plugins(folder, text(each), cited, depth) for each in sequence(value)]
