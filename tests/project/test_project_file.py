@@ -66,8 +66,8 @@ def test_flags_replace_the_observed_side_and_add_policies(write_project):
     assert codes(verifier.verify("demo", observed=served(config_map("other")))) == ["not-observed"]
 
 
-@pytest.mark.parametrize("words", [[], [""], ["dmo"]])
-def test_an_environment_must_be_named(write_project, words):
+@pytest.mark.parametrize("words", [[""], ["dmo"]])
+def test_a_wrong_name_does_not_mean_the_only_environment(write_project, words):
     write_project(DEMO)
     result = run("verify", *words)
     assert (result.code, "Name one of demo" in result.out) == (2, True)

@@ -8,8 +8,8 @@ from verifier_kubernetes.sources.declaration import source_file
     [
         ({"type": "kustomize", "path": "app"}, "shop/app/kustomization.yml"),
         ({"type": "helmfile", "path": "releases.yaml"}, "shop/releases.yaml"),
-        ({"type": "helm", "path": "oci://charts.example/web"}, "shop/verifier.yaml"),
-        ({"type": "command", "path": "releases.yaml"}, "shop/verifier.yaml"),
+        ({"type": "helm", "path": "oci://charts.example/web"}, None),
+        ({"type": "command", "path": "releases.yaml"}, None),
     ],
 )
 def test_a_render_is_cited_by_a_file_below_the_working_directory(source, expected, tmp_path, monkeypatch):
