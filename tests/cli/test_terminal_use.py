@@ -70,6 +70,24 @@ def test_an_object_that_was_excused_as_a_whole_is_explained():
     assert "missing-live: the whole object" in result.out
 
 
+def test_a_name_alone_is_enough_where_it_is_unique():
+    assert run("explain", "settings").out.startswith("CONVERGED ConfigMap/shop/settings")
+    assert "Not yet." in run("explain", "later").out
+    assert verifier.verify().resource("settings").kind == "ConfigMap"
+    assert run("drift", "list", "--resource=settings").code == 0
+    assert run("drift", "list", "--resource=setings").code == 2
+
+
+@pytest.mark.parametrize("command", ["explain", "fix --revert --resource", "drift list --resource"])
+def test_a_name_that_fits_several_lists_them(command):
+    Path("live.json").write_text(json.dumps(manifest("ConfigMap", "other", uid="1", resourceVersion="1")))
+    run("verify")
+    result = run(*command.split(), "web")
+    assert result.code == 2
+    assert "web could be ConfigMap/shop/web or ServiceAccount/shop/web" in result.out + result.err
+    assert run(*command.split(), "settings").code != 2
+
+
 def test_what_a_command_prints_is_cited_in_the_project_file():
     write_project(production=COMMAND)
     [cited, _] = verifier.verify().resource("ConfigMap/web").evidence
@@ -130,7 +148,15 @@ def test_completion_renders_nothing_and_knows_the_names_of_the_last_run():
 
 
 @pytest.mark.parametrize(
-    "command", ["verify", "fix --revert", "config show", "config compare production production", "change plan -o p"]
+    "command",
+    [
+        "verify",
+        "observe -o s.json",
+        "fix --revert",
+        "config show",
+        "config compare production production",
+        "change plan -o p",
+    ],
 )
 def test_a_render_shows_progress_on_a_terminal_and_clears_it(command):
     target = {"context": "none", "kubeconfig": "absent", "uid": "1"}

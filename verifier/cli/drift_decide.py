@@ -9,6 +9,7 @@ from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_find
 from verifier.cli import console
 from verifier.cli.drift_list import no_ledger
 from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.progress import display
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.verdict import NOT_PERSISTED
 from verifier.output.adoption import render_diff
@@ -33,15 +34,19 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     asked = DriftDecision(**{field.name: getattr(arguments, field.name) for field in fields(DriftDecision)})
     project = Project.load(arguments.project)
+    warnings: list[str] = []
     try:
-        with project_ledger(project, missing=no_ledger(project)) as ledger:
-            decided = decide_on_finding(asked, project, ledger, console.warn, render_diff)
+        with project_ledger(project, missing=no_ledger(project)) as ledger, display():
+            decided = decide_on_finding(asked, project, ledger, warnings.extend, render_diff)
     except LedgerError as error:
         console.note(f"error: the decision was not recorded: {error}")
         if arguments.format == "json":
             console.write_json({"format": FORMAT, "record": None, "error": str(error)})
         return NOT_PERSISTED
-    if undoing := reversal_for(decided, project):
+    console.warn(warnings)
+    with display():
+        undoing = reversal_for(decided, project)
+    if undoing:
         decided["script"] = render_script(*undoing)
     console.write_result(decided, arguments.format, render_drift_decision)
     return 0

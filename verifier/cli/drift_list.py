@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--state", action="append", choices=states, help="the default is open and deviating; repeats")
     parser.add_argument("--owner", metavar="NAME", help="only this owner's")
     parser.add_argument("--code", metavar="CODE", help="only with this code, such as changed")
-    parser.add_argument("--resource", metavar="RESOURCE", help="only of this Kind/name or Kind/namespace/name")
+    parser.add_argument("--resource", metavar="RESOURCE", help="only of this name, Kind/name or Kind/namespace/name")
     parser.add_argument("--older-than", metavar="DURATION", help="only what was first seen this long ago")
     add_format_flag(parser)
 

@@ -32,8 +32,8 @@ class Display:
 
     def progress(self, activity: str, done: int, total: int) -> None:
         """Draws a bar, on a terminal only. Any thread may call it."""
-        if self._on_terminal:
-            filled = _BAR_WIDTH * min(done, total) // max(total, 1)
+        if self._on_terminal and total:
+            filled = _BAR_WIDTH * min(done, total) // total
             line = plain(f"[{'#' * filled:-<{_BAR_WIDTH}}] {done}/{total} {activity}")
             self._draw(line[: shutil.get_terminal_size().columns - 1])
 

@@ -11,6 +11,7 @@ from verifier.engine.evaluation import Case
 from verifier.engine.shown_sides import shown_pair
 from verifier.engine.unexcused import Unexcused
 from verifier.ledger.recorder import deviations_applied
+from verifier.model.bare_names import refuse_ambiguous
 from verifier.model.errors import usage_error
 from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name, is_called
@@ -109,6 +110,8 @@ def _mismatch(unexcused: Unexcused) -> Mismatch:
 
 def picked(found: Sequence[Candidate], picks: Picks) -> list[Candidate]:
     """Raises InputError for a value that picks nothing, since that is a typo or a finding that has gone."""
+    for name in picks.get("resource", ()):
+        refuse_ambiguous(name, (each.id for each in found if each.id))
     try:
         kept = [each for each in found if all(any(_fits(flag, one, each) for one in picks[flag]) for flag in picks)]
         idle = [(flag, one) for flag in picks for one in picks[flag] if not any(_fits(flag, one, x) for x in kept)]

@@ -11,6 +11,7 @@ from verifier.ledger import history
 from verifier.ledger.backlog import with_backlog
 from verifier.ledger.findings import UNRESOLVED
 from verifier.ledger.store import Ledger
+from verifier.model.bare_names import refuse_ambiguous
 from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import is_called
@@ -73,6 +74,7 @@ def list_drift(ledger: Ledger, project: Project, wanted: DriftFilter) -> DriftLi
         doubts += ["a record in the spool cannot be read; see `verifier audit`"] * backlog.damaged
     if wanted.resource is not None:
         known = [each for each in known if _is_of(each, wanted.resource)]
+        refuse_ambiguous(wanted.resource, (ResourceId(**each["resource"]) for each in known))
         if latest and not known and not history.has_seen(ledger, latest, wanted.resource):
             message = f"neither a finding nor the latest run knows a resource {wanted.resource}"
             raise usage_error(message, "Name one as Kind/name or Kind/namespace/name, with no glob.")

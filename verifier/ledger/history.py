@@ -154,7 +154,7 @@ def has_seen(ledger: Ledger, environments: Iterable[str], name: str) -> bool:
     rest = name.partition("/")[2]
     for run in filter(None, latest_runs(ledger, environments)):
         # A record has only a digest of each name, so it can be asked about one but cannot list them.
-        places = [(*each, rest.removeprefix(f"{each[2]}/")) for each in run.get("kinds", ())]
+        places = [(*each, own) for each in run.get("kinds", ()) for own in (name, rest.removeprefix(f"{each[2]}/"))]
         spelled = [full_name(id) for each in places if is_called(id := ResourceId(*each), name)]
         if any(resource_key(each) in run["seen"] for each in (name, *spelled)):
             return True

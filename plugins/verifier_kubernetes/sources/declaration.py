@@ -144,7 +144,8 @@ def _without_hashes(value: Any) -> Any:
 def source_file(source: Mapping[str, Any], base: Path) -> str | None:
     """The file to cite for an object that has none of its own. Without one, the project file is cited."""
     candidates = []
-    if names := _ROOT_FILES.get(source["type"]):
+    # The name of a pulled chart is no path, even if a folder happens to have it.
+    if "chart" not in source and (names := _ROOT_FILES.get(source["type"])):
         path = base / os.path.expanduser(source["path"])
         candidates = [*(path / name for name in names), *([] if source["type"] == "helm" else [path])]
     return next((cited_path(file) for file in candidates if os.path.isfile(file)), None)

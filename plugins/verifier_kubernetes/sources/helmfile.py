@@ -58,7 +58,7 @@ def _declared(
         path = release.local_chart or state.fetch(release, Path(name))
         trials = Trials(Chart.read(path), once, renderer.served_apis(), known)
         remake = template.remake(trials, release.set_values, own_values=False, patched=release.is_patched)
-        entries, completion = template.declared(trials, path, remake, patched=release.is_patched)
+        entries, completion = template.declared(trials, release.local_chart, remake, patched=release.is_patched)
     for entry in entries:
         entry.cited["release"] = release.name
     return entries, completion
