@@ -4,7 +4,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verifier.cel import CelEngine, CelSyntaxError, Function
+    from verifier.cel import CelEngine, CelSyntaxError, Function, Library
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
@@ -79,6 +79,7 @@ __all__ = [
     "InputError",
     "Item",
     "Left",
+    "Library",
     "Lookup",
     "Manager",
     "Mismatch",
@@ -138,7 +139,7 @@ __all__ = [
 ]
 
 _NAMES_BY_HOME = {
-    "verifier.cel": "CelEngine CelSyntaxError Function",
+    "verifier.cel": "CelEngine CelSyntaxError Function Library",
     "verifier.cel.roots": "rooted_at",
     "verifier.engine.merge": "merge_patch",
     "verifier.hookspecs": "Command hookimpl",

@@ -7,16 +7,17 @@ from functools import partial
 from typing import Any
 
 from verifier.plugin import Function, Lookup
+from verifier_kubernetes.cel.library import LIBRARY, quantity_number
 from verifier_kubernetes.nodes import sequence, text
 from verifier_kubernetes.objects.managed_fields import last_written, managers
 from verifier_kubernetes.objects.observed import APPLIED_DIGESTS
 from verifier_kubernetes.objects.pods import Pods
-from verifier_kubernetes.schemas.spellings import quantity_value
 
 
 def functions(lookup: Lookup) -> list[Function]:
     return [
-        Function("quantity", (1,), quantity_value, exact=True),
+        LIBRARY,
+        Function("quantity", (1,), quantity_number, exact=True),
         Function("json", (1,), _json),
         Function("lastWritten", (4,), partial(last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),

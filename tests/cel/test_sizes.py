@@ -37,6 +37,12 @@ GROWING = [
 WITH_EXTENSIONS = [
     "lists.range(2000000000).size() > 0",
     "lists.range(size(s)).distinct().size() > 0",
+    "items.transformList(i, v, s).size() > 0",
+    "items.transformMap(i, v, s).size() > 0",
+    "items.transformMapEntry(i, v, {i: s}).size() > 0",
+    "items.all(i, v, s.upperAscii() != '')",
+    "[s]" + ".transformList(i, x, x + x + x + x)" * 9 + ".size() > 0",
+    "sets.contains(lists.range(size(s)), lists.range(size(s)))",
     "'%.2000000000f'.format([1.0]) != ''",
     repeated("[optional.of(x), optional.of(x), optional.of(x), optional.of(x)]"),
     repeated("base64.encode(bytes(base64.encode(bytes(base64.encode(bytes(x))))))"),

@@ -119,7 +119,7 @@ def test_syntax_errors_have_a_place(compiler, source, line, column):
         "size(o, o)",
         "has(o)",
         "o.all(1, true)",
-        "o.all(k, v, true)",
+        "o.all(k, v, w, true)",
         "o{}",
         r"'\d'",
         "'\0'",

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verifier.cel.api import CelEngine, CelError, CelSyntaxError, Function, MissingKey, Program, WrongType
+    from verifier.cel.api import CelEngine, CelError, CelSyntaxError, Function, Library, MissingKey, Program, WrongType
     from verifier.cel.expression import Compiler, Expression
     from verifier.cel.reads import PathRead
 
@@ -15,6 +15,7 @@ __all__ = [
     "Compiler",
     "Expression",
     "Function",
+    "Library",
     "MissingKey",
     "PathRead",
     "Program",

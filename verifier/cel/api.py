@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Final, Protocol
 
 MAX_SOURCE_LENGTH: Final = 10_000
@@ -64,6 +64,23 @@ class Function:
     call: Callable[..., Any]
     exact: bool = False
     """It takes one value and gives a Fraction, on which arithmetic and comparisons do not round."""
+
+
+@dataclass(frozen=True, eq=False)
+class Library(Function):
+    """Many pure functions and methods behind one call, which gets the name first. `libraries.py` writes the calls.
+
+    A method's name starts with a dot, and its receiver is the first operand. A name may have a namespace, as in `a.b`.
+    """
+
+    members: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """The numbers of operands that each name takes."""
+    templates: Mapping[str, str] = field(default_factory=dict)
+    """CEL that stands for a member, in which `$call` is the plain call and `$a` and `$b` are the operands."""
+    secondary: frozenset[str] = frozenset()
+    """Members that the engine has too. They are replaced only in an expression that uses some other member."""
+    lossless: frozenset[str] = frozenset()
+    """Members that hand each other values of their own. Where one is an operand of another, no template applies."""
 
 
 Program = Callable[[dict[str, Any]], Any]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
@@ -17,6 +18,7 @@ from verifier.cel.api import (
     CelError,
     CelSyntaxError,
     Function,
+    Library,
     MissingKey,
     Program,
     WrongType,
@@ -32,6 +34,7 @@ from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
 
 _FORMULA = "_exact"
+_CALLED = re.compile(r"\b(\w+)\s*\(")
 _TYPE_NAMES = {type(None): "null", str: "a string", list: "a list", dict: "a map", int: "a number", float: "a number"}
 
 
@@ -41,9 +44,11 @@ class Compiler:
     def __init__(self, engine: CelEngine, functions: Sequence[Function] = (), steady: Collection[str] = ()) -> None:
         """`steady` names the functions that always give the same result for the same arguments."""
         self.engine = engine
-        self._functions = tuple(functions)
+        self._functions = tuple(each for each in functions if not isinstance(each, Library))
+        self._libraries = [each for each in functions if isinstance(each, Library)]
         self._exact = {each.name: each.call for each in functions if each.exact}
         self._steady = {*steady, *([_FORMULA] if self._exact.keys() <= set(steady) else [])}
+        self._steady |= {library.name for library in self._libraries}
         self._compiled: dict[tuple[str, tuple[str, ...]], Expression] = {}
 
     def compile(self, source: str, variables: tuple[str, ...]) -> Expression:
@@ -51,35 +56,59 @@ class Compiler:
         key = (source, variables)
         expression = self._compiled.get(key)
         if expression is None:
-            expression = Expression(self.engine, source, variables, self._functions)
-            if any(name in self._exact for name, _ in expression.calls):
-                expression = self._with_formulas(source, variables)
+            expression = self._with_libraries(source, variables)
+            expression.source = source
             self._compiled[key] = expression
             expression.is_steady = all(name in self._steady for name, _ in expression.calls)
         return expression
 
-    def _with_formulas(self, source: str, variables: tuple[str, ...]) -> Expression:
+    def _with_libraries(self, source: str, variables: tuple[str, ...]) -> Expression:
+        """A library is declared only to the expressions that use it, so the others pay nothing for it."""
+        _check_text(source)
+        text, functions = source, self._functions
+        for library in self._libraries:
+            if not _words_of(library).isdisjoint(_CALLED.findall(source)):
+                from verifier.cel.libraries import with_library
+
+                text, functions = with_library(text, library), (*functions, library)
+        try:
+            return self._with_formulas(text, variables, functions)
+        except CelSyntaxError as error:
+            if text == source:
+                raise
+            raise CelSyntaxError(str(error)) from None  # The position is one in a text that the author never saw.
+
+    def _with_formulas(self, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]) -> Expression:
+        expression = Expression(self.engine, source, variables, functions)
+        if not any(name in self._exact for name, _ in expression.calls):
+            return expression
         from verifier.cel.exact_numbers import computed, with_formulas
 
-        functions = (*self._functions, Function(_FORMULA, (2,), partial(computed, self._exact)))
-        expression = Expression(self.engine, with_formulas(source, self._exact, _FORMULA), variables, functions)
-        expression.source = source
-        return expression
+        functions = (*functions, Function(_FORMULA, (2,), partial(computed, self._exact)))
+        return Expression(self.engine, with_formulas(source, self._exact, _FORMULA), variables, functions)
+
+
+def _check_text(source: str) -> None:
+    if len(source) > MAX_SOURCE_LENGTH:
+        raise CelSyntaxError(f"the expression is longer than {MAX_SOURCE_LENGTH:,} characters")
+    if not is_safe_text(source):
+        raise CelSyntaxError("the expression holds a NUL or a lone surrogate")
+
+
+@cache
+def _words_of(library: Library) -> frozenset[str]:
+    return frozenset(name.rpartition(".")[2] for name in library.members if name not in library.secondary)
 
 
 class Expression:
     """A compiled expression. Get one from a Compiler."""
 
     def __init__(self, engine: CelEngine, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]):
-        if len(source) > MAX_SOURCE_LENGTH:
-            raise CelSyntaxError(f"the expression is longer than {MAX_SOURCE_LENGTH:,} characters")
-        if not is_safe_text(source):
-            raise CelSyntaxError("the expression holds a NUL or a lone surrogate")
         self.source = self._text = source
         self._engine = engine
         self._variables = variables
         self._implementations = {function.name: function.call for function in functions}
-        self._functions = tuple(_stand_in(function.name, function.arities) for function in functions)
+        self._functions = tuple(_stand_in(each.name, each.arities, isinstance(each, Library)) for each in functions)
         self._tree, analysis, self._ceiling, self.calls = _analysed(source, variables, frozenset(self._implementations))
         """`calls` lists each call of one of the Compiler's functions. An argument that is not a literal is None."""
         self._program = _shared_program(engine.compile, source, variables, self._functions)
@@ -209,9 +238,9 @@ def _shared_program(
 
 
 @cache
-def _stand_in(name: str, arities: tuple[int, ...]) -> Function:
+def _stand_in(name: str, arities: tuple[int, ...], is_charged: bool) -> Function:
     """Looks up the real function only when called, so that a compiled program can be shared by all runs."""
-    return Function(name, arities, partial(_call, name))
+    return Function(name, arities, partial(_call_charged if is_charged else _call, name))
 
 
 @dataclass(slots=True)
@@ -249,6 +278,17 @@ def _call(name: str, *arguments: Any) -> Any:
     except Exception as error:
         run.crash = error
         raise CelError(f"{name}() failed") from None
+
+
+def _call_charged(name: str, *arguments: Any) -> Any:
+    """A library builds its results, whereas other functions look theirs up."""
+    meter = _current_run.get().meter
+    if not meter.is_spent:
+        result = _call(name, *arguments)
+        meter.spent += size_of(result)
+    if meter.is_spent:
+        raise CelError(TOO_LARGE)
+    return result
 
 
 def _form_for(handover: Handover) -> bool | None:

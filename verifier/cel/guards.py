@@ -23,7 +23,7 @@ current_handover: ContextVar[Handover] = ContextVar("current_handover")
 _CARRIERS = frozenset({"?:", "dyn", "of", "or", "orValue", "value"})
 # These look at a value, but not at the items inside it.
 _SHALLOW = frozenset({"+", "size", "type", "slice", "reverse", "first", "last"})
-_NEVER_TOKENS = frozenset({"size", "type", "all", "exists", "exists_one"})
+_NEVER_TOKENS = frozenset({"size", "type", "all", "exists", "exists_one", "existsOne"})
 _LOGIC = frozenset({"&&", "||", "!"})
 _COMPARISONS = {"==": "_equal", "!=": "_differ", "in": "_member"}
 
@@ -45,7 +45,8 @@ class GuardedSource:
         self._source = source
         self._functions = functions
         self._revive = revive
-        self._names = {*names, *(node.children[1].value for node in tree.walk() if node.is_macro or node.is_bind)}
+        binders = (node for node in tree.walk() if node.is_macro or node.is_bind)
+        self._names = {*names, *(variable.value for node in binders for variable in node.variables)}
         self.text = self._value(tree)
 
     def _may_hold_token(self, node: Node) -> bool:
@@ -91,7 +92,7 @@ class GuardedSource:
         if node.kind in ("select", "index"):
             return self._text(child) if child is node.children[0] else self._checked(child, _CHECK_SHALLOW)
         if node.is_bind or node.is_macro:
-            if child in node.children[:2]:
+            if child is node.children[0] or child in node.variables:
                 return self._text(child)
             return self._checked(child, _CHECK_DEEP) if node.value == "sortBy" else self._value(child)
         if node.kind == "call" and node.value in self._functions:

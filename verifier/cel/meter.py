@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verifier.cel.api import MAX_BUILT_SIZE, MAX_NESTING, TOO_LARGE, CelError, Function
-from verifier.cel.sizes import BUILDERS, ITEM, builds, is_sum, operands_of_builder, size_of
+from verifier.cel.sizes import BUILDERS, ITEM, builds, collects, is_sum, operands_of_builder, size_of
 from verifier.cel.syntax import Node, parse, splice
 
 # Every step costs at least this much, so the number of steps is limited too.
@@ -48,11 +48,9 @@ class MeteredSource:
         return splice(self._source, node, lambda child: self._operand(node, child))
 
     def _operand(self, node: Node, child: Node) -> str:
-        if node.kind in ("list", "map") or (
-            node.is_macro and node.value in ("map", "sortBy") and child is node.children[-1]
-        ):
+        if node.kind in ("list", "map") or (collects(node) and child is node.children[-1]):
             return self._paid(child, 1)
-        if node.is_loop and child in node.children[2:] and builds(child):
+        if (node.is_loop or node.is_pair_loop) and child in node.bodies and builds(child):
             return f"_open() ? ({self._text(child)}) : false"
         return self._text(child)
 

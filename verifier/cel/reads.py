@@ -110,12 +110,13 @@ class Analysis:
         return None
 
     def _macro(self, node: Node, scope: _Scope) -> _Place | None:
-        target, variable, *bodies = node.children
-        place = self._trace(target, scope)
+        place = self._trace(node.children[0], scope)
         if not node.is_loop:
             self._use(place, "value")
-        inner = {**scope, variable.value: self._items(place)}
-        for body in bodies:
+        # `Need.items` keeps only the keys of a map, so a macro that sees values too was given the whole range above.
+        item = None if node.is_pair_loop else self._items(place)
+        inner = {**scope, **{variable.value: item for variable in node.variables}}
+        for body in node.bodies:
             self._use(self._trace(body, inner), "value")
         # A filter's result holds the range's own items, so what is needed of one is needed of the other.
         return _Place(place.need) if place and node.value == "filter" else None

@@ -19,12 +19,11 @@ def rooted_at(source: str, variable: str) -> str:
             raise CelSyntaxError.at(source, node.start, "has() takes a field selection")
         if not (node.is_macro or node.is_bind):
             return splice(source, node, lambda child: text(child, bound))
-        local = node.children[1]
-        if local.value == variable:
-            raise CelSyntaxError.at(source, local.start, f"the name `{variable}` is taken")
+        for local in node.variables:
+            if local.value == variable:
+                raise CelSyntaxError.at(source, local.start, f"the name `{variable}` is taken")
+        inner = bound | {str(local.value) for local in node.variables}
         outside = node.children[2 if node.is_bind else 0]
-        return splice(
-            source, node, lambda child: text(child, bound if child is outside else bound | {str(local.value)})
-        )
+        return splice(source, node, lambda child: text(child, bound if child is outside else inner))
 
     return text(parse(source), frozenset(_TYPES | _NAMESPACES))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from verifier.cel.api import MAX_BUILT_SIZE, MAX_ITERATIONS
-from verifier.cel.syntax import Node
+from verifier.cel.syntax import TRANSFORMS, Node
 
 ITEM = 64
 _MAX_STEPS = 20_000
@@ -83,12 +83,19 @@ BUILDERS = dict.fromkeys(_COPIES.split(), _times(1)) | {
         lambda items: size_of(items) + len(items) ** 2, lambda sizes, _: sizes[0] + sizes[0] * sizes[0] / ITEM**2
     ),
 }
+# These compare each item of one list with each item of the other.
+_SET_TESTS = ("contains", "equivalent", "intersects")
+BUILDERS |= dict.fromkeys(
+    _SET_TESTS, Builder(lambda left, right: len(left) * len(right), lambda sizes, _: math.prod(sizes) / ITEM**2)
+)
 
 
 def operands_of_builder(node: Node) -> tuple[Node, ...]:
     """Empty unless it calls one of BUILDERS."""
     if node.kind not in ("call", "method") or node.value not in BUILDERS:
         return ()
+    if node.value in _SET_TESTS:
+        return node.children[1:] if node.qualified_name == f"sets.{node.value}" and len(node.children) == 3 else ()
     has_namespace = node.kind == "method" and node.value in ("quote", "encode", "decode", "range")
     return node.children[has_namespace:]
 
@@ -97,12 +104,17 @@ def is_sum(node: Node) -> bool:
     return node.kind == "operator" and node.value == "+"
 
 
+def collects(node: Node) -> bool:
+    """Whether it is a macro that keeps the result of its last body for each item."""
+    return node.is_macro and node.value in ("map", "sortBy", *TRANSFORMS)
+
+
 def builds(node: Node) -> bool:
     """Whether anything in it makes a value from others."""
     return any(
         is_sum(each)
         or operands_of_builder(each)
-        or (each.is_macro and each.value in ("map", "sortBy"))
+        or collects(each)
         or (each.kind in ("list", "map") and any(child.kind != "literal" for child in each.children))
         for each in node.walk()
     )
@@ -166,16 +178,18 @@ class _Estimate:
 
     def _macro(self, node: Node, scope: Mapping[str, float]) -> _Bound:
         """Only the size of the whole list is known, so assume one item of that size and many of the smallest size."""
-        items, variable, *bodies = node.children
-        whole = self.of(items, scope)
+        whole = self.of(node.children[0], scope)
+        names = [variable.value for variable in node.variables]
         count = min(whole.size / ITEM, MAX_ITERATIONS)
         large, small = (
-            [self.of(each, {**scope, variable.value: size}) for each in bodies] for size in (whole.size, ITEM)
+            [self.of(each, {**scope, **dict.fromkeys(names, size)}) for each in node.bodies]
+            for size in (whole.size, ITEM)
         )
         built = whole.built + sum(each.built for each in large) + count * sum(each.built for each in small)
         if node.value in ("optMap", "optFlatMap"):
             return _Bound(large[-1].size, built)
-        if node.value in ("map", "sortBy"):
-            results = large[-1].size + count * small[-1].size
-            return _Bound(results if node.value == "map" else whole.size, built + results)
+        if collects(node):
+            keys = whole.size if node.value == "transformMap" else 0
+            results = keys + large[-1].size + count * small[-1].size
+            return _Bound(whole.size if node.value == "sortBy" else results, built + results)
         return _Bound(whole.size if node.value == "filter" else ITEM, built)

@@ -30,7 +30,11 @@ _SIMPLE_ESCAPES = dict(zip("abfnrtv\\?\"'`", "\a\b\f\n\r\t\v\\?\"'`", strict=Tru
 _LEVELS = (("||",), ("&&",), ("==", "!=", "<", "<=", ">", ">=", "in"), ("+", "-"), ("*", "/", "%"))
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
 _CONSTANTS = {"true": True, "false": False, "null": None}
-_LOOP_ARITIES = {"all": (2,), "exists": (2,), "exists_one": (2,), "filter": (2,), "map": (2, 3)}
+_LOOP_ARITIES = {"all": (2,), "exists": (2,), "exists_one": (2,), "existsOne": (2,), "filter": (2,), "map": (2, 3)}
+TRANSFORMS = ("transformList", "transformMap", "transformMapEntry")
+_PAIR_LOOP_ARITIES = dict.fromkeys(("all", "exists", "exists_one", "existsOne"), (3,)) | dict.fromkeys(
+    TRANSFORMS, (3, 4)
+)
 _OTHER_MACROS = ("sortBy", "optMap", "optFlatMap")
 
 
@@ -59,9 +63,32 @@ class Node:
         return self.kind == "method" and len(self.children) - 1 in _LOOP_ARITIES.get(self.value, ())
 
     @property
+    def is_pair_loop(self) -> bool:
+        """Whether this is a two-variable macro: the children are range, index or key, value and bodies."""
+        return self.kind == "method" and len(self.children) - 1 in _PAIR_LOOP_ARITIES.get(self.value, ())
+
+    @property
     def is_macro(self) -> bool:
-        """Whether the second child names a variable that the later children see."""
-        return self.is_loop or (self.kind == "method" and self.value in _OTHER_MACROS and len(self.children) == 3)
+        """Whether the children are a receiver, `variables` and `bodies`."""
+        if self.kind != "method":
+            return False
+        return self.is_loop or self.is_pair_loop or (self.value in _OTHER_MACROS and len(self.children) == 3)
+
+    @property
+    def variables(self) -> tuple[Node, ...]:
+        """The names that a macro or `cel.bind` introduces."""
+        return self.children[1 : 3 if self.is_pair_loop else 2]
+
+    @property
+    def bodies(self) -> tuple[Node, ...]:
+        """The children of a macro that see its variables."""
+        return self.children[3 if self.is_pair_loop else 2 :]
+
+    @property
+    def qualified_name(self) -> str | None:
+        """For a method of a bare name, which may be a namespace, both names: `sets.contains`."""
+        is_qualified = self.kind == "method" and self.children[0].kind == "name"
+        return f"{self.children[0].value}.{self.value}" if is_qualified else None
 
     @property
     def is_bind(self) -> bool:

@@ -57,8 +57,11 @@ class Trends:
             return self._trend(children[3], {**bound, children[1].value: self._trend(children[2], bound)})
         if node.is_macro:
             # Finding more objects does not change an item that was already found.
-            inner = {**bound, children[1].value: Trend.FIXED}
-            return _of_macro(node.value, self._trend(children[0], bound), [self._trend(c, inner) for c in children[2:]])
+            over = self._trend(children[0], bound)
+            inner = {**bound, **{variable.value: Trend.FIXED for variable in node.variables}}
+            if node.is_pair_loop and over:
+                inner[children[1].value] = Trend.ANY  # It may change the item's index, though.
+            return _of_macro(node.value, over, [self._trend(body, inner) for body in node.bodies])
         parts = [self._trend(child, bound) for child in children]
         if node.kind == "call" and node.value in self._rising:
             return Trend.ANY if any(parts) else Trend.RISES
@@ -72,7 +75,7 @@ def _of_macro(name: str, over: Trend, bodies: list[Trend]) -> Trend:
         return over | bodies[0]
     if name == "all":
         return over.reversed | bodies[0]
-    if name == "map" and not bodies[-1]:
+    if name in ("map", "transformList") and not bodies[-1]:
         return over | bodies[0]
     return Trend.ANY if over or any(bodies) else Trend.FIXED
 
@@ -80,6 +83,11 @@ def _of_macro(name: str, over: Trend, bodies: list[Trend]) -> Trend:
 def _of_operation(node: Node, parts: list[Trend]) -> Trend:
     if node.kind in ("call", "method") and node.value in ("size", "dyn"):
         return parts[0]
+    match node.qualified_name, parts:
+        case "sets.contains", [_, held, wanted]:
+            return held | wanted.reversed
+        case "sets.intersects", [_, left, right]:
+            return left | right
     match node.kind, node.value, parts:
         case "operator", "!", [operand]:
             return operand.reversed

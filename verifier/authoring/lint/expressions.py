@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 
 from verifier.authoring.lint.diagnostics import LintFault
 from verifier.authoring.lint.fields import Spot
-from verifier.cel.syntax import Node
+from verifier.cel.syntax import TRANSFORMS, Node
 from verifier.policy.policy import Written
 
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _NOT_BOOLEAN = ("size", "filter", "map", "string", "int", "double", "timestamp", "duration", "related", "coverage")
+_NOT_BOOLEAN_METHODS = (*TRANSFORMS, "find", "findAll", "sum", "indexOf", "lastIndexOf", "compareTo", "validate")
 
 
 class FieldWalk:
@@ -29,8 +30,9 @@ class FieldWalk:
             return self.visit(children[3], {**scope, str(children[1].value): self.visit(children[2], scope)})
         if node.is_macro:
             ranged = self.visit(children[0], scope)
-            for body in children[2:]:
-                self.visit(body, {**scope, str(children[1].value): ranged.item()})
+            inner = {**scope, str(children[1].value): Spot(), str(node.variables[-1].value): ranged.item()}
+            for body in node.bodies:
+                self.visit(body, inner)
             return ranged if node.value == "filter" and ranged.item().schemas else Spot()
         spots = [self.visit(child, scope) for child in children]
         if node.kind == "select":
@@ -58,6 +60,8 @@ def never_boolean(node: Node, spot: Spot) -> bool:
         return not isinstance(node.value, bool)
     if node.kind == "operator" and node.value == "?:":
         return any(never_boolean(branch, Spot()) for branch in node.children[1:])
+    if node.kind == "method" and node.value in _NOT_BOOLEAN_METHODS:
+        return True
     if node.kind in ("operator", "call", "method"):
         return node.value in _ARITHMETIC or node.value in _NOT_BOOLEAN
     is_container = bool(spot.schemas) and all(each.fields or each.values or each.items for each in spot.schemas)
@@ -66,7 +70,7 @@ def never_boolean(node: Node, spot: Spot) -> bool:
 
 def required_alls(node: Node) -> Iterator[Node]:
     """The `all` macros that count toward the expression being true, so not those that are negated."""
-    if node.is_loop and node.value == "all":
+    if node.is_macro and node.value == "all":
         if node.children[0].kind != "list":
             yield node
     elif node.kind == "operator" and node.value in ("&&", "||", "?:"):
@@ -82,7 +86,7 @@ def considers_emptiness(tree: Node, ranged: Node) -> bool:
     # `!list.exists(...)` is true on an empty list too.
     negated = {node.children[0] for node in tree.walk() if node.kind == "operator" and node.value == "!"}
     for node in tree.walk():
-        if node.is_loop and node.value in ("exists", "exists_one") and node not in negated:
+        if node.is_macro and node.value in ("exists", "exists_one", "existsOne") and node not in negated:
             if _same(node.children[0], ranged) or (is_filtered and _same(node.children[0], ranged.children[0])):
                 return True
         elif node.children and _same(node.children[0], ranged):

@@ -29,6 +29,9 @@ from verifier.cel.engines.celpy.functions import GLOBALS, METHODS, TYPES, Overlo
 from verifier.cel.syntax import Node, number_value, parse, splice
 
 _MACROS = frozenset({"all", "exists", "exists_one", "filter", "map"})
+_OPTIONAL_METHODS = frozenset({"hasValue", "value", "or", "orValue", "optMap", "optFlatMap", "first", "last"})
+_MISSING_METHODS = frozenset({"distinct", "flatten", "slice", "sortBy"})
+_MISSING_NAMESPACES = frozenset({"base64", "lists", "math", "optional", "sets"})
 _WRAPPERS = frozenset(
     {"expr", "conditionalor", "conditionaland", "relation", "addition", "multiplication", "unary", "member"}
     | {"primary", "paren_expr"}
@@ -75,6 +78,8 @@ class _Prepared:
         children = node.children
         if node.optional or (node.kind == "method" and children[0].optional):
             raise self._fault(node, "cel-python has no optional syntax: use has() or 'key' in map")
+        if missing := _missing_feature(node, scope):
+            raise self._fault(node, f"cel-python has no {missing}: use the default engine, cel-expr-python")
         if node.kind == "literal" and isinstance(node.value, str | bytes):
             return self._constant(node.value)
         if node.kind == "name":
@@ -101,7 +106,8 @@ class _Prepared:
             raise self._fault(variable, f"the first argument of {node.value}() must be a name")
         receiver = self._text(bodies.pop(0) if node.is_bind else target, scope)
         inner = scope | {variable.value}
-        return f"({receiver}).{node.value}({', '.join(self._text(part, inner) for part in (variable, *bodies))})"
+        name = "exists_one" if node.value == "existsOne" else node.value
+        return f"({receiver}).{name}({', '.join(self._text(part, inner) for part in (variable, *bodies))})"
 
     def _call(self, node: Node, scope: set[str]) -> str:
         overloads = (GLOBALS if node.kind == "call" else METHODS).get(node.value, {})
@@ -120,6 +126,19 @@ class _Prepared:
         if node.kind == "list":
             return f"[{', '.join(items)}]"
         return "{" + ", ".join(f"{key}: {value}" for key, value in zip(items[::2], items[1::2], strict=True)) + "}"
+
+
+def _missing_feature(node: Node, scope: set[str]) -> str | None:
+    if node.kind != "method":
+        return None
+    if node.is_pair_loop:
+        return "two-variable macros"
+    if node.value in _OPTIONAL_METHODS:
+        return "optional values"
+    in_namespace = node.qualified_name and node.children[0].value in _MISSING_NAMESPACES - scope
+    if in_namespace or node.value in _MISSING_METHODS:
+        return f"{node.qualified_name if in_namespace else node.value}()"
+    return None
 
 
 class _OverBudget(Exception):

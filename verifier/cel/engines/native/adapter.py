@@ -29,10 +29,13 @@ from verifier.cel.api import (
     Program,
     WrongType,
 )
+from verifier.cel.engines.native.substitutes import MERGED, rewritten, with_known_macros, with_untyped_order
 from verifier.cel.syntax import Node, parse, quoted_value, splice
 
 _DYN = cel.Type.DYN
 _ERROR = cel.Type.ERROR
+_CONFIG = "extensions: [{name: two-var-comprehensions}, {name: sets}]"
+_MIXED_ORDER = re.compile(r"overload for '_[<>]=?_' applied to '\((int|uint|double), (int|uint|double)\)'")
 _OWN_ERROR = f"<{os.urandom(8).hex()}>"  # random, so that no value quoted by the library can pose as our text
 _COMPILE_ERROR = re.compile(r"ERROR: <input>:(-?\d+):(-?\d+): (.*)")
 _MISSING_KEY = re.compile(r'\w+: Key not found in map : (?:(["\'].*)|.*)', re.DOTALL)
@@ -62,10 +65,20 @@ class NativeCompiler:
         self._made: dict[tuple[Any, ...], cel.Env] = {}
 
     def compile(self, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]) -> Program:
+        if "transformMap" in source:
+            functions += (MERGED,)
+        if any(word in source for word in ("existsOne", "exists_one", "transformMap")):
+            source = rewritten(source, with_known_macros)
         environment = self._environment(variables, functions, ())
-        compiled = _compile(environment, source)
+        try:
+            compiled = _compile(environment, source)
+        except CelSyntaxError as error:
+            if not _MIXED_ORDER.search(str(error)):
+                raise
+            source = rewritten(source, with_untyped_order)
+            compiled = _compile(environment, source)
         names = {function.name for function in functions}
-        if any(word in source for word in (*names, "map", "filter", "format")):
+        if any(word in source for word in (*names, "map", "filter", "format", "transformList")):
             adapted = _Adapted(source, names).text
             compiled = compiled if adapted == source else _compile(environment, adapted)
         by_times = {(): compiled}
@@ -89,6 +102,7 @@ class NativeCompiler:
         if key not in self._made:
             types = {name: cel.Type.TIMESTAMP if is_instant else cel.Type.DURATION for name, is_instant in times}
             self._made[key] = cel.NewEnv(
+                config=cel.NewEnvConfigFromYaml(_CONFIG),
                 variables=dict.fromkeys(variables, _DYN) | types,
                 functions=[declaration for function in functions for declaration in _declare(function)],
                 extensions=[
@@ -138,9 +152,17 @@ class _Adapted:
                 return f"_packed_{node.value}({arguments})"
             # An optional anywhere in an argument crashes the process. format() makes it an error first.
             return f"cel.bind(_a, {arguments}, '%s'.format([_a]) != '' ? _packed_{node.value}(_a) : dyn(_a))"
+        if node.is_pair_loop and node.value == "transformList":
+            return self._in_order_of_keys(node)
         text = splice(self._source, node, partial(self._operand, node))
         # format() can make a string that is not UTF-8, which crashes in the same way. string() refuses one.
         return f"string(bytes({text}))" if node.kind == "method" and node.value == "format" else text
+
+    def _in_order_of_keys(self, node: Node) -> str:
+        key, value = (variable.value for variable in node.variables)
+        keys = "(type(_m) == type([]) ? dyn(lists.range(size(_m))) : dyn(_m.map(_k, _k).sort()))"
+        bodies = ", ".join(f"cel.bind({value}, _m[{key}], {self._text(body)})" for body in node.bodies)
+        return f"cel.bind(_m, dyn({self._text(node.children[0])}), {keys}.map({key}, {bodies}))"
 
     def _operand(self, node: Node, child: Node) -> str:
         """The order of a map's keys differs between runs, so sort them where it would show in a result."""

@@ -1,0 +1,39 @@
+"""Rewrites the functions and methods of a `Library` as calls of its one global function.
+
+The rest of this package then treats them like any other function: it keeps secrets from them and cites their operands.
+"""
+
+from __future__ import annotations
+
+from string import Template
+
+from verifier.cel.api import CelSyntaxError, Library
+from verifier.cel.syntax import Node, parse, splice
+
+
+def with_library(source: str, library: Library) -> str:
+    """Raises CelSyntaxError."""
+
+    def text(node: Node, is_lossless: bool = False) -> str:
+        name, operands = _member(node, library)
+        if len(operands) not in library.members.get(name, ()):
+            # A member with a template may share its name with a function of the engine, which then judges the call.
+            if name in library.members and name not in library.templates:
+                raise CelSyntaxError.at(source, node.start, f"{node.value}() does not take that number of arguments")
+            return splice(source, node, text)
+        parts = [text(operand, name in library.lossless) for operand in operands]
+        call = f"{library.name}({', '.join([repr(name), *parts])})"
+        if name not in library.templates or (is_lossless and name in library.lossless):
+            return call
+        return Template(library.templates[name]).substitute(dict(zip("ab", parts, strict=False)), call=call)
+
+    return text(parse(source))
+
+
+def _member(node: Node, library: Library) -> tuple[str, tuple[Node, ...]]:
+    """The name that the library would know a call by, and its operands."""
+    if (name := node.qualified_name) and name in library.members:
+        return name, node.children[1:]
+    if node.kind == "method":
+        return f".{node.value}", node.children
+    return node.value if node.kind == "call" else "", node.children
