@@ -54,7 +54,9 @@ LIBRARY = Library(
         **{f"format.{name}": (0,) for name in _FORMATS.split()},
         **dict.fromkeys(_ONE_OPERAND.split(), (1,)),
         **dict.fromkeys(_TWO_OPERANDS.split(), (2,)),
-        ".findAll": (2, 3), "semver": (1, 2), "isSemver": (1, 2),
+        ".findAll": (2, 3),
+        "semver": (1, 2),
+        "isSemver": (1, 2),
     },
     templates={
         ".indexOf": _search("indexOf"),

@@ -1,7 +1,9 @@
 """What the server cannot be asked: secrets, citations, limits, trends and the second engine."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -158,3 +160,9 @@ def test_trends(source, trend):
 def test_no_library_is_loaded_before_it_is_called():
     program = "import sys, verifier_kubernetes.functions; print('verifier_kubernetes.cel.calls' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_the_examples_of_the_manual_hold():
+    page = (Path(__file__).parents[4] / "docs" / "kubernetes-cel.md").read_text()
+    examples = re.findall(r"^\| [^|]+ \| `(.+)` \|$", page, re.MULTILINE)
+    assert [run(source) for source in examples] == [True] * 10
