@@ -12,9 +12,14 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import yaml
 
+from support.argo_cd import application
 from support.cli import run
+from support.estates import commit, findings
+from support.gitops import Controllers, resource
 from support.programs import require
+from support.repositories import URL, make_checkout
 from verifier.cli.commands import COMMANDS
 from verifier.gates.evidence import open_evidence
 from verifier.system import plugins
@@ -274,3 +279,75 @@ def test_an_upgrade_without_a_key_tests_no_guess(watch, field):
 def test_comparing_other_documents_names_their_domain(watch):
     watch.plant("a/a.json", {"kind": "Queue", "metadata": {"name": "orders"}})
     assert "--domain documents" in run("config", "compare", "a", "a").out
+
+
+CHART = """\
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: made, namespace: {{ .Release.Namespace }}}
+data: {line: "join {{ .Values.password }}", coded: {{ .Values.password | b64enc }}, mode: a}
+"""
+
+
+def flux(watch, controllers, namespace):
+    """The cluster's Secret reaches a ConfigMap by substitution, and a chart by `valuesFrom`."""
+    source = {"kind": "GitRepository", "name": "flux-system"}
+    variables = {"substituteFrom": [{"kind": "Secret", "name": "values"}]}
+    root = resource("Kustomization", "apps", namespace, path="./root", sourceRef=source, targetNamespace=namespace)
+    root["spec"]["postBuild"] = variables
+    values = [{"kind": "Secret", "name": "values", "valuesKey": "WORD", "targetPath": "password"}]
+    chart = {"spec": {"chart": "./chart", "sourceRef": source}}
+    release = resource("HelmRelease", "made", namespace, chart=chart, valuesFrom=values)
+    frame = [resource("GitRepository", "flux-system", namespace, url=URL), root, release]
+    watch.plant("root/all.yaml", yaml.safe_dump_all([*frame, made("ConfigMap", "web", data={"line": "join ${WORD}"})]))
+    controllers.apply([placed(made("Secret", "values", stringData={"WORD": OURS}), namespace)], "kubectl")
+    web = placed(made("ConfigMap", "web", data={"line": f"join {THEIRS}"}), namespace)
+    controllers.reconcile(root, [*frame, web], commit())
+    return {"flux": {"path": "root"}}
+
+
+def argocd(watch, controllers, namespace):
+    """An Application holds a credential among its inline values, and another deploys a Secret."""
+    destination = {"name": "in-cluster", "namespace": namespace}
+    inline = {"path": "chart", "repoURL": URL, "helm": {"valuesObject": {"password": OURS}}}
+    chart = application(f"{namespace}-made", inline, namespace, destination=destination)
+    plain = application(f"{namespace}-plain", {"path": "plain", "repoURL": URL}, namespace, destination=destination)
+    watch.plant("root/all.yaml", yaml.safe_dump_all([chart, plain]))
+    watch.plant("plain/all.yaml", yaml.safe_dump_all(objects(OURS)))
+    controllers.apply([chart, plain], "kubectl")
+    revision = commit()
+    controllers.set_status(chart, sync={"status": "Synced", "revision": revision}, health={"status": "Healthy"})
+    controllers.sync(plain, [placed(each, namespace) for each in objects(THEIRS, "b")], revision)
+    return {"argocd": {"path": "root"}}
+
+
+def placed(value, namespace):
+    return value | {"metadata": value["metadata"] | {"namespace": namespace}}
+
+
+@pytest.mark.parametrize("tool", [flux, argocd])
+def test_no_application_lets_a_secret_out(watch, cluster, tool):
+    require("git", "helm", "kustomize")
+    namespace = f"marker-{uuid.uuid4().hex[:8]}"
+    cluster.kubectl("create", "namespace", namespace)
+    make_checkout()
+    watch.plant("chart/Chart.yaml", {"apiVersion": "v2", "name": "made", "version": "1.0.0"})
+    watch.plant("chart/templates/made.yaml", CHART)
+    shop = {"desired": tool(watch, Controllers(cluster), namespace), "secretKeyFile": "secret.key"}
+    uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+    shop["target"] = {"context": cluster.context, "kubeconfig": str(cluster.kubeconfig), "uid": uid}
+    shop["scope"] = {"kinds": ["ConfigMap", "Secret"], "allNamespaces": False}
+    project = HEADING | {"kind": "Project", "ledger": "ledger.db", "policies": ["policy.yaml"]}
+    watch.plant("verifier.yaml", project | {"environments": {"shop": shop}})
+
+    live = watch("verify shop --bundle bundle.json", ["json"], [1]).json
+    assert open_evidence("bundle.json").replay().differences == []
+    watch("observe shop -o snapshot.json", ["text"], [0])
+    stored = watch("verify shop --observed snapshot.json", ["json"], [1]).json
+    assert findings(stored) == findings(live)
+    assert findings(live)["made"] == ["missing-live"]
+    assert "configmaps" in watch("observe shop --role", [None], [0]).out
+    watch("change plan shop --id first -o plan.json", ["text"], [0])
+    for line in ("explain ConfigMap/made shop", "fix shop --revert", "fix shop --adopt"):
+        watch(line, [None])
+    watch(f"scan --context {cluster.context} --kubeconfig {cluster.kubeconfig} --namespace {namespace}", ["json"])

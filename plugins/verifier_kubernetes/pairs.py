@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from verifier.plugin import ANY, Declaration, Entry, Gap, Observation, Pair, Pairing
+from verifier.plugin import ANY, Declaration, Entry, Gap, InputError, Observation, Pair, Pairing
 from verifier_kubernetes.nodes import child, labels_of, version_of
 from verifier_kubernetes.objects import autoscalers
 from verifier_kubernetes.objects.account_tokens import replaced_keys
+from verifier_kubernetes.objects.applications import ROOTS, is_called_healthy, is_followed
 from verifier_kubernetes.objects.declared import (
     NAMESPACE_ASSUMED,
     has_generated_name,
@@ -17,7 +18,7 @@ from verifier_kubernetes.objects.declared import (
 )
 from verifier_kubernetes.objects.helm_releases import installed_records
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
-from verifier_kubernetes.objects.structure import refuse_misshapen_custom
+from verifier_kubernetes.objects.structure import misshapen_custom, set_aside
 from verifier_kubernetes.schemas.catalog import CRD, catalog_of, kind_defined_by
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.scope.gaps import scope_gaps, scope_typos
@@ -48,8 +49,8 @@ class Pairer:
             self._served.add_openapi(document)
         unscoped = {id[:2] for id in self._observed if not id.namespace}
         unscoped |= {(group, kind) for group, kind in observation.details.get("unscoped", ())}
-        self._desired = in_their_scope(declaration.entries, self._catalog, unscoped)
-        refuse_misshapen_custom(self._desired, self._observed, self._served)
+        self._unscoped = unscoped
+        self._desired = self._fitting(self._placed(declaration))
         self._declared = {entry.id for entry in self._desired}
         undeclared = (entry for id, entry in sorted(self._observed.items()) if id not in self._declared)
         self._live = observation.source == "live"
@@ -65,7 +66,6 @@ class Pairer:
         found = (self._observed[id] for id in self._declared if id in self._observed)
         for alias in aliases(map(self._observed.__getitem__, self._orphans), found):
             del self._orphans[alias]
-        self._unscoped = unscoped
         self._lineage = Lineage(self._observed, observation.coverage, self._is_namespaced)
         self._renamed = renamed_gaps(self._desired)
         self._records = installed_records(self._observed[id] for id in self._orphans)
@@ -86,6 +86,21 @@ class Pairer:
         kinds = None if self._live else lambda: (each.kind for each in self._catalog.kinds())
         findings += scope_typos(self._scope, [*self._desired, *self._observed.values()], kinds)
         return Pairing(pairs, searched, findings, self._warnings())
+
+    def _placed(self, declaration: Declaration) -> list[Entry]:
+        entries = declaration.entries
+        if ROOTS in declaration.details:
+            from verifier_kubernetes.gitops.shared_objects import each_once_in_the_cluster
+
+            entries = each_once_in_the_cluster(entries, self._is_namespaced)
+        return in_their_scope(entries, self._catalog, self._unscoped)
+
+    def _fitting(self, entries: list[Entry]) -> list[Entry]:
+        """An object that contradicts its CRD refuses the run, unless it is one of the many that applications deploy."""
+        misfits = misshapen_custom(entries, self._observed, self._served)
+        if refused := [one for each in entries if not is_followed(each) for one in misfits.get(each.id, ())]:
+            raise InputError(refused)
+        return [set_aside(each, misfits[each.id][0]) if each.id in misfits else each for each in entries]
 
     def _declared_pair(self, desired: Entry) -> Pair:
         observed = self._observed.get(desired.id)
@@ -120,6 +135,7 @@ class Pairer:
             "declaredOwners": [],
             "replacedKeys": replaced_keys(observed) if observed else [],
             "switchedOff": self._records.get(id) in self._scope.switched_off,
+            "calledHealthy": desired is not None and is_called_healthy(desired, self._observed),
         }
         schema = self._catalog.schema(id.group, version, id.kind)
         return Pair(

@@ -1,4 +1,4 @@
-"""The folders that stand for Git repositories, and the rule that no path leaves them."""
+"""The folders that stand for Git repositories."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from verifier.plugin import InputError, Problem, run_program
+from verifier_kubernetes.sources.file_tree import FileTree
 
 _GIT_SECONDS = 20
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>\[[^]]*]|[^/:]*)(?::\d*)?(?P<path>[^?#]*).*")
@@ -18,7 +19,6 @@ _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+):(?P<path>.*)")
 _USER = re.compile(r"(?<=://)[^/]*@|\?.*")
 # These hosts serve the same repositories as the ones that they stand for.
 _SAME_HOST = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com", "ssh.dev.azure.com": "dev.azure.com"}
-_STAY_INSIDE = "A repository's paths and links must stay inside it."
 
 
 @dataclass(frozen=True)
@@ -26,36 +26,23 @@ class Checkout:
     root: Path
     """Absolute, with its links resolved."""
 
+    @cached_property
+    def tree(self) -> FileTree:
+        return FileTree(self.root)
+
     def path(self, written: str, start: Path | None = None) -> Path:
         """The real place of a path, which need not exist. Raises InputError if it is outside, even through a link.
 
         A relative path begins at `start`, or else at the root. One with a leading slash begins at the root.
         """
         start = self.root if start is None or written.startswith("/") else start
-        return self.confined(start / written.lstrip("/"), written)
+        return self.tree.real(start / written.lstrip("/"))
 
     def existing(self, written: str, start: Path | None = None) -> Path:
-        if not os.path.exists(path := self.path(written, start)):
+        if (path := self.tree.find(str(self.path(written, start)))) is None:
             next_step = "Correct the path, or check out the branch that has it."
             raise InputError(Problem(f"the path `{written}` does not exist in the repository", next_step))
         return path
-
-    def confined(self, path: Path, written: str = "") -> Path:
-        """The path with its links resolved. Raises InputError if that is outside the checkout, or in git's folder."""
-        real = None if "\0" in str(path) else Path(os.path.realpath(path))
-        if real is None or not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
-            shown = written or os.path.relpath(path, self.root)
-            raise InputError(Problem(f"the path `{shown}` leads out of the repository", _STAY_INSIDE))
-        return real
-
-    def refuse_escaping_links(self, folder: Path) -> None:
-        """For a folder that a program reads whole, such as a chart."""
-        pending, seen = [self.confined(folder)], set()
-        while pending:
-            if (each := pending.pop()) not in seen and each.is_dir():
-                seen.add(each)
-                inner = (path for path in each.iterdir() if path.name != ".git")
-                pending += [self.confined(path) for path in inner if path.is_symlink() or path.is_dir()]
 
     def git(self, *arguments: str) -> str | None:
         """Git's answer, or None if it gives none."""

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote_plus
 
 from verifier.plugin import ABSENT, Entry, Opaque, Sealed, Sealer, Unknowable
 from verifier_kubernetes.charts.variation import blur, doubt
@@ -21,6 +22,7 @@ HOLDS_SECRETS = "holdsSecrets"
 """In an entry's notes: a value that came from a Secret is sealed in it, or is not known."""
 
 _SHORTEST_INSIDE_A_TEXT = 4
+_FREE_TEXT = ("value", "args", "command")
 _HASH = re.compile(r"[0-9a-f]{32}")
 _SUPPLY = "Verify the live target with the right to read that Secret, or excuse it with `codes: [not-comparable]`."
 
@@ -122,7 +124,7 @@ class _Tracer:
             if len(others) != len(value):
                 others = [item if item in others else ABSENT for item in value]
             return [self._sealed(item, each, place) for item, each in zip(value, others, strict=True)]
-        if not self._is_secret(value, other, place[-1]):
+        if not self._is_secret(value, other, place):
             return value
         if (
             isinstance(value, str)
@@ -137,13 +139,16 @@ class _Tracer:
         lines = (line if line in public or not line.strip() else MASK for line in str(value).split("\n"))
         return self._sealer.seal_scalar(as_stored(value, place), "\n".join(lines))
 
-    def _is_secret(self, value: Any, other: Any, key: str) -> bool:
+    def _is_secret(self, value: Any, other: Any, place: tuple[str, ...]) -> bool:
         """The verdict tells a yes from a no anyway, and a status repeats the number of replicas."""
+        key = place[-1]
         if value in (None, "") or isinstance(value, bool | Opaque) or (key == "replicas" and isinstance(value, int)):
             return False
         if other is not ABSENT:
             return bool(value != other)
-        return self._guessed(str(value)) != str(value) or bool(_HASH.search(str(value)))
+        # No search finds every encoding, and no rule needs to read these fields.
+        is_free_text = isinstance(value, str) and (key in _FREE_TEXT or place[0] in ("data", "binaryData"))
+        return is_free_text or self._guessed(str(value)) != str(value) or bool(_HASH.search(str(value)))
 
 
 def as_stored(value: Any, place: tuple[str, ...]) -> Any:
@@ -156,7 +161,12 @@ def as_stored(value: Any, place: tuple[str, ...]) -> Any:
 
 def _spellings(secret: str) -> Iterator[str]:
     yield from (secret, secret.lower(), secret.upper(), secret.replace(".", "-"), json.dumps(secret)[1:-1])
-    yield base64.b64encode(secret.encode(errors="replace")).decode().rstrip("=")
+    raw = secret.encode(errors="replace")
+    yield from (quote_plus(raw), raw.hex(), base64.b64encode(raw).decode().rstrip("="))
+    # Inside a longer text, base64 has three spellings. Their first and last letters depend on what stands beside it.
+    for shift, skipped in enumerate((0, 2, 3)):
+        inner = base64.b64encode(bytes(shift) + raw).decode()[skipped : (shift + len(raw)) * 4 // 3]
+        yield from [inner] if len(inner) >= _SHORTEST_INSIDE_A_TEXT else []
 
 
 def _counterparts(entries: Sequence[Entry], others: Sequence[Entry]) -> list[Entry | None]:

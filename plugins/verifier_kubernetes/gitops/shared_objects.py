@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry, ResourceId
 from verifier_kubernetes.nodes import Node, child
-from verifier_kubernetes.objects.applications import DEPLOYED_BY, is_owner_mark
+from verifier_kubernetes.objects.applications import DEPLOYED_BY, is_followed, is_owner_mark
 from verifier_kubernetes.objects.declared import UNREPRODUCIBLE, has_generated_name, moved
 from verifier_kubernetes.objects.helm_hooks import is_from_crds
 from verifier_kubernetes.schemas.catalog import catalog_of
@@ -18,16 +19,18 @@ OTHER_MARKS = "otherMarks"
 _PARTS = ("labels", "annotations")
 
 
-def each_once(entries: Sequence[Entry]) -> list[Entry]:
+def each_once(entries: Sequence[Entry], unscoped: Collection[tuple[str, str]] = ()) -> list[Entry]:
     """Copies that agree are one object. Where they differ, the last to be applied wins, so the object is unknown.
 
     Helm never touches a CRD from `crds/` that exists, so such a copy gives way to any other.
+    `unscoped` has the kinds that only the cluster knows to have no namespace.
     """
     catalog = catalog_of(entries)
     first: dict[tuple[ResourceId, int], Entry] = {}
     for entry in sorted(entries, key=is_from_crds):
         kind = catalog.kind(entry.id.group, entry.id.kind)
-        placed = entry.id._replace(namespace="") if kind and not kind.namespaced else entry.id
+        is_unscoped = not kind.namespaced if kind else entry.id[:2] in unscoped
+        placed = entry.id._replace(namespace="") if is_unscoped else entry.id
         kept = first.setdefault((placed, id(entry) if has_generated_name(entry) else 0), entry)
         if kept is entry:
             continue
@@ -39,6 +42,18 @@ def each_once(entries: Sequence[Entry]) -> list[Entry]:
             message = f"is declared differently by {_declarer(kept)} and by {_declarer(entry)}"
             kept.notes[UNREPRODUCIBLE] = {"message": message, "nextStep": "Declare it in one of them only."}
     return list(first.values())
+
+
+def each_once_in_the_cluster(entries: Sequence[Entry], is_namespaced: Callable[[str, str], bool]) -> list[Entry]:
+    """The same, once the cluster has said which custom kinds have no namespace. The given entries stay as they are."""
+    others: list[Entry] = []
+    doubted: list[Entry] = []
+    for entry in entries:
+        if is_followed(entry) and entry.id.namespace and not is_namespaced(*entry.id[:2]):
+            doubted.append(replace(entry, cited=dict(entry.cited)))
+        else:
+            others.append(entry)
+    return others + each_once(doubted, {each.id[:2] for each in doubted})
 
 
 def marks_of(value: Node) -> dict[str, Node]:

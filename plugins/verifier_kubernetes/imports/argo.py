@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import json
 import re
 from typing import Any
@@ -12,12 +13,18 @@ from verifier_kubernetes.imports import jq
 from verifier_kubernetes.imports.conditions import in_place, without_error
 from verifier_kubernetes.imports.draft import PolicyDraft, Untranslatable, cel, mapping, string
 from verifier_kubernetes.imports.paths import Deletions, DeletionScope, jsonpath, pointer_steps, schema_of
-from verifier_kubernetes.nodes import child
+from verifier_kubernetes.nodes import child, text
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 
 _LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 _PREFIX = "resource.customizations"
 _ANNOTATION = "argocd.argoproj.io/ignore-differences"
+_EXCLUSIONS = "resource.exclusions"
+_NEVER_APPLIED = ["added", "changed", "removed", "not-comparable", "missing-live"]
+# No other option changes what a build that succeeds gives.
+_LABELLING = "--enable-managedby-label"
+_MANAGED_BY = "$.metadata.labels['app.kubernetes.io/managed-by']"
+_BY_KUSTOMIZE = "type(difference.observed) == string && difference.observed.startsWith('kustomize-')"
 _HEALTH = ("health", "health.lua")
 _NO_DIFF_RULES = ("ignoreResourceUpdates", "actions", "useOpenLibs", "health.lua.useOpenLibs")
 
@@ -74,6 +81,10 @@ def settings(draft: PolicyDraft) -> None:
         with draft.attempt_check(at, key, {}) if key == _PREFIX else draft.attempt(at, key):
             if key == "resource.compareoptions":
                 _compare_options(draft, at)
+            elif key == _EXCLUSIONS and draft.is_built:
+                _exclusions(draft, at)
+            elif key == "kustomize.buildOptions" and draft.is_built and _LABELLING in text(value).split():
+                draft.rule(key, paths=[_MANAGED_BY], codes=["added", "changed"], when=_BY_KUSTOMIZE)
             elif key == _PREFIX:
                 for target, members in _as_map(_embedded(value)).items():
                     found |= {(target, type): (at, member) for type, member in _as_map(members).items()}
@@ -93,6 +104,9 @@ def _customization(draft: PolicyDraft, at: Document, target: str, type: str, val
     if type in _NO_DIFF_RULES:
         draft.note(at, f"{type} for {target} is no rule for differences or health", "Nothing needs to be done.")
         return
+    if type in _HEALTH and draft.is_built:
+        _script(draft, at, target)
+        return
     if type not in ("ignoreDifferences", "knownTypeFields"):
         raise Untranslatable(
             "a Lua script needs a Predicate in CEL" if type in _HEALTH else "Argo CD has no such setting"
@@ -109,6 +123,43 @@ def _customization(draft: PolicyDraft, at: Document, target: str, type: str, val
         message = f"Argo CD does not apply managedFieldsManagers under the key {target}, so they are left out"
         draft.note(at, message, "It takes them only under an exact group and kind, or `all`.")
     _ignore(draft, entry, at, match, deleted, _PREFIX)
+
+
+def _script(draft: PolicyDraft, at: Document, target: str) -> None:
+    """Argo CD has run the script, and its result is a part of the Application's health."""
+    check = {
+        "name": "script",
+        "expect": "resource.calledHealthy",
+        "otherwise": "unknown",
+        "code": "readiness-unknown",
+        "message": "Its health check is a Lua script, which is not run, and no healthy Application vouches for it.",
+        "next": "See its health in Argo CD, or write a Predicate for this kind, with `readiness: true`.",
+    }
+    draft.policy(at, "Predicate", "/health", match=_meant_for(target), readiness=True, fallback=True, checks=[check])
+
+
+def _exclusions(draft: PolicyDraft, at: Document) -> None:
+    """Argo CD neither applies nor compares such an object."""
+    for entry in draft.items(_embedded(at.value), at=at):
+        with draft.attempt(at, _EXCLUSIONS):
+            written = mapping(entry, ("apiGroups", "kinds", "clusters"))
+            groups, kinds, clusters = (_texts(written, key) for key in ("apiGroups", "kinds", "clusters"))
+            if "*" not in clusters:
+                raise Untranslatable("an entry for certain clusters has no equal in `match`")
+            if groups == kinds == ["*"]:
+                raise Untranslatable("an entry names no group and no kind")
+            # Only the group is a glob there.
+            for group, kind in itertools.product(
+                groups, (each if each == "*" else glob.escape(each) for each in kinds)
+            ):
+                draft.rule(_EXCLUSIONS, match=_kind_match(group, kind), codes=_NEVER_APPLIED)
+
+
+def _texts(holder: dict[str, Any], key: str) -> list[str]:
+    listed = holder.get(key) or ["*"]
+    if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
+        raise Untranslatable(f"`{key}` must be a list of strings")
+    return listed
 
 
 def _ignore(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from verifier.plugin import ResourceId
+from verifier.plugin import Entry, ResourceId
 from verifier_kubernetes.nodes import Node, child, labels_of, sequence, text
 
 KUSTOMIZATION = ("kustomize.toolkit.fluxcd.io", "Kustomization")
@@ -31,11 +31,27 @@ TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTANCE = "app.kubernetes.io/instance"
 TRACKING_LABELS = (INSTANCE, "argocd.argoproj.io/instance")
 
+_NOT_IN_THE_HEALTH = {"argocd.argoproj.io/ignore-healthcheck", "argocd.argoproj.io/hook", "helm.sh/hook"}
 _OWNER_MARKS = (
     *(f"{group}/{key}" for group, _ in (KUSTOMIZATION, HELM_RELEASE) for key in ("name", "namespace")),
     *("meta.helm.sh/release-name", "meta.helm.sh/release-namespace", "app.kubernetes.io/managed-by"),
     *(TRACKING_ID, *TRACKING_LABELS),
 )
+
+
+def is_followed(entry: Entry) -> bool:
+    """Whether a `flux` or an `argocd` source led to it."""
+    return "chain" in entry.cited
+
+
+def is_called_healthy(desired: Entry, observed: Mapping[ResourceId, Entry]) -> bool:
+    """Argo CD calls an Application healthy only if each object is, apart from hooks and those that it passes over."""
+    owner = desired.notes.get(DEPLOYED_BY)
+    live = observed.get(ResourceId(*owner)) if owner else None
+    if live is None or live.id[:2] != APPLICATION:
+        return False
+    is_counted = not child(desired.value, "metadata", "annotations").keys() & _NOT_IN_THE_HEALTH
+    return is_counted and child(live.value, "status", "health").get("status") == "Healthy"
 
 
 def is_owner_mark(key: str) -> bool:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Problem, ResourceId, Schema
 from verifier_kubernetes.nodes import version_of
+from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
 from verifier_kubernetes.schemas.builtin_table import LIST, MAP, Form, FormedSchema, builtin_table
 from verifier_kubernetes.schemas.catalog import Catalog, catalog_of, unknown_schema
 
@@ -27,12 +29,15 @@ def misshapen(entries: Iterable[Entry], catalog: Catalog) -> list[Problem]:
     return problems
 
 
-def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog) -> None:
-    """Check custom resources against their declared CRD, or else the cluster's, and raise InputError.
+def misshapen_custom(
+    desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog
+) -> dict[ResourceId, list[Problem]]:
+    """Check custom resources against their declared CRD, or else the cluster's.
 
     A value passes if the stored object has the same type at that place, because the server has evidently accepted it.
     """
-    problems, declared = [], catalog_of(desired)
+    problems: dict[ResourceId, list[Problem]] = {}
+    declared = catalog_of(desired)
     for entry in (each for each in desired if each.id[:2] not in builtin_table().kinds):
         group, kind, version = *entry.id[:2], version_of(entry.value)
         catalog = declared if declared.kind(group, kind) else served
@@ -41,9 +46,20 @@ def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[Resource
         stored = observed[entry.id].value if entry.id in observed else None
         for path, value, wanted in _misfits(entry.value, catalog.schema(group, version, kind)):
             if not (path[0] == "status" and known.has_status) and not _holds(stored, path, value):
-                problems.append(_problem(entry, path, value, wanted))
-    if problems:
-        raise InputError(problems)
+                problems.setdefault(entry.id, []).append(_problem(entry, path, value, wanted))
+    return problems
+
+
+def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog) -> None:
+    if problems := misshapen_custom(desired, observed, served):
+        raise InputError([each for own in problems.values() for each in own])
+
+
+def set_aside(entry: Entry, problem: Problem) -> Entry:
+    """An object that does not fit its schema, as one that is unknown. No rule gets to read the parts that are wrong."""
+    note = {"message": f"does not fit its schema: {problem.message}", "nextStep": problem.next_step}
+    bare = {key: entry.value[key] for key in ("apiVersion", "kind", "metadata")}
+    return replace(entry, value=bare, notes=entry.notes | {UNREPRODUCIBLE: note})
 
 
 def _holds(stored: Any, path: Sequence[str | int], value: Any) -> bool:

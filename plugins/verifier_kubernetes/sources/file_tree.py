@@ -9,7 +9,7 @@ from pathlib import Path
 from verifier.plugin import InputError, Problem
 
 _LARGEST_FILE = 64 * 1024 * 1024
-_STAY_INSIDE = "A repository's content may name only its own files. Move the file into it, or correct the path."
+_STAY_INSIDE = "A repository's paths and links must stay inside it. Move the file into it, or correct the path."
 
 
 class FileTree:
@@ -18,11 +18,16 @@ class FileTree:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
 
+    def real(self, path: str | Path) -> Path:
+        """The place with its links resolved, which need not exist. Raises InputError if it is outside."""
+        real = None if "\0" in str(path) else Path(os.path.realpath(self.root / path))
+        if real is None or not real.is_relative_to(self.root):
+            raise _outside(os.path.relpath(self.root / path, self.root))
+        return real
+
     def find(self, path: str) -> Path | None:
-        """The file or folder on disk, or None if there is none. Raises InputError if a link leads outside."""
-        real = Path(os.path.realpath(self.root / path))
-        if not real.is_relative_to(self.root):
-            raise InputError(Problem("is a link that leaves the checkout", _STAY_INSIDE, self.shown(path)))
+        """The file or folder on disk, or None if there is none. Git's own folder is no part of the tree."""
+        real = self.real(path)
         is_there = os.path.isfile(real) or os.path.isdir(real)
         return real if is_there and ".git" not in real.relative_to(self.root).parts else None
 
@@ -57,5 +62,9 @@ def joined(folder: str, written: str, cited: str | None = None) -> str:
     """The path that `written` names from `folder`. Raises InputError, citing that file, if it leaves the tree."""
     path = posixpath.normpath(posixpath.join(folder, written))
     if posixpath.isabs(path) or path.split("/")[0] == ".." or "\0" in path or (os.sep != "/" and os.sep in path):
-        raise InputError(Problem(f"the path `{written}` leaves the checkout", _STAY_INSIDE, cited))
+        raise _outside(written, cited)
     return path
+
+
+def _outside(path: str, cited: str | None = None) -> InputError:
+    return InputError(Problem(f"the path `{path}` leaves the checkout", _STAY_INSIDE, cited))

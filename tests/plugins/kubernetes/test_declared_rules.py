@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import run
-from support.gitops import Controllers
+from support.gitops import Controllers, marked
 from support.programs import require
 from support.repositories import URL, dump, make_checkout, project, thing, verified, write
 
@@ -149,6 +149,51 @@ def test_a_lua_check_is_unknown_until_a_predicate_replaces_it():
     heading = {"apiVersion": "verifier/v1", "kind": "Predicate", "metadata": {"name": "own", "version": "1.0.0"}}
     write("own.yaml", heading | {"match": {"kind": "Widget"}, "readiness": True, "checks": []})
     assert codes(verified("--policy", "own.yaml"), "one") == []
+
+
+@pytest.mark.parametrize(("health", "left"), [("Healthy", []), ("Progressing", ["readiness-unknown"])])
+def test_a_lua_check_has_passed_if_the_application_is_healthy(health, left):
+    argo(settings(health="return {}"), ignoreDifferences=[SIZE])
+    observe(application("one") | {"status": {"health": {"status": health}}}, status={"odd": 1})
+    assert codes(verified(), "one") == left
+
+
+def test_a_lua_check_gives_way_to_a_shipped_predicate_for_its_kind():
+    argo(settings())
+    write("settings/cm.yaml", argocd_cm({"resource.customizations.health.ConfigMap": "return {}"}))
+    observe(argocd_cm({}))
+    assert "readiness-unknown" not in json.dumps(verified()["resources"])
+
+
+def argocd_cm(data):
+    return thing("ConfigMap", "argocd-cm", "argocd", data=data)
+
+
+@pytest.mark.parametrize(
+    ("entry", "left"),
+    [
+        ({"apiGroups": ["*.example"], "kinds": ["Gadget", "Widget"]}, []),
+        ({"apiGroups": ["a.example"], "clusters": ["*"]}, []),
+        ({"kinds": ["Wid*"]}, ["missing-live"]),
+        ({"kinds": ["Widget"], "clusters": ["https://edge.example"]}, ["missing-live"]),
+        ({"kind": ["Gadget"]}, ["missing-live"]),
+    ],
+)
+def test_what_argo_cd_excludes_is_not_missing(entry, left):
+    argo(settings())
+    write("settings/cm.yaml", argocd_cm({"resource.exclusions": json.dumps([entry])}))
+    dump(argocd_cm({}))
+    found = [one["code"] for each in verified()["resources"] if each["kind"] == "Widget" for one in each["findings"]]
+    assert found == left * 2
+
+
+@pytest.mark.parametrize(("options", "left"), [("--enable-managedby-label", []), ("--enable-helm", ["added"])])
+def test_the_label_of_a_build_option_is_no_drift(options, left):
+    argo(settings())
+    write("settings/cm.yaml", argocd_cm({"kustomize.buildOptions": options}))
+    live = thing("Widget", "one", "shop", spec={"size": 1}, status=READY)
+    dump(marked(live, {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}))
+    assert [each["code"] for each in widget(verified(), "one")["findings"] if "labels" in (each["path"] or "")] == left
 
 
 def test_a_release_ignores_drift_in_its_own_objects():

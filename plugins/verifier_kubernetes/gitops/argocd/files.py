@@ -8,7 +8,6 @@ from pathlib import Path
 
 from verifier.plugin import InputError, Problem
 from verifier_kubernetes.gitops.checkout import Checkout
-from verifier_kubernetes.sources.file_tree import FileTree
 
 
 def files_below(folder: Path, enters: Callable[[Path], bool] = lambda folder: True) -> Iterator[Path]:
@@ -41,8 +40,8 @@ def files_in_git(checkout: Checkout) -> list[str]:
 
 def content_of(file: Path, checkout: Checkout) -> bytes | None:
     """None if it is no file. Raises InputError if it is outside the checkout."""
-    real = checkout.confined(file)
-    return FileTree(checkout.root).read(path_in(checkout, real)) if os.path.isfile(real) else None
+    real = checkout.tree.find(str(file))
+    return checkout.tree.read(path_in(checkout, real)) if real and real.is_file() else None
 
 
 def path_in(checkout: Checkout, path: Path) -> str:

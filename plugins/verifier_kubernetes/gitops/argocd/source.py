@@ -27,7 +27,6 @@ from verifier_kubernetes.sources import kustomize_build
 from verifier_kubernetes.sources.chart_origins import Loaded, LocalChart, load
 from verifier_kubernetes.sources.chart_pulls import RemoteChart, without_user
 from verifier_kubernetes.sources.chart_releases import ChartRelease, render_release
-from verifier_kubernetes.sources.file_tree import FileTree
 from verifier_kubernetes.sources.kustomize_inputs import NAMES, Inflate, read_kustomization
 from verifier_kubernetes.sources.renderer import Renderer
 from verifier_kubernetes.sources.version_ranges import in_range
@@ -127,7 +126,7 @@ class Source:
         return BuildVariables(known, known_revision)
 
     def _kustomization(self, home: GitFolder) -> Deployed:
-        tree, folder, renderer = FileTree(home.checkout.root), path_in(home.checkout, home.path), self.context.renderer
+        tree, folder, renderer = home.checkout.tree, path_in(home.checkout, home.path), self.context.renderer
         kustomization = edited(
             read_kustomization(tree, folder),
             child(self.spec, "kustomize"),

@@ -31,20 +31,17 @@ def test_a_url_leads_to_the_own_checkout_or_a_listed_one(folder):
         checkouts.of("https://user:hunter2@git.example/third")
 
 
-@pytest.mark.parametrize("written", ["../outside", "apps/../../outside", "link/file", ".git/config", "a\0b"])
+@pytest.mark.parametrize("written", ["../outside", "apps/../../outside", "link/file", "a\0b"])
 def test_no_path_leaves_the_checkout(tmp_path, written):
     (root := tmp_path.resolve() / "repository").mkdir()
     (root / "link").symlink_to(tmp_path)
-    with pytest.raises(InputError, match="leads out of the repository"):
+    with pytest.raises(InputError, match="leaves the checkout"):
         Checkout(root).path(written)
 
 
-def test_an_absolute_path_starts_at_the_root_and_a_link_in_a_folder_is_noticed(tmp_path):
-    (chart := tmp_path.resolve() / "repository" / "chart" / "templates").mkdir(parents=True)
-    checkout = Checkout(chart.parents[1])
-    assert checkout.path("/chart", chart) == chart.parent
-    (chart / "loop").symlink_to(chart.parent)
-    checkout.refuse_escaping_links(chart.parent)
-    (chart / "out").symlink_to(tmp_path)
-    with pytest.raises(InputError, match="chart/templates/out"):
-        checkout.refuse_escaping_links(chart.parent)
+def test_an_absolute_path_starts_at_the_root_and_gits_own_folder_is_not_there(tmp_path):
+    checkout = Checkout(root := tmp_path.resolve())
+    (root / ".git").mkdir()
+    assert checkout.path("/chart", root / "apps") == root / "chart"
+    with pytest.raises(InputError, match="does not exist"):
+        checkout.existing(".git")

@@ -111,3 +111,29 @@ def test_an_encrypted_value_is_the_clusters_or_else_unknown_where_it_lands(estat
     dump(*estate.frame(), *applied(shop, settings("web", word=WORD, mode="odd")))
     assert sorted(findings(verified())["web"]) == ["changed", "not-comparable"]
     assert WORD not in outputs()
+
+
+def test_a_secret_is_sealed_where_a_chart_refuses_its_stand_in(estate):
+    require("helm")
+    write("chart/Chart.yaml", "{apiVersion: v2, name: made, version: 1.0.0}")
+    write(
+        "chart/templates/made.yaml",
+        """\
+{{ if ne (len .Values.word) 8 }}{{ fail "The word has 8 letters" }}{{ end }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {name: made, namespace: shop, annotations: {login: {{ printf "x:%s!" .Values.word | b64enc }} } }
+data: {coded: {{ .Values.word | b32enc }}, mode: fast}
+""",
+    )
+    chart = {"spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}}
+    given = [{"kind": "Secret", "name": "values", "valuesKey": "WORD", "targetPath": "word"}]
+    release = resource("HelmRelease", "made", "flux-system", interval="1m", chart=chart, valuesFrom=given)
+    shop = estate.add("shop", release)
+    coded, login = base64.b32encode(WORD.encode()).decode(), base64.b64encode(f"x:{WORD}!".encode()).decode()
+    for mode, codes in (("fast", None), ("slow", ["changed"])):
+        made = marked(settings("made", coded=coded, mode=mode), flux_labels(release), {"login": login})
+        dump(*estate.frame(), secret("values", WORD=WORD), *applied(shop, release), made)
+        assert findings(verified("--bundle", "bundle.json")).get("made") == codes
+        assert not [each for each in (coded, login) if each in Path("bundle.json").read_text()]

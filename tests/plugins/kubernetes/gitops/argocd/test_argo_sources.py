@@ -87,7 +87,7 @@ def test_an_object_gets_the_destination_and_the_tracking_annotation(repository):
         ({}, {"main.jsonnet": "{}"}, "Jsonnet"),
         ({}, {"broken.yaml": "apiVersion: v1\nkind: [\nmetadata: {}"}, "broken.yaml"),
         ({"path": "wbe"}, {}, "does not exist"),
-        ({"path": "../.."}, {}, "leads out"),
+        ({"path": "../.."}, {}, "leaves the checkout"),
         ({"repoURL": "https://git.example/other"}, {}, "no checkout"),
         ({"directory": {"recurse": True}, "helm": {"releaseName": "a"}}, {}, "both"),
     ],
@@ -106,7 +106,7 @@ def test_a_link_out_of_the_repository_is_not_read(repository):
     repository.write("../outside.yaml", settings("outside"))
     repository.write("web/a.yaml", settings("a"))
     (repository.folder / "web/link.yaml").symlink_to("../../outside.yaml")
-    assert "leads out" in repository.declare(application()).failures["web"]
+    assert "leaves the checkout" in repository.declare(application()).failures["web"]
 
 
 def test_the_last_source_wins(repository):
@@ -270,7 +270,7 @@ def test_values_come_from_a_referenced_source_and_from_patterns(chart):
 
 @pytest.mark.parametrize(
     ("file", "cause"),
-    [("absent.yaml", "does not exist"), ("../../out.yaml", "leads out"), ("secrets://a.yaml", "not fetched")],
+    [("absent.yaml", "does not exist"), ("../../out.yaml", "leaves the checkout"), ("secrets://a.yaml", "not fetched")],
 )
 def test_a_values_file_that_cannot_be_read_fails(chart, file, cause):
     chart.write("../out.yaml", {"a": 1})
