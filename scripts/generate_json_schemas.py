@@ -6,8 +6,10 @@ from pathlib import Path
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from verifier.authoring.comparison_tests import ComparisonTestFile
 from verifier.authoring.gate_tests import GateTestFile
 from verifier.authoring.policy_tests import PolicyTestFile
+from verifier.authoring.precedence_tests import PrecedenceTestFile
 from verifier.change import plan
 from verifier.formats import snapshot
 from verifier.formats.bundle import BundleFile
@@ -80,7 +82,14 @@ def schemas():
     """The text of each file. A new format adds its line here."""
     formats = {
         "policy": one_of_kinds(POLICY_KINDS),
-        "policy-test": one_of_kinds({"PolicyTest": PolicyTestFile, "GateTest": GateTestFile}),
+        "policy-test": one_of_kinds(
+            {
+                "PolicyTest": PolicyTestFile,
+                "GateTest": GateTestFile,
+                "ComparisonTest": ComparisonTestFile,
+                "PrecedenceTest": PrecedenceTestFile,
+            }
+        ),
         "project": project(),
         "lock": one_of_kinds({"Lock": Lock}),
         "report": stored(ReportJson, REPORT_FORMAT),

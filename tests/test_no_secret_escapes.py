@@ -73,7 +73,7 @@ class Watch:
     def search(self, place, content):
         assert not [form for form in FORMS if form in content], place
 
-    def evidence(self, question, suggests=True):
+    def evidence(self, question):
         for key in ("", "--secret-key-file secret.key"):
             report = self(f"verify {question} {key} --bundle bundle.json --output json=report.json", ["json"], [1, 3])
             assert open_evidence("bundle.json").replay().differences == []
@@ -84,7 +84,7 @@ class Watch:
         if "--domain" not in question or "--domain kubernetes" in question:
             self(f"fix {question} --revert", [None])
         self(f"fix {question} --adopt", [None])
-        for format in ("text", "json") if suggests else ():
+        for format in ("text", "json"):
             picked = f"--resource {resource['kind']}/{resource['name']}"
             self(f"policy suggest {question} {picked} --reason test -o suggested/{format}.yaml", [format], [0])
 
@@ -162,8 +162,7 @@ PLANTERS = {each.__name__: each for each in (compose, documents, kubernetes, ope
 
 @pytest.mark.parametrize("domain", sorted(plugins.domains()))
 def test_no_domain_lets_a_secret_out(watch, domain):
-    # In the other domains a test needs more than the two objects, so `policy suggest` writes none.
-    watch.evidence(f"--domain {domain} {PLANTERS[domain](watch)}", suggests=domain in ("documents", "kubernetes"))
+    watch.evidence(f"--domain {domain} {PLANTERS[domain](watch)}")
 
 
 def test_no_command_lets_a_secret_out(watch, cluster):

@@ -16,6 +16,7 @@ from verifier.plugin import (
     Finding,
     InputError,
     Observation,
+    Pair,
     Pairing,
     Problem,
     Proposal,
@@ -25,6 +26,7 @@ from verifier.plugin import (
 )
 from verifier_compose import containers, pairs
 from verifier_compose.declaration import declare, declare_folders
+from verifier_compose.services import as_written
 from verifier_compose.settings import ComposeDesired, EngineTarget, check_target
 from verifier_compose.vocabulary import SERVICE
 
@@ -80,3 +82,13 @@ class Compose(Domain):
 
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
         return {containers.SERVED: value} if "services" in value else value
+
+    def as_test(
+        self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
+    ) -> dict[str, Any]:
+        def project(service: str, fields: dict[str, Any]) -> dict[str, Any]:
+            return {"name": pair.id.namespace, "services": {service: as_written(fields)}}
+
+        if desired is None:  # A project is known only by what it declares.
+            return {"observed": project(name, {}), "alsoDeclared": [project(f"beside-{name}", {})]}
+        return {"desired": project(name, desired), "observed": None if observed is None else project(name, observed)}

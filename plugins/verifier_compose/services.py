@@ -94,6 +94,15 @@ def describe(name: str, project: Map, folder: Path | None = None) -> Map:
     return value | without_blanks({"not_compared": dict.fromkeys(left, NOT_COMPARED)})
 
 
+def as_written(fields: Map) -> Map:
+    """A service of a Compose file that has these described fields. Most are spelt alike in both forms."""
+    service = {"network_mode": "none"} if "networks" not in fields else {}
+    written = {("scale" if key == "replicas" else key): value for key, value in fields.items()}
+    if isinstance(mounts := fields.get("volumes"), dict):
+        written["volumes"] = [{"target": target, **mount} for target, mount in mounts.items()]
+    return service | written | {"image": fields.get("image", {}).get("name", "example")}
+
+
 def _list(value: Any, convert: Any) -> list[Any]:
     if not isinstance(value, list):
         raise TypeError("a short form")

@@ -112,6 +112,14 @@ class OpenTofu(Domain):
     def as_served(self, value: dict[str, Any]) -> dict[str, Any]:
         return value if "format_version" in value else value | {_SERVED: True}
 
+    def as_test(
+        self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
+    ) -> dict[str, Any]:
+        def resource(values: dict[str, Any] | None) -> dict[str, Any] | None:
+            return None if values is None else {"address": name, "type": pair.id.kind, "values": values}
+
+        return {"desired": resource(desired), "observed": resource(observed)}
+
 
 def _test_entry(document: Document) -> Entry:
     match document.value:

@@ -18,6 +18,7 @@ from verifier.plugin import (
     Finding,
     InputError,
     Observation,
+    Pair,
     Pairing,
     Problem,
     Question,
@@ -98,6 +99,21 @@ class Realms(Domain):
 
     def policy_folders(self) -> Sequence[Path]:
         return shipped_folders(self.name)
+
+    def as_test(
+        self, pair: Pair, name: str, desired: dict[str, Any] | None, observed: dict[str, Any] | None
+    ) -> dict[str, Any]:
+        whole = (pair.desired or pair.observed[0]).value
+
+        def written(fields: dict[str, Any] | None) -> dict[str, Any] | None:
+            if fields is None or "kind" not in whole:
+                return None if fields is None else fields | {"path": name}
+            metadata = {"name": name, "realm": pair.id.namespace} | ({"id": name} if "id" in whole["metadata"] else {})
+            heading = {key: whole[key] for key in ("apiVersion", "kind")}
+            return heading | fields | {"metadata": metadata | fields.get("metadata", {})}
+
+        scope = {} if desired is not None else {"scope": {"managed": [{"realm": "*"}]}}
+        return {"desired": written(desired), "observed": written(observed)} | scope
 
 
 def _declaration(

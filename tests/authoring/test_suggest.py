@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import run
+from verifier.authoring.reproduction import REPRODUCIBLE
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop"
 QUESTION = ["--desired", SHOP / "desired", "--observed", SHOP / "observed.json", "--complete", "-l", "team=shop"]
@@ -85,3 +86,25 @@ def test_it_never_overwrites(existing):
 def test_bad_usage_writes_nothing(flags):
     assert run("policy", "suggest", *QUESTION, *flags).code == 2
     assert not list(Path().iterdir())
+
+
+EXAMPLES = SHOP.parent
+DOMAINS = {
+    "compose": ["--desired", EXAMPLES / "compose/config.json", "--observed", EXAMPLES / "compose/inspect.json"],
+    "opentofu": ["--plan", EXAMPLES / "opentofu/plan.json"],
+    "realms": ["--desired", EXAMPLES / "realms/desired", "--observed", EXAMPLES / "realms/export"],
+}
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_each_domain_gets_tests_in_its_own_shape(domain):
+    question = ["--domain", domain, *DOMAINS[domain], *["--complete"] * (domain == "compose")]
+    report = run("verify", *question, "--format", "json").json
+    found = [each for it in report["resources"] for each in it["findings"] if each["code"] in REPRODUCIBLE]
+    differences = {each["fingerprint"] for each in found if all(cited["type"] != "check" for cited in each["evidence"])}
+    assert differences
+    for each in differences:
+        result = run("policy", "suggest", *question, "--fingerprint", each, "--reason", "y", "-o", f"{each}.yaml")
+        assert "with their tests" in result.out, result.out
+        assert each not in drift(*question, "--policy", f"{each}.yaml")
+    assert run("policy", "test", ".").code == 0

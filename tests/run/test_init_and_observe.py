@@ -25,7 +25,7 @@ def test_init_pins_the_cluster_and_a_snapshot_gives_the_live_report(folder, flag
     written = (folder / "verifier.yaml").read_text()
     assert run("init", "test", "--desired", "web.json", *flags).code == 2
     assert (folder / "verifier.yaml").read_text() == written
-    assert "Identified by the target's uid" in run("verify", "test").out
+    assert "Identified by the target's uid" in run("verify", "test", "--verbose").out
     assert run("observe", "test", "-o", "snapshot.json").code == 0
     live = run("verify", "test", "--format", "json").json
     offline = run("verify", "test", "--observed", "snapshot.json", "--format", "json").json
@@ -69,4 +69,4 @@ def test_init_finds_what_to_render(folder, flags, tool):
     result = run("init", "test", *flags, "--format", "json")
     assert result.code == 0, result.out
     assert result.json["environment"]["desired"] == {tool: expected[tool]}
-    assert f"Declared by {tool}: " in run("verify", "test").out
+    assert f"Declared by {tool}: " in run("verify", "test", "--verbose").out

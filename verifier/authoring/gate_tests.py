@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from verifier.authoring.policy_tests import Time, scenarios_of
+from verifier.authoring.policy_tests import Time
+from verifier.authoring.sketches import SketchOutcome
 from verifier.cel import Compiler
 from verifier.formats.inputs import Source
 from verifier.gates.admission import Expected
@@ -26,7 +25,6 @@ from verifier.policy.validation import Strict
 from verifier.reading import Document
 from verifier.run.context import RunContext
 from verifier.run.request import Request
-from verifier.system import plugins
 
 
 class SketchedDifference(Strict):
@@ -76,26 +74,11 @@ class GateTestFile(Strict):
     tests: Annotated[list[GateScenario], Field(min_length=1)]
 
 
-@dataclass(frozen=True, slots=True)
-class GateOutcome:
-    mismatches: list[str]
-    fired: set[str]
-    held_back: set[str]
+FILE = GateTestFile
 
 
-def read_gate_tests(file: Path) -> list[tuple[GateScenario, Document]]:
-    """Raises InputError with all of the file's faults."""
-    return scenarios_of(file, GateTestFile)
-
-
-def run_gate_test(
-    scenario: GateScenario,
-    policies: Sequence[Source],
-    *,
-    domain: str = plugins.DEFAULT_DOMAIN,
-    cel: str = plugins.DEFAULT_ENGINE,
-) -> GateOutcome:
-    """Run one test. Every Gate among `policies` is applied, even an opt-in one. Raises InputError."""
+def run(scenario: GateScenario, document: Document, policies: Sequence[Source], domain: str, cel: str) -> SketchOutcome:
+    """Every Gate among `policies` is applied, even an opt-in one."""
     context = RunContext(
         Request(policies=policies, selection=Selection(params=scenario.params), domain=domain, cel=cel)
     )
@@ -111,8 +94,8 @@ def run_gate_test(
         if wanted is not None and set(wanted) != got:
             found.append(f"expected the {key} {sorted(wanted)}, got {sorted(got)}")
     if found:
-        return GateOutcome(found + [f"{each.code}: {each.message}" for each in decision.reasons], set(), set())
-    return GateOutcome([], rules.fired, rules.held_back)
+        found += [f"{each.code}: {each.message}" for each in decision.reasons]
+    return SketchOutcome(found, frozenset(rules.fired), frozenset(rules.held_back))
 
 
 def _short(label: str | None) -> str:

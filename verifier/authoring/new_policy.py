@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -55,6 +56,8 @@ class NewPolicy:
     """The findings that a baseline was asked for and does not accept."""
     unpinned: list[str]
     """The findings whose rule accepts any value, though the user did not ask for that."""
+    untested: Sequence[str]
+    """The rules for which no test could be written."""
     local_pins: int
     """How many rules hold only under this machine's secret key."""
     has_reason: bool
@@ -98,6 +101,7 @@ def write_new_policy(run: Candidates, picks: Picks, wish: PolicyWish) -> NewPoli
         findings=list(map(str, excused)),
         left=list(map(str, left)),
         unpinned=[] if wish.any_value else list(map(str, unpinned)),
+        untested=suggestion.untested,
         local_pins=len(keyed) if run.request.secret_key_file is None else 0,
         has_reason=bool(reason),
         in_force=any(file.resolve().is_relative_to(Path(each).resolve()) for each in paths),

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from verifier.model.errors import InputError, usage_error
+from verifier.policy.policy import TEST_KINDS
 from verifier.project.file import Project
 from verifier.reading import read_file
 from verifier.run.options import FilePath
@@ -31,7 +32,7 @@ def domain_of(file: Path, otherwise: str = plugins.DEFAULT_DOMAIN) -> str:
     with suppress(InputError):  # Whoever reads the file for its content reports its faults.
         for document in read_file(tests) if tests.is_file() else ():  # A pipe can be read only once.
             match document.value:
-                case {"kind": "PolicyTest", "domain": str(name)}:
+                case {"kind": kind, "domain": str(name)} if kind in TEST_KINDS:
                     return name
     return shipping_domain(file) or otherwise
 

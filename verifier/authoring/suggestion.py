@@ -17,7 +17,6 @@ from verifier.authoring.runner import run_test
 from verifier.engine.unexcused import Unexcused
 from verifier.formats.inputs import documents_of
 from verifier.model.errors import InputError, Problem, usage_error
-from verifier.model.report import full_name
 from verifier.policy.formats import API_VERSION
 from verifier.reading.value_text import as_yaml
 from verifier.run.request import Request
@@ -32,6 +31,7 @@ _UNFILLED = "  # Say why this difference is acceptable. The rule is refused unti
 class Suggestion:
     policy: dict[str, Any]
     tests: dict[str, Any] | None = None
+    untested: Sequence[str] = ()
 
 
 def default_name(picked: Sequence[Unexcused]) -> str:
@@ -43,20 +43,21 @@ def default_name(picked: Sequence[Unexcused]) -> str:
 def suggest(
     picked: Sequence[Unexcused], name: str, reason: str, expires: date | None, request: Request, *, pinned: bool
 ) -> Suggestion:
-    """Write the rules and their tests, and run those. Raises InputError if no test can reproduce a finding."""
+    """Write the rules and their tests, and run those. A finding that needs more than its two objects gets no test."""
     trial = policy_of(name, rules_for(picked, "on trial", None, pinned=pinned))
     taken = {each.subject.pair.id.name for each in picked}
-    tests = [
-        test
+    by_rule = {
+        rule["name"]: _tests(each, rule, trial, taken, request)
         for each, rule in zip(picked, trial["rules"], strict=True)
-        for test in _tests(each, rule, trial, taken, request)
-    ]
+    }
+    tests = [test for each in by_rule.values() for test in each]
     # A test must still pass when the rule has expired.
     tests = [test | {"at": f"{expires}T00:00:00Z"} if expires else test for test in tests]
     named = {} if request.domain == plugins.DEFAULT_DOMAIN else {"domain": request.domain}
     return Suggestion(
         policy_of(name, rules_for(picked, reason, expires, pinned=pinned)),
-        {"apiVersion": API_VERSION, "kind": "PolicyTest", **named, "tests": tests},
+        {"apiVersion": API_VERSION, "kind": "PolicyTest", **named, "tests": tests} if tests else None,
+        [rule for rule, each in by_rule.items() if not each],
     )
 
 
@@ -91,7 +92,7 @@ def write(suggestion: Suggestion, file: Path) -> list[Path]:
 def _tests(
     unexcused: Unexcused, rule: dict[str, Any], policy: dict[str, Any], taken: set[str], request: Request
 ) -> list[dict[str, Any]]:
-    id, finding, name = unexcused.subject.pair.id, unexcused.finding, rule["name"]
+    id, name = unexcused.subject.pair.id, rule["name"]
     domain, other, pin = plugins.new_domain(request.domain), "another", rule.get("values", {})
     while other in taken:
         other += "-one"
@@ -112,9 +113,6 @@ def _tests(
     resource = outcome_of(counter | {"expect": {"differences": []}}).resource
     left = list(filter(is_difference, resource.findings)) if resource is not None else []
     if not left or not all(outcome_of(each).passed for each in tests):
-        message = (
-            f"{finding.code} {finding.path or ''} of {full_name(id)} does not show without the rest of the evidence"
-        )
-        raise usage_error(message, "Pass --all to get the rule without tests, or write both by hand.")
+        return []
     differences = [{"code": each.code} | ({"path": each.path} if each.path else {}) for each in left]
     return [*tests, counter | {"expect": {"differences": differences}}]

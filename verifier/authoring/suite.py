@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from verifier.authoring import coverage
 from verifier.authoring.expectations import names_of
 from verifier.authoring.policy_tests import read_tests, sibling_of
 from verifier.authoring.runner import ScenarioOutcome, run_test
+from verifier.authoring.sketches import SKETCH_KINDS, read_sketches
 from verifier.authoring.sources import domain_of
 from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.finding import CheckResult
@@ -84,19 +86,15 @@ def _run_policy_tests(file: Path, policies: Sequence[Policy], domain: str, cel: 
                     break
 
 
-def _run_gate_tests(file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[SuiteResult]:
-    from verifier.authoring.gate_tests import read_gate_tests, run_gate_test
-
-    for scenario, document in read_gate_tests(file):
-        outcome = run_gate_test(scenario, [each.document for each in policies], domain=domain, cel=cel)
-        yield SuiteResult(
-            scenario.name, str(file), document.line, outcome.mismatches, [], outcome.fired, outcome.held_back
-        )
+def _run_sketches(kind: str, file: Path, policies: Sequence[Policy], domain: str, cel: str) -> Iterator[SuiteResult]:
+    for sketch in read_sketches(file, kind):
+        mismatches, fired, held_back = sketch.run([each.document for each in policies], domain, cel)
+        yield SuiteResult(sketch.scenario.name, str(file), sketch.document.line, mismatches, [], {*fired}, {*held_back})
 
 
-TEST_KINDS: dict[str, Callable[[Path, Sequence[Policy], str, str], Iterator[SuiteResult]]] = {
+_RUNNERS: dict[str, Callable[[Path, Sequence[Policy], str, str], Iterator[SuiteResult]]] = {
     "PolicyTest": _run_policy_tests,
-    "GateTest": _run_gate_tests,
+    **{kind: partial(_run_sketches, kind) for kind in SKETCH_KINDS},
 }
 """For each kind of test document, the function that runs a file, given the policies, domain and CEL engine."""
 
@@ -116,7 +114,7 @@ def run_suite(
         files = [sibling] if (sibling := sibling_of(file)) else list(policies)
         with gathered(problems):
             own = list(
-                TEST_KINDS[kind](
+                _RUNNERS[kind](
                     file, [each for name in files for each in policies.get(name, ())], domain_of(file, domain), cel
                 )
             )
@@ -139,7 +137,7 @@ def _read(
         with gathered(problems):
             documents = read_file(file)
             kinds = [str(each.value.get("kind")) for each in documents if isinstance(each.value, dict)]
-            if (kind := next((each for each in kinds if each in TEST_KINDS), None)) or file.name.endswith(TEST_SUFFIX):
+            if (kind := next((each for each in kinds if each in _RUNNERS), None)) or file.name.endswith(TEST_SUFFIX):
                 tests[file] = kind or "PolicyTest"
                 continue
             policies[file] = [each for each in map(read_policy, documents) if isinstance(each, Policy)]

@@ -34,6 +34,11 @@ def compare(first: str, second: str, options: Options) -> Row:
     a, b = (read_comparand(text, options, sealer) for text in (first, second))
     if a.run.domain.name != b.run.domain.name:
         raise usage_error(f"{first} and {second} are of different domains", "Compare two of one domain.")
+    return comparison_of(a, b, sealer)
+
+
+def comparison_of(a: Comparand, b: Comparand, sealer: Sealer) -> Row:
+    """Both sides must have been read with this sealer."""
     for side, other in ((a, b), (b, a)):
         # What is secret to one side is secret in both.
         side.run.tools.seal(other.declaration.entries)

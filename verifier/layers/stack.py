@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from verifier.cel import CelEngine
 from verifier.domain.base import Domain
@@ -36,8 +36,14 @@ VALUES = ResourceId("", "Values", "", "")
 """The identity of a plain values file."""
 _NEVER_SECRET = ("apiVersion", "kind", "type", "name", "namespace", "labels")
 
-Layer = str | Mapping[str, str]
-"""A path, or `{level: ..., path: ...}`."""
+
+class ReadLayer(NamedTuple):
+    level: str
+    document: Document
+
+
+Layer = str | Mapping[str, str] | ReadLayer
+"""A path, `{level: ..., path: ...}`, or a layer that has no file of its own."""
 
 
 @dataclass(slots=True)
@@ -150,8 +156,13 @@ class Stacker:
         problems: list[Problem] = []
         found, rank = [], (-1, 0)
         for layer in layers:
-            written, level = (layer, None) if isinstance(layer, str) else (layer["path"], layer.get("level"))
-            path = written and str(self._question.base / os.path.expanduser(written))
+            level: str | None
+            source: Document | str
+            if isinstance(layer, ReadLayer):
+                level, source, path = *layer, layer.document.file
+            else:
+                written, level = (layer, None) if isinstance(layer, str) else (layer["path"], layer.get("level"))
+                source = path = written and str(self._question.base / os.path.expanduser(written))
             if level is None:
                 rank = (rank[0] + 1, 0) if rank[0] + 1 < len(names) else (rank[0], rank[1] + 1)
             elif level in names:
@@ -160,7 +171,7 @@ class Stacker:
                 message = f"{self.policy.label} has no level `{level}`"
                 problems.append(Problem(message, f"Use one of {', '.join(names)}.", path))
             with gathered(problems):
-                read = documents_of([path], "layer")
+                read = documents_of([source], "layer")
                 problems += [each for document in read for each in _losses(document)]
                 documents = [each for document in read for each in _unpacked(document, problems)]
                 found.append((rank, names[rank[0]], path, documents))

@@ -42,3 +42,8 @@ class Schema:
     zero: Any = ABSENT
     """What the target stores for a null that it cannot drop, such as `""` in a map of strings."""
     default: Any = ABSENT
+
+    @property
+    def types(self) -> tuple[type, ...]:
+        """The JSON types that a value here may have, for lint. It is empty if they are not known."""
+        return ()

@@ -92,7 +92,10 @@ def render_new_policy(written: NewPolicy) -> str:
     until = f", to expire after {expires}" if expires else ""
     lines = [f"Wrote {written.files[0]}, with {counted(len(written.findings), 'rule')}{until}:"]
     lines += [f"  {each}" for each in first_few(written.findings)]
-    lines += [f"Wrote {file}, with tests for each rule." for file in written.files[1:]]
+    lines += [f"Wrote {file}, with their tests." for file in written.files[1:]]
+    lines += [
+        f"The rule {each} has no test, as its finding needs the rest of the evidence." for each in written.untested
+    ]
     if written.left:
         lines.append(f"It does not accept {counted(len(written.left), 'finding')}, having no values to tie a rule to:")
         lines += [f"  {each}" for each in first_few(written.left)]

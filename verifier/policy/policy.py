@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from verifier.model.sides import DeclaredPolicy
     from verifier.reading import Document
 
-OTHER_KINDS = ("PolicyTest", "GateTest", "Project", "Lock", "Trust", "Signs")
+TEST_KINDS = ("PolicyTest", "GateTest", "ComparisonTest", "PrecedenceTest")
+OTHER_KINDS = (*TEST_KINDS, "Project", "Lock", "Trust", "Signs")
 """Our own documents that may stand among policies."""
 
 PREDICATE_VARIABLES = ("desired", "observed", "resource", "target", "now", "params", "variables")

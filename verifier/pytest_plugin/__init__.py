@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from verifier.pytest_plugin.results import Result
 
 
+_TESTED = (b"Policy", b"Gate", b"Comparison", b"Precedence")
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("verifier", "drift verification")
     group.addoption(
@@ -29,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "verifier_environment: a test of an environment or of one of its resources")
-    config.addinivalue_line("markers", "verifier_policy: a test from a PolicyTest or GateTest file")
+    config.addinivalue_line("markers", "verifier_policy: a test from a policy's test file")
     if names := config.getoption("verifier_env") or config.getini("verifier_environments"):
         from verifier.pytest_plugin.environments import Environments
 
@@ -69,4 +72,4 @@ def _mentions_our_format(file: Path) -> bool:
         content = file.read_bytes().replace(b"\0", b"")  # Without its zero bytes, UTF-16 matches too.
     except OSError:
         return False
-    return b"verifier/" in content or b"PolicyTest" in content or b"GateTest" in content
+    return b"verifier/" in content or any(kind + b"Test" in content for kind in _TESTED)

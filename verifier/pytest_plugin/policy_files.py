@@ -1,4 +1,4 @@
-"""PolicyTest and GateTest files as tests."""
+"""The test files of policies as pytest's tests."""
 
 from __future__ import annotations
 
@@ -13,12 +13,13 @@ from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.output.terminal import render_report
 from verifier.output.text import plain
+from verifier.policy.policy import TEST_KINDS
 from verifier.pytest_plugin.failures import VerificationError, guarded, lines_of
 from verifier.reading import read_file
 
 if TYPE_CHECKING:
-    from verifier.authoring.gate_tests import GateScenario
     from verifier.authoring.policy_tests import PolicyTest
+    from verifier.authoring.sketches import Sketch
 
 _OUR_HEADING = re.compile(rb"""^(\xef\xbb\xbf|\{)?["']?apiVersion["']?: *["']?verifier/""", re.MULTILINE)
 
@@ -35,7 +36,7 @@ def _is_our_document(value: object) -> bool:
     if not isinstance(value, dict):
         return False
     if "apiVersion" not in value:
-        return value.get("kind") in ("PolicyTest", "GateTest")
+        return value.get("kind") in TEST_KINDS
     return str(value["apiVersion"]).startswith("verifier/")
 
 
@@ -52,13 +53,13 @@ class PolicyFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         from verifier.authoring.policy_tests import read_tests
+        from verifier.authoring.sketches import SKETCH_KINDS
         from verifier.authoring.sources import domain_of
 
         try:
-            if any(
-                isinstance(each.value, dict) and each.value.get("kind") == "GateTest" for each in read_file(self.path)
-            ):
-                yield from self._gate_items()
+            kinds = (str(each.value.get("kind")) for each in read_file(self.path) if isinstance(each.value, dict))
+            if kind := next((each for each in kinds if each in SKETCH_KINDS), None):
+                yield from self._sketch_items(kind, domain_of(self.path))
                 return
             tests, domain = read_tests(self.path), domain_of(self.path)
             policies = None if tests[0].sibling else _policies_of(self._project)
@@ -69,28 +70,28 @@ class PolicyFile(pytest.File):
                 self, name=plain(test.scenario.name), test=test, policies=policies, domain=domain
             )
 
-    def _gate_items(self) -> Iterator[pytest.Item]:
-        from verifier.authoring.gate_tests import read_gate_tests
+    def _sketch_items(self, kind: str, domain: str) -> Iterator[pytest.Item]:
         from verifier.authoring.policy_tests import sibling_of
+        from verifier.authoring.sketches import read_sketches
 
         policies = [str(sibling)] if (sibling := sibling_of(self.path)) else _policies_of(self._project)
-        for scenario, document in read_gate_tests(self.path):
-            name = plain(scenario.name)
-            yield GateItem.from_parent(self, name=name, scenario=scenario, line=document.line, policies=policies)
+        for sketch in read_sketches(self.path, kind):
+            name = plain(sketch.scenario.name)
+            yield SketchItem.from_parent(self, name=name, sketch=sketch, policies=policies, domain=domain)
 
 
-class GateItem(pytest.Item):
-    def __init__(self, *, scenario: GateScenario, line: int | None, policies: list[str], **arguments: Any) -> None:
+class SketchItem(pytest.Item):
+    def __init__(self, *, sketch: Sketch, policies: list[str], domain: str, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._scenario, self._line, self._policies = scenario, line or 1, policies
+        self._sketch, self._line, self._policies, self._domain = sketch, sketch.document.line or 1, policies, domain
         self.add_marker("verifier_policy")
 
     def runtest(self) -> None:
-        from verifier.authoring.gate_tests import run_gate_test
+        from verifier.system.plugins import DEFAULT_ENGINE
 
         def mismatches() -> list[str]:
             try:
-                return run_gate_test(self._scenario, self._policies).mismatches
+                return self._sketch.run(self._policies, self._domain, DEFAULT_ENGINE).mismatches
             except InputError as error:
                 return list(map(str, error.problems))
 

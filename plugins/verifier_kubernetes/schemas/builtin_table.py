@@ -38,6 +38,10 @@ class FormedSchema(Schema):
     form: Form | None = None
     """The JSON types that the API server accepts here. It is None if any type is accepted, or if that is not known."""
 
+    @property
+    def types(self) -> tuple[type, ...]:
+        return self.form.types if self.form else ()
+
 
 class BuiltinTable:
     """Builds each type's schema on first use. All fields of the same type share one `fields` mapping."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from verifier.authoring.lint.diagnostics import LintFault
 from verifier.authoring.lint.fields import Spot
+from verifier.authoring.lint.scalars import is_never_boolean, misfits
 from verifier.cel.syntax import TRANSFORMS, Node
 from verifier.policy.policy import Written
 
@@ -35,6 +36,9 @@ class FieldWalk:
                 self.visit(body, inner)
             return ranged if node.value == "filter" and ranged.item().schemas else Spot()
         spots = [self.visit(child, scope) for child in children]
+        for operand, message in misfits(node, spots):
+            next_step = "Correct the value or its quotes, or convert it with int() or string()."
+            self.faults.append(LintFault("error", "wrong-type", message, next_step, self._written.steps, operand.start))
         if node.kind == "select":
             if children[0].kind == "name" and children[0].value == "variables":
                 return self._variables.get(node.value, Spot())
@@ -65,7 +69,7 @@ def never_boolean(node: Node, spot: Spot) -> bool:
     if node.kind in ("operator", "call", "method"):
         return node.value in _ARITHMETIC or node.value in _NOT_BOOLEAN
     is_container = bool(spot.schemas) and all(each.fields or each.values or each.items for each in spot.schemas)
-    return node.kind in ("list", "map") or is_container
+    return node.kind in ("list", "map") or is_container or is_never_boolean(node, spot)
 
 
 def required_alls(node: Node) -> Iterator[Node]:
