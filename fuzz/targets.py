@@ -15,7 +15,7 @@ from verifier.policy.pattern import Reach, parse_pattern
 from verifier.reading import parse
 from verifier.secrets.sealer import Sealer
 from verifier_documents.references import resolved
-from verifier_kubernetes.imports import translate
+from verifier_kubernetes.imports.files import translate
 from verifier_kubernetes.schemas.spellings import SPELLINGS, quantity_value
 from verifier_kubernetes.scope.selectors import Selector
 from verifier_realms.references import Resolver

@@ -79,7 +79,8 @@ class Watch:
             assert open_evidence("bundle.json").replay().differences == []
         self(f"verify {question}", FORMATS)
         self("report report.json", FORMATS)
-        resource = next(each for each in report.json["resources"] if each["findings"])
+        differing = (each for each in report.json["resources"] if any(one["path"] for one in each["findings"]))
+        resource = next(differing)
         self(f"explain {resource['kind']}/{resource['name']} {question}")
         if "--domain" not in question or "--domain kubernetes" in question:
             self(f"fix {question} --revert", [None])
