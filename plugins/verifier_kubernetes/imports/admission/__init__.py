@@ -1,0 +1,1 @@
+"""Kubernetes' ValidatingAdmissionPolicies and Kyverno's ValidatingPolicies, as Predicates on what already runs."""
