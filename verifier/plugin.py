@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from verifier.cel import CelEngine, CelSyntaxError, Function, Library
+    from verifier.cel.free_names import with_names_replaced
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import Proposal, Translation
@@ -136,10 +137,12 @@ __all__ = [
     "shipped_folders",
     "shown_value",
     "sign_of_more_pages",
+    "with_names_replaced",
 ]
 
 _NAMES_BY_HOME = {
     "verifier.cel": "CelEngine CelSyntaxError Function Library",
+    "verifier.cel.free_names": "with_names_replaced",
     "verifier.cel.roots": "rooted_at",
     "verifier.engine.merge": "merge_patch",
     "verifier.hookspecs": "Command hookimpl",

@@ -130,6 +130,7 @@ class Pairer:
         facts: dict[str, Any] = {
             "version": version,
             "builtin": bool(served and served.builtin),
+            "plural": served.plural if served else None,
             "statusSubresource": served.has_status if served else None,
             "owner": self._lineage.owner_fact(known, self._declared, self._orphans),
             "declaredOwners": [],

@@ -8,6 +8,7 @@ from typing import Any
 
 from verifier.plugin import Document, InputError, Problem, Translation
 from verifier_kubernetes.imports import argo, flux
+from verifier_kubernetes.imports.admission.policies import add_admission_policies
 from verifier_kubernetes.imports.draft import PolicyDraft
 from verifier_kubernetes.nodes import child, group_of, sequence, text
 from verifier_kubernetes.objects.applications import (
@@ -28,6 +29,7 @@ _READERS = {
 _RULE_KEY = re.compile(
     r"\b(?:ignore(?:Application)?Differences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection\b(?=/ignore|(?s:.*)\bignore:)"
 )
+_ADMISSION_KIND = re.compile(r"""\bkind["']?: *["']?(?:Namespaced)?Validating(?:Admission)?Policy""")
 _NOT_BUILT = "With `desired.flux` or `desired.argocd`, verify applies the rules of the built objects. Or import those."
 
 Steps = tuple[str | int, ...]
@@ -37,7 +39,8 @@ def translate(documents: Sequence[Document]) -> Translation:
     result = Translation()
     names: set[str] = set()
     local: list[PolicyDraft] = []
-    for document in _unpacked(documents):
+    objects = list(_unpacked(documents))
+    for document in objects:
         kind = group_of(document.value), text(document.value.get("kind"))
         if kind == CRD:
             continue
@@ -58,6 +61,7 @@ def translate(documents: Sequence[Document]) -> Translation:
                 result.untranslated.append(Problem(message, _NOT_BUILT, document.file, document.line_of(steps)))
     for draft in local:
         draft.confine(among_others=len(local) > 1)
+    add_admission_policies(objects, result, names)
     if local and not (result.policies or result.untranslated or result.notes):
         message = f"no ignore rule or health check is declared by these applications ({len(local):,} read)"
         result.notes.append(Problem(message, "Nothing needs to be done."))
@@ -65,7 +69,7 @@ def translate(documents: Sequence[Document]) -> Translation:
 
 
 def mentions_rules(content: str) -> bool:
-    return bool(_RULE_KEY.search(content))
+    return bool(_RULE_KEY.search(content) or _ADMISSION_KIND.search(content))
 
 
 def _unpacked(documents: Iterable[Document]) -> Iterator[Document]:

@@ -33,7 +33,7 @@ class _Joins:
 
     def selected(self, kind: str, namespace: str, selector: Any) -> list[dict[str, Any]]:
         """The objects whose labels the selector fits."""
-        requirements = _requirements(selector)
+        requirements = requirements_of(selector)
         if requirements is None:
             return []
         entries = self._lookup.entries(kind, namespace)
@@ -113,12 +113,12 @@ def _selector_of(entry: Entry, field: str) -> Requirements | None:
     selector = child(entry.value, *above).get(last)
     if selector is None and kind == _NETWORK_POLICY and field == _FIELDS[kind]:
         return []
-    requirements = _requirements(selector)
+    requirements = requirements_of(selector)
     empty_is_none = kind in _PLAIN or (kind == _BUDGET and version_of(entry.value) == "v1beta1")
     return None if empty_is_none and not requirements else requirements
 
 
-def _requirements(selector: Any) -> Requirements | None:
+def requirements_of(selector: Any) -> Requirements | None:
     """Read a LabelSelector or a plain map of labels. None selects nothing, and no requirements select everything."""
     if selector is None:
         return None

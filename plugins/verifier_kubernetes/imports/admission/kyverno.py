@@ -33,4 +33,6 @@ def controller_rules(spec: Node) -> list[Node]:
         return []
     chosen = known_keys(child(spec, "autogen").get("podControllers"), "podControllers", ["controllers"])
     names = strings(chosen, "controllers") if chosen else _CONTROLLERS
-    return [rules[0] | {"apiGroups": [group], "resources": [name]} for name, group in _CONTROLLERS.items() if name in names]
+    return [
+        rules[0] | {"apiGroups": [group], "resources": [name]} for name, group in _CONTROLLERS.items() if name in names
+    ]

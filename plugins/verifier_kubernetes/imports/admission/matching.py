@@ -19,9 +19,9 @@ from verifier_kubernetes.imports.admission.terms import (
     strings,
 )
 from verifier_kubernetes.imports.draft import Untranslatable, cel
-from verifier_kubernetes.objects.joins import requirements_of
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.schemas.catalog import Kind
+from verifier_kubernetes.scope.joins import requirements_of
 from verifier_kubernetes.scope.selectors import Requirement
 
 WRITES = ("CREATE", "UPDATE")
@@ -106,7 +106,9 @@ class Criteria:
         """The condition of its rules. `is_matched` says that the object is known to fit the `match` of a target."""
 
         def named_by(targets: Sequence[Target]) -> str:
-            return any_of(each.condition(with_version=self.is_exact) for each in targets if operation in each.operations)
+            return any_of(
+                each.condition(with_version=self.is_exact) for each in targets if operation in each.operations
+            )
 
         is_settled = is_matched and all(
             each.is_plain and operation in each.operations and not (self.is_exact and each.versions)

@@ -66,7 +66,9 @@ class Translator:
         if parameters:
             namespace = REQUEST_NAMESPACE if self._covers_namespaces else "resource.namespace"
             found = self._rewriter.added("parameters", parameters.found(namespace))
-            self._rewriter.parameters = self._rewriter.added("params", f"{found}[0]") if parameters.name else EACH_PARAMETER
+            self._rewriter.parameters = (
+                self._rewriter.added("params", f"{found}[0]") if parameters.name else EACH_PARAMETER
+            )
             if not parameters.are_fixed:
                 checks += self._parameter_check(parameters, found, namespace)
                 guard = all_of([guard, f"size({found}) > 0"])
@@ -83,7 +85,9 @@ class Translator:
             params=parameters and parameters.given and {"given": deepcopy(parameters.given)},
             variables=self._rewriter.variables,
             when=when,
-            checks=[{key: value for key, value in each.items() if value} | advisory for each in [*checks, *validations]],
+            checks=[
+                {key: value for key, value in each.items() if value} | advisory for each in [*checks, *validations]
+            ],
         )
 
     def _list_rules_left_out(self) -> None:
@@ -116,7 +120,9 @@ class Translator:
                 raise Untranslatable("it names no namespace, and applies only in its own")
             terms.append(one_of("resource.namespace", [namespace]))
         if not self._is_kyverno and any(each.group in ("*", ADMISSION) for each in constraints.targets):
-            terms.append(negated(all_of([one_of("resource.group", [ADMISSION]), one_of("resource.kind", _EXEMPT_KINDS)])))
+            terms.append(
+                negated(all_of([one_of("resource.group", [ADMISSION]), one_of("resource.kind", _EXEMPT_KINDS)]))
+            )
         if constraints.may_cover("apps", "ReplicaSet", "replicasets"):
             terms.append(negated(_OLD_REVISION))
         for criteria in (constraints, self._resources):
@@ -173,7 +179,10 @@ class Translator:
     def _validations(self, guard: str, several: str) -> Iterator[Node]:
         """`several` is the list of parameter objects, if a selector chooses them. Each of them must be satisfied."""
         draft, rewritten = self._draft, self._rewriter.rewritten
-        conditions = [known_keys(each, "matchConditions", ("name", "expression")) for each in listed(self._spec, "matchConditions")]
+        conditions = [
+            known_keys(each, "matchConditions", ("name", "expression"))
+            for each in listed(self._spec, "matchConditions")
+        ]
         applies = all_of(f"({rewritten(string(each, 'expression'))})" for each in conditions)
         if not listed(self._spec, "validations"):
             raise Untranslatable("it has no validations")
