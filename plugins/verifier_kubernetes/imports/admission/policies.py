@@ -48,7 +48,8 @@ def add_admission_policies(documents: Sequence[Document], result: Translation, n
         if _kind(each) == _POLICY and not own:
             message = f"{draft.origin} has no binding in these files, so it is enforced on all that it matches"
             draft.note(each, message, "Import it with its bindings to keep their limits and their actions.")
-        for binding in own or [None]:
+        each_binding: list[Document | None] = [*own] or [None]
+        for binding in each_binding:
             with draft.attempt(each, f"{draft.origin} with the binding {_name(binding)}" if binding else draft.origin):
                 suffix = f"/{_name(binding)}" if binding and len(own) > 1 else ""
                 Translator(draft, binding, kinds).add_predicate(suffix, objects)
