@@ -40,7 +40,6 @@ _CALLS: dict[str, Callable[..., Any]] = {
     ".isLessThan": lambda left, right: _compare(left, right) < 0,
     "isCIDR": _accepts(addresses.cidr),
     "isIP": _accepts(addresses.ip),
-    "isQuantity": _accepts(quantities.check_spelling),
     "isSemver": _accepts(versions.semver),
     "isURL": _accepts(urls.request_uri),
 }

@@ -18,11 +18,11 @@ _FORMATS = """dns1123Label dns1123Subdomain dns1035Label dns1123LabelPrefix dns1
     qualifiedName labelValue uri uuid byte date datetime"""
 _ONE_OPERAND = """.isSorted .sum .min .max url isURL .getScheme .getHost .getHostname .getPort .getEscapedPath .getQuery
     ip isIP ip.isCanonical .family .isUnspecified .isLoopback .isLinkLocalMulticast .isLinkLocalUnicast .isGlobalUnicast
-    cidr isCIDR .ip .masked .prefixLength string quantity isQuantity sign .sign .isInteger .asInteger
+    cidr isCIDR .ip .masked .prefixLength string quantity isQuantity sign .isInteger .asInteger
     .asApproximateFloat .major .minor .patch format.named optional.unwrap .unwrapOpt"""
 _TWO_OPERANDS = """.indexOf .lastIndexOf .find .containsIP .containsCIDR .add .sub .isGreaterThan .isLessThan .compareTo
     .validate"""
-_ON_QUANTITIES = """quantity sign .sign .isInteger .asInteger .asApproximateFloat .add .sub .isGreaterThan .isLessThan
+_ON_QUANTITIES = """quantity sign .isInteger .asInteger .asApproximateFloat .add .sub .isGreaterThan .isLessThan
     .compareTo"""
 
 _OPTIONAL = "cel.bind(_o, $call, _o == null ? optional.none() : optional.of(_o))"
@@ -30,9 +30,10 @@ _UNWRAPPED = "($a).filter(_o, _o.hasValue()).map(_o, _o.value())"
 
 
 def _search(method: str) -> str:
-    """The engine has a method of the same name for strings."""
-    choice = f"type(_r) == type([]) ? {_NAME}('.{method}', _r, _x) : dyn(_r.{method}(_x))"
-    return f"cel.bind(_r, dyn($a), cel.bind(_x, dyn($b), {choice}))"
+    """The engine has a method of the same name for strings. `$b` sees the first name, so it is one that nobody uses."""
+    held = "_searched_by_library"
+    choice = f"type({held}) == type([]) ? {_NAME}('.{method}', {held}, _x) : dyn({held}.{method}(_x))"
+    return f"cel.bind({held}, dyn($a), cel.bind(_x, dyn($b), {choice}))"
 
 
 def _call(name: str, *operands: Any) -> Any:

@@ -10,6 +10,9 @@ from typing import Any
 from verifier.plugin import EvidenceError
 from verifier_kubernetes.cel.values import typed
 
+# A longer list would not fit within the limit on what an expression builds, so the search ends there.
+_MAX_MATCHES = 2**19
+
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> Any:
@@ -35,7 +38,10 @@ def _matches(text: str, pattern: Any) -> Iterator[str]:
 
 def _find_all(text: Any, pattern: Any, limit: Any = -1) -> list[str]:
     found = _matches(typed(text, str), _compiled(typed(pattern, str)))
-    return list(found if typed(limit, int) < 0 else islice(found, limit))
+    matches = list(islice(found, limit if 0 <= typed(limit, int) < _MAX_MATCHES else _MAX_MATCHES))
+    if len(matches) == _MAX_MATCHES:
+        raise EvidenceError(f"findAll() reached the limit of {_MAX_MATCHES:,} matches")
+    return matches
 
 
 CALLS: dict[str, Callable[..., Any]] = {

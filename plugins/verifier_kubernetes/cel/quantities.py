@@ -8,19 +8,14 @@ from fractions import Fraction
 from typing import Any
 
 from verifier_kubernetes.cel.library import QUANTITY, quantity_number
-from verifier_kubernetes.cel.values import NoOverload, holds, order
+from verifier_kubernetes.cel.values import NoOverload, holds, order, typed
+from verifier_kubernetes.schemas.spellings import is_quantity
 
 _INTEGER = "isInteger"
 _SPELLING = re.compile(r"[+-]?0*([0-9]*)(?:\.([0-9]*))?(.*)")
 _SCALES = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 _MAX_DIGITS = 18
 _MAX_BINARY_DIGITS = {"Ki": 11, "Mi": 8, "Gi": 5, "Ti": 2, "Pi": 0, "Ei": 0}
-
-
-def check_spelling(text: str) -> None:
-    if text != text.strip():
-        raise ValueError("not a quantity")
-    quantity_number(text)
 
 
 def _is_kept_as_integer(text: str) -> bool:
@@ -77,8 +72,8 @@ def compare(left: Any, right: Any) -> int:
 
 CALLS: dict[str, Callable[..., Any]] = {
     "quantity": _quantity,
+    "isQuantity": lambda text: is_quantity(typed(text, str)),
     "sign": lambda value: compare(value, 0),
-    ".sign": lambda value: compare(value, 0),
     ".isInteger": _is_integer,
     ".asInteger": _as_integer,
     ".asApproximateFloat": lambda value: float(_number(value)),

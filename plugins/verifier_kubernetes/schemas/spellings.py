@@ -112,6 +112,11 @@ def _milliquantity(value: Any) -> Any:
     return _quantity(value, _MILLI)
 
 
+def is_quantity(text: str) -> bool:
+    """Unlike a field of an object, this takes no spaces around the text."""
+    return _quantity_text(text) == text and _parse_quantity(text) is not None
+
+
 def quantity_value(value: Any) -> Fraction:
     """The number that a quantity stands for. The ValueError does not quote the value."""
     text = _quantity_text(value)

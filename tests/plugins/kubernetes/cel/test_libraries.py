@@ -30,6 +30,7 @@ def run(source, value=PLAIN, compiler=DEFAULT):
         "quantity(o.size) > 1000 && quantity(o.size).add(1) - quantity(o.size) == 1 && o.size.indexOf('G') == 1",
         "quantity('1000000000000000001n').isGreaterThan(quantity('1G'))",
         "o.ports.exists(i, port, i == 1 && port == 443) && o.labels.exists(k, v, v == '2') && size(o.labels) == 3",
+        "math.sign(-2) == -1 && sign(quantity('-1m')) == -1",
         # A 1.34 server runs these in stored policies, but takes them in new ones only from 1.35 on.
         "[3, 1, 3].distinct().sort().reverse() == [3, 1] && [[1], [2, 3]].flatten().slice(1, 3) == [2, 3]",
         "lists.range(3).sortBy(n, -n) == [2, 1, 0] && lists.range(4).sum() == 6",
@@ -110,6 +111,12 @@ def test_operands_are_cited():
 def test_what_a_library_builds_is_limited():
     with pytest.raises(CelError, match="limit of 32 MiB"):
         run("o.many.all(n, o.text.find('.*') != '') || true", PLAIN | {"many": [0] * 2000})
+
+
+def test_a_search_stops_at_the_limit(monkeypatch):
+    monkeypatch.setattr("verifier_kubernetes.cel.patterns._MAX_MATCHES", 100)
+    with pytest.raises(CelError, match="limit of 100 matches"):
+        run("o.text.findAll('a').size() == 100")
 
 
 def test_a_wrong_number_of_arguments_is_refused_with_its_place():

@@ -160,9 +160,10 @@ class _Adapted:
 
     def _in_order_of_keys(self, node: Node) -> str:
         key, value = (variable.value for variable in node.variables)
-        keys = "(type(_m) == type([]) ? dyn(lists.range(size(_m))) : dyn(_m.map(_k, _k).sort()))"
-        bodies = ", ".join(f"cel.bind({value}, _m[{key}], {self._text(body)})" for body in node.bodies)
-        return f"cel.bind(_m, dyn({self._text(node.children[0])}), {keys}.map({key}, {bodies}))"
+        held = "_range_of_transform"  # The bodies see this name, so it is one that nobody uses.
+        keys = f"(type({held}) == type([]) ? dyn(lists.range(size({held}))) : dyn({held}.map(_k, _k).sort()))"
+        bodies = ", ".join(f"cel.bind({value}, {held}[{key}], {self._text(body)})" for body in node.bodies)
+        return f"cel.bind({held}, dyn({self._text(node.children[0])}), {keys}.map({key}, {bodies}))"
 
     def _operand(self, node: Node, child: Node) -> str:
         """The order of a map's keys differs between runs, so sort them where it would show in a result."""
