@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support import cli
 from verifier.cel import CelError, CelSyntaxError, Compiler
 from verifier.cel.engines.registry import verifier_cel_engines
 from verifier.policy.trends import Trend, Trends
@@ -173,3 +174,17 @@ def test_the_examples_of_the_manual_hold():
     page = (Path(__file__).parents[4] / "docs" / "kubernetes-cel.md").read_text()
     examples = re.findall(r"^\| [^|]+ \| `(.+)` \|$", page, re.MULTILINE)
     assert [run(source) for source in examples] == [True] * 10
+
+
+def test_lint_follows_the_value_of_a_two_variable_macro(tmp_path):
+    (tmp_path / "ports.yaml").write_text("""
+apiVersion: verifier/v1
+kind: Predicate
+metadata: {name: shop/ports, version: 1.0.0}
+match: {kind: Service}
+checks:
+  - {name: first, expect: "observed.spec.ports.all(i, each, i > 0 || each.prot == 80)", otherwise: drift, message: x}
+""")
+    printed = cli.run("policy", "lint", tmp_path).out
+    assert "has no field `prot`" in printed
+    assert "true-when-empty" in printed
