@@ -70,9 +70,14 @@ def verify(
         lock=lock,
         cel=cel,
     )
-    report = verified(options, at=at, explain=explain, wait=wait)
+    return verified_with_warning(options, at=at, explain=explain, wait=wait)
+
+
+def verified_with_warning(options: Options, **how: Any) -> Report:
+    """`verified` for callers in Python, who are warned if the ledger did not take the report."""
+    report = verified(options, **how)
     if report.record_failure:
-        warnings.warn(f"evidence persistence failed: {report.record_failure}", RuntimeWarning, stacklevel=2)
+        warnings.warn(f"evidence persistence failed: {report.record_failure}", RuntimeWarning, stacklevel=3)
     return report
 
 

@@ -9,6 +9,7 @@ COMMANDS = [
     Command("verify", "compare what is declared with what runs", "verifier.cli.verify"),
     Command("fleet", "verify many environments at once, with a row for each", "verifier.cli.fleet"),
     Command("explain", "show one resource in full: findings, excuses and checks", "verifier.cli.explain"),
+    Command("eval", "evaluate a CEL expression on one resource, as a policy would", "verifier.cli.eval"),
     Command("fix", "print what would undo findings, or adopt them into the sources", "verifier.cli.fix"),
     Command("report", "render a saved report as JUnit, SARIF, Markdown, HTML or metrics", "verifier.cli.report"),
     Command("gate", "decide on a report: allow, deny, refuse or wait", "verifier.cli.gate"),

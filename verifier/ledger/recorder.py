@@ -16,7 +16,7 @@ from verifier.model.report import Report
 from verifier.run.arguments import with_arguments
 from verifier.run.entry import refusal, report_for
 from verifier.run.options import Options, duration_from, request_for, time_from
-from verifier.run.request import Request
+from verifier.run.request import MoreKinds, Request
 
 if TYPE_CHECKING:
     from verifier.ledger.store import Ledger
@@ -28,13 +28,14 @@ def verified(
     at: datetime | str | None = None,
     wait: timedelta | str | None = None,
     record: bool = True,
+    more_kinds: MoreKinds | None = None,
     **how: Any,
 ) -> Report:
     """The report for a user's arguments, recorded if the project has a ledger. `how` is passed to `report_for`."""
     moment = None
     try:
         moment, patience = time_from(at), duration_from(wait, "--wait")
-        request = with_arguments(request_for(options), options)
+        request = replace(with_arguments(request_for(options), options), more_kinds=more_kinds)
         if patience is not None and moment is not None:
             raise usage_error("--wait follows the clock, and --at stops it", "Leave one of them out.")
     except InputError as error:

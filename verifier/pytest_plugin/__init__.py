@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
-    from verifier.pytest_plugin.results import Result
+    from verifier.pytest_plugin.fixture import Verify
+    from verifier.pytest_plugin.results import ResourceResult, ResourceSelection, Result
+
+__all__ = ["ResourceResult", "ResourceSelection", "Result", "Verify"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{'fixture' if name == 'Verify' else 'results'}"), name)
 
 
 _TESTED = (b"Policy", b"Gate", b"Comparison", b"Precedence")
@@ -52,10 +62,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     )
 
 
-@pytest.fixture
-def verify(pytestconfig: pytest.Config) -> Callable[..., Result]:
+@pytest.fixture(scope="session")
+def verify(pytestconfig: pytest.Config) -> Verify:
     """Takes the arguments of `verifier.verify`, and gives a result with `assert_converged()` and the `report`."""
-    from verifier.pytest_plugin.results import Verify
+    from verifier.pytest_plugin.fixture import Verify
 
     return Verify(_project(pytestconfig))
 

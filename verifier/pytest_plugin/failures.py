@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import traceback
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import pytest
 
+from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.report import Report, ResourceReport, full_name
 from verifier.output.findings import described, finding_lines, indented
@@ -32,15 +34,26 @@ def guarded(work: Callable[[], Value]) -> Value:
     """An internal error shows its type and place only, since its text and frames may quote a secret."""
     try:
         return work()
+    except InputError as error:
+        refusal = failure("\n".join(plain(f"{each.message}. {each.next_step}") for each in error.problems))
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        text = f"internal error in verifier: {type(error).__name__} at {frame.filename}:{frame.lineno}"
-    raise VerificationError(text)
+        place = f"{frame.filename}:{frame.lineno}"
+        refusal = VerificationError(f"internal error in verifier: {type(error).__name__} at {place}")
+    raise refusal
+
+
+def failure(text: str) -> VerificationError:
+    """With no traceback shown, the text has to say which line of the test asked."""
+    here = os.path.dirname(__file__)
+    caller = next(frame for frame in reversed(traceback.extract_stack()) if os.path.dirname(frame.filename) != here)
+    return VerificationError(f"{text.rstrip()}\n\nasserted at {caller.filename}:{caller.lineno}")
 
 
 def doubts(report: Report) -> list[Finding]:
     """The findings about the whole run that make the verdict of every single resource unreliable."""
-    return [finding for finding in report.findings if finding.code not in _ABOUT_OTHER_RESOURCES]
+    # A check of the whole environment says nothing against the evidence.
+    return [each for each in report.findings if each.code not in _ABOUT_OTHER_RESOURCES and not each.cited("check")]
 
 
 def lines_of(findings: Iterable[Finding], resource: str | None = None) -> list[str]:

@@ -1,97 +1,24 @@
-"""The `verify` fixture, and the assertions on what it gives."""
+"""The result of a verification in a test, a selection of its resources, and one resource."""
 
 from __future__ import annotations
 
-import inspect
-import traceback
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from verifier import api
+from verifier.authoring.inquiry import Inquiry, Viewpoint
+from verifier.authoring.query import Query
 from verifier.model.finding import Excuse, Finding
-from verifier.model.report import Report, ResourceReport, full_name
-from verifier.model.verdict import Verdict, worst
+from verifier.model.report import ResourceReport, full_name, is_called
+from verifier.model.verdict import Verdict
 from verifier.output.terminal import render_report
-from verifier.output.text import plain
-from verifier.pytest_plugin.failures import VerificationError, doubts, guarded, resource_text
+from verifier.output.text import counted, plain
+from verifier.pytest_plugin.assertions import Assertions, ResourceAssertions
+from verifier.pytest_plugin.failures import failure
+from verifier.pytest_plugin.hidden_values import copy_for_test
 
 
-class Verify:
-    def __init__(self, project: Path | None) -> None:
-        self._project = project
-
-    def __repr__(self) -> str:
-        return "verify"
-
-    def __call__(self, *arguments: Any, **options: Any) -> Result:
-        try:
-            given = inspect.signature(api.verify).bind(*arguments, **options).arguments
-        except TypeError as error:
-            given, misuse = None, str(error)
-        if given is None:
-            raise _failure(f"verify() {misuse}")
-        if given.get("environment") is not None:
-            given.setdefault("project", self._project)
-        return Result(guarded(lambda: api.verify(**given)))
-
-
-class _Assertions:
-    """What can be asserted of a whole report and of one resource alike."""
-
-    report: Report
-
-    @property
-    def verdict(self) -> Verdict:
-        raise NotImplementedError
-
-    @property
-    def findings(self) -> list[Finding]:
-        raise NotImplementedError
-
-    def _excuses(self) -> list[Excuse]:
-        raise NotImplementedError
-
-    def _text(self) -> str:
-        raise NotImplementedError
-
-    def __bool__(self) -> bool:
-        """True only if converged, so that `assert verify(...)` cannot pass by accident."""
-        return self.verdict is Verdict.CONVERGED
-
-    def assert_converged(self) -> None:
-        if self.verdict is not Verdict.CONVERGED:
-            raise _failure(self._text())
-
-    def assert_verdict(self, verdict: Verdict | str) -> None:
-        if self.verdict != verdict:
-            raise self._unmet(f"expected {verdict}, but it is {self.verdict}")
-
-    def assert_finding(self, code: str, *, path: str | None = None) -> Finding:
-        """Returns the first finding with this code and, if given, this path as the report prints it."""
-        for finding in self.findings:
-            if finding.code == code and path in (None, finding.path):
-                return finding
-        raise self._unmet(f"expected a finding {code}" + (f" at {path}" if path else ""))
-
-    def assert_excused(self, path: str, *, rule: str | None = None) -> Excuse:
-        """`rule` is a rule's name, or `policy@version#name`."""
-        self._require_evidence()
-        for excuse in self._excuses():
-            if excuse.path == path and rule in (None, excuse.rule, excuse.rule.partition("#")[2]):
-                return excuse
-        raise self._unmet(f"expected {path} to be excused" + (f" by {rule}" if rule else ""))
-
-    def _require_evidence(self) -> None:
-        if doubts(self.report):
-            raise _failure(self._text())
-
-    def _unmet(self, expectation: str) -> VerificationError:
-        return _failure(f"{plain(expectation)}\n{self._text()}")
-
-
-class Result(_Assertions):
-    def __init__(self, report: Report) -> None:
-        self.report = report
+class Result(Assertions):
+    """One observation and its report. Nothing that is asked of it reads the target again."""
 
     def __repr__(self) -> str:
         return f"<verification: {self.verdict}>"
@@ -107,44 +34,88 @@ class Result(_Assertions):
     def resource(self, name: str) -> ResourceResult:
         """`Kind/name` or `Kind/namespace/name`. Fails unless the report has exactly one such."""
         try:
-            return ResourceResult(self.report, self.report.resource(name))
+            return ResourceResult(self.report, self._inquiry, [self.report.resource(name)])
         except LookupError as error:
             cause = str(error)
         raise self._unmet(cause)
 
+    def select(
+        self, kind: str | None = None, *, namespace: str | None = None, labels: Mapping[str, str] | None = None
+    ) -> ResourceSelection:
+        """The resources that fit all that is given. Fails if there is none. The kind may be `Kind.group`."""
+
+        def fits(inquiry: Inquiry, resource: ResourceReport) -> bool:
+            return (
+                (kind is None or is_called(resource.id, f"{kind}/{resource.name}"))
+                and namespace in (None, resource.namespace)
+                and (not labels or inquiry.has_labels(resource.id, labels))
+            )
+
+        found = self._ask(lambda inquiry: [each for each in self.report.resources if fits(inquiry, each)])
+        if not found:
+            asked = {"kind": kind, "namespace": namespace, "labels": labels}
+            wanted = ", ".join(f"{key}={value!r}" for key, value in asked.items() if value is not None)
+            kinds = ", ".join(sorted({each.kind for each in self.report.resources}))
+            raise failure(plain(f"select({wanted}) found no resource; the report has these kinds: {kinds}"))
+        return ResourceSelection(self.report, self._inquiry, found)
+
     def _excuses(self) -> list[Excuse]:
         return [excuse for resource in self.report.resources for excuse in resource.excused]
+
+    def _ids(self) -> None:
+        return None
 
     def _text(self) -> str:
         return render_report(self.report)
 
 
-class ResourceResult(_Assertions):
-    def __init__(self, report: Report, resource: ResourceReport) -> None:
-        self.report, self._resource = report, resource
+class ResourceSelection(ResourceAssertions):
+    """Some of a result's resources, and at least one."""
 
     def __repr__(self) -> str:
-        return f"<{plain(full_name(self._resource.id))}: {self.verdict}>"
+        return f"<{counted(len(self), 'resource')}: {self.verdict}>"
+
+    def __len__(self) -> int:
+        return len(self._resources)
+
+    def __iter__(self) -> Iterator[ResourceResult]:
+        return (ResourceResult(self.report, self._inquiry, [each]) for each in self._resources)
+
+
+class ResourceResult(ResourceAssertions):
+    """One resource of a result."""
+
+    def __repr__(self) -> str:
+        return f"<{plain(full_name(self._resources[0].id))}: {self.verdict}>"
 
     @property
-    def verdict(self) -> Verdict:
-        """If the report rejects its evidence, that decides the verdict, whatever the comparison showed."""
-        return worst(finding.verdict for finding in self.findings)
+    def kind(self) -> str:
+        return self._resources[0].kind
 
     @property
-    def findings(self) -> list[Finding]:
-        return doubts(self.report) or self._resource.findings
+    def namespace(self) -> str:
+        return self._resources[0].namespace
 
-    def _excuses(self) -> list[Excuse]:
-        return self._resource.excused
+    @property
+    def name(self) -> str:
+        return self._resources[0].name
 
-    def _text(self) -> str:
-        return resource_text(self.report, self._resource)
+    @property
+    def observed(self) -> dict[str, Any]:
+        """The live object, as a policy sees it. Fails if there is none."""
+        return self._side("observed")
 
+    @property
+    def desired(self) -> dict[str, Any]:
+        """The declared object with its defaults filled in, as a policy sees it. Fails if there is none."""
+        return self._side("desired")
 
-def _failure(text: str) -> VerificationError:
-    """With no traceback shown, the text has to say which line of the test asked."""
-    caller = next(
-        frame for frame in reversed(traceback.extract_stack()) if frame.filename != _failure.__code__.co_filename
-    )
-    return VerificationError(f"{text.rstrip()}\n\nasserted at {caller.filename}:{caller.lineno}")
+    def _side(self, side: str) -> dict[str, Any]:
+        id = self._resources[0].id
+        viewpoints: list[Viewpoint] = self._ask(lambda inquiry: inquiry.viewpoints(Query(side), id))
+        if side == "observed" and len(viewpoints) > 1:
+            raise self._unmet(f"{full_name(id)} has {len(viewpoints)} observed copies; assert_that() asks each of them")
+        value: dict[str, Any] | None = self._ask(lambda _: copy_for_test(viewpoints[0].side(side)))
+        if value is None:
+            raise self._unmet(f"there is no {side} object for {full_name(id)}")
+        return value

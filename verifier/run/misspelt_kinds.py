@@ -11,14 +11,18 @@ from verifier.model.errors import InputError
 from verifier.model.sides import Declaration, Observation
 from verifier.policy.kinds import Kind, RealKinds, kinds_defined_by, kinds_named_by, mentions
 from verifier.policy.library import Library, Shipped
+from verifier.policy.policy import Policy
 from verifier.system import plugins
 from verifier.system.shipped_policies import ShippedPolicies
 
 _NEXT_STEP = "Correct it. If it is a real kind that is absent here, give its own group: `group:`, or `Kind.group`."
 
 
-def refuse_misspelt_kinds(domain: Domain, library: Library, declaration: Declaration, observation: Observation) -> None:
-    own = [library.configured(policy) for policy in library.own if library.is_on(policy)]
+def refuse_misspelt_kinds(
+    domain: Domain, library: Library, declaration: Declaration, observation: Observation, only: Policy | None = None
+) -> None:
+    """Looks at the user's policies that are in force, or at `only` that one."""
+    own = [only] if only else [library.configured(policy) for policy in library.own if library.is_on(policy)]
     doubted = [(policy, mention) for policy in own for mention in mentions(policy, lookups_of(domain))]
     if not doubted:
         return

@@ -88,7 +88,9 @@ class TargetReader:
     def _looked_up(self, observed: Sequence[Entry] = ()) -> Kinds:
         entries = self._declaration.entries
         rulebook = self._context.rulebook_about(entries, self._domain.signs([*entries, *observed]))
-        return rulebook.related_kinds((entry.id, self._domain.labels(entry)) for entry in entries)
+        kinds = rulebook.related_kinds((entry.id, self._domain.labels(entry)) for entry in entries)
+        more_kinds = self._context.request.more_kinds
+        return kinds | more_kinds(rulebook, entries, observed) if more_kinds else kinds
 
     def _unread_for_orphans(self, observation: Observation) -> Kinds:
         """The kinds that rules about undeclared objects look up, and that this read did not list."""

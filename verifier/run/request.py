@@ -11,13 +11,17 @@ from verifier.domain.base import Domain
 from verifier.domain.question import Question, Tools
 from verifier.formats.inputs import Source, paths_among
 from verifier.model.errors import InputError, Problem
-from verifier.model.sides import Declaration
+from verifier.model.sides import Declaration, Entry
 from verifier.policy.formats import Selection
 from verifier.reading import Document
 from verifier.system import plugins
 
 if TYPE_CHECKING:
+    from verifier.policy.rulebook import Rulebook
     from verifier.project.file import Project
+
+MoreKinds = Callable[["Rulebook", Sequence[Entry], Sequence[Entry]], set[tuple[str, str]]]
+"""Given the policies in force, the declared objects and those read so far, names each (kind, namespace) to read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,8 @@ class Request:
     """Ignore policies for the differences that someone has decided to allow for a time."""
     project: Project | None = None
     """The project that defines the environment. The run does not use it; it is for those who record the report."""
+    more_kinds: MoreKinds | None = None
+    """What a live read fetches beyond the lookups of the policies, for expressions that are evaluated afterwards."""
 
 
 def refuse_one_source_for_both(request: Request) -> None:

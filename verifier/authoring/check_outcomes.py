@@ -1,0 +1,80 @@
+"""What became of a named check, including where it should have run and did not."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from verifier.authoring.inquiry import Inquiry
+from verifier.cel import CelError
+from verifier.engine.subject import Subject
+from verifier.model.errors import usage_error
+from verifier.model.finding import CheckResult
+from verifier.model.report import ResourceReport, full_name
+from verifier.model.sides import ResourceId
+from verifier.policy.formats import Predicate
+from verifier.policy.policy import Policy
+from verifier.policy.validation import did_you_mean
+
+
+class Outcome(NamedTuple):
+    where: str
+    check: str
+    outcome: str
+    """That of a `CheckResult`, or `not run`."""
+    expression: str
+    values: dict[str, Any]
+
+
+def outcomes_of(inquiry: Inquiry, name: str, resources: Collection[ResourceId] | None) -> list[Outcome]:
+    """On these resources, or with None wherever its policy applies. Raises InputError for an unknown name."""
+    policy, label = _named(inquiry, name)
+    report = inquiry.explained
+    found = list(_recorded("the environment", label, report.checks)) if resources is None else []
+    for resource in report.resources:
+        if resources is None or resource.id in resources:
+            where = full_name(resource.id)
+            own = list(_recorded(where, label, resource.checks or []))
+            if not own and (resources is not None or _is_due(inquiry, policy, resource)):
+                own = [Outcome(where, label, "not run", "", {})]
+            found += own
+    return found or [Outcome("any resource", label, "not run", "", {})]
+
+
+def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:
+    """The name is that of a check, alone or after `policy#` or `policy@version#`."""
+    subjects = next(iter(inquiry.subjects.values()), [])
+    policies = subjects[0].setting.rulebook.policies if subjects else ()
+    checks = [(policy, each.name) for policy in policies if isinstance(policy.body, Predicate) for each in policy.members]
+    owner, _, own = name.rpartition("#")
+    found = [policy for policy, check in checks if check == own and owner in ("", policy.name, policy.label)]
+    if len(found) > 1:
+        choices = " or ".join(f"{policy.name}#{own}" for policy in found[:5])
+        raise usage_error(f"the check `{name}` could be {choices}", "Name its policy too.")
+    if not found:
+        hint = did_you_mean(name, [f"{policy.name}#{check}" if owner else check for policy, check in checks])
+        raise usage_error(f"no check `{name}` is in force{hint}", "`verifier policy list` shows the policies.")
+    return found[0], f"{found[0].label}#{own}"
+
+
+def _recorded(where: str, label: str, results: list[CheckResult]) -> Iterator[Outcome]:
+    return (Outcome(where, label, each.outcome, each.expression, each.values) for each in results if each.check == label)
+
+
+def _is_due(inquiry: Inquiry, policy: Policy, resource: ResourceReport) -> bool:
+    """A declared resource that the policy is about counts even if it is missing, or could not be read."""
+    return any(_applies(policy, subject) for subject in inquiry.subjects[resource.id])
+
+
+def _applies(policy: Policy, subject: Subject) -> bool:
+    pair = subject.pair
+    judges = subject.setting.rulebook.judging.matching(pair.id, pair.labels)
+    body = next((each.body for each in judges if each.policy.label == policy.label), None)
+    if body is None or not (pair.desired or body.undeclared):
+        return False
+    if not body.when or pair.gap or not subject.observed:
+        return True
+    try:
+        return subject.holds(policy, body.when, subject.bindings(policy))
+    except CelError:
+        return True
