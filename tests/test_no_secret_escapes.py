@@ -82,6 +82,9 @@ class Watch:
         differing = (each for each in report.json["resources"] if any(one["path"] for one in each["findings"]))
         resource = next(differing)
         self(f"explain {resource['kind']}/{resource['name']} {question}")
+        for expression in ("[desired,observed]", "[desired,observed].all(side,int(string(side))>0)"):
+            self(f"eval {expression} --resource {resource['kind']}/{resource['name']} {question} --trace")
+        self(f"eval [desired,observed] --resource {resource['kind']}/{resource['name']} {question}")
         if "--domain" not in question or "--domain kubernetes" in question:
             self(f"fix {question} --revert", [None])
         self(f"fix {question} --adopt", [None])

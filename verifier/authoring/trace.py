@@ -161,7 +161,7 @@ class _Tracer:
 
 
 def _names_and_bodies(macro: Node) -> tuple[list[str], tuple[Node, ...]]:
-    count = len(macro.variables)
+    count = 2 if len(macro.children) > 3 and macro.value != "map" else 1
     return [each.value for each in macro.children[1 : 1 + count]], macro.children[1 + count :]
 
 

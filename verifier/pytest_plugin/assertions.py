@@ -115,6 +115,9 @@ class ResourceAssertions(Assertions):
         count = 0
         for resource in self._resources:
             for viewpoint in inquiry.viewpoints(query, resource.id):
+                if viewpoint.subject.observed is None:  # Otherwise `!has(observed.x)` could hold of nothing at all.
+                    yield [plain(f"there is no observed object for {full_name(resource.id)}"), resource_text(self.report, resource)]
+                    continue
                 step = answer(viewpoint, query.source, traced=False)
                 if step.value is True:
                     continue
