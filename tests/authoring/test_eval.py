@@ -17,7 +17,12 @@ def ask(tmp_path):
     web = deployment(env=[{"name": "DB_PASSWORD", "value": WORD}, {"name": "MODE", "value": "fast"}])
     settings = config_map("settings", url=f"amqp://app:{WORD}@queue/", mode="fast")
     applied = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(login)}
-    live = [served(web), served(login, annotations=applied), served(settings), served(config_map("other", password=WORD))]
+    live = [
+        served(web),
+        served(login, annotations=applied),
+        served(settings),
+        served(config_map("other", password=WORD)),
+    ]
     live[0]["status"]["readyReplicas"] = 1
     sides = flags(tmp_path, [web, login, settings, config_map("gone")], live)
 
@@ -31,7 +36,7 @@ def ask(tmp_path):
     ("expression", "value"),
     [
         ("observed.status.readyReplicas >= desired.spec.replicas", False),
-        ("desired.spec.strategy.type", "RollingUpdate"),
+        ("desired.spec.revisionHistoryLimit", 10),
         ("[resource.kind, resource.namespace, target]", ["Deployment", "shop", {}]),
         ("now", "2030-01-31T12:00:00+00:00"),
         ("duration('90s')", "90s"),
@@ -71,7 +76,14 @@ def test_a_mistyped_resource_is_refused(ask):
 
 @pytest.mark.parametrize(
     "expression",
-    ["observed", "observed == null", "!has(observed.data)", "observed.?data.orValue(1)", "'data' in observed", "[observed]"],
+    [
+        "observed",
+        "observed == null",
+        "!has(observed.data)",
+        "observed.?data.orValue(1)",
+        "'data' in observed",
+        "[observed]",
+    ],
 )
 def test_an_object_that_was_not_seen_is_no_value(ask, expression):
     result = ask(expression, resource="ConfigMap/gone", complete=False)
@@ -90,7 +102,9 @@ def test_a_policy_lends_its_params_and_variables(ask, tmp_path):
     check = {"name": "ready", "expect": "true", "otherwise": "drift", "message": "No"}
     variables = {"short": "params.least - observed.status.readyReplicas"}
     file = tmp_path / "policy.yaml"
-    file.write_text(json.dumps(policy("Predicate", "shop/ready", params={"least": 3}, variables=variables, checks=[check])))
+    file.write_text(
+        json.dumps(policy("Predicate", "shop/ready", params={"least": 3}, variables=variables, checks=[check]))
+    )
     assert ask("variables.short > 0", "--policy", file, "--in-policy", "shop/ready", "--trace").out.splitlines() == [
         "variables.short > 0 => true",
         "  variables.short => 2",
@@ -121,7 +135,16 @@ SECRETS = [
     f"{CONTAINERS}[0].env[0].value",
     "desired.spec.template.spec.containers[0].env[0].value",
 ]
-PROBES = ["size(S)", "S.endsWith('1')", "S.contains('hunter')", "S.matches('7')", "S < 'b'", "int(S)", "{S: 1}", "S + ''"]
+PROBES = [
+    "size(S)",
+    "S.endsWith('1')",
+    "S.contains('hunter')",
+    "S.matches('7')",
+    "S < 'b'",
+    "int(S)",
+    "{S: 1}",
+    "S + ''",
+]
 
 
 @pytest.mark.parametrize("secret", SECRETS)

@@ -36,7 +36,13 @@ POLICIES = [
         ],
     ),
     policy("Predicate", "shop/maps", match={"kind": "ConfigMap"}, checks=[check("fine"), check("mapped")]),
-    policy("Predicate", "shop/web-only", when="resource.kind == 'Deployment'", match={"name": "web"}, checks=[check("when")]),
+    policy(
+        "Predicate",
+        "shop/web-only",
+        when="resource.kind == 'Deployment'",
+        match={"name": "web"},
+        checks=[check("when")],
+    ),
     policy("Predicate", "shop/idle", match={"kind": "Job"}, checks=[check("idle")]),
     policy("Predicate", "shop/whole", scope="environment", checks=[check("whole"), check("part", "false")]),
     policy(
@@ -145,7 +151,12 @@ def test_a_check_that_did_not_pass(shop, name, cause):
 def test_rejected_or_absent_evidence_answers_nothing(verify):
     stale = verify(desired=config_map(), observed=served(config_map()), max_age="1m")
     web = stale.resource("ConfigMap/web")
-    for question in (lambda: web.observed, lambda: web.assert_that("true"), stale.select, lambda: stale.assert_passed("a")):
+    for question in (
+        lambda: web.observed,
+        lambda: web.assert_that("true"),
+        stale.select,
+        lambda: stale.assert_passed("a"),
+    ):
         assert "stale-evidence" in failure_of(question)
     assert "REFUSED" in failure_of(verify(desired="absent.yaml", observed="absent.json").select)
     unseen = verify(desired=config_map(), observed=served(config_map("other"))).resource("ConfigMap/web")

@@ -45,7 +45,9 @@ def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:
     """The name is that of a check, alone or after `policy#` or `policy@version#`."""
     subjects = next(iter(inquiry.subjects.values()), [])
     policies = subjects[0].setting.rulebook.policies if subjects else ()
-    checks = [(policy, each.name) for policy in policies if isinstance(policy.body, Predicate) for each in policy.members]
+    checks = [
+        (policy, each.name) for policy in policies if isinstance(policy.body, Predicate) for each in policy.members
+    ]
     owner, _, own = name.rpartition("#")
     found = [policy for policy, check in checks if check == own and owner in ("", policy.name, policy.label)]
     if len(found) > 1:
@@ -58,7 +60,9 @@ def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:
 
 
 def _recorded(where: str, label: str, results: list[CheckResult]) -> Iterator[Outcome]:
-    return (Outcome(where, label, each.outcome, each.expression, each.values) for each in results if each.check == label)
+    return (
+        Outcome(where, label, each.outcome, each.expression, each.values) for each in results if each.check == label
+    )
 
 
 def _is_due(inquiry: Inquiry, policy: Policy, resource: ResourceReport) -> bool:

@@ -147,7 +147,9 @@ class _Tracer:
         step.left_out = len(keys) - len(shown)
         for key in shown:
             inner = scope_of(key)
-            item = Step(f"{names[-1]} (item {json.dumps(key, ensure_ascii=False)})", parts=[*self._steps(bodies, inner)])
+            item = Step(
+                f"{names[-1]} (item {json.dumps(key, ensure_ascii=False)})", parts=[*self._steps(bodies, inner)]
+            )
             # A map's key or an item's neighbours may show that it is a credential, so it is masked in its place.
             is_key = isinstance(items, dict) and len(names) == 1
             item.value = _shown(key) if is_key else _item_shown(items, key)
@@ -185,4 +187,8 @@ def _item_shown(items: Any, key: Any) -> Any:
 
 
 def _shown(value: Any, name: str = "") -> Any:
-    return f"{value.total_seconds():.6f}".rstrip("0").rstrip(".") + "s" if isinstance(value, timedelta) else shown_value(value, name)
+    return (
+        f"{value.total_seconds():.6f}".rstrip("0").rstrip(".") + "s"
+        if isinstance(value, timedelta)
+        else shown_value(value, name)
+    )

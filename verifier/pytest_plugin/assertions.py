@@ -116,7 +116,10 @@ class ResourceAssertions(Assertions):
         for resource in self._resources:
             for viewpoint in inquiry.viewpoints(query, resource.id):
                 if viewpoint.subject.observed is None:  # Otherwise `!has(observed.x)` could hold of nothing at all.
-                    yield [plain(f"there is no observed object for {full_name(resource.id)}"), resource_text(self.report, resource)]
+                    yield [
+                        plain(f"there is no observed object for {full_name(resource.id)}"),
+                        resource_text(self.report, resource),
+                    ]
                     continue
                 step = answer(viewpoint, query.source, traced=False)
                 if step.value is True:
@@ -141,7 +144,9 @@ class ResourceAssertions(Assertions):
 
 
 def _outcome_lines(outcome: Outcome) -> list[str]:
-    read = [f"{path} => {shortened(json.dumps(value, ensure_ascii=False), 120)}" for path, value in outcome.values.items()]
+    read = [
+        f"{path} => {shortened(json.dumps(value, ensure_ascii=False), 120)}" for path, value in outcome.values.items()
+    ]
     title = f"expected {outcome.check} to pass on {outcome.where}, but its outcome is: {outcome.outcome}"
     return [plain(title), *indented([*map(plain, [*outcome.expression.splitlines(), *read])])]
 

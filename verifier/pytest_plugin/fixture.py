@@ -67,7 +67,9 @@ class Verify:
             raise failure("verify() takes only the environment by position")
         known = VerifyArguments.__optional_keys__
         for name in sorted(arguments.keys() - known):
-            raise failure(f"verify() got an unexpected keyword argument {name!r}{did_you_mean(name, {*known, 'related'})}")
+            raise failure(
+                f"verify() got an unexpected keyword argument {name!r}{did_you_mean(name, {*known, 'related'})}"
+            )
         if environment is not None or all(arguments.get(key) is None for key in ("desired", "plan", "target")):
             arguments.setdefault("project", self._project)
         return guarded(lambda: _result(environment, related, dict(arguments)))

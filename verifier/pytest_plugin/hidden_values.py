@@ -28,7 +28,9 @@ class HiddenValue:
         if isinstance(mine, Sealed) and isinstance(theirs, Sealed):
             if (same := mine.same_as(theirs)) is not None:
                 return same
-        elif theirs is None or (isinstance(mine, Sealed) and not isinstance(theirs, Opaque) and not may_equal(mine, theirs)):
+        elif theirs is None or (
+            isinstance(mine, Sealed) and not isinstance(theirs, Opaque) and not may_equal(mine, theirs)
+        ):
             return False
         self._refuse()
 
