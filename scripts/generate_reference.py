@@ -106,7 +106,8 @@ def _commands():
 
 def python_names():
     """The public names of each module, and the arguments of each function."""
-    names = {name: sorted(import_module(name).__all__) for name in ("verifier", "verifier.plugin", "verifier.testing")}
+    modules = ("verifier", "verifier.plugin", "verifier.pytest_plugin", "verifier.testing")
+    names = {name: sorted(import_module(name).__all__) for name in modules}
     names["verifier.testing.contract"] = [import_module("verifier.testing.contract").DomainContract.__name__]
     for function in ("verify", "gate"):
         names[f"verifier.{function}()"] = list(inspect.signature(getattr(verifier, function)).parameters)

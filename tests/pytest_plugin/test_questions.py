@@ -6,7 +6,7 @@ import json
 import pytest
 
 import verifier
-from support.objects import config_map, deployment, manifest, policy, served
+from support.objects import config_map, deployment, ignore, manifest, policy, served
 from verifier.pytest_plugin import ResourceResult, ResourceSelection, Result, Verify
 from verifier.pytest_plugin.fixture import VerifyArguments
 
@@ -89,7 +89,8 @@ def test_a_secret_answers_no_guess(shop):
     for guess in (SECRET, "wrong", "(secret)"):
         assert "a secret can only" in failure_of(lambda: data["word"] != guess)  # noqa: B023
     assert "a secret can only" in failure_of(bool, data["word"])
-    assert SECRET not in failure_of(login.assert_that, "size(observed.data.word) > 0")
+    for probe in ("size(observed.data.word) > 0", f"true && observed.data.word in ['{SECRET}']"):
+        assert SECRET not in failure_of(login.assert_that, probe)
 
 
 def test_a_failed_expression_shows_what_it_read(shop):
@@ -146,6 +147,21 @@ def test_a_check_that_passed(shop):
 )
 def test_a_check_that_did_not_pass(shop, name, cause):
     assert cause in failure_of(shop.assert_passed, name)
+
+
+def test_a_check_counts_on_undeclared_objects_that_the_report_leaves_out(verify):
+    checks = [check("held"), check("advised", "resource.name == 'web'", advisory=True)]
+    policies = [
+        policy("Predicate", "shop/all", undeclared=True, checks=checks),
+        ignore(codes=["orphan-live"], match={"name": "stray"}),
+    ]
+    live = [served(config_map(name, FRONT)) for name in ("web", "stray")]
+    result = verify(
+        desired=config_map("web", FRONT), observed=live, complete=True, selector="tier=front", policies=policies
+    )
+    result.assert_converged()
+    result.assert_passed("held")
+    assert "ConfigMap/shop/stray, but its outcome is: failed" in failure_of(result.assert_passed, "advised")
 
 
 def test_rejected_or_absent_evidence_answers_nothing(verify):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from verifier.authoring.inquiry import Inquiry
 from verifier.cel import CelError
 from verifier.engine.subject import Subject
 from verifier.model.errors import usage_error
-from verifier.model.finding import CheckResult
-from verifier.model.report import ResourceReport, full_name
+from verifier.model.report import full_name
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Predicate
 from verifier.policy.policy import Policy
@@ -29,16 +28,15 @@ class Outcome(NamedTuple):
 def outcomes_of(inquiry: Inquiry, name: str, resources: Collection[ResourceId] | None) -> list[Outcome]:
     """On these resources, or with None wherever its policy applies. Raises InputError for an unknown name."""
     policy, label = _named(inquiry, name)
-    report = inquiry.explained
-    found = list(_recorded("the environment", label, report.checks)) if resources is None else []
-    for resource in report.resources:
-        if resources is None or resource.id in resources:
-            where = full_name(resource.id)
-            own = list(_recorded(where, label, resource.checks or []))
-            if not own and (resources is not None or _is_due(inquiry, policy, resource)):
+    found = []
+    for id, results in inquiry.outcomes.items():
+        if resources is None or id in resources:
+            where = full_name(id) if id else "the environment"
+            own = [Outcome(where, label, it.outcome, it.expression, it.values) for it in results if it.check == label]
+            if not own and id and (resources is not None or _is_due(inquiry, policy, id)):
                 own = [Outcome(where, label, "not run", "", {})]
             found += own
-    return found or [Outcome("any resource", label, "not run", "", {})]
+    return found or [Outcome("some resource", label, "not run", "", {})]
 
 
 def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:
@@ -59,15 +57,9 @@ def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:
     return found[0], f"{found[0].label}#{own}"
 
 
-def _recorded(where: str, label: str, results: list[CheckResult]) -> Iterator[Outcome]:
-    return (
-        Outcome(where, label, each.outcome, each.expression, each.values) for each in results if each.check == label
-    )
-
-
-def _is_due(inquiry: Inquiry, policy: Policy, resource: ResourceReport) -> bool:
-    """A declared resource that the policy is about counts even if it is missing, or could not be read."""
-    return any(_applies(policy, subject) for subject in inquiry.subjects[resource.id])
+def _is_due(inquiry: Inquiry, policy: Policy, id: ResourceId) -> bool:
+    """A declared resource that the policy is about counts even if it could not be read, or is missing unexcused."""
+    return any((inquiry.lists(id) or each.observed) and _applies(policy, each) for each in inquiry.subjects[id])
 
 
 def _applies(policy: Policy, subject: Subject) -> bool:

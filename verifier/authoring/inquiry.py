@@ -13,12 +13,13 @@ from verifier.cel import CelError
 from verifier.cel.handover import Failure
 from verifier.engine.admissibility import objections
 from verifier.engine.evaluation import Case, evaluate
+from verifier.engine.predicates import judge_one_side
 from verifier.engine.subject import Subject
 from verifier.model.errors import usage_error
-from verifier.model.finding import Finding
+from verifier.model.finding import CheckResult, Finding
 from verifier.model.lookup import Lookup
 from verifier.model.opaque import Unknowable
-from verifier.model.report import Report, is_called
+from verifier.model.report import Report, ResourceReport, is_called
 from verifier.model.sides import ResourceId
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict
@@ -57,11 +58,12 @@ def unknown_sides(subject: Subject) -> dict[str, str]:
 
 
 class Inquiry:
-    """The case is judged again on first use, at the report's time, so a verification that is asked nothing pays nothing."""
+    """The case is judged again on first use, at the report's time. A result that is asked nothing pays nothing."""
 
     def __init__(self, case: Case, report: Report) -> None:
         self._case, self._report = case, report
         self._at = parse_time(report.evaluated_at)
+        self._listed = {each.id for each in report.resources}
         self._policies: dict[Query, Policy] = {}
 
     @cached_property
@@ -79,9 +81,21 @@ class Inquiry:
         return dict(found)
 
     @cached_property
-    def explained(self) -> Report:
-        """The same report, with the outcome of every check."""
-        return evaluate(self._case, self._at, lambda id: True)
+    def outcomes(self) -> dict[ResourceId | None, list[CheckResult]]:
+        """The outcome of every check that ran. Those of the whole environment are under None."""
+        report = evaluate(self._case, self._at, lambda id: True)
+        found: dict[ResourceId | None, list[CheckResult]] = {each.id: each.checks or [] for each in report.resources}
+        found[None] = report.checks
+        # The report leaves out the objects that a rule excused, but checks may have run on them.
+        for id in [id for id in self.subjects if id not in found]:
+            found[id] = []
+            for subject in self.subjects[id]:
+                judge_one_side(subject, ResourceReport(*id, checks=found[id]))
+        return found
+
+    def lists(self, id: ResourceId) -> bool:
+        """False for an object that a rule excused for being absent or undeclared."""
+        return id in self._listed
 
     def find(self, name: str) -> ResourceId:
         """It may be an undeclared object that a rule excused, which the report does not list. Raises InputError."""
@@ -94,7 +108,7 @@ class Inquiry:
             return called[0]
 
     def has_labels(self, id: ResourceId, wanted: Mapping[str, str]) -> bool:
-        """The labels are those that a policy's `match` sees, so an edit on the target takes nothing out of a selection."""
+        """These are the labels that a `match` sees, so an edit on the target takes nothing out of a selection."""
         labels = self.subjects[id][0].pair.labels
         return all(key in labels and labels[key] == value for key, value in wanted.items())
 

@@ -17,7 +17,7 @@ from verifier.authoring.inquiry import Viewpoint
 from verifier.cel import CelError, CelSyntaxError
 from verifier.cel.syntax import Node, parse
 from verifier.model.errors import EvidenceError
-from verifier.secrets.masks import shown_value
+from verifier.secrets.masks import MASK, hides_something, shown_value
 
 MAX_STEPS = 500
 MAX_ITEMS_SHOWN = 3
@@ -41,19 +41,26 @@ class Step:
 
 
 def answer(viewpoint: Viewpoint, source: str, *, traced: bool) -> Step:
-    tracer = _Tracer(viewpoint, source, [MAX_STEPS if traced else 0])
-    root = parse(source)
-    step = tracer.step(root, ())
-    step.expression = source.strip()
+    progress = _Progress(MAX_STEPS if traced else 0)
+    step = _Tracer(viewpoint, source, progress).step(parse(source), ())
+    _mask(step, progress.guesses)
     return step
+
+
+@dataclass(slots=True)
+class _Progress:
+    """What the tracers of an expression and of its policy's variables share."""
+
+    steps_left: int
+    guesses: set[str] = field(default_factory=set)
+    """The literals that were held against a secret. Such a literal is likely to be the secret itself."""
 
 
 @dataclass(slots=True)
 class _Tracer:
     viewpoint: Viewpoint
     source: str
-    budget: list[int]
-    """The number of steps that are left. The tracers of a policy's variables share it."""
+    progress: _Progress
 
     def step(self, node: Node, scope: _Scope) -> Step:
         """Raises CelSyntaxError for a part that is no expression by itself, such as the `sets` of `sets.contains`."""
@@ -64,8 +71,8 @@ class _Tracer:
             if isinstance(error, CelSyntaxError):
                 raise
             step.error = str(error)
-        if self.budget[0] > 0:
-            self.budget[0] -= 1
+        if self.progress.steps_left > 0:
+            self.progress.steps_left -= 1
             step.parts = list(self._parts(node, scope, step))
         else:
             step.left_out = len(node.children)
@@ -105,7 +112,15 @@ class _Tracer:
                 taken = children[1] if self._value(self._text(children[0]), scope) is True else children[2]
                 yield from self._steps((taken,), scope)
         else:
-            yield from self._steps(children, scope)
+            parts = list(self._steps(children, scope))
+            if step.error and any(hides_something(each.value) for each in parts):
+                literals = (each for child in children if _is_constant(child) for each in child.walk())
+                self.progress.guesses.update(
+                    self._text(each)
+                    for each in literals
+                    if isinstance(each.value, str | bytes) and each.kind == "literal"
+                )
+            yield from parts
 
     def _variable(self, node: Node, scope: _Scope) -> Iterator[Step]:
         """The expression behind `variables.NAME`."""
@@ -114,7 +129,7 @@ class _Tracer:
         if node.children and node.children[0].value == "variables" and "variables" not in dict(scope):
             source = self.viewpoint.policy.body.variables.get(_field_name(node))
             if source:
-                yield from _Tracer(self.viewpoint, source, self.budget)._steps((parse(source),), ())
+                yield from _Tracer(self.viewpoint, source, self.progress)._steps((parse(source),), ())
 
     def _loop(self, node: Node, scope: _Scope, step: Step) -> Iterator[Step]:
         """A step for each of a few items. Those that decide the result come first."""
@@ -160,6 +175,13 @@ class _Tracer:
             return self._value(body, scope)
         except CelError:
             return CelError
+
+
+def _mask(step: Step, guesses: set[str]) -> None:
+    for guess in guesses:
+        step.expression = step.expression.replace(guess, MASK)
+    for part in step.parts:
+        _mask(part, guesses)
 
 
 def _names_and_bodies(macro: Node) -> tuple[list[str], tuple[Node, ...]]:

@@ -100,7 +100,7 @@ class ResourceItem(_ReportItem):
     def __init__(self, *, resource: ResourceReport, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._resource = resource
-        self._result = ResourceResult(self.report, resource)
+        self._result = ResourceResult(self.report, None, [resource])
         self.user_properties.append(("verdict", self._result.verdict.value))
 
     def runtest(self) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn
+from typing import Any
 
 from verifier.model.opaque import Opaque, Sealed
-from verifier.pytest_plugin.failures import failure
+from verifier.pytest_plugin.failures import VerificationError, failure
 from verifier.secrets.masks import may_equal
 
 
@@ -32,15 +32,17 @@ class HiddenValue:
             isinstance(mine, Sealed) and not isinstance(theirs, Opaque) and not may_equal(mine, theirs)
         ):
             return False
-        self._refuse()
+        raise self._refusal()
 
     def __bool__(self) -> bool:
-        self._refuse()
+        raise self._refusal()
 
-    def _refuse(self) -> NoReturn:
+    def _refusal(self) -> VerificationError:
         if not isinstance(self._value, Sealed):
-            raise failure("this value is not known, so it can only be tested for presence")
-        raise failure("a secret can only be tested for presence with `in`, or compared with another under the same key")
+            return failure("this value is not known, so it can only be tested for presence")
+        return failure(
+            "a secret can only be tested for presence with `in`, or compared with another under the same key"
+        )
 
 
 def copy_for_test(value: Any) -> Any:
