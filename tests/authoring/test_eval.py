@@ -120,6 +120,14 @@ def test_a_trace_shows_the_items_that_decide_a_loop(ask):
     assert lines[-1] == "  ... 2 more"
 
 
+def test_a_trace_follows_two_variables_optionals_and_libraries(ask):
+    expression = "{'a': 1}.all(k, v, observed.?spec.?paused.orValue(true) && sets.contains([k], ['a']) && v == 1)"
+    text = ask(expression, "--trace").out
+    for line in ('v (item "a") => 1', 'observed.?spec.?paused => "(absent)"', '[k] => ["a"]', "v == 1 => true"):
+        assert f" {line}\n" in text
+    assert "error" not in text
+
+
 def test_a_trace_shows_where_an_expression_fails(ask):
     result = ask("cel.bind(s, observed.status, true ? s.redy : 1 / 0)", "--trace", "--format", "json")
     broken = result.json["parts"][1]["parts"][0]

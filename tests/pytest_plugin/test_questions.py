@@ -124,6 +124,8 @@ def test_a_selection(shop):
 def test_a_check_that_passed(shop):
     for name in ("shop/web#fine", "shop/web@1.0.0#fine", "advised", "whole", "when"):
         shop.assert_passed(name)
+    assert [each.check.partition("#")[2] for each in shop.advisories] == ["advisory", "broken"]
+    assert shop.select("Deployment").advisories == shop.advisories and not shop.select("Secret").advisories
     shop.select("ConfigMap", labels={"tier": "front"}).assert_passed("mapped")
     assert "not run" in failure_of(shop.resource("Secret/login").assert_passed, "mapped")
 

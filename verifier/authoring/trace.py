@@ -90,7 +90,19 @@ class _Tracer:
         for node in nodes:
             if not _is_constant(node):
                 with suppress(CelSyntaxError):
-                    yield self.step(node, scope)
+                    yield self._unwrapped(node, scope) or self.step(node, scope)
+
+    def _unwrapped(self, node: Node, scope: _Scope) -> Step | None:
+        """An optional, such as `a.?b`, cannot be a result, so the step shows what it holds."""
+        if not any(each.optional or each.value == "optional" for each in node.walk()):
+            return None
+        text = self._text(node)
+        try:
+            if self._value(f"({text}).hasValue()", scope):
+                return Step(text, _shown(self._value(f"({text}).value()", scope), _field_name(node)))
+        except CelError:
+            return None
+        return Step(text, "(absent)")
 
     def _parts(self, node: Node, scope: _Scope, step: Step) -> Iterator[Step]:
         children = node.children
@@ -140,7 +152,7 @@ class _Tracer:
             return
         if not isinstance(items, list | dict):
             return
-        names, bodies = _names_and_bodies(node)
+        names, bodies = [each.value for each in node.variables], node.bodies
         keys = sorted(items, key=str) if isinstance(items, dict) else list(range(len(items)))
 
         def scope_of(key: Any) -> _Scope:
@@ -152,9 +164,10 @@ class _Tracer:
 
         body = self._text(bodies[0])
         outcomes: list[Any] = []
-        if isinstance(items, list) and len(names) == 1:
+        if isinstance(items, list):
             with suppress(CelError):
-                outcomes = self._value(f"{over}.map({names[0]}, {body})", scope)
+                macro = "map" if len(names) == 1 else "transformList"
+                outcomes = self._value(f"{over}.{macro}({', '.join(names)}, {body})", scope)
         outcomes = outcomes or [self._outcome(body, scope_of(key)) for key in keys[:MAX_ITEMS_TRIED]]
         deciding = node.value != "all"
         telling = [key for key, each in zip(keys, outcomes, strict=False) if each is deciding or each is CelError]
@@ -165,9 +178,8 @@ class _Tracer:
             item = Step(
                 f"{names[-1]} (item {json.dumps(key, ensure_ascii=False)})", parts=[*self._steps(bodies, inner)]
             )
-            # A map's key or an item's neighbours may show that it is a credential, so it is masked in its place.
             is_key = isinstance(items, dict) and len(names) == 1
-            item.value = _shown(key) if is_key else _item_shown(items, key)
+            item.value = _shown(key) if is_key else _shown(items[key], str(key))
             yield item
 
     def _outcome(self, body: str, scope: _Scope) -> Any:
@@ -182,11 +194,6 @@ def _mask(step: Step, guesses: set[str]) -> None:
         step.expression = step.expression.replace(guess, MASK)
     for part in step.parts:
         _mask(part, guesses)
-
-
-def _names_and_bodies(macro: Node) -> tuple[list[str], tuple[Node, ...]]:
-    count = 2 if len(macro.children) > 3 and macro.value != "map" else 1
-    return [each.value for each in macro.children[1 : 1 + count]], macro.children[1 + count :]
 
 
 def _is_constant(node: Node) -> bool:
@@ -204,13 +211,7 @@ def _field_name(node: Node) -> str:
     return name if isinstance(name, str) else ""
 
 
-def _item_shown(items: Any, key: Any) -> Any:
-    return shown_value({key: items[key]})[str(key)] if isinstance(items, dict) else _shown(items[key])
-
-
 def _shown(value: Any, name: str = "") -> Any:
-    return (
-        f"{value.total_seconds():.6f}".rstrip("0").rstrip(".") + "s"
-        if isinstance(value, timedelta)
-        else shown_value(value, name)
-    )
+    if isinstance(value, timedelta):  # It is written as CEL's `duration()` takes it.
+        return f"{value.total_seconds():.6f}".rstrip("0").rstrip(".") + "s"
+    return shown_value(value, name)

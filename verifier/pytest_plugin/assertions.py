@@ -11,7 +11,7 @@ from verifier.authoring.inquiry import Inquiry
 from verifier.authoring.query import Query
 from verifier.authoring.trace import answer
 from verifier.model.finding import Excuse, Finding
-from verifier.model.report import Report, ResourceReport, full_name
+from verifier.model.report import Advisory, Report, ResourceReport, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict, worst
 from verifier.output.findings import indented
@@ -36,6 +36,13 @@ class Assertions:
     @property
     def findings(self) -> list[Finding]:
         raise NotImplementedError
+
+    @property
+    def advisories(self) -> list[Advisory]:
+        """The advisory checks that failed, or could not be evaluated."""
+        self._require_evidence()
+        ids = self._ids()
+        return [each for each in self.report.advisories if ids is None or each.resource in ids]
 
     def _excuses(self) -> list[Excuse]:
         raise NotImplementedError
