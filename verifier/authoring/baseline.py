@@ -1,4 +1,4 @@
-"""A baseline: an ignore policy that accepts the differences of one run, at their values in that run, until a date."""
+"""A baseline: an ignore policy that accepts one run's differences, at their values, and its failed checks."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any
 
 from verifier.authoring.ignore_rules import policy_of, rules_for, slug
+from verifier.authoring.waivers import waivable, waivers_for
 from verifier.fixes.choice import Candidate, Candidates, candidates_in
 from verifier.model.times import parse_time
 from verifier.policy.policy import Policy, read_policy
@@ -34,6 +35,8 @@ def baseline(
         for each, rule in zip(differences, rules, strict=True)
         if "values" in rule or each.finding.code == "missing-live"
     ]
+    failed = waivable(run, chosen)
+    pinned += zip(failed, waivers_for(failed, reason, expires), strict=True)
     # Environments often share their policies, and what is accepted in one of them says nothing about another.
     environment = run.case.question.environment
     left = _left_by(policy_of(name, [rule for _, rule in pinned], environment), run)

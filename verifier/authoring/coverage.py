@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from verifier.authoring.expectations import names_of
 from verifier.authoring.runner import ScenarioOutcome
 from verifier.engine.shape import Normalizer, Shape
 from verifier.engine.unexcused import Unexcused
 from verifier.model.verdict import Verdict, worst
 from verifier.policy.formats import Check, NormalizationRule, Predicate
 from verifier.policy.policy import Policy
+from verifier.policy.waivers import waived_checks
 
 
 def fired(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[str]:
@@ -19,9 +21,13 @@ def fired(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[str]
     yield from (excuse.rule for excuse in resource.excused + (resource.equivalences or []))
     expect = outcome.test.scenario.expect
     for label, check, result in _checks(outcome, policies):
-        if (result == "failed" and (expect.findings is not None or expect.verdict == check.otherwise)) or (
-            result == "unchecked" and expect.unchecked is not None
-        ):
+        if result == "failed" and _is_advisory(label, check, outcome):
+            stated = expect.advisories is not None
+        elif result == "failed":
+            stated = expect.findings is not None or expect.verdict == check.otherwise
+        else:
+            stated = result == "unchecked" and expect.unchecked is not None
+        if stated:
             yield label
 
 
@@ -31,11 +37,14 @@ def held_back(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[
     for label, check, result in _checks(outcome, policies):
         if check.otherwise == "unchecked":
             would_show = expect.unchecked is not None
+        elif _is_advisory(label, check, outcome):
+            would_show = expect.advisories is not None
         else:
             worsens = verdict is not None and worst([verdict, Verdict(check.otherwise)]) != verdict
             would_show = expect.findings is not None or worsens
         if would_show and result == ("skipped" if check.expect.strip() == "false" else "passed"):
             yield label
+    yield from _waivers_held_back(outcome, policies)
     for each in outcome.unexcused:
         asserted = expect.findings is not None or expect.differences is not None or verdict is each.finding.verdict
         if asserted and each.finding.code != "expression-failed":
@@ -59,6 +68,21 @@ def _checks(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[tu
     for result in (outcome.resource.checks if outcome.resource is not None else None) or ():
         if result.check in checks:
             yield result.check, checks[result.check], result.outcome
+
+
+def _is_advisory(label: str, check: Check, outcome: ScenarioOutcome) -> bool:
+    chosen = outcome.report.policies.get("selection", {}).get("advisory", ())
+    return check.advisory or any(name in chosen for name in (label.partition("@")[0], *names_of(label)))
+
+
+def _waivers_held_back(outcome: ScenarioOutcome, policies: Sequence[Policy]) -> Iterator[str]:
+    """The waivers of a check that failed all the same, in a test that would notice if it did not."""
+    expect, resource = outcome.test.scenario.expect, outcome.resource
+    if resource is None or not (expect.findings or expect.advisories or expect.verdict in ("drift", "pending")):
+        return
+    failed = {name for each in resource.checks or () if each.outcome == "failed" for name in names_of(each.check)}
+    for policy in policies:
+        yield from (f"{policy.label}#{rule.name}" for rule, check in waived_checks(policy) if check.text in failed)
 
 
 def _normalizers_held_back(unexcused: Unexcused) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from verifier.authoring.policy_tests import Expectation, ExpectedFinding
 from verifier.model.finding import Finding
@@ -11,15 +12,26 @@ from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 
 
-def mismatches(expect: Expectation, report: Report, subject: ResourceId | None) -> list[str]:
-    if refusals := [finding for finding in report.findings if finding.verdict is Verdict.REFUSED]:
+def mismatches(expect: Expectation, report: Report, resource: ResourceReport | None) -> list[str]:
+    if refusals := [each for each in report.findings if each.verdict is Verdict.REFUSED and not each.cited("check")]:
         if expect.verdict != "refused":
             return [f"the input was refused: {_place(finding)}{finding.message}" for finding in refusals]
         return list(_compare(expect, ResourceReport("", "", "", "", findings=refusals)))
-    resource = resource_in(report, subject) if subject else None
     if resource is None:
         return ["the object was not judged: it is neither declared nor in the `scope`"]
-    return list(_compare(expect, resource))
+    advised = [each.finding for each in report.advisories if each.resource in (None, resource.id)]
+    unpaired = () if expect.advisories is None else _unpaired("advisory", expect.advisories, advised)
+    return [*_compare(expect, resource), *unpaired]
+
+
+def with_environment(resource: ResourceReport, report: Report) -> ResourceReport:
+    """What a test speaks of: its own object, and the checks of the whole environment."""
+    return replace(
+        resource,
+        findings=resource.findings + [each for each in report.findings if each.cited("check")],
+        excused=resource.excused + [each for each in report.excused if each.resource is None],
+        checks=(resource.checks or []) + report.checks,
+    )
 
 
 def resource_in(report: Report, id: ResourceId) -> ResourceReport | None:

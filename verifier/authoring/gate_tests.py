@@ -17,7 +17,7 @@ from verifier.gates.decide import decide
 from verifier.gates.decision import Answer
 from verifier.gates.rules import GateRules
 from verifier.model.finding import Excuse, Finding
-from verifier.model.report import Report, ResourceReport
+from verifier.model.report import Advisory, Report, ResourceReport
 from verifier.model.times import format_time
 from verifier.model.verdict import Verdict
 from verifier.policy.formats import Selection, Text
@@ -52,6 +52,11 @@ class SketchedResource(Strict):
     predicates: list[Text] = Field(default_factory=list)
 
 
+class SketchedAdvisory(Strict):
+    check: Text
+    evaluated: bool = True
+
+
 class ExpectedDecision(Strict):
     decision: Answer
     reasons: list[Text] | None = None
@@ -63,6 +68,7 @@ class GateScenario(Strict):
     environment: Text | None = None
     scope: dict[str, Any] = Field(default_factory=dict)
     resources: list[SketchedResource] = Field(default_factory=lambda: [SketchedResource()])
+    advisories: list[SketchedAdvisory] = Field(default_factory=list)
     params: dict[str, dict[str, Any]] = Field(default_factory=dict)
     at: Time | None = None
     expect: ExpectedDecision
@@ -108,12 +114,18 @@ def _report(scenario: GateScenario, at: datetime, domain: str) -> Report:
     return Report(
         time,
         resources=list(map(_resource, scenario.resources)),
+        advisories=list(map(_advisory, scenario.advisories)),
         environment=scenario.environment,
         domain=domain,
         scope=scenario.scope,
         coverage={"expected": count, "observed": count, "orphans": None, "unreadable": []},
         observation={"source": "live", "started": time, "ended": time, "target": {"proof": "test", "pinned": "yes"}},
     )
+
+
+def _advisory(sketch: SketchedAdvisory) -> Advisory:
+    code, verdict = ("check-failed", Verdict.DRIFT) if sketch.evaluated else ("expression-failed", Verdict.UNKNOWN)
+    return Advisory(sketch.check, Finding(code, verdict, "as in the test", ""))
 
 
 def _resource(sketch: SketchedResource) -> ResourceReport:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.model.errors import usage_error
+from verifier.policy.formats import Check
 from verifier.policy.library import Library
 from verifier.policy.lock import Lock
 from verifier.policy.policy import Policy
@@ -66,6 +67,10 @@ def _entry(policy: Policy, library: Library, lock: Lock | None) -> dict[str, Any
         "lock": locked,
         "rules": [member.name for member in policy.members],
         "disabledRules": sorted(policy.switched_off & {member.name for member in policy.members}),
+        "advisoryChecks": [
+            each.name for each in policy.members if isinstance(each, Check) and policy.only_advises(each)
+        ],
+        "advisory": policy.is_advisory,
         "params": policy.params,
         "paramsSet": sorted(policy.overrides),
     }

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from verifier.authoring.baseline import ACCEPTABLE, baseline, baseline_name
+from verifier.authoring.ignore_rules import policy_of
 from verifier.authoring.reproduction import REPRODUCIBLE
 from verifier.authoring.suggestion import Suggestion, default_name, suggest, write
+from verifier.authoring.waivers import waivable, waivers_for
 from verifier.engine.pins import holds_secrets
 from verifier.fixes.choice import Candidate, Candidates, Picks, find_candidates, how_to_pick, picked
 from verifier.formats.inputs import paths_among
@@ -83,17 +85,25 @@ def write_new_policy(run: Candidates, picks: Picks, wish: PolicyWish) -> NewPoli
         if not excused:
             raise usage_error("there is no finding that a baseline can accept", _takes(ACCEPTABLE))
         accepted = {each.finding.fingerprint for each in excused}
-        suggestion, left = Suggestion(policy), [each for each in chosen if each.finding.fingerprint not in accepted]
+        waived = {(each.id, each.finding.check) for each in excused if each.finding.check}
+        left = [each for each in chosen if each.finding.fingerprint not in accepted]
+        suggestion, left = Suggestion(policy), [each for each in left if (each.id, each.finding.check) not in waived]
     else:
-        excused = _picked(run, picks)
+        excused = sorted(_picked(run, picks), key=lambda each: each.unexcused is None)
         differences = [each.unexcused for each in excused if each.unexcused]
-        name = _free(wish.name or default_name(differences), run)
-        suggestion = suggest(differences, name, reason, expires, run.request, pinned=not wish.any_value)
+        waivers = waivers_for(excused[len(differences) :], reason, expires)
+        name = _free(wish.name or (default_name(differences) if differences else f"waiver-{waivers[0]['name']}"), run)
+        suggestion = Suggestion(policy_of(name, []))
+        if differences:
+            suggestion = suggest(differences, name, reason, expires, run.request, pinned=not wish.any_value)
+        suggestion.policy["rules"] += waivers
     paths = paths_among(run.request.policies)
     folder = next(filter(os.path.isdir, paths), "policies")
     file = Path(wish.output or os.path.relpath(Path(folder, f"{name.replace('/', '-')}.yaml")))
     rules = list(zip(excused, suggestion.policy["rules"], strict=True))
-    unpinned = [each for each, rule in rules if "values" not in rule and each.finding.code != "missing-live"]
+    unpinned = [
+        each for each, rule in rules if each.unexcused and "values" not in rule and each.finding.code != "missing-live"
+    ]
     keyed = [each for each, rule in rules if "values" in rule and _holds_secrets(each)]
     return NewPolicy(
         suggestion.policy,
@@ -133,11 +143,15 @@ def _each_once(found: list[Candidate]) -> list[Candidate]:
 
 
 def _takes(codes: tuple[str, ...]) -> str:
-    return f"It takes these: {', '.join(codes)}."
+    return f"It takes these: {', '.join(codes)}, and failed checks of your own predicates, apart from readiness."
 
 
 def _picked(run: Candidates, picks: Picks) -> list[Candidate]:
     found = _each_once([each for each in run.found if each.unexcused and each.finding.code in REPRODUCIBLE])
+    found += waivable(run, run.found)
+    # A rule is often waived while it is still advisory, so that enforcing it later fails nothing.
+    advised = waivable(run, [Candidate(each.resource, each.finding, None) for each in run.report.advisories])
+    found += advised if not found or "fingerprint" in picks else []
     if not found:
         raise usage_error("there is no finding to suggest a rule for", _takes(REPRODUCIBLE))
     if not picks and len(found) > 1:

@@ -46,11 +46,14 @@ class Expectation(Strict):
     differences: list[ExpectedFinding] | None = None
     excused: Annotated[list[Text], Field(min_length=1)] | None = None
     unchecked: list[Text] | None = None
+    advisories: list[ExpectedFinding] | None = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if not self.model_dump(exclude_none=True):
-            raise ValueError("give at least one of `verdict`, `findings`, `differences`, `excused` and `unchecked`")
+            raise ValueError(
+                "give at least one of `verdict`, `findings`, `differences`, `advisories`, `excused` and `unchecked`"
+            )
         return self
 
 
@@ -74,10 +77,15 @@ class Scenario(Strict):
         """Also true of `observed: null`, which says that the object is missing."""
         return "observed" in self.model_fields_set
 
+    @property
+    def has_subject(self) -> bool:
+        """A test of a check of the whole environment needs no object of its own."""
+        return self.desired is not None or self.observed is not None
+
     @model_validator(mode="after")
     def _has_one_subject(self) -> Self:
-        if self.desired is None and self.observed is None:
-            raise ValueError("give `desired`, `observed` or both")
+        if not self.has_subject and (self.live is not None or not (self.related or self.also_declared)):
+            raise ValueError("give `desired`, `observed` or both; or, to test the whole environment, `related`")
         if self.live is not None and self.states_observed:
             raise ValueError("give `live` (a patch on `desired`) or `observed`, not both")
         return self

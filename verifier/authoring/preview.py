@@ -13,7 +13,7 @@ from typing import Any
 
 from verifier.formats.inputs import paths_among
 from verifier.model.errors import InputError, Problem, usage_error
-from verifier.model.finding import Excuse, Finding
+from verifier.model.finding import Excuse, Finding, unversioned
 from verifier.model.report import Report, full_name
 from verifier.model.verdict import Verdict, worst
 from verifier.run.entry import judged
@@ -21,7 +21,7 @@ from verifier.run.request import Request
 from verifier.run.run import case_for
 
 FORMAT = "verifier.preview/v1"
-EFFECTS = ("green", "laxer", "stricter")
+EFFECTS = ("green", "laxer", "stricter", "advisory")
 _WHOLE_RUN = ""
 
 
@@ -31,6 +31,7 @@ class _Outcome:
     excuses: Sequence[Excuse] = ()
     verdict: str = "excused"
     """The default is for an object that is excused as a whole, which a report does not list as a resource."""
+    advisories: Sequence[Finding] = ()
 
 
 def preview(questions: Sequence[tuple[Request, Request]], at: datetime) -> dict[str, list[dict[str, Any]]]:
@@ -79,10 +80,16 @@ def _report(request: Request, at: datetime, side: str) -> Report:
 
 def _outcomes(report: Report) -> dict[str, _Outcome]:
     outcomes = {_WHOLE_RUN: _Outcome(report.findings, (), worst(each.verdict for each in report.findings).value)}
-    outcomes |= {str(excuse.resource): _Outcome((), [excuse]) for excuse in report.excused}
-    return outcomes | {
+    outcomes |= {
         full_name(each.id): _Outcome(each.findings, each.excused, each.verdict.value) for each in report.resources
     }
+    for excuse in report.excused:
+        known = outcomes.get(name := excuse.resource or _WHOLE_RUN, _Outcome())
+        outcomes[name] = replace(known, excuses=[*known.excuses, excuse])
+    for advisory in report.advisories:
+        known = outcomes.get(name := full_name(advisory.resource) if advisory.resource else _WHOLE_RUN, _Outcome())
+        outcomes[name] = replace(known, advisories=[*known.advisories, advisory.finding])
+    return outcomes
 
 
 def _flips(before: Report, after: Report) -> Iterator[dict[str, Any]]:
@@ -92,8 +99,9 @@ def _flips(before: Report, after: Report) -> Iterator[dict[str, Any]]:
         gone, come = _only_in(old, new), _only_in(new, old)
         if gone or come:
             green = not new.findings and (name != _WHOLE_RUN or after.verdict is Verdict.CONVERGED)
+            effect = "green" if green else "laxer" if _is_laxer(old, new) else "stricter"
             yield {
-                "effect": "green" if green else "laxer" if _is_laxer(old, new) else "stricter",
+                "effect": "advisory" if all(each["advisory"] for each in gone + come) else effect,
                 "environment": after.environment,
                 "resource": name or None,
                 "before": old.verdict,
@@ -109,17 +117,32 @@ def _is_laxer(old: _Outcome, new: _Outcome) -> bool:
 
 
 def _only_in(one: _Outcome, other: _Outcome) -> list[dict[str, Any]]:
-    shared = {(each.fingerprint, each.verdict) for each in other.findings}
-    rules = {(each.code, each.path): each.rule for each in other.excuses}
+    return [
+        *_described(one.findings, other.findings, other.excuses, advisory=False),
+        *_described(one.advisories, other.advisories, other.excuses, advisory=True),
+    ]
+
+
+def _described(
+    findings: Sequence[Finding], others: Sequence[Finding], excuses: Sequence[Excuse], *, advisory: bool
+) -> list[dict[str, Any]]:
+    """The findings that are not among the others, each with the rule that excuses it there."""
+    shared = {(each.fingerprint, each.verdict) for each in others}
+    rules = {(each.code, each.path, _unversioned(each.check)): each.rule for each in excuses}
     return [
         {
             "code": each.code,
             "verdict": each.verdict.value,
             "path": each.path,
-            "check": next((f"{cited['policy']}#{cited['name']}" for cited in each.cited("check")), None),
-            "excusedBy": rules.get((each.code, each.path)),
+            "check": each.check,
+            "advisory": advisory,
+            "excusedBy": rules.get((each.code, each.path, _unversioned(each.check))),
             "fingerprint": each.fingerprint,
         }
-        for each in one.findings
+        for each in findings
         if (each.fingerprint, each.verdict) not in shared
     ]
+
+
+def _unversioned(check: str | None) -> str | None:
+    return check and unversioned(check)

@@ -8,12 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from verifier.authoring.expectations import mismatches, resource_in
+from verifier.authoring.expectations import mismatches, resource_in, with_environment
 from verifier.authoring.policy_tests import PolicyTest
+from verifier.authoring.waivers import waived_predicates
 from verifier.domain.base import Domain
 from verifier.domain.question import Question
 from verifier.engine.evaluation import Case
 from verifier.engine.merge import merge_patch
+from verifier.engine.predicates import judge_one_side
+from verifier.engine.subject import Subject
 from verifier.engine.unexcused import Unexcused
 from verifier.formats.inputs import Source
 from verifier.model.coverage import ANY, Coverage, Read
@@ -70,15 +73,31 @@ def run_test(
         )
     )
     seen: list[Unexcused] = []
+    subjects: list[Subject] = []
     try:
         case = _with_unreadable(run.case(), scenario.unreadable)
-        case = replace(case, watch=lambda *told: seen.append(Unexcused(*told)))
+        case = replace(case, watch=lambda *told: seen.append(Unexcused(*told)), watch_subject=subjects.append)
         report, subject = judged(case, scenario.at, explain=lambda _: True), _subject(test, case)
     except InputError as error:
         report, subject = refusal(error, scenario.at), None
     own = [each for each in seen if each.subject.pair.id == subject]
-    resource = resource_in(report, subject) if subject else None
-    return ScenarioOutcome(test, report, mismatches(scenario.expect, report, subject), resource, own)
+    resource = _judged_part(report, [each for each in subjects if each.id == subject], scenario.has_subject)
+    return ScenarioOutcome(test, report, mismatches(scenario.expect, report, resource), resource, own)
+
+
+def _judged_part(report: Report, copies: Sequence[Subject], has_subject: bool) -> ResourceReport | None:
+    if not has_subject:
+        judged = report.checks or report.advisories or any(each.cited("check") for each in report.findings)
+        return with_environment(ResourceReport("", "", "", ""), report) if judged else None
+    resource = resource_in(report, copies[0].id) if copies else None
+    if resource is None:
+        return None
+    if resource.checks is None:
+        # A report leaves out the checks of an object that is excused as a whole, and coverage needs them.
+        again = ResourceReport(*resource.id, checks=[])
+        judge_one_side(copies[0], again)
+        resource.checks = again.checks
+    return with_environment(resource, report)
 
 
 def _declared(test: PolicyTest) -> list[Document]:
@@ -92,7 +111,7 @@ def _observed(test: PolicyTest, domain: Domain) -> list[Document]:
     objects: list[tuple[list[str | int], Any]] = []
     if scenario.observed:
         objects.append((["observed"], scenario.observed))
-    elif not scenario.states_observed:
+    elif scenario.desired and not scenario.states_observed:
         objects.append((["live" if scenario.live else "desired"], merge_patch(scenario.desired, scenario.live or {})))
     objects += [(["alsoDeclared", at], each) for at, each in enumerate(scenario.also_declared)]
     objects += [(["related", at], each) for at, each in enumerate(scenario.related)]
@@ -105,10 +124,10 @@ def _written_at(test: PolicyTest, path: Sequence[str | int], value: dict[str, An
     return document
 
 
-def _unshipped(sibling: Path | None, domain: Domain) -> list[Path]:
+def _unshipped(sibling: Path | None, domain: Domain) -> list[Source]:
     if sibling is None or any(sibling.resolve().is_relative_to(each.resolve()) for each in domain.policy_folders()):
         return []
-    return [sibling]
+    return [sibling, *waived_predicates(sibling)]
 
 
 def _with_unreadable(case: Case, kinds: Sequence[str]) -> Case:
@@ -121,6 +140,8 @@ def _with_unreadable(case: Case, kinds: Sequence[str]) -> Case:
 
 def _subject(test: PolicyTest, case: Case) -> ResourceId | None:
     """The id of the test's own object. Pairing may change an id, so the object is found as the first one read."""
+    if not test.scenario.has_subject:
+        return None
     declared = test.scenario.desired is not None
     for first in (case.declaration if declared else case.observation).entries[:1]:
         for pair in case.domain.pair(case.declaration, case.observation, case.question).pairs:

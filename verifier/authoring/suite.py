@@ -164,10 +164,15 @@ def _with_siblings(paths: Sequence[str | os.PathLike[str]]) -> list[Path]:
 def _uncovered(policies: Sequence[Policy]) -> Iterator[Covered]:
     for policy in policies:
         for index, member in enumerate(policy.members):
-            # A rule that is tied to its values holds no logic to test, and a baseline has hundreds of them.
-            if not (isinstance(member, IgnoreRule) and member.values):
+            if not (isinstance(member, IgnoreRule) and _is_exact(member)):
                 line = policy.document.line_of([policy.members_key, index])
                 yield Covered(f"{policy.label}#{member.name}", policy.document.file, line)
+
+
+def _is_exact(rule: IgnoreRule) -> bool:
+    """A rule that is tied to its values, or a waiver for named objects, holds no logic. A baseline has hundreds."""
+    named = all(each.name and "*" not in "".join(each.name) for each in rule.match or ())
+    return bool(rule.values or (rule.checks_waived and named and not rule.when))
 
 
 def _expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:
@@ -187,7 +192,7 @@ def _expressions_behind(outcome: ScenarioOutcome) -> list[CheckResult]:
             if judged and "expression" in cited:
                 label = f"{cited['policy']}#{cited['name']}"
                 found.append(CheckResult(label, result, cited["expression"].strip(), cited["values"]))
-    named = {each.check for each in expect.findings or ()}
+    named = {each.check for each in [*(expect.findings or ()), *(expect.advisories or ())]}
     wants_a_finding = expect.verdict not in (None, "converged") or bool(expect.findings)
     own = {each["name"] for each in outcome.report.policies.get("inForce", ()) if not each["shipped"]}
     for check in resource.checks or ():

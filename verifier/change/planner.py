@@ -244,7 +244,7 @@ def _withholding(plan: Plan | None) -> list[str]:
 
 def _warnings(seen: Survey) -> Iterator[str]:
     yield from seen.report.warnings
-    yield from (f"the diff may be incomplete: {each.message}" for each in seen.report.findings)
+    yield from (f"the diff may be incomplete: {each.message}" for each in seen.report.findings if not each.check)
     if seen.version.binding is None:
         yield UNBOUND
     for each in seen.version.objects:

@@ -40,7 +40,7 @@ class Candidate:
 
     def __str__(self) -> str:
         name = self.id and full_name(self.id, group=False)
-        return " ".join(filter(None, [name, self.finding.code, self.finding.path]))
+        return " ".join(filter(None, [name, self.finding.code, self.finding.path or self.finding.check]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,11 @@ EXCUSABLE_CODES = (
 )
 
 
+def unversioned(label: str) -> str:
+    """`policy#name` for `policy@version#name`."""
+    return f"{label.partition('@')[0]}#{label.rpartition('#')[2]}"
+
+
 @dataclass(slots=True)
 class Finding:
     """A reason why something has not converged."""
@@ -40,6 +45,11 @@ class Finding:
 
     def cited(self, evidence_type: str) -> list[dict[str, Any]]:
         return [item for item in self.evidence if item.get("type") == evidence_type]
+
+    @property
+    def check(self) -> str | None:
+        """The `policy@version#check` that gave it, if one did."""
+        return next((f"{cited['policy']}#{cited['name']}" for cited in self.cited("check")), None)
 
     @property
     def file(self) -> str | None:

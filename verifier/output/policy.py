@@ -36,6 +36,7 @@ def render_inventory(entries: Sequence[Json], hidden: int, packs: Sequence[str])
 def _inventory_row(entry: Json) -> tuple[str, str, str, str]:
     notes = [entry["state"], entry["lock"], entry["paramsSet"] and "params set"]
     notes += [f"#{rule} off" for rule in entry["disabledRules"]]
+    notes += ["advisory"] if entry["advisory"] else [f"#{check} advisory" for check in entry["advisoryChecks"]]
     origin = f"{entry['file']}:{entry['line']}" if entry["origin"] == "own" else entry["origin"]
     return f"{entry['name']}@{entry['version']}", entry["kind"], ", ".join(filter(None, notes)), origin
 
@@ -51,6 +52,7 @@ def _definition(entry: Json) -> str:
         f"digest {entry['digest']}",
         *(f"params.{name} is set to {json.dumps(entry['params'][name])}" for name in entry["paramsSet"]),
         *(f"#{rule} is disabled" for rule in entry["disabledRules"]),
+        *(f"#{check} is advisory" for check in entry["advisoryChecks"]),
     ]
     lines = [f"# {note}" for note in notes] + as_yaml(entry["definition"]).splitlines()
     return plain_lines(lines)
@@ -99,6 +101,8 @@ def render_new_policy(written: NewPolicy) -> str:
     if written.left:
         lines.append(f"It does not accept {counted(len(written.left), 'finding')}, having no values to tie a rule to:")
         lines += [f"  {each}" for each in first_few(written.left)]
+    if any("checks" in rule for rule in written.policy["rules"]):
+        lines.append("A waiver accepts any failure of its check on its object, whatever the values.")
     lines += [f"The rule for {each} accepts any value, since the value is not known." for each in written.unpinned]
     if written.local_pins:
         lines.append(

@@ -8,7 +8,12 @@ from typing import Any
 from verifier.output.markup import MARKDOWN_BYTES, code
 from verifier.output.text import counted, plain
 
-_TITLES = {"green": "Newly green", "laxer": "Findings gone or milder", "stricter": "Stricter"}
+_TITLES = {
+    "green": "Newly green",
+    "laxer": "Findings gone or milder",
+    "stricter": "Stricter",
+    "advisory": "Advisories changed",
+}
 
 Quote = Callable[[str], str]
 
@@ -46,7 +51,8 @@ def _lines(preview: Mapping[str, Any], quote: Quote) -> Iterator[tuple[str, str]
                 for finding in flip[key]:
                     about = "".join(f" {quote(finding[part])}" for part in ("path", "check") if finding[part])
                     rule = f", {excused} {quote(finding['excusedBy'])}" if finding["excusedBy"] else ""
-                    yield "detail", f"{key}: {finding['code']}{about} ({finding['verdict']}){rule}"
+                    weight = "advisory" if finding["advisory"] else finding["verdict"]
+                    yield "detail", f"{key}: {finding['code']}{about} ({weight}){rule}"
     yield "section", "Compared"
     for run in preview["runs"]:
         name = f"{quote(run['environment'])}: " if run["environment"] else ""

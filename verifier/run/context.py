@@ -21,7 +21,6 @@ from verifier.policy.formats import NormalizationRule
 from verifier.policy.library import Library
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
-from verifier.policy.waivers import waiver_faults
 from verifier.reading import Document, read_file
 from verifier.run.request import Request
 from verifier.secrets.key import local_key, read_key
@@ -91,7 +90,7 @@ class RunContext:
             compiler_for(self.domain, self.engine, _NOTHING),
             self.domain.spellings(),
         )
-        library = Library(
+        return Library(
             ShippedPolicies(self.domain.policy_folders()),
             documents_of(self.request.policies, "policies"),
             self.request.selection,
@@ -100,9 +99,6 @@ class RunContext:
             packs={name: _pack_documents(name) for name in self.request.packs},
             strict=strict,
         )
-        if strict and (problems := list(waiver_faults(library, self.request.question.environment))):
-            raise InputError(problems)
-        return library
 
     def rulebook_of(self, policies: Sequence[Policy]) -> Rulebook:
         """These policies, compiled with no observation to look objects up in."""

@@ -13,6 +13,7 @@ from verifier.engine.secret_fields import digests_renewed, readable_fields_spare
 from verifier.formats.inputs import paths_among
 from verifier.model.errors import InputError, Problem, gathered
 from verifier.model.sides import Declaration, Entry, Observation, is_in_a_file
+from verifier.policy.waivers import refuse_faulty_waivers
 from verifier.run.context import Progress, RunContext
 from verifier.run.desired import declared
 from verifier.run.observed import Kinds, TargetReader, read_saved
@@ -91,6 +92,7 @@ class Run(RunContext):
         problems: list[Problem] = []
         with gathered(problems):
             library = self.library
+            refuse_faulty_waivers(library, self.request.question.environment)
         with gathered(problems):
             declaration = self.declaration
         if not problems or self.request.observed is not None:

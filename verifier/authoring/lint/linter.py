@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache
 
-from verifier.authoring.lint.diagnostics import Diagnostic, Layout, LintFault, Steps
+from verifier.authoring.lint.diagnostics import Diagnostic, Layout, LintFault, Severity, Steps
 from verifier.authoring.lint.expressions import FieldWalk, considers_emptiness, never_boolean, required_alls
 from verifier.authoring.lint.fields import Spot, follow_path, record, root_of
 from verifier.cel import CelEngine, CelSyntaxError
@@ -24,9 +24,12 @@ from verifier.model.verdict import Verdict
 from verifier.policy.faults import check_policy
 from verifier.policy.formats import GateRule, IgnoreRule, Predicate
 from verifier.policy.kinds import RealKinds, mentions
+from verifier.policy.library import Library
 from verifier.policy.pattern import parse_pattern
 from verifier.policy.policy import Policy, Written, read_policy
+from verifier.policy.waivers import waived_checks, waiver_fault
 from verifier.reading import Document, find_files, read_file
+from verifier.system.shipped_policies import ShippedPolicies
 
 EXPIRY_NOTICE = timedelta(days=30)
 _DIFFERENCE = (
@@ -43,7 +46,7 @@ _DIFFERENCE = (
     "ownershipKnown",
 )
 _GATE_RECORDS = {
-    "report": (*report_to_json(Report("")), "predicates", "excusedCount"),
+    "report": (*report_to_json(Report("")), "advisories", "checks", "predicates", "excusedCount"),
     "finding": tuple(finding_to_json(Finding("", Verdict.DRIFT, "", ""))),
     "resource": ResourceId._fields,
 }
@@ -59,6 +62,7 @@ class Linter:
         known = domain.known_kinds(Declaration([]), Observation([], Coverage()))
         self._kinds = RealKinds(known | self._schemas.keys() - {(ANY, ANY)})
         self._today = today
+        self._shipped = ShippedPolicies(domain.policy_folders())
         self.policies = 0
         """The number of policies that have been read."""
 
@@ -66,6 +70,7 @@ class Linter:
         """Raises InputError for a path that does not exist."""
         layout = cache(Layout)
         found: list[Diagnostic] = []
+        policies: list[Policy] = []
         for file in find_files(paths):
             try:
                 documents = read_file(file.path)
@@ -80,8 +85,23 @@ class Linter:
                     found += map(layout(document.file).of_problem, error.problems)
                     continue
                 if isinstance(policy, Policy):
+                    policies.append(policy)
                     found += self._diagnostics(policy, layout(document.file))
+        for waiving, fault in self._waiver_faults(policies):
+            document = waiving.document
+            if fault.severity == "error" or not layout(document.file).allows(fault, document):
+                found.append(layout(document.file).of_fault(fault, document))
         return sorted(set(found))
+
+    def _waiver_faults(self, policies: Sequence[Policy]) -> Iterator[tuple[Policy, LintFault]]:
+        waived = [(policy, *each) for policy in policies for each in waived_checks(policy)]
+        if not waived:
+            return
+        library = Library(self._shipped, [each.document for each in policies], None, lambda _: [], strict=False)
+        for policy, rule, written in waived:
+            if fault := waiver_fault(library, rule, written.text):
+                severity: Severity = "error" if fault.is_certain else "warning"
+                yield policy, LintFault(severity, "invalid-waiver", fault.message, fault.next_step, written.steps)
 
     def _diagnostics(self, policy: Policy, layout: Layout) -> Iterator[Diagnostic]:
         document, faults = policy.document, list(self._faults(policy))
@@ -167,7 +187,7 @@ def _path_faults(written: Written, root: Spot) -> Iterator[LintFault]:
 
 
 def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[LintFault]:
-    if rule.values or (rule.when or "true").strip() != "true":
+    if rule.values or rule.checks_waived or (rule.when or "true").strip() != "true":
         return
     if not any(map(_covers_the_object, rule.paths or ["$"])):
         return
