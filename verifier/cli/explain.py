@@ -37,7 +37,8 @@ def run(arguments: Namespace) -> int:
     except LookupError as error:
         raise usage_error(str(error), "Name it as Kind/name or Kind/namespace/name.") from None
     # Findings about the whole run, such as stale evidence, are kept, because they apply to this resource too.
-    alone = replace(report, resources=[resource], excused=[])
+    advised = [each for each in report.advisories if each.resource in (None, resource.id)]
+    alone = replace(report, resources=[resource], excused=[], advisories=advised)
     history = None if report.record_failure else _history(arguments, report.environment, resource.id)
     console.warn(report.warnings)
     if arguments.format == "json":

@@ -71,6 +71,7 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime,
         "desired": {"digest": run["digests"]["desired"], "revision": revision(run["sources"])},
         "policies": {"digest": run["digests"]["policies"]},
         **evidence_age(run["times"]["started"], now),
+        **({"advisories": run["advisories"]} if "advisories" in run else {}),
         **({"notChecked": unchecked} if unchecked else {}),
     }
 

@@ -36,6 +36,7 @@ def row_for(name: str, environment: Environment | None, report: Report, now: dat
         "policies": {"digest": report.policies.get("digest")},
         **evidence_age(report.observation.get("started"), now),
         "reasons": _reasons(report),
+        **({"advisories": report.advisory_counts} if report.advisories else {}),
     }
 
 
@@ -74,7 +75,8 @@ def without_foreign_evidence(report: Report) -> Report:
     if report.environment is None or report.observation.get("environment") in (None, report.environment):
         return report
     findings = [misplaced_snapshot()]
-    return replace(report, findings=findings, resources=[], excused=[], warnings=[], observation={}, coverage={})
+    report = replace(report, resources=[], excused=[], advisories=[], checks=[])
+    return replace(report, findings=findings, warnings=[], observation={}, coverage={})
 
 
 def _reasons(report: Report) -> list[dict[str, str]]:

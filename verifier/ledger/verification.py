@@ -58,6 +58,7 @@ def verification_drafts(
         "kinds": sorted({each.id[:3] for each in report.resources}),
         "hidden": hidden,
         "unchecked": _unchecked(report),
+        **({"advisories": report.advisory_counts} if report.advisories else {}),
     }
     return [Draft("verification", report.environment or "", plan_id or "", body)]
 
@@ -98,7 +99,7 @@ def _finding(id: ResourceId | None, finding: Finding) -> dict[str, Any]:
 
 
 def _excuses(report: Report) -> Iterator[tuple[str, Excuse]]:
-    yield from ((str(each.resource), each) for each in report.excused)
+    yield from ((str(each.resource), each) for each in report.excused if each.resource)
     for resource in report.resources:
         yield from ((full_name(resource.id), each) for each in resource.excused)
 

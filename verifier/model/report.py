@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -109,6 +110,13 @@ class Report:
         for resource in self.resources:
             counts[resource.verdict.value] += 1
         return counts
+
+    @property
+    def advisory_counts(self) -> list[dict[str, Any]]:
+        """For each check with advisories, how many there are, and how many of them could not be evaluated."""
+        totals = Counter(each.check for each in self.advisories)
+        failed = Counter(each.check for each in self.advisories if not each.evaluated)
+        return [{"check": check, "count": count, "unevaluated": failed[check]} for check, count in totals.items()]
 
     def all_findings(self) -> list[Finding]:
         return self.findings + [finding for resource in self.resources for finding in resource.findings]

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sized
 from dataclasses import replace
 
 from verifier.model.finding import CheckResult, Excuse, Finding
-from verifier.model.report import Report, ResourceReport
+from verifier.model.report import Advisory, Report, ResourceReport
 from verifier.model.sides import Place
+from verifier.output.advisories import subject_of, weight
 from verifier.output.findings import (
     Row,
     declared_at,
@@ -30,9 +31,13 @@ _OUTCOME_STYLES = {"passed": "green", "skipped": "dim", "failed": "red", "error"
 def render_explanation(report: Report, resource: ResourceReport, *, colour: bool = False) -> str:
     name = namer(report)(resource.id) + (f" in {report.environment}" if report.environment else "")
     equivalences, checks = resource.equivalences or [], resource.checks or []
+    advised = [each for each in report.advisories if each.resource in (None, resource.id)]
+    waived = [each for each in report.excused if each.resource is None]
     sections: list[tuple[str, Sized, list[str]]] = [
         ("Findings about the whole run", report.findings, _findings(report.findings, colour)),
         ("Findings", resource.findings, _findings(resource.findings, colour)),
+        ("Advisories", advised, [line for each in advised for line in _advisory(each, colour)]),
+        ("Waived for the whole run", waived, _excused(waived, colour)),
         ("Excused differences", resource.excused, _excused(resource.excused, colour)),
         ("Equal after normalization", equivalences, _equivalences(equivalences, colour)),
         ("Checks", checks, [line for check in checks for line in _check(check, colour)]),
@@ -71,6 +76,11 @@ def _findings(findings: list[Finding], colour: bool) -> list[str]:
     return [line for finding in worst_first(findings) for line in finding_lines(finding, colour=colour, full=True)]
 
 
+def _advisory(advisory: Advisory, colour: bool) -> list[str]:
+    heading = plain(f"{subject_of(advisory)}: {advisory.check} ({weight(advisory)})")
+    return [heading, *indented(finding_lines(advisory.finding, colour=colour, full=True))]
+
+
 def _by_rule(excuses: Iterable[Excuse]) -> dict[str, list[Excuse]]:
     groups = defaultdict(list)
     for excuse in excuses:
@@ -87,7 +97,7 @@ def _excused(excuses: list[Excuse], colour: bool) -> list[str]:
         lines.append(plain(f"{rule}: {' '.join(first.reason.split())}" + (f" ({terms})" if terms else "")))
         for excuse in group:
             rows = side_rows(excuse.code, excuse.desired, excuse.observed, ValueFormatter(full=True))
-            lines += indented([plain(f"{excuse.code}: {excuse.path or 'the whole object'}")])
+            lines += indented([plain(f"{excuse.code}: {excuse.path or excuse.check or 'the whole object'}")])
             lines += indented(indented(row_lines(rows, colour)))
     return lines
 

@@ -11,6 +11,7 @@ from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.times import format_duration
 from verifier.model.verdict import Verdict
+from verifier.output.summary import advisory_tally
 from verifier.output.text import counted, padded, paint, plain
 
 _HEADINGS = ("VERDICT", "ENVIRONMENT", "TENANT", "OWNER", "OBSERVED", "DESIRED", "POLICIES", "AGE")
@@ -23,6 +24,8 @@ def render_fleet(fleet: dict[str, Any], *, colour: bool = False) -> str:
     for row, (verdict, *rest) in zip(rows, table, strict=True):
         lines.append("  ".join([paint(verdict, row["verdict"], colour), *rest]).rstrip())
         lines += [plain(f"  {each['code']}: {each['message']}. {each['nextStep']}") for each in row["reasons"]]
+        for each in row.get("advisories", ()):
+            lines.append(plain(f"  {advisory_tally(each['count'], each['unevaluated'])} of {each['check']}"))
         lines += [plain(f"  not checked: {each}") for each in row.get("notChecked", ())]
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in fleet["counts"].items() if count)
     total = f"{paint(fleet['verdict'], fleet['verdict'], colour)}: {counted(len(rows), 'environment')} ({counts})"

@@ -7,10 +7,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name
 from verifier.model.verdict import Verdict
+from verifier.output.advisories import advisory_lines
 from verifier.output.findings import finding_lines
 from verifier.output.summary import closing_lines, heading_lines, run_findings
 from verifier.output.terminal import worst_first
 from verifier.output.text import plain
+from verifier.output.view import View
 
 
 def render_junit(report: Report) -> str:
@@ -24,7 +26,9 @@ def render_junit(report: Report) -> str:
         count = str(sum(1 for _ in suite.iter(tag)))
         root.set(total, count)
         suite.set(total, count)
-    summary = heading_lines(report, False) + closing_lines(report)
+    # JUnit has no warnings, and an advisory must not fail a test.
+    advised = advisory_lines(report.advisories, view=View(verbose=True))
+    summary = heading_lines(report, False) + advised + closing_lines(report)
     SubElement(suite, "system-out").text = _without_attachments("\n".join(summary))
     indent(root)
     # The document is ASCII, so the encoding of the stream cannot change it.

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 
 from verifier.model.finding import Finding
-from verifier.model.report import Report
+from verifier.model.report import Advisory, Report
 from verifier.model.verdict import Verdict
+from verifier.output.advisories import by_check, subject_of, weight
 from verifier.output.findings import gist
 from verifier.output.groups import Group, edit_of, groups_of
 from verifier.output.markup import MARKDOWN_BYTES, code, code_block
@@ -29,6 +30,9 @@ def render_markdown(report: Report, view: View = USUAL) -> str:
     items += [_group_item(each, writer) for each in groups[:_MAX_ITEMS]]
     more = len(items) + len(groups[_MAX_ITEMS:]) - _MAX_ITEMS
     items[_MAX_ITEMS:] = [f"- and {more:,} more"] if more > 0 else []
+    advised = by_check(report.advisories, view)
+    items += [_advisory_item(each) for each in advised[:_MAX_ITEMS]]
+    items += [f"- and {counted(len(advised) - _MAX_ITEMS, 'more advisory check')}"] if advised[_MAX_ITEMS:] else []
     parts = [f"### {report.verdict.upper()}{where}: {tally(report)}\n", "".join(f"{each}\n" for each in items)]
     # What the verdict does not cover is as important as the findings, so it is not folded.
     summary = basis(report, verbose=view.verbose) + hidden_lines(report, view)
@@ -63,6 +67,12 @@ def _group_item(group: Group, writer: GroupWriter) -> str:
     findings, others = worst_first([each.finding for each in group.members]), len(group.by_resource) - 1
     subject = code(_short(writer.name(group.members[0].resource.id))) + (f" and {others:,} more" if others else "")
     return _item(group.verdict, subject, findings[:1] if group.shares == "fault" else findings)
+
+
+def _advisory_item(group: list[Advisory]) -> str:
+    first, others = group[0], f" and {len(group) - 1:,} more" if group[1:] else ""
+    what = f"{code(_short(first.check))} ({weight(first)}), {code(_short(gist(first.finding)))}"
+    return f"- **ADVISORY** {code(_short(subject_of(first)))}{others}: {what}"
 
 
 def _item(verdict: Verdict, subject: str, findings: list[Finding]) -> str:

@@ -19,11 +19,14 @@ def render_prometheus(report: Report) -> str:
     findings.update(each.verdict for resource in report.resources for each in resource.findings)
     verdict = report.verdict
     excused = len(report.excused) + sum(len(resource.excused) for resource in report.resources)
+    unevaluated = sum(not each.evaluated for each in report.advisories)
     gauges: list[tuple[str, str, int | Mapping[str, int]]] = [
         ("verdict", "1 for the run's verdict, 0 for the others.", {each: int(each is verdict) for each in Verdict}),
         ("resources", "Resources with each verdict.", report.counts),
         ("findings", "Findings with each verdict.", {each: findings[each] for each in Verdict if each.severity}),
-        ("excused", "Differences and objects that ignore rules excused.", excused),
+        ("excused", "Differences, objects and failed checks that ignore rules excused.", excused),
+        ("advisories", "Advisory checks that failed or could not be evaluated.", len(report.advisories)),
+        ("advisories_unevaluated", "Advisory checks that could not be evaluated.", unevaluated),
         (
             "evidence_timestamp_seconds",
             "When the read of the target began; 0 if the evidence has no time.",

@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from verifier.model.finding import Finding
-from verifier.model.report import Report, full_name
+from verifier.model.report import Advisory, Report, full_name
 from verifier.model.verdict import Verdict
+from verifier.output.advisories import subject_of, weight
 from verifier.output.findings import finding_lines
 from verifier.output.json_report import dump_json
 from verifier.output.markup import code_block
@@ -27,6 +28,7 @@ def render_sarif(report: Report) -> str:
     fallback = _fallback_file(report)
     seen = Counter[str]()
     results = [_result(subject, finding, fallback, seen) for subject, finding in found]
+    results += [_advised(each, fallback, seen) for each in report.advisories]
     driver = {
         "name": "verifier",
         "version": plain(report.tool.get("version", "unknown")),
@@ -44,8 +46,13 @@ def render_sarif(report: Report) -> str:
     return dump_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _result(subject: str, finding: Finding, fallback: str, seen: Counter[str]) -> dict[str, Any]:
-    lines = [plain(f"{finding.verdict.upper()} {subject}"), *finding_lines(finding)]
+def _advised(advisory: Advisory, fallback: str, seen: Counter[str]) -> dict[str, Any]:
+    result = _result(subject_of(advisory), advisory.finding, fallback, seen, f"ADVISORY ({weight(advisory)})")
+    return result | {"level": "warning", "properties": {"advisory": True, "evaluated": advisory.evaluated}}
+
+
+def _result(subject: str, finding: Finding, fallback: str, seen: Counter[str], label: str = "") -> dict[str, Any]:
+    lines = [plain(f"{label or finding.verdict.upper()} {subject}"), *finding_lines(finding)]
     # `[text](target)` is a link even in SARIF's plain text.
     message = {"text": "\n".join(lines).replace("](", r"]\x28"), "markdown": code_block(lines)}
     file = _file_in(finding.evidence)

@@ -38,7 +38,14 @@ def tally(report: Report) -> str:
     parts = [f"{counts[each]:,} {each}" for each in reversed(Verdict) if counts[each]]
     if report.findings:
         parts.append(f"{counted(len(report.findings), 'finding')} about the whole run")
+    if report.advisories:
+        parts.append(advisory_tally(len(report.advisories), sum(not each.evaluated for each in report.advisories)))
     return ", ".join(parts)
+
+
+def advisory_tally(total: int, unevaluated: int) -> str:
+    failed = f" ({unevaluated:,} not evaluated)" if unevaluated else ""
+    return f"{total:,} {'advisory' if total == 1 else 'advisories'}{failed}"
 
 
 def run_findings(report: Report) -> list[Finding]:
@@ -75,7 +82,8 @@ def basis(report: Report, *, verbose: bool = True) -> list[str]:
 def _not_checked(entry: Mapping[str, Any]) -> str:
     resources = entry.get("resources") or []
     subject = resources[0] if len(resources) == 1 else counted(len(resources), "resource")
-    return f"Not checked in {subject}: {entry.get('message')}"
+    where = f"in {subject}" if resources else f"by {entry.get('check')}"
+    return f"Not checked {where}: {entry.get('message')}"
 
 
 def _evidence(observation: Mapping[str, Any], verbose: bool) -> list[str]:
@@ -109,11 +117,14 @@ def hidden_lines(report: Report, view: View) -> list[str]:
 def closing_lines(report: Report, *, verbose: bool = True) -> list[str]:
     if not report.resources:
         return []
+    in_resources = [excuse for resource in report.resources for excuse in resource.excused]
+    waived = [each for each in [*in_resources, *report.excused] if each.check]
     excused = [
         f"{counted(count, noun)} {how}"
         for count, noun, how in (
-            (sum(len(resource.excused) for resource in report.resources), "difference", "by ignore rules"),
-            (len(report.excused), "whole object", "as absent or undeclared"),
+            (sum(not each.check for each in in_resources), "difference", "by ignore rules"),
+            (sum(not each.check for each in report.excused), "whole object", "as absent or undeclared"),
+            (len(waived), "failed check", f"by {' and '.join(first_few(sorted({each.rule for each in waived})))}"),
             (sum(report.equivalences.values()) if verbose else 0, "value", "as defaults or other spellings"),
         )
         if count

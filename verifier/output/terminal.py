@@ -15,6 +15,7 @@ from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict, worst
+from verifier.output.advisories import advisory_lines
 from verifier.output.findings import Row, creation_text, finding_lines, indented, labelled, place, row_lines
 from verifier.output.groups import Found, Group, alike, edit_of, groups_of, step_without_fingerprint
 from verifier.output.summary import MAX_NAMES, closing_lines, heading_lines, hidden_lines
@@ -32,6 +33,7 @@ def render_report(report: Report, *, colour: bool = False, view: View = USUAL) -
         heading_lines(report, colour, verbose=view.verbose),
         [line for each in worst_first(report.findings) for line in writer.about_the_run(each)],
         *map(writer.lines, groups_of(report, view)),
+        advisory_lines(report.advisories, colour, view),
         hidden_lines(report, view) + closing_lines(report, verbose=view.verbose),
     ]
     return paragraphs(blocks)

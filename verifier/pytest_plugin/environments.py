@@ -12,6 +12,7 @@ import pytest
 
 from verifier.formats.report_reader import report_from_json
 from verifier.model.report import Report, ResourceReport
+from verifier.output.advisories import advisory_lines
 from verifier.output.json_report import render_json
 from verifier.output.terminal import namer
 from verifier.output.text import plain
@@ -19,6 +20,7 @@ from verifier.pytest_plugin.failures import VerificationError, guarded, resource
 from verifier.pytest_plugin.results import ResourceResult
 
 _HANDOVER = "verifier_reports"
+_ADVISORIES = "verifier advisories"
 
 
 class Environments:
@@ -44,6 +46,13 @@ class Environments:
     def pytest_configure_node(self, node: Any) -> None:
         """Under xdist the controller observes, so that workers, restarted ones too, collect the same tests."""
         node.workerinput[_HANDOVER] = self._answers
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        for outcome in ("passed", "failed"):
+            for result in terminalreporter.getreports(outcome):
+                for _, text in result.get_sections(f"Captured {_ADVISORIES}"):
+                    terminalreporter.section(f"{_ADVISORIES}: {result.nodeid}")
+                    terminalreporter.line(text)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -92,6 +101,9 @@ class RunItem(_ReportItem):
     def runtest(self) -> None:
         for warning in self.report.warnings:
             self.add_report_section("call", "verifier warning", plain(warning))
+        if advised := advisory_lines(self.report.advisories):
+            # A warning would fail a suite that runs with `-W error`, and an advisory must fail nothing.
+            self.add_report_section("call", _ADVISORIES, "\n".join(advised))
         if self.report.findings or not self.report.resources:
             raise VerificationError(run_text(self.report))
 

@@ -8,7 +8,7 @@ function environmentView([env]) {
     heading(env.name, badge(env.verdict), muted(env.tenant && `Tenant ${env.tenant}`)),
     reasonsOf(env).map((each) => notice([el("b", each.code), ": ", each.message, below(each.nextStep)])),
     (report?.warnings ?? []).map(notice),
-    (env.coverage?.unchecked ?? []).map((each) => notice([`Not checked in ${number(each.resources?.length ?? 0)} of the resources: `, each.message, below(each.nextStep)])),
+    (env.coverage?.unchecked ?? []).map((each) => notice([each.resources?.length ? `Not checked in ${number(each.resources.length)} of the resources: ` : `Not checked by ${each.check}: `, each.message, below(each.nextStep)])),
     env.policies?.unapplied?.length > 0 && notice(`Your policies that applied to nothing: ${env.policies.unapplied.join(", ")}`),
     tiles(
       tile("What was meant", expected ? `${number(expected)} declared` : "Not known"),
@@ -34,10 +34,20 @@ function environmentView([env]) {
       })),
     ),
     card("Resources", resourceList(scope)),
+    advisoryCard(report?.advisories ?? []),
     report?.excused.length > 0 && card("Excused objects", list(report.excused, {
-      Object: (each) => each.resource, Difference: (each) => each.code, Rule: (each) => [each.reason, below(each.rule)],
+      Object: (each) => each.resource ?? "The whole run", Difference: (each) => [each.code, below(each.check)], Rule: (each) => [each.reason, below(each.rule)],
     })),
   ];
+}
+
+function advisoryCard(advisories) {
+  const subject = (each) => (each.resource ? nameOf(each.resource) : "The whole run");
+  return advisories.length > 0 && card("Advisories", list(advisories, {
+    Outcome: (each) => badge("neutral", each.evaluated ? `would be ${each.finding.verdict}` : "not evaluated"),
+    Resource: subject, Check: (each) => code(each.check),
+    Message: ({ finding }) => [code(finding.path), " ", finding.message, below(finding.nextStep)],
+  }, { search: (each) => [subject(each), each.check, each.finding.message] }));
 }
 
 const findingLink = (env, each) => (each.resource ? link(resourceRoute(env, each.resource, each.fingerprint), each.name) : each.name);

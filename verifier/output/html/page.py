@@ -66,6 +66,7 @@ def render_html(report: Report, history: dict[str, Any] | None = None) -> str:
         "coverage": report.coverage,
         "desired": report.desired,
         "policies": {key: report.policies.get(key) for key in ("digest", "unapplied")},
+        "advisories": report.advisory_counts,
         "observedAt": observed,
         "ageSeconds": _age(observed, report.evaluated_at),
     }

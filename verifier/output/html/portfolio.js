@@ -14,7 +14,7 @@ function portfolioView() {
     ),
     columns(card("Tenants", tenantList()), driftChart(environments)),
     card("Environments", list(environments, {
-      Verdict: (env) => badge(env.verdict),
+      Verdict: (env) => [badge(env.verdict), below(env.advisories?.length > 0 && `Advisories: ${number(sum(env.advisories, (each) => each.count))}`)],
       Environment: (env) => [el("span.nowrap", environmentLink(env)), below(env.tenant)],
       Observed: coverage,
       "Last observation": (env) => [el("span.nowrap", time(env.observedAt) ?? muted(env.report?.observation.source === "dump" ? "Untimed dump" : "None timed")), below(age(env.ageSeconds))],

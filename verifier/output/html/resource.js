@@ -12,8 +12,9 @@ function resourceView(scope, route) {
       start, empty: "No findings.",
       render: (each) => findingCard(env, resource, each, known.get(each.fingerprint), each.fingerprint === route.finding),
     }),
+    advisoryCard((env.report.advisories ?? []).filter((each) => each.resource && idOf(each.resource) === route.id)),
     card("Excused differences", list(resource.excused, {
-      Field: (each) => code(each.path), Desired: (each) => side(each, "desired"), Observed: (each) => side(each, "observed"),
+      Field: (each) => code(each.path ?? each.check), Desired: (each) => side(each, "desired"), Observed: (each) => side(each, "observed"),
       "Excusing rule": (each) => [each.reason, below([each.rule, each.file && [each.file, each.line].filter(Boolean).join(":"), each.owner, each.expires && `until ${each.expires}`].filter(Boolean).join(", "))],
     })),
     card("Evidence", facts({ Declared: code(declared), Checks: resource.predicates.join(", ") }), drillDown("Raw YAML", resource)),
@@ -22,6 +23,7 @@ function resourceView(scope, route) {
 
 function side(difference, name) {
   const value = difference[name], other = difference[name === "desired" ? "observed" : "desired"];
+  if (value === null && difference.check) return null;
   if (value === null && difference.code !== "changed") return el("pre.muted", name === "desired" ? "not declared" : "not seen");
   if (typeof value !== "string" || !value.includes("\n")) return el("pre", yaml(value));
   const shared = new Set(typeof other === "string" ? other.split("\n") : []);
