@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.cli import run
 from verifier.change.plan import read_plan
@@ -129,3 +130,17 @@ def test_the_index_of_an_export():
 def test_no_sample_holds_a_private_key_or_a_local_path():
     texts = {file.name: file.read_text(encoding="utf-8") for file in Path().rglob("*") if file.is_file()}
     assert [name for name, text in texts.items() if re.search(r"PRIVATE KEY|[\"' ]/(tmp|home|root|Users)/", text)] == []
+
+
+def test_the_policies_keep_their_digests_and_the_lock_its_sets():
+    lock = yaml.safe_load(Path("verifier.lock").read_text(encoding="utf-8"))
+    assert run("policy", "lock").code == 0
+    again = yaml.safe_load(Path("verifier.lock").read_text(encoding="utf-8"))
+    # Only the shipped policies change between releases.
+    assert again | {"shipped": None} == lock | {"shipped": None}
+    listed = run("policy", "list", "--all", "--format", "json").json["policies"]
+    assert {f"{each['name']}@{each['version']}": each["digest"] for each in listed}.items() >= lock["policies"].items()
+
+
+def test_a_report_is_written_again_with_the_same_content():
+    assert run("report", "report.json", "--format", "json").json == json.loads(Path("report.json").read_bytes())

@@ -7,7 +7,7 @@ from support.cli import run
 from support.programs import require
 from support.sample_page import chromium, sample_page
 from verifier.model.finding import Finding
-from verifier.model.report import Report, ResourceReport
+from verifier.model.report import Advisory, Report, ResourceReport
 from verifier.model.verdict import Verdict
 from verifier.output.html import Page, render_html
 
@@ -154,3 +154,14 @@ def test_a_stored_report_gets_its_history_from_a_project(sample, tmp_path):
     run("verify", "shop-prod", "--project", project, "--output", f"json={stored}")
     assert "change-42" not in run("report", stored, "--format", "html").out
     assert "change-42" in run("report", stored, "--format", "html", "--project", project).out
+
+
+def test_advisories_are_listed_as_text(opened):
+    resource = ResourceReport("", "ConfigMap", "shop", "web")
+    advisory = Advisory("shop/a@1.0.0#owner", Finding("check-failed", Verdict.DRIFT, MARKUP, "Add it."), resource.id)
+    page = opened(render_html(Report(NOW, resources=[resource], advisories=[advisory])))
+    expect(page.locator("main")).to_contain_text("Advisories: 1")
+    for name in ("report", "ConfigMap/shop/web"):
+        page.get_by_role("link", name=name, exact=True).first.click()
+        for text in ("would be drift", advisory.check, MARKUP):
+            expect(page.locator("main")).to_contain_text(text)
