@@ -134,11 +134,13 @@ def test_no_sample_holds_a_private_key_or_a_local_path():
 
 def test_the_policies_keep_their_digests_and_the_lock_its_sets():
     lock = yaml.safe_load(Path("verifier.lock").read_text(encoding="utf-8"))
-    assert run("policy", "lock").code == 0
+    Path("verifier.yaml").unlink()
+    flags = ("--policy", "policies", "--lock", "verifier.lock")
+    assert run("policy", "lock", *flags).code == 0
     again = yaml.safe_load(Path("verifier.lock").read_text(encoding="utf-8"))
     # Only the shipped policies change between releases.
     assert again | {"shipped": None} == lock | {"shipped": None}
-    listed = run("policy", "list", "--all", "--format", "json").json["policies"]
+    listed = run("policy", "list", "--all", *flags, "--format", "json").json["policies"]
     assert {f"{each['name']}@{each['version']}": each["digest"] for each in listed}.items() >= lock["policies"].items()
 
 

@@ -56,8 +56,13 @@ def judge_one_side(subject: Subject, result: ResourceReport) -> None:
             trial = ResourceReport(*pair.id, excused=result.excused, predicates=result.predicates)
             first = len(setting.advisories)
             _run(each, subject, trial)
-            result.findings += [finding for finding in trial.findings if finding.code != "expression-failed"]
-            setting.advisories[first:] = [advisory for advisory in setting.advisories[first:] if advisory.evaluated]
+            result.findings += [finding for finding in trial.findings if _applies(finding)]
+            setting.advisories[first:] = [each for each in setting.advisories[first:] if _applies(each.finding)]
+
+
+def _applies(finding: Finding) -> bool:
+    """If it was a waiver's expression that failed, the check itself did apply."""
+    return finding.code != "expression-failed" or bool(finding.cited("rule"))
 
 
 def judge_environment(setting: Setting, report: Report) -> None:
