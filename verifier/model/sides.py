@@ -86,6 +86,8 @@ class Declaration:
     details: dict[str, Any] = field(default_factory=dict)
     """JSON that the domain needs for pairing."""
     warnings: list[str] = field(default_factory=list)
+    rests_on_target: bool = False
+    """The target supplied some of its inputs, so a wait renders it again for each read."""
 
 
 @dataclass(slots=True)

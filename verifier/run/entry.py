@@ -60,13 +60,22 @@ def report_for(
                 return judge(case_for(request, progress))
         if request.observed is not None:
             raise usage_error("--wait needs a live target, since a file does not change", "Leave --wait out.")
-        return settled(Run(request, progress), wait, judge, waiting)
+        return settled(Run(request, progress), wait, judge, waiting, Run.refresh)
     except InputError as error:
         return refusal(error, at, request.question.environment)
 
 
-def settled(run: Run, patience: timedelta, judge: Callable[[Case], Report], waiting: Waiting | None = None) -> Report:
-    """Read and judge until more waiting cannot help. The last read starts when the time is up. Raises InputError."""
+def settled(
+    run: Run,
+    patience: timedelta,
+    judge: Callable[[Case], Report],
+    waiting: Waiting | None = None,
+    between: Callable[[Run], None] = Run.reconnect,
+) -> Report:
+    """Read and judge until more waiting cannot help. The last read starts when the time is up. Raises InputError.
+
+    By default the render is kept, as a plan needs it.
+    """
     deadline, pause = time.monotonic() + patience.total_seconds(), _FIRST_PAUSE
     while True:
         with collector_paused():
@@ -78,7 +87,7 @@ def settled(run: Run, patience: timedelta, judge: Callable[[Case], Report], wait
             waiting(report, timedelta(seconds=left))
         time.sleep(min(pause, left))
         pause = min(2 * pause, _LONGEST_PAUSE)
-        run.reconnect()
+        between(run)
 
 
 def judged(case: Case, at: datetime | None = None, explain: Explain | None = None) -> Report:

@@ -52,6 +52,12 @@ class Run(RunContext):
         """Forget what the domain learnt of the target, such as its kinds, or that it was down."""
         self.domain = plugins.new_domain(self.request.domain)
 
+    def refresh(self) -> None:
+        """Reconnect, and forget a render that took inputs from the target."""
+        self.reconnect()
+        if self.declaration.rests_on_target:
+            del self.declaration
+
     def change_policies(self, request: Request) -> None:
         """Keep the render, and judge it by the selection and the deviations of this request from now on."""
         self.request = request

@@ -10,6 +10,7 @@ from verifier.plugin import Entry, ResourceId
 from verifier_kubernetes.nodes import Node, child
 from verifier_kubernetes.objects.applications import APPLICATION as APPLICATION
 from verifier_kubernetes.objects.applications import APPLICATION_SET as APPLICATION_SET
+from verifier_kubernetes.objects.applications import FROM_CLUSTER as FROM_CLUSTER
 from verifier_kubernetes.objects.applications import HELM_RELEASE as HELM_RELEASE
 from verifier_kubernetes.objects.applications import KUSTOMIZATION as KUSTOMIZATION
 from verifier_kubernetes.objects.helm_releases import Release
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
 
     from verifier_kubernetes.charts.files import Chart
     from verifier_kubernetes.records.completion import Completion
-
-FROM_CLUSTER = "fromCluster"
-"""In an entry's `cited`: what the cluster, and not the repository, supplied for it."""
 
 
 @dataclass(frozen=True, slots=True)

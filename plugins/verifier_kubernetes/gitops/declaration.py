@@ -96,6 +96,7 @@ def follow(
                 )
     remarks.warnings += renderer.warnings
     asked = sorted({each for _, attempt in done for each in attempt.from_cluster})
+    declaration.rests_on_target = bool(asked)
     declaration.answers = {each: lookups.record(each) for each in asked if from_snapshot is None}
     entries, applications = {entry.id: entry for entry in declaration.entries}, []
     for branch, attempt in done:

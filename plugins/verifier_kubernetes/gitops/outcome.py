@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair, Pairing, ResourceId, Sealed, Verdict
+from verifier_kubernetes.gitops.application import FROM_CLUSTER
 from verifier_kubernetes.gitops.revisions import READ_AT, other_revisions, with_checkouts
 from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
+from verifier_kubernetes.gitops.undeclared import edits_of_generated, halted_root
 from verifier_kubernetes.nodes import child
-from verifier_kubernetes.objects.applications import APPLICATIONS, GENERATED
+from verifier_kubernetes.objects.applications import APPLICATION, APPLICATIONS, GENERATED, LOOKED_UP
 from verifier_kubernetes.objects.helm_releases import FROM_RECORD
 from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.scope.claims import Claims
@@ -64,13 +66,19 @@ def add_applications(pairing: Pairing, declaration: Declaration, observation: Ob
         message = "what its ApplicationSet's generator gives, since the Application was taken from the cluster"
         unchecked = {"check": "kubernetes/gitops#from-cluster", "message": message}
         pairing.unchecked.append(unchecked | {"nextStep": "Use a list or a Git generator.", "resources": taken})
+    _add_cluster_inputs(pairing, declaration)
     for pair in pairing.pairs:
+        if pair.desired and pair.observed and GENERATED in pair.desired.notes:
+            pair.findings = [*pair.findings, *edits_of_generated(pair.desired, pair.observed[0])]
         if pair.desired and pair.observed and OTHER_MARKS in pair.desired.notes:
             pair.desired = _as_its_owner_marks_it(pair.desired, pair.observed[0])
+        elif not pair.desired and (owner := claims.bound_elsewhere(pair.id, pair.observed[0].value)):
+            pair.gap = pair.gap or _misplaced(owner, applications[owner]["elsewhere"])
         elif not pair.desired and pair.facts["owner"] == "none" and claims.may_be_unrendered(pair.observed[0].value):
             message = "is not declared, but may belong to an application that could not be rendered"
             pair.gap = pair.gap or Gap("not-comparable", message, "Mend that application first.")
-    live = {entry.id: child(entry.value, "status") for entry in observation.entries}
+    live = {entry.id: entry.value for entry in observation.entries}
+    pairing.findings += [each for id in claims.root_appliers for each in halted_root(id, live[id])]
     revisions = {
         entry.id: with_checkouts(application.get("revisions", ()), entry.cited.get(READ_AT, ""))
         for entry in declaration.entries
@@ -78,9 +86,26 @@ def add_applications(pairing: Pairing, declaration: Declaration, observation: Ob
     }
     read_at = {entry.cited.get("chain"): entry.cited.get("revision", "") for entry in declaration.entries}
     revisions |= {id: with_checkouts([{}], read_at.get(root["chain"], "")) for id, root in claims.root_appliers.items()}
-    findings, warnings = other_revisions([(id, each, live.get(id, {})) for id, each in revisions.items()])
+    findings, warnings = other_revisions(revisions, live)
     pairing.findings[:0] = findings
     pairing.warnings[:0] = warnings
+
+
+def _add_cluster_inputs(pairing: Pairing, declaration: Declaration) -> None:
+    cited = {name for entry in declaration.entries for name in entry.cited.get(FROM_CLUSTER, "").split(", ")}
+    asked = {str(ResourceId(*id)) for verb, *id in declaration.details.get(LOOKED_UP, ()) if verb == "get"}
+    if used := sorted(cited & asked):
+        message = "what the renders took from the cluster, where an edit changes what is expected"
+        unchecked = {"check": "kubernetes/gitops#cluster-values", "message": message}
+        pairing.unchecked.append(unchecked | {"nextStep": "Declare it in the repository.", "resources": used})
+
+
+def _misplaced(owner: ResourceId, where: str) -> Gap:
+    message = f"bears the marks of {owner}, which was not rendered since it is bound for {where}"
+    next_step = "If that is this cluster, remove its `kubeConfig`. Otherwise delete the object."
+    if owner[:2] == APPLICATION:
+        next_step = "If that is this cluster, list it in `destination`, with `in-cluster`. Otherwise delete the object."
+    return Gap("not-comparable", message, next_step)
 
 
 def _add_failure(id: ResourceId, failure: Mapping[str, Any], pair: Pair | None, pairing: Pairing) -> None:

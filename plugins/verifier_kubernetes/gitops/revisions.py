@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from verifier.plugin import Finding, ResourceId, Verdict
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.nodes import Node, child, sequence, text
-from verifier_kubernetes.objects.applications import APPLICATION, KUSTOMIZATION, sources_of
+from verifier_kubernetes.objects.applications import APPLICATION, HELM_RELEASE, KUSTOMIZATION, sources_of
+from verifier_kubernetes.objects.manifests import identity
 
 if TYPE_CHECKING:
     from verifier_kubernetes.gitops.application import Application
@@ -37,6 +38,8 @@ def revisions_of(
         checkout = attempt.checkouts.get(url)
         if checkout and (at := revision(checkout)):
             described.append({"position": position} | _pin(checkout, ref, path))
+            if application.id[:2] == HELM_RELEASE:
+                described[-1]["fetchedBy"] = list(identity(_flux_source(attempt, url)))
             read_at.append(at)
     return described, ", ".join(read_at)
 
@@ -45,15 +48,19 @@ def with_checkouts(revisions: Sequence[Node], read_at: str) -> list[Node]:
     return [each | {"checkout": at} for each, at in zip(revisions, read_at.split(", "), strict=False) if at]
 
 
-def other_revisions(applications: Sequence[tuple[ResourceId, Sequence[Node], Node]]) -> tuple[list[Finding], list[str]]:
-    """Findings and warnings, given each application's id, its revisions and its live status.
+def other_revisions(
+    applications: Mapping[ResourceId, Sequence[Node]], live: Mapping[ResourceId, Node]
+) -> tuple[list[Finding], list[str]]:
+    """Findings and warnings, given each application's revisions and the live objects.
 
     Matching objects do not make up for another commit, since the controller is about to apply something else. The
     exception is an application that is at its pin, where its folder is the same as in the checkout.
     """
     groups: dict[tuple[str, str, str, Verdict], list[ResourceId]] = {}
-    for id, revisions, status in applications:
+    for id, revisions in applications.items():
         for each in revisions:
+            # A HelmRelease reports a chart's version, so the commit is that of its source.
+            status = child(live.get(ResourceId(*each.get("fetchedBy", id))), "status")
             applied = _applied(id, status, each.get("position", 0))
             if applied and (verdict := _verdict(applied, each)) is not None:
                 groups.setdefault((applied, each["checkout"], each.get("pinned", ""), verdict), []).append(id)
@@ -90,14 +97,21 @@ def _sources(application: Application, attempt: Attempt) -> Iterator[tuple[int, 
     if application.id[:2] == APPLICATION:
         for position, source in enumerate(sources_of(spec)):
             yield position, text(source.get("repoURL")), text(source.get("targetRevision")), text(source.get("path"))
-    elif application.id[:2] == KUSTOMIZATION:
+    elif application.id[:2] in (KUSTOMIZATION, HELM_RELEASE):
         # The first checkout is the source. Later ones are included by it, or are remote bases.
         url = next(iter(attempt.checkouts), "")
-        sources = (child(found.forms.real, "spec") for found in attempt.answers)
-        refs = next((child(each, "ref") for each in sources if each.get("url") == url), {})
+        source = _flux_source(attempt, url)
+        if application.id[:2] == HELM_RELEASE and source.get("kind") != "GitRepository":
+            return
+        refs, folder = child(source, "spec", "ref"), spec.get("path") or child(spec, "chart", "spec").get("chart")
         refs = {} if url.startswith("oci://") else refs
         ref = next((text(refs[key]) for key in ("commit", "name", "semver", "tag") if refs.get(key)), "")
-        yield 0, url, f"refs/tags/{ref}" if ref and ref == refs.get("tag") else ref, text(spec.get("path"))
+        yield 0, url, f"refs/tags/{ref}" if ref and ref == refs.get("tag") else ref, text(folder)
+
+
+def _flux_source(attempt: Attempt, url: str) -> Node:
+    sources = (child(found.forms.real) for found in attempt.answers)
+    return next((each for each in sources if child(each, "spec").get("url") == url), {})
 
 
 def _pin(checkout: Checkout, ref: str, path: str) -> Node:
@@ -118,6 +132,8 @@ def _pin(checkout: Checkout, ref: str, path: str) -> Node:
 def _applied(id: ResourceId, status: Node, position: int) -> str:
     if id[:2] == KUSTOMIZATION:
         said = [status.get("lastAppliedRevision"), status.get("lastAppliedOriginRevision")]
+    elif id[:2] == HELM_RELEASE:
+        said = [child(status, "artifact").get("revision")]
     elif hydrated := child(status, "sourceHydrator", "lastSuccessfulOperation"):
         said = [hydrated.get("drySHA")]
     else:

@@ -6,7 +6,9 @@ Only the declared side is read, and only after its secrets were sealed.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import reduce
 from typing import Any
 
 from verifier.plugin import DeclaredPolicy, Document, Entry, Pairing, Place, ResourceId, Translation
@@ -17,9 +19,11 @@ from verifier_kubernetes.objects.applications import (
     APPLICATION,
     APPLICATION_SET,
     DEPLOYED_BY,
+    FROM_CLUSTER,
     GENERATED,
     HELM_RELEASE,
     KUSTOMIZATION,
+    SUBSTITUTED,
 )
 
 _READERS = {
@@ -36,7 +40,12 @@ def add_declared_policies(pairing: Pairing) -> None:
     for id, entry in entries.items():
         if owner := _application_of(entry):
             deployed.setdefault(owner, set()).add(id)
-    trusted = {id: entry for id, entry in sorted(entries.items()) if not _rests_on_the_cluster(id, entries)}
+    # Whoever can edit an application that was taken from the cluster decides what is rendered below it, too.
+    trusted = {
+        id: _without_cluster_variables(entry, entries)
+        for id, entry in sorted(entries.items())
+        if not any(each.notes.get(GENERATED) for each in _with_ancestors(id, entries))
+    }
     names: set[str] = set()
     for id, entry in trusted.items():
         if id[:2] in _READERS and id in deployed:
@@ -53,16 +62,33 @@ def _application_of(entry: Entry) -> ResourceId | None:
     return ResourceId(*owner) if (owner := entry.notes.get(DEPLOYED_BY)) else None
 
 
-def _rests_on_the_cluster(id: ResourceId, entries: Mapping[ResourceId, Entry]) -> bool:
-    """Whoever can edit an application that was taken from the cluster decides what is rendered below it, too."""
+def _with_ancestors(id: ResourceId, entries: Mapping[ResourceId, Entry]) -> Iterator[Entry]:
     seen: set[ResourceId] = set()
     at: ResourceId | None = id
     while at is not None and at in entries and at not in seen:
-        if entries[at].notes.get(GENERATED):
-            return True
+        yield entries[at]
         seen.add(at)
         at = _application_of(entries[at])
-    return False
+
+
+def _without_cluster_variables(entry: Entry, entries: Mapping[ResourceId, Entry]) -> Entry:
+    """Otherwise an edit of a ConfigMap in the cluster could widen a rule. The note stays only if it has an effect."""
+    if SUBSTITUTED not in entry.notes:
+        return entry
+    if not any(FROM_CLUSTER in each.cited for each in _with_ancestors(entry.id, entries)):
+        return replace(entry, notes={key: note for key, note in entry.notes.items() if key != SUBSTITUTED})
+    paths = (path for path in entry.notes[SUBSTITUTED] if path[0] != "metadata")
+    return replace(entry, value=reduce(_unfilled, paths, entry.value))
+
+
+def _unfilled(value: Any, path: Sequence[str | int]) -> Any:
+    if not path:
+        return "${}"
+    if isinstance(value, dict):
+        return {key: _unfilled(inner, path[1:]) if key == path[0] else inner for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_unfilled(item, path[1:]) if index == path[0] else item for index, item in enumerate(value)]
+    return value
 
 
 def _served_namespaces(namespace: str, entries: Mapping[ResourceId, Entry]) -> list[str]:
@@ -77,6 +103,7 @@ def _add(
 ) -> None:
     result = Translation()
     draft = PolicyDraft(_Part(entry, entry.value), result, names, declared=True)
+    draft.has_variables = SUBSTITUTED in entry.notes
     read(draft)
     draft.finish()
     pairing.policies += _policies(draft, result, frozenset(objects))

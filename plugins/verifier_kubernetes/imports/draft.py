@@ -42,6 +42,7 @@ class PolicyDraft:
     def __init__(self, document: Document, result: Translation, names: set[str], *, declared: bool = False) -> None:
         """`declared` says that the object is a built one, whose policies are applied at once and not written out."""
         self.is_built = declared
+        self.has_variables = not declared
         self.rule_places: dict[str, Document] = {}
         self.lost_checks: list[tuple[dict[str, Any], Document, str]] = []
         """For each health check without a translation: the heading of its Predicate, its place and the cause."""
@@ -80,8 +81,9 @@ class PolicyDraft:
                 self.skip(at, f"{what}: {cause}")
 
     def refuse_variables(self, value: Any) -> None:
-        if not self.is_built and "${" in json.dumps(value):
-            raise Untranslatable("it holds a variable, which is known only when it is built")
+        if self.has_variables and "${" in json.dumps(value):
+            why = "the cluster may have given" if self.is_built else "is known only when it is built"
+            raise Untranslatable(f"it holds a variable, which {why}")
 
     def skip(self, at: Document, message: str) -> None:
         next_step = "Write it by hand if you need it; docs/policies.md describes the format."

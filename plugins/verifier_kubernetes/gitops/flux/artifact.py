@@ -37,6 +37,7 @@ def artifact(id: ResourceId, context: RenderContext, users: tuple[ResourceId, ..
         raise InputError(Problem(f"the source's kind `{id.kind}` is not one that has files", next_step))
     spec = _spec(id, context)
     if spec is None:
+        context.used[""] = context.own  # It has no URL, and its commit is still compared.
         return files_of(context.own, context)
     checkout, ignore = context.checkout(_url(id, spec)), text(spec.get("ignore"))
     if not (spec.get("include") or spec.get("sparseCheckout") or id.kind == "Bucket"):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from verifier.plugin import Document, InputError, ResourceId, parse
+from verifier.plugin import Document, InputError, Problem, ResourceId, parse
 from verifier_kubernetes.gitops.application import KUSTOMIZATION, Deployed
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux import sops
@@ -28,6 +29,9 @@ def render(folder: Path, context: RenderContext) -> Deployed:
     path = folder.relative_to(context.own.root).as_posix()
     output = built(files, path, {}, context)
     objects = {_id(document.value): document for document in output.plain}
+    if not objects:
+        next_step = "Name the folder that the root Kustomization names, and check that nothing ignores its files."
+        raise InputError(Problem("holds no manifest", next_step, os.path.relpath(folder)))
     if own := next((id for id in objects if _is_root(id, objects, path, context)), None):
         spec = child(objects[own].value, "spec")
         source = objects.get(source_id(child(spec, "sourceRef"), own.namespace))

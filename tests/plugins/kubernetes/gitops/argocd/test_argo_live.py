@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -9,6 +10,8 @@ from support import chart_servers
 from support.argo_cd import application, application_set, settings
 from support.cli import run
 from support.gitops import Controllers, marked, tracked
+from verifier.run.entry import report_for
+from verifier.run.options import Options, request_for
 
 _NUMBERS = itertools.count()
 GENERATED = {"conditions": [{"type": "ResourcesUpToDate", "status": "True"}]}
@@ -146,11 +149,8 @@ def test_the_applications_of_a_set_are_followed(estate, is_listed):
     root["spec"]["template"]["spec"] |= {"destination": estate.destination, "syncPolicy": {"automated": {}}}
     estate.push(root, settings("a", size="1"))
     estate.argo.set_status(root, **GENERATED)
-    uid = estate.kubectl("get", "applicationset", "all", "--output=jsonpath={.metadata.uid}")
-    owner = {"apiVersion": root["apiVersion"], "kind": root["kind"], "name": "all", "uid": uid, "controller": True}
     app = estate.application(syncPolicy={"automated": {}})
-    app["metadata"] |= {"ownerReferences": [owner], "finalizers": ["resources-finalizer.argocd.argoproj.io"]}
-    estate.argo.apply([app], "argocd-applicationset-controller")
+    generate(estate, root, app)
     estate.sync(app, settings("a", size="1"))
     assert estate.findings() == {}
     assert ("fromCluster" in json.dumps(estate.report)) != is_listed
@@ -172,3 +172,56 @@ def test_another_cluster_is_not_checked_until_it_is_the_target(estate):
     assert estate.findings() == {"a": ["missing-live"]}
     estate.configure(destination="https://egde.example")
     assert run("verify", "prod").code != 0
+
+
+def test_a_destination_that_is_another_name_for_this_cluster_is_not_converged(estate):
+    app = estate.application(destination={"name": "prod", "namespace": estate.namespace})
+    estate.push(app, settings("a", size="1"))
+    estate.sync(app, settings("a", size="2"))
+    assert estate.findings() == {"a": ["not-comparable"]}
+    estate.configure(destination=["in-cluster", "prod"])
+    assert estate.findings() == {"a": ["changed"]}
+
+
+def test_what_argo_cd_lists_and_the_render_lacks_is_an_orphan(estate):
+    app = estate.application()
+    estate.push(app, settings("a"))
+    estate.sync(app, settings("a"))
+    estate.argo.apply([estate.placed(settings(name)) for name in ("unmarked", "hook")], "argocd-controller")
+    listed = {"kind": "ConfigMap", "namespace": estate.namespace}
+    estate.argo.set_status(app, resources=[listed | {"name": "unmarked"}, listed | {"name": "hook", "hook": True}])
+    assert estate.findings() == {"unmarked": ["orphan-live"]}
+
+
+def generate(estate, root, app):
+    uid = estate.kubectl("get", "applicationset", root["metadata"]["name"], "--output=jsonpath={.metadata.uid}")
+    owner = {"apiVersion": root["apiVersion"], "kind": root["kind"], "name": "all", "uid": uid, "controller": True}
+    app["metadata"] |= {"ownerReferences": [owner], "finalizers": ["resources-finalizer.argocd.argoproj.io"]}
+    estate.argo.apply([app], "argocd-applicationset-controller")
+
+
+def test_an_edit_where_the_template_has_a_parameter_is_unknown(estate):
+    root, app = estate.placed(application_set([{"clusters": {}}], "{{name}}", path="{{path}}")), estate.application()
+    root["spec"]["template"]["spec"]["destination"] = estate.destination
+    estate.repository.write("other/all.yaml", settings("a"))
+    estate.push(root, settings("a"))
+    estate.argo.set_status(root, **GENERATED)
+    generate(estate, root, app)
+    estate.sync(app, settings("a"))
+    assert estate.findings() == {}
+    estate.kubectl("patch", "application", estate.name, "--type=merge", "-p", '{"spec": {"source": {"path": "other"}}}')
+    assert estate.findings() == {estate.name: ["not-comparable"]}
+
+
+def test_a_wait_takes_the_clusters_answers_anew(estate):
+    root, app = estate.placed(application_set([{"clusters": {}}], "{{name}}")), estate.application()
+    root["spec"]["template"]["spec"]["destination"] = estate.destination
+    estate.push(root, settings("a"))
+
+    def meanwhile(report, left):
+        generate(estate, root, app)
+        estate.sync(app, settings("a"))
+        estate.argo.set_status(root, **GENERATED)
+
+    report = report_for(request_for(Options(environment="prod")), wait=timedelta(seconds=5), waiting=meanwhile)
+    assert (report.verdict.value, "a" in [each.name for each in report.resources]) == ("converged", True)
