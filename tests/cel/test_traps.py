@@ -199,3 +199,13 @@ def test_listing_the_engines_imports_no_library():
 def test_a_missing_library_is_refused():
     with pytest.raises(InputError, match="cannot be loaded"):
         LibraryEngine("absent", "verifier.cel.absent").compile("1", (), ())
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["o.l.exists(x, x == 1)", "!o.l.all(x, x == 0)", "o.m.exists(x, true)", "o.l.exists(x, o.l.exists(y, y == 1))"],
+)
+def test_a_loop_that_ends_early_leaves_nothing_to_the_next_binding(run, loop):
+    bound = "cel.bind(a, o.s, cel.bind(b, o.s, cel.bind(c, o.s, [a, b, c])))"
+    assert run(f"[{loop}, {bound}]", o=DOCUMENT) == [True, ["3", "3", "3"]]
+    assert run(f"[7, 8].map(n, [cel.bind(v, n, v), {loop}][0])", o=DOCUMENT) == [7, 8]

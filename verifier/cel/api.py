@@ -51,6 +51,10 @@ class MissingKey(CelError):
         self.key = key
 
 
+class AbsentField(CelError):
+    """An expression read a field that is not there, and no secret or missing evidence had a part in that."""
+
+
 class WrongType(CelError):
     """An operation met a value of a type that it does not take."""
 

@@ -14,6 +14,7 @@ from verifier.cel.api import (
     MAX_SHARED_PROGRAMS,
     MAX_SOURCE_LENGTH,
     TOO_LARGE,
+    AbsentField,
     CelEngine,
     CelError,
     CelSyntaxError,
@@ -148,7 +149,14 @@ class Expression:
                 return self._memo.run(values, lambda values: self._run_watched(values, handover))
             return self._memo.run(values)
         except MissingKey as error:
-            raise CelError(self._describe_missing(error.key)) from None
+            kind = AbsentField if _saw_everything(handover) else CelError
+            raise kind(self._describe_missing(error.key)) from None
+        except CelError as error:
+            # A variable's failure comes back from the engine as its text alone.
+            lacking = Failure(str(error), may_be_absent=True, lacks_field=True)
+            if lacking in handover.withheld.values() and _saw_everything(handover):
+                raise AbsentField(lacking.message) from None
+            raise
 
     def holds(self, bindings: Mapping[str, Any]) -> bool:
         result = self.evaluate(bindings)
@@ -272,6 +280,7 @@ def _call(name: str, *arguments: Any) -> Any:
             require_plain(list(arguments))
         return run.admitted(handover.prune(run.implementations[name](*arguments), run.result_needs[name]))
     except (CelError, EvidenceError) as error:
+        handover.was_denied = True
         raise CelError(str(error)) from None
     except ValueError:  # its text may quote an argument
         raise CelError(f"{name}() cannot use the value that it was given") from None
@@ -289,6 +298,11 @@ def _call_charged(name: str, *arguments: Any) -> Any:
     if meter.is_spent:
         raise CelError(TOO_LARGE)
     return result
+
+
+def _saw_everything(handover: Handover) -> bool:
+    failures = (each for each in handover.withheld.values() if isinstance(each, Failure))
+    return not handover.was_denied and all(each.lacks_field for each in failures)
 
 
 def _form_for(handover: Handover) -> bool | None:

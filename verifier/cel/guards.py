@@ -113,6 +113,7 @@ def _is_path_part(node: Node) -> bool:
 def _refusal(value: Opaque | Failure) -> CelError:
     if isinstance(value, Failure):
         return CelError(value.message)
+    current_handover.get().was_denied = True
     if isinstance(value, Sealed) and value.outline:
         return CelError("the answer depends on what looks like a credential; if it is none, call it `readable`")
     if isinstance(value, Unknowable):

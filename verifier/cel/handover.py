@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from verifier.cel.api import INT_RANGE, MAX_VALUE_DEPTH, CelError
+from verifier.cel.api import INT_RANGE, MAX_VALUE_DEPTH, AbsentField, CelError
 from verifier.cel.reads import Need
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
@@ -33,6 +33,8 @@ class Failure:
 
     message: str
     may_be_absent: bool = False
+    lacks_field: bool = False
+    """It is a variable that failed with AbsentField."""
 
 
 class _TooDeep(Exception):
@@ -46,10 +48,12 @@ def is_safe_text(text: str) -> bool:
 class Handover:
     """One evaluation's values, and what was withheld from them."""
 
-    __slots__ = ("withheld",)
+    __slots__ = ("was_denied", "withheld")
 
     def __init__(self) -> None:
         self.withheld: dict[bytes, Opaque | Failure | datetime | timedelta] = {}
+        self.was_denied = False
+        """Whether the expression used a secret, or called a function that failed. `||` may hide either error."""
 
     def variables(self, bindings: Mapping[str, Any], need: Need) -> dict[str, Any]:
         values = self._fields(bindings, need.fields, 0)
@@ -124,7 +128,7 @@ class Handover:
         except KeyError:
             return ABSENT
         except (CelError, EvidenceError) as error:
-            return Failure(str(error), may_be_absent=True)
+            return Failure(str(error), may_be_absent=True, lacks_field=isinstance(error, AbsentField))
 
     def _every_key(self, source: Mapping[Any, Any], needs: Mapping[str, Need], otherwise: Need, depth: int) -> Any:
         try:

@@ -29,12 +29,19 @@ from verifier.cel.api import (
     Program,
     WrongType,
 )
-from verifier.cel.engines.native.substitutes import MERGED, rewritten, with_known_macros, with_untyped_order
+from verifier.cel.engines.native.substitutes import (
+    MERGED,
+    rewritten,
+    with_cleared_loops,
+    with_known_macros,
+    with_untyped_order,
+)
 from verifier.cel.syntax import Node, parse, quoted_value, splice
 
 _DYN = cel.Type.DYN
 _ERROR = cel.Type.ERROR
 _CONFIG = "extensions: [{name: two-var-comprehensions}, {name: sets}]"
+_BINDING_MACROS = ("bind", "optMap", "optFlatMap", "sortBy")
 _MIXED_ORDER = re.compile(r"overload for '_[<>]=?_' applied to '\((int|uint|double), (int|uint|double)\)'")
 _OWN_ERROR = f"<{os.urandom(8).hex()}>"  # random, so that no value quoted by the library can pose as our text
 _COMPILE_ERROR = re.compile(r"ERROR: <input>:(-?\d+):(-?\d+): (.*)")
@@ -78,9 +85,12 @@ class NativeCompiler:
             source = rewritten(source, with_untyped_order)
             compiled = _compile(environment, source)
         names = {function.name for function in functions}
+        adapted = source
         if any(word in source for word in (*names, "map", "filter", "format", "transformList")):
             adapted = _Adapted(source, names).text
-            compiled = compiled if adapted == source else _compile(environment, adapted)
+        if any(word in adapted for word in _BINDING_MACROS):
+            adapted = rewritten(adapted, with_cleared_loops)
+        compiled = compiled if adapted == source else _compile(environment, adapted)
         by_times = {(): compiled}
 
         def run(values: dict[str, Any]) -> Any:

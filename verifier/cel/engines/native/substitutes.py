@@ -1,4 +1,4 @@
-"""Valid CEL that cel-expr-python refuses, written in a way that it takes."""
+"""Valid CEL that cel-expr-python refuses or gets wrong, written in a way that it takes."""
 
 from __future__ import annotations
 
@@ -51,3 +51,14 @@ def with_untyped_order(node: Node, parts: list[str]) -> str | None:
     """The library can order an integer and a double, but its type checker refuses to."""
     is_order = node.kind == "operator" and node.value in ("<", "<=", ">", ">=")
     return f"(dyn({parts[0]}) {node.value} dyn({parts[1]}))" if is_order else None
+
+
+def with_cleared_loops(node: Node, parts: list[str]) -> str | None:
+    """A loop that ends early leaves its item behind, and the library gives that to the next `cel.bind` as its value.
+
+    An empty loop in the same place runs to its end, and so clears what was left.
+    """
+    if not (node.is_macro and node.value in ("all", "exists")):
+        return None
+    names = ", ".join(parts[1:-1])
+    return f"({parts[0]}.{node.value}({names}, {parts[-1]}) ? [].all({names}, true) : [].exists({names}, true))"
