@@ -48,6 +48,7 @@ class Claims:
         self._tracked_elsewhere = {
             name: id for id in self._elsewhere if id[:2] == APPLICATION for name in (id.name, "_".join(id[2:]))
         }
+        self._listed_elsewhere: dict[ResourceId, ResourceId] = {}
         self._rendered: set[ResourceId] = set()
         self._by_label: dict[tuple[str, str], list[tuple[Node, ResourceId]]] = {}
         self._by_tracking_id: dict[str, ResourceId] = {}
@@ -91,6 +92,8 @@ class Claims:
             self._by_inventory |= dict.fromkeys(inventory_of(live[id]), id)
         for id in sorted(live.keys() & self._by_tracking_id.values()):
             self._by_inventory |= dict.fromkeys(_wanted_by(live[id]), id)
+        for id in sorted(live.keys() & self._tracked_elsewhere.values()):
+            self._listed_elsewhere |= dict.fromkeys(_wanted_by(live[id]), id)
 
     def note_inherited_labels(self, undeclared: Iterable[Entry]) -> None:
         """Some controllers copy labels to an object without naming its owner. Its managedFields tell who wrote them."""
@@ -131,6 +134,9 @@ class Claims:
         if not self._elsewhere or id[:2] == _MADE_FOR_A_RELEASE:
             return None
         named = [*flux_owners(value), self._tracked_elsewhere.get(tracked_by(id, value))]
+        # Charts set Argo CD's label too, so it counts only on a listed object that Helm did not install.
+        if (lister := self._listed_elsewhere.get(id)) and not release_of(value).name:
+            named += [lister for key in TRACKING_LABELS if labels_of(value).get(key) == lister.name]
         return next((each for each in named if each in self._elsewhere), None)
 
     def may_be_unrendered(self, value: Mapping[str, Any]) -> bool:

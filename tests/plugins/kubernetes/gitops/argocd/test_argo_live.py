@@ -174,10 +174,13 @@ def test_another_cluster_is_not_checked_until_it_is_the_target(estate):
     assert run("verify", "prod").code != 0
 
 
-def test_a_destination_that_is_another_name_for_this_cluster_is_not_converged(estate):
+@pytest.mark.parametrize("by_label", [False, True])
+def test_a_destination_that_is_another_name_for_this_cluster_is_not_converged(estate, by_label):
     app = estate.application(destination={"name": "prod", "namespace": estate.namespace})
     estate.push(app, settings("a", size="1"))
-    estate.sync(app, settings("a", size="2"))
+    estate.sync(app, settings("a", size="2"), by_label=by_label)
+    if by_label:
+        estate.argo.set_status(app, resources=[{"kind": "ConfigMap", "namespace": estate.namespace, "name": "a"}])
     assert estate.findings() == {"a": ["not-comparable"]}
     estate.configure(destination=["in-cluster", "prod"])
     assert estate.findings() == {"a": ["changed"]}
