@@ -22,7 +22,7 @@ MAX_DETAIL_LENGTH = 500
 _READINESS_CODES = {"pending": "not-ready", "drift": "failed"}
 _NEXT_STEPS = {
     "pending": "Wait, and verify again.",
-    "drift": "Correct the resource or its declaration.",
+    "drift": "Correct the {} or its declaration.",
     "unknown": "Supply the evidence that the check needs.",
     "refused": "Correct the declaration.",
 }
@@ -148,7 +148,8 @@ def _unmet(judge: Judge, check: Rule[Check], subject: Standpoint, bindings: Bind
                 message = f"{message.rstrip('.')}: {masked_text(detail.strip())[:MAX_DETAIL_LENGTH]}"
     code = body.code or (judge.body.readiness and _READINESS_CODES.get(body.otherwise)) or "check-failed"
     evidence = _evidence(subject, check.citation(), bindings, body.expect)
-    return Finding(code, Verdict(body.otherwise), message, body.next or _NEXT_STEPS[body.otherwise], evidence=evidence)
+    next_step = body.next or _NEXT_STEPS[body.otherwise].format("resource" if subject.id else "environment")
+    return Finding(code, Verdict(body.otherwise), message, next_step, evidence=evidence)
 
 
 def _placed(finding: Finding, check: Check, bindings: Bindings) -> list[Finding]:
