@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import pytest
 
@@ -153,12 +154,16 @@ PROBES = [
     "{S: 1}",
     "S + ''",
 ]
+PROBES += ["S.find('7')", "isURL(S)", "json(S)", "sets.contains([S], ['a'])", "[S].indexOf('a')", "[S, 'a'].isSorted()"]
+PROBES += ["'%s'.format([S])", "[S].join()", "[S].all(i, v, v > 'a')", "[S, 'a'].distinct()", "bytes(S)", "S.split('7')"]
 
 
 @pytest.mark.parametrize("secret", SECRETS)
 def test_no_expression_probes_a_secret(ask, secret):
-    each = " || ".join(f"type({probe.replace('S', secret)}) != null_type" for probe in PROBES)
-    result = ask(each, "--trace", "--format", "json")
+    probes = ", ".join(re.sub(r"\bS\b", secret, probe) for probe in PROBES)
+    result = ask(f"[{probes}]", "--trace", "--format", "json")
+    assert len(result.json["parts"]) == len(PROBES)
+    assert [each["expression"] for each in result.json["parts"] if "error" not in each] == []
     assert result.code == 3 and WORD not in result.out + result.err and ENCODED not in result.out + result.err
 
 
