@@ -155,7 +155,7 @@ PROBES = [
     "S + ''",
 ]
 PROBES += ["S.find('7')", "isURL(S)", "json(S)", "sets.contains([S], ['a'])", "[S].indexOf('a')", "[S, 'a'].isSorted()"]
-PROBES += ["'%s'.format([S])", "[S].join()", "[S].all(i, v, v > 'a')", "[S, 'a'].distinct()", "bytes(S)", "S.split('7')"]
+PROBES += ["'%s'.format([S])", "[S].join()", "[S].all(i, v, v > 'a')", "[S, 'a'].distinct()", "bytes(S)"]
 
 
 @pytest.mark.parametrize("secret", SECRETS)

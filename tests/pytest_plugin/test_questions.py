@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from verifier.pytest_plugin import ResourceResult, ResourceSelection, Result, Ve
 from verifier.pytest_plugin.fixture import VerifyArguments
 
 SECRET = "aHVudGVyMi1odW50ZXIy"
+COMPOSE = Path(__file__).parents[2] / "examples" / "compose"
 FRONT = {"labels": {"tier": "front"}}
 
 
@@ -164,6 +166,18 @@ def test_a_check_counts_on_undeclared_objects_that_the_report_leaves_out(verify)
     result.assert_converged()
     result.assert_passed("held")
     assert "ConfigMap/shop/stray, but its outcome is: failed" in failure_of(result.assert_passed, "advised")
+    unscoped = verify(desired=config_map("web", FRONT), observed=live, complete=True, policies=policies)
+    unlisted = verify(desired=config_map("web", FRONT), observed=live, selector="tier=front", policies=policies)
+    for partial in (unscoped, unlisted):
+        assert "undeclared objects, but its outcome is: unchecked" in failure_of(partial.assert_passed, "held")
+    assert "scope-not-listed" in failure_of(unlisted.select, "ConfigMap")
+
+
+def test_each_observed_copy_is_asked(verify):
+    sides = {"desired": COMPOSE / "config.json", "observed": COMPOSE / "inspect.json"}
+    web = verify(domain="compose", **sides, complete=True).resource("Service/web")
+    assert failure_of(web.assert_that, "false").count("the expression is false") == 2
+    assert "2 observed copies" in failure_of(lambda: web.observed)
 
 
 def test_rejected_or_absent_evidence_answers_nothing(verify):

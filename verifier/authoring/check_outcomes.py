@@ -36,6 +36,8 @@ def outcomes_of(inquiry: Inquiry, name: str, resources: Collection[ResourceId] |
             if not own and id and (resources is not None or _is_due(inquiry, policy, id)):
                 own = [Outcome(where, label, "not run", "", {})]
             found += own
+    if resources is None and getattr(policy.body, "undeclared", False) and not inquiry.knows_the_undeclared:
+        found.append(Outcome("undeclared objects", label, "unchecked", "", {}))
     return found or [Outcome("some resource", label, "not run", "", {})]
 
 

@@ -93,6 +93,15 @@ class Inquiry:
                 judge_one_side(subject, ResourceReport(*id, checks=found[id]))
         return found
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the scope may hold objects that the report lacks."""
+        return any(each.code == "scope-not-listed" for each in self._report.findings)
+
+    @property
+    def knows_the_undeclared(self) -> bool:
+        return bool(self._report.coverage.get("orphans")) and not self.is_partial
+
     def lists(self, id: ResourceId) -> bool:
         """False for an object that a rule excused for being absent or undeclared."""
         return id in self._listed

@@ -51,6 +51,8 @@ class Result(Assertions):
                 and (not labels or inquiry.has_labels(resource.id, labels))
             )
 
+        if self._require_evidence().is_partial:
+            raise self._unmet("a selection could lack resources, because the scope was not listed")
         found = self._ask(lambda inquiry: [each for each in self.report.resources if fits(inquiry, each)])
         if not found:
             asked = {"kind": kind, "namespace": namespace, "labels": labels}
