@@ -10,11 +10,11 @@ import pytest
 import yaml
 
 from verifier import hookspecs
-from verifier.authoring.suite import TEST_KINDS
 from verifier.change.deploy_command import NAMES as PLACEHOLDERS
 from verifier.domain import capabilities
 from verifier.plugin import Domain
 from verifier.policy.formats import POLICY_KINDS
+from verifier.policy.policy import TEST_KINDS
 
 ROOT = Path(__file__).resolve().parents[1]
 GENERATOR = runpy.run_path(ROOT / "scripts" / "generate_reference.py")

@@ -7,6 +7,7 @@ import pytest
 
 import verifier
 from support.cli import run
+from support.objects import codes, ignore, predicate
 from verifier.testing.contract import DomainContract
 
 
@@ -117,3 +118,10 @@ def test_a_value_opposite_an_unknown_one_is_a_secret_only_if_it_is_marked(tmp_pa
     marked = resource("b", ["update"], {"size": 4711}, {}, unknown | {"after_sensitive": {"size": True}})
     result = verify(tmp_path, plan(resource("a", ["update"], SAME, {}, unknown), marked))
     assert [one["observed"] for each in result.json["resources"] for one in each["findings"]] == [1, "(secret)"]
+
+
+def test_a_waiver_that_cannot_be_evaluated_leaves_a_one_sided_resource_unknown(tmp_path):
+    waiver = ignore(match={"name": "*"}, checks=["shop/predicate#check"], when="desired.size == 1")
+    (tmp_path / "plan.json").write_text(json.dumps(plan(resource("a", ["delete"], SAME, None))))
+    report = verifier.verify(domain="opentofu", plan=tmp_path / "plan.json", policies=[predicate("false"), waiver])
+    assert "expression-failed" in codes(report)
