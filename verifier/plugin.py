@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from verifier.policy.path import Item, Path, format_path
     from verifier.reading import Document, find_files, parse, read_all
     from verifier.secrets.masks import shown_value
+    from verifier.reading.embedded import embedded_value
     from verifier.secrets.notes import put_sealed
     from verifier.secrets.sealer import Sealer
     from verifier.system.cache import cached
@@ -117,6 +118,7 @@ __all__ = [
     "digest",
     "edits_in_place",
     "field_of",
+    "embedded_value",
     "find_files",
     "fits_kind",
     "format_path",
@@ -167,6 +169,7 @@ _NAMES_BY_HOME = {
     "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",
     "verifier.model.opaque": "Opaque Sealed Unknowable Withheld holds_opaque",
+    "verifier.reading.embedded": "embedded_value",
     "verifier.secrets.notes": "put_sealed",
     "verifier.secrets.sealer": "Sealer",
     "verifier.policy.path": "Item Path format_path",

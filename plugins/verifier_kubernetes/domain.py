@@ -33,6 +33,7 @@ from verifier.plugin import (
     ResourceId,
     Reversal,
     Schema,
+    Sealer,
     Tools,
     Translation,
     Values,
@@ -42,6 +43,7 @@ from verifier_kubernetes.functions import functions
 from verifier_kubernetes.nodes import child, group_of, labels_of, sequence, text
 from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.applications import ROOTS
+from verifier_kubernetes.objects.certificates import certificate, note_certificates
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
 from verifier_kubernetes.objects.helm_releases import declared_releases
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
@@ -69,11 +71,12 @@ class Kubernetes(Domain):
     target_noun = "cluster"
     has_default_namespace = True
     workload_kinds = ("Deployment", "StatefulSet", "DaemonSet")
-    lookup_functions = ("lastWritten", "managers")
+    lookup_functions = ("lastWritten", "managers", "certificate")
     join_functions = ("selected", "selecting")
     change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
     _scan: Scan | None = None
+    _sealer: Sealer | None = None
     _wants_dump = False
     """Applications take values from a dump. No other source keeps one in memory with its secrets in the clear."""
     _dump: tuple[Sequence[Document], bool] | None = None
@@ -177,6 +180,8 @@ class Kubernetes(Domain):
     def conceal(
         self, declaration: Declaration, observation: Observation, tools: Tools
     ) -> tuple[Declaration, Observation]:
+        self._sealer = tools.sealer
+        note_certificates(observation, tools)
         if ROOTS not in declaration.details or observation.source == "live":  # That was concealed as it was read.
             return declaration, observation
         from verifier_kubernetes.gitops.evidence import concealed
@@ -245,7 +250,8 @@ class Kubernetes(Domain):
         return SPELLINGS
 
     def functions(self, lookup: Lookup) -> Sequence[Function]:
-        return [*functions(lookup), *join_functions(lookup)]
+        certificates = Function("certificate", (3,), lambda *named: certificate(lookup, self._sealer, *named))
+        return [*functions(lookup), *join_functions(lookup), certificates]
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         return managed_fields.managers(observed, path)

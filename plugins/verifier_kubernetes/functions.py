@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from functools import partial
 from typing import Any
 
-from verifier.plugin import Function, Lookup
+from verifier.plugin import Function, Lookup, embedded_value
 from verifier_kubernetes.cel.library import LIBRARY, quantity_number
 from verifier_kubernetes.nodes import sequence, text
 from verifier_kubernetes.objects.managed_fields import last_written, managers
@@ -18,22 +17,12 @@ def functions(lookup: Lookup) -> list[Function]:
     return [
         LIBRARY,
         Function("quantity", (1,), quantity_number, exact=True),
-        Function("json", (1,), _json),
+        *(Function(name, (1,), partial(embedded_value, name)) for name in ("json", "yaml", "toml", "properties")),
         Function("lastWritten", (4,), partial(last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),
         Function("appliedDigests", (3,), partial(_applied_digests, lookup)),
         Function("podsOf", (4,), Pods(lookup).of),
     ]
-
-
-def _json(text: Any) -> Any:
-    """Parse JSON. Invalid text gives null and no error, since anybody may write anything into an annotation."""
-    if not isinstance(text, str):
-        raise ValueError("json() takes a string")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _managers(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> list[str]:

@@ -48,3 +48,5 @@ class Tools:
     """An object as those rules leave it: no defaults or uncompared fields, and unordered lists sorted."""
     params: Callable[[str], Mapping[str, Any]] = lambda policy: {}
     """The parameters of the policy of that name, as the user has set them. Empty unless it is in force."""
+    calls: Callable[[str], bool] = lambda function: False
+    """Whether a policy that the user wrote or opted into calls this CEL function."""

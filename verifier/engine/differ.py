@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 from verifier.cel import CelError
 from verifier.engine import alignment
+from verifier.engine.embedded import Texts
 from verifier.engine.normalize import frozen, identical, normalize, truly_equal
 from verifier.engine.shape import Default, Normalizer, Shape
 from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
 from verifier.model.schema import ABSENT
 from verifier.policy.path import Item, Path
+from verifier.reading.embedded_values import NotData
 from verifier.secrets.names import item_name
 
 Map = dict[str, Any]
@@ -35,6 +37,10 @@ class Difference:
     rule: Normalizer | None = None
     partners: Sequence[tuple[int | None, int | None]] = ()
     """For a reordered list, or an item that one side lacks: how the items of that list were paired."""
+    inside: Sequence[Difference] = ()
+    """For two texts that hold data: how their data differs."""
+    why_as_text: str | None = None
+    """For two texts that should hold data: why they were compared as text."""
 
 
 class Equivalence(NamedTuple):
@@ -67,7 +73,8 @@ class Differ:
     from such a value is reported as added, not as changed.
     """
 
-    def __init__(self, evaluate: Evaluate = _no_expressions) -> None:
+    def __init__(self, evaluate: Evaluate = _no_expressions, texts: Texts | None = None) -> None:
+        self._texts = texts
         self._evaluate = evaluate
         self.differences: list[Difference] = []
         self.equivalences: list[Equivalence] = []
@@ -79,7 +86,7 @@ class Differ:
     def _equivalent(self, desired: Any, observed: Any, shape: Shape, field: _Field) -> bool:
         if identical(desired, observed):
             return True
-        trial = Differ(self._evaluate)
+        trial = Differ(self._evaluate, self._texts)
         trial._value(desired, observed, shape, (), False, field)
         return not trial.differences
 
@@ -96,6 +103,8 @@ class Differ:
             return
         elif isinstance(observed, Withheld) and not isinstance(desired, Unknowable):
             self.differences.append(Difference("write-only", path, desired, ABSENT, shape))
+        elif shape.embedded and not implied and _is_text(desired) and _is_text(observed):
+            self._embedded(desired, observed, shape, path, *shape.embedded)
         elif _cannot_be_compared(desired, observed):
             self.differences.append(Difference("not-comparable", path, desired, observed, shape))
         elif identical(normalize(desired, shape), normalize(observed, shape)):
@@ -104,6 +113,21 @@ class Differ:
             self.differences.append(Difference("added", path, ABSENT, observed, shape, default=desired))
         else:
             self.differences.append(Difference("changed", path, desired, observed, shape))
+
+    def _embedded(self, desired: Any, observed: Any, shape: Shape, path: Path, format: str, label: str) -> None:
+        code = "not-comparable" if _cannot_be_compared(desired, observed) else "changed"
+        whole, inner = Difference(code, path, desired, observed, shape), Differ(self._evaluate, self._texts)
+        try:
+            data = (self._texts or Texts({})).data_of(desired, observed, format)
+        except NotData as error:
+            whole.why_as_text = str(error)
+        else:
+            inner._value(*data, shape.inside, path, False, _NO_FIELD)
+            if not inner.differences:
+                return self._same(label, path, desired, observed)
+            if all(len(each.path) > len(path) for each in inner.differences):
+                whole.inside = inner.differences
+        return self.differences.append(whole)
 
     def _map(self, desired: Map, observed: Map, shape: Shape, path: Path, implied: bool) -> None:
         field = _Field({} if implied else desired, observed)
@@ -276,6 +300,10 @@ class Differ:
             self.differences.append(moved)
         else:
             self._same(shape.unordered or "schema#order", path, desired, observed)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) or (isinstance(value, Sealed) and bool(value.outline))
 
 
 def _cannot_be_compared(one: Any, other: Any) -> bool:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from verifier.engine.differ import Difference, Equivalence
+from verifier.engine.embedded import is_inside_text
 from verifier.engine.pins import holds_secrets
 from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.shown_sides import shown_pair, shown_sides
@@ -46,7 +47,12 @@ def finding_for(ruling: Ruling, subject: Subject) -> Finding:
     difference, path = ruling.difference, ruling.difference.path
     code, evidence = difference.code, subject.cite(path)
     message, next_step = _explain(difference, subject)
-    if difference.observed is not ABSENT and path:
+    is_inside = is_inside_text(path, subject.pair)
+    if difference.why_as_text:
+        message += f"; it is compared as text, because {difference.why_as_text}"
+    if is_inside and code in FIELD_CODES:
+        next_step = f"Deploy again, change the declared text, {_OR_EXCUSE}"
+    if (difference.observed is not ABSENT or is_inside) and path:
         managers = subject.managers(path)
         evidence += [{"type": "manager", **manager._asdict()} for manager in managers or ()]
         if managers == [] and code == "added":

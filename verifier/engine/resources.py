@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from verifier.engine.differ import Differ, Difference, Equivalence
+from verifier.engine.embedded import Texts
 from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
 from verifier.engine.opt_in import OptIns
 from verifier.engine.predicates import judge, judge_one_side
@@ -60,6 +61,7 @@ class Assessor:
         self._watch, self._watch_excused, self._watch_subject = watch, watch_excused, watch_subject
         self._setting = setting
         self._spellings = setting.domain.spellings()
+        self._texts = Texts(setting.observation.details)
         self._shapes: dict[tuple[object, int], Shape] = {}
         self.equivalences: Counter[str] = Counter()
 
@@ -82,7 +84,7 @@ class Assessor:
                 self._account_for([Difference(code, (), ABSENT, ABSENT, shape)], subject, result)
                 judge_one_side(subject, result)
                 continue
-            differ = Differ(subject.evaluate_setting)
+            differ = Differ(subject.evaluate_setting, self._texts)
             differences = differ.compare(pair.desired.value, copy.value, shape)
             if pair.was_edited:
                 differences += _edited_to_default(differ.equivalences, pair.was_edited, shape)

@@ -28,8 +28,32 @@ class _Spared:
 
 
 def seal_secret_fields(entries: Iterable[Entry], rules: Sequence[Normalizer], sealer: Sealer) -> None:
+    entries = list(entries)
     for entry, patterns in _selected(entries, rules, lambda rule: rule.body.secret):
         put_sealed(entry, _replaced(entry.value, (), patterns, partial(seal_leaves, sealer=sealer)))
+    own = [rule for rule in rules if rule.body.secret and not rule.policy.shipped]
+    for entry, texts in _selected(entries, rules if own else (), lambda rule: list(rule.body.embedded)):
+        # A secret field inside a text cannot be sealed by itself, so the whole text is.
+        secrets = _patterns(entry.id, own, lambda rule: rule.body.secret)
+        put_sealed(entry, _replaced(entry.value, (), texts, partial(seal_leaves, sealer=sealer), above=secrets))
+
+
+def embedded_texts(entries: Sequence[Entry], rules: Sequence[Normalizer]) -> Iterator[tuple[Any, str]]:
+    """The value of each field that a rule calls `embedded`, with its format."""
+    for format in sorted({format for rule in rules for format in rule.body.embedded.values()}):
+        found: list[Any] = []
+        for entry, patterns in _selected(entries, rules, partial(_fields_in, format)):
+            _replaced(entry.value, (), patterns, partial(_collected, found))
+        yield from ((value, format) for value in found)
+
+
+def _fields_in(format: str, rule: Normalizer) -> list[str]:
+    return [field for field, named in rule.body.embedded.items() if named == format]
+
+
+def _collected(found: list[Any], value: Any) -> Any:
+    found.append(value)
+    return value
 
 
 def sealed_part(value: Any, path: Path, id: ResourceId, rules: Sequence[Normalizer], sealer: Sealer) -> Any:
@@ -105,19 +129,23 @@ def _patterns(id: ResourceId, rules: Sequence[Normalizer], fields: Callable[[Nor
     ]
 
 
-def _replaced(value: Any, path: Path, patterns: list[Pattern], replace: Callable[[Any], Any]) -> Any:
+def _replaced(
+    value: Any, path: Path, patterns: list[Pattern], replace: Callable[[Any], Any], above: list[Pattern] | None = None
+) -> Any:
+    """With `above`, only a text is replaced, and only if one of those patterns leads into it."""
     reaches = [(pattern, pattern.reach(path)) for pattern in patterns]
     if any(reach is Reach.COVERS for _, reach in reaches):
-        return replace(value)
+        is_meant = above is None or (type(value) is str and any(each.reach(path) is Reach.BELOW for each in above))
+        return replace(value) if is_meant else value
     patterns = [pattern for pattern, reach in reaches if reach is Reach.BELOW]
     if patterns and isinstance(value, dict):
         result = dict(value)
         for key in value:
             for name in {key, field_name(value, key, key)}:  # A rule may also name a variable's value by the variable.
-                result[key] = _replaced(result[key], (*path, name), patterns, replace)
+                result[key] = _replaced(result[key], (*path, name), patterns, replace, above)
         return result
     if patterns and isinstance(value, list):
-        return [_replaced(item, (*path, Item(n, n)), patterns, replace) for n, item in enumerate(value)]
+        return [_replaced(item, (*path, Item(n, n)), patterns, replace, above) for n, item in enumerate(value)]
     return value
 
 

@@ -74,6 +74,8 @@ class Shape:
         self.null_is_absent = schema.null_is_absent or schema.empty_is_absent
         self.not_compared: str | None = None
         self.write_only: Normalizer | None = None
+        self.embedded: tuple[str, str] | None = None
+        """The format of the data in this text, and the label of the rule that says so."""
         self.cost: str | None = None
         self.defaults = [] if schema.default is ABSENT else [Default("schema#default", schema.default)]
         """The possible defaults, highest priority first."""
@@ -98,6 +100,14 @@ class Shape:
         if self._items is None:
             self._items = self._below(self.schema.items or _OPEN, _SOME_ITEM)
         return self._items
+
+    @cached_property
+    def inside(self) -> Shape:
+        """The shape of the data in this text. Shipped rules are about the target's own fields, so they stay outside."""
+        own = [state for state in self._states if not state[0].policy.shipped]
+        inside = Shape(_OPEN, self._rules, own)
+        inside.selecting, inside.cost = [rule for rule in self.selecting if not rule.policy.shipped], self.cost
+        return inside
 
     def child(self, key: str) -> Shape:
         child = self._children.get(key)
@@ -153,6 +163,8 @@ class Shape:
             self.ordered_when = (rule, body.ordered_when[key])
         if key in body.spellings:
             self.spell, self.spelling = self._rules.spellings.get(body.spellings[key]), label
+        if key in body.embedded:
+            self.embedded = (body.embedded[key], label)
         if key in body.empty_is_absent:
             self.empty_is_absent, self.null_is_absent = label, True
         if key in body.not_compared:

@@ -10,6 +10,7 @@ from typing import Any
 
 from verifier.domain.base import Domain
 from verifier.engine.bindings import Bindings, Lazy
+from verifier.engine.embedded import outside_text
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.report import Advisory
@@ -120,7 +121,8 @@ class Subject(Standpoint):
         return self.evaluate(rule.policy, source, names)
 
     def managers(self, path: Path) -> list[Manager] | None:
-        return self.setting.domain.managers(self.observed, path) if self.observed else None
+        observed = self.observed
+        return self.setting.domain.managers(observed, outside_text(path, observed.value)) if observed else None
 
     def cite(self, path: Path = ()) -> list[dict[str, Any]]:
         """Where this was declared and how it was observed."""

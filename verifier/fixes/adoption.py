@@ -11,6 +11,7 @@ from pathlib import Path
 
 from verifier.domain.drafts import Drafts, Edit, SourceFile, edits_in_place
 from verifier.domain.fixes import Left, Mismatch
+from verifier.engine.embedded import is_inside_text
 from verifier.fixes.choice import Choice
 from verifier.fixes.hunks import Hunk, hunks_between
 from verifier.fixes.proof import Prover, for_domain, in_order, unproven
@@ -125,6 +126,8 @@ class _Search:
         if not mismatch.path:
             what = "Declare it" if mismatch.pair.desired is None else "Take it out of the sources"
             raise InputError(Problem("only fields are adopted, and not whole objects", f"{what} by hand."))
+        if is_inside_text(mismatch.path, mismatch.pair):
+            raise InputError(Problem("it is inside a text, whose layout an edit could not keep", "Edit it by hand."))
         value = None if mismatch.observed is ABSENT or mismatch.reordered else mismatch.observed
         is_secret = self._domain.may_hold_secrets(mismatch.pair.id, mismatch.path) or holds_opaque(value)
         if is_secret or shown_value(value, value_name(mismatch.path)) != value:

@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.domain.fixes import Left, Reversal
+from verifier.engine.embedded import is_inside_text
 from verifier.fixes.choice import Choice
 from verifier.model.errors import usage_error
 
+_INSIDE_TEXT = "it is inside a text, and a patch would replace all of that; deploy it again"
 _NO_IDENTITY = "nothing that was observed tells this target from another"
 
 
@@ -20,9 +22,13 @@ def reversal_of(choice: Choice, target: Mapping[str, Any] | None = None) -> Reve
     """
     case = choice.run.case
     question = replace(case.question, target={**(target or {}), **case.question.target})
-    reversal = case.domain.revert(choice.mismatches, question, case.observation)
+    inside = {id(each): each for each in choice.mismatches if is_inside_text(each.path, each.pair)}
+    reversal = case.domain.revert(
+        [each for each in choice.mismatches if id(each) not in inside], question, case.observation
+    )
     if reversal is None:
         raise usage_error(f"the domain {case.domain.name} has no revert", case.domain.how_to_restore)
+    reversal.left += [Left(each.pair.id, each.finding, _INSIDE_TEXT) for each in inside.values()]
     if reversal.identity is None:
         reversal.steps = [replace(step, risk=step.risk or _NO_IDENTITY) for step in reversal.steps]
     handled = {id(each) for step in reversal.steps for each in step.findings}

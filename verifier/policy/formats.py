@@ -218,6 +218,7 @@ class NormalizationRule(_Scoped):
     ordered: list[str] = Field(default_factory=_new_list)
     ordered_when: dict[str, Cel] = Field(default_factory=_new_map)
     spellings: dict[str, str] = Field(default_factory=_new_map)
+    embedded: dict[str, Literal["json", "yaml", "toml", "properties"]] = Field(default_factory=_new_map)
     empty_is_absent: list[str] = Field(default_factory=_new_list)
     not_compared: list[str] = Field(default_factory=_new_list)
     secret: list[str] = Field(default_factory=_new_list)
@@ -230,12 +231,15 @@ class NormalizationRule(_Scoped):
     def _settings_fit(self) -> Self:
         if self.identity and (self.paths or self.types or self.when):
             raise ValueError("`identity` is for whole objects, so it takes no `paths`, `types` or `when`")
-        if (self.secret or self.readable) and self.types:
-            raise ValueError("`secret` and `readable` need `paths`, not `types`: sealing comes before any schema")
+        if (self.secret or self.readable or self.embedded) and self.types:
+            raise ValueError(
+                "`embedded`, `secret` and `readable` need `paths`, not `types`: sealing comes before any schema"
+            )
         unconditional = (self.keyed, self.unordered, self.ordered, self.ordered_when, self.spellings, self.cost)
         if self.when and any(
             (
                 *unconditional,
+                self.embedded,
                 self.empty_is_absent,
                 self.not_compared,
                 self.secret,

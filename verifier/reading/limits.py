@@ -8,6 +8,8 @@ MAX_DEPTH = 200
 # Values that aliases and merge keys may add to one file. Long text counts as several values.
 MAX_ALIAS_VALUES = 2_000_000
 CHARACTERS_PER_ALIAS_VALUE = 64
+# A string whose content is read as data.
+MAX_EMBEDDED_CHARACTERS = 4 * 1024 * 1024
 MAX_PROBLEMS = 200
 # All the files of a git revision that is unpacked to disk.
 MAX_REVISION_BYTES = 2 * 1024**3

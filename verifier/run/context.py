@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cached_property
@@ -61,6 +62,7 @@ class RunContext:
             seal=self._seal,
             stable=self._stable,
             params=self._params,
+            calls=self._calls,
         )
 
     @cached_property
@@ -113,6 +115,10 @@ class RunContext:
 
     def _params(self, policy: str) -> Mapping[str, Any]:
         return next((each.params for each in self.library.in_force({""}) if each.name == policy), {})
+
+    def _calls(self, function: str) -> bool:
+        chosen = (each for each in self.library.in_force({""}) if not each.shipped or each.body.metadata.opt_in)
+        return any(re.search(rf"\b{function}\s*\(", each.text) for policy in chosen for each in policy.expressions())
 
     def _stable(self, entry: Entry) -> dict[str, Any]:
         if (group := entry.id.group) not in self._group_rulebooks:

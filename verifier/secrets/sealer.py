@@ -23,6 +23,7 @@ class Sealer:
         """The secrets that it sealed whole, so that copies in other fields can be found."""
         self.partly_secret: set[bytes] = set()
         """The texts that it sealed for a credential in them, so that a diff of their sources can leave them out."""
+        self._by_mac: dict[bytes | None, bytes] = {}
 
     def seal(self, secret: bytes) -> Sealed:
         self.secrets.add(secret)
@@ -36,5 +37,11 @@ class Sealer:
         self.partly_secret.add(text)
         return Sealed(self.key_id, self._mac(text), outline=outline)
 
+    def sealed_as(self, sealed: Sealed) -> bytes | None:
+        """What this sealer made the value from, if it did. This is for deriving what is public, such as an expiry."""
+        return self._by_mac.get(sealed.mac)
+
     def _mac(self, secret: bytes) -> bytes:
-        return hmac.digest(self._key, b"value\0" + secret, "sha256")
+        mac = hmac.digest(self._key, b"value\0" + secret, "sha256")
+        self._by_mac[mac] = secret
+        return mac
