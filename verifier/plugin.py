@@ -48,8 +48,8 @@ if TYPE_CHECKING:
     from verifier.policy.matcher import fits_kind
     from verifier.policy.path import Item, Path, format_path
     from verifier.reading import Document, find_files, parse, read_all
-    from verifier.secrets.masks import shown_value
     from verifier.reading.embedded import embedded_value
+    from verifier.secrets.masks import shown_value
     from verifier.secrets.notes import put_sealed
     from verifier.secrets.sealer import Sealer
     from verifier.system.cache import cached
@@ -117,8 +117,8 @@ __all__ = [
     "command_output",
     "digest",
     "edits_in_place",
-    "field_of",
     "embedded_value",
+    "field_of",
     "find_files",
     "fits_kind",
     "format_path",

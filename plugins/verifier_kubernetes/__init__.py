@@ -12,7 +12,7 @@ sources/              renders by Helm, Helmfile, Kustomize or a command
 records/              Helm's records of a release, as evidence
 charts/, live/        a chart's files and its trial renders; reading a cluster
 scope/                where an undeclared object is an orphan; label selectors, and joins by them
-objects/              single objects: manifests, dumps, Secrets, owners, Pods and Helm's marks
+objects/              single objects: manifests, dumps, Secrets, certificates, owners, Pods and Helm's marks
 schemas/              kinds, fields, defaults and spellings
 settings.py           the keys of `verifier.yaml`
 target.py, nodes.py   a cluster's identity; reading unchecked JSON

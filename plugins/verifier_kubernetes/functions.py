@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 from verifier.plugin import Function, Lookup, embedded_value
 from verifier_kubernetes.cel.library import LIBRARY, quantity_number

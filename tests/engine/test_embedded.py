@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from support.cli import run
 from support.objects import codes, config_map, flags, ignore, policy, predicate, served, verify
 from verifier.formats.report import report_to_json
+from verifier.gates.evidence import open_evidence
 
 TEXT = "$.data['app.conf']"
 OLD, NEW = "hunter2-Xq7old", "hunter2-Zk9new"
@@ -175,3 +177,55 @@ def test_cel_parses_the_formats(expect):
 def test_cel_does_not_take_a_text_past_the_limits_or_a_sealed_one_for_invalid(text):
     report = judged("yaml", text, text, predicate("yaml(observed.data['app.conf']) == null"))
     assert codes(report) == ["expression-failed"]
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_a_bundle_replays_and_its_snapshot_gives_the_same_findings(tmp_path, keyed):
+    (tmp_path / "key").write_text("0123456789abcdef" * 4)
+    given = files(tmp_path, settings("yaml"), settings("yaml", level="debug"))
+    given += ["--secret-key-file", tmp_path / "key"] * keyed
+    first = run("verify", *given, "--bundle", tmp_path / "bundle.json", "--format", "json").json
+    text = (tmp_path / "bundle.json").read_text()
+    assert [each["path"] for each in first["resources"][0]["findings"]] == [f"{TEXT}.level"]
+    assert "hunter2" not in text
+    assert open_evidence(json.loads(text)).replay().differences == []
+    (tmp_path / "observed.json").write_text(json.dumps(json.loads(text)["inputs"]["snapshot"]))
+    again = run("verify", *given, "--format", "json").json["resources"][0]["findings"]
+    assert [each["path"] for each in again] == [f"{TEXT}.level" if keyed else TEXT]
+
+
+@pytest.mark.parametrize("how", [["--revert"], ["--adopt", "--write"]])
+def test_a_fix_leaves_a_finding_inside_a_text(tmp_path, how):
+    given = files(tmp_path, "a: 1\nb: 1", "a: 2\nb: 2", ignore(paths=[f"{TEXT}.b"]))
+    before = (tmp_path / "desired.json").read_text()
+    result = run("fix", *given, *how)
+    assert "it is inside a text" in result.out + result.err
+    assert "kubectl" not in result.out
+    assert (tmp_path / "desired.json").read_text() == before
+
+
+def test_a_baseline_accepts_todays_inner_values_only(tmp_path):
+    (tmp_path / "key").write_text("0123456789abcdef" * 4)
+    keyed, baseline = ["--secret-key-file", tmp_path / "key"], tmp_path / "baseline.yaml"
+    given = files(tmp_path, settings("yaml"), settings("yaml", NEW, level="off"))
+    assert (
+        run(
+            "policy", "suggest", *given, *keyed, "--all", "--reason", "Known", "--expires", "2030-03-01", "-o", baseline
+        ).code
+        == 0
+    )
+    assert "hunter2" not in baseline.read_text()
+    assert run("policy", "lint", baseline).code == 0
+    assert run("verify", *given, *keyed, "--policy", baseline).code == 0
+    files(tmp_path, settings("yaml"), settings("yaml", "hunter2-third3", level="off"))
+    report = run("verify", *given, *keyed, "--policy", baseline, "--format", "json").json
+    assert [each["path"] for each in report["resources"][0]["findings"]] == [f"{TEXT}.db.password"]
+
+
+def test_lint_takes_a_path_into_a_field_that_is_called_embedded(tmp_path):
+    rule = ignore(match={"kind": "ConfigMap"}, paths=["$.data.settings.level"])
+    (tmp_path / "ignore.json").write_text(json.dumps(rule))
+    assert "dotted-key" in run("policy", "lint", tmp_path).out
+    more = {"name": "more", "paths": ["$.data"], "embedded": {"settings": "json"}}
+    (tmp_path / "texts.json").write_text(json.dumps(reading("yaml", more)))
+    assert run("policy", "lint", tmp_path).code == 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verifier.engine.embedded import outside_text
 from verifier.engine.evaluation import Case
 from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.subject import Subject
@@ -25,6 +26,8 @@ class Sighting:
     pair: Pair
     path: Path
     excused_by: Ignorer | None
+    is_inside_text: bool = False
+    """The difference is in the data of the text at `path`."""
 
     @property
     def resource(self) -> str:
@@ -41,8 +44,10 @@ class Sighting:
         writes = (f"{each['name']} at {each['time']}" for each in self.finding.cited("manager"))
         return ", ".join(sorted(writes)) or None
 
-    def is_in_replaced_list(self) -> bool:
-        """A declared list whose items have no identity is written whole, so what was added to it goes."""
+    def is_in_replaced_value(self) -> bool:
+        """A declared text, or a list whose items have no identity, is written whole, so what was added to it goes."""
+        if self.is_inside_text:
+            return True
         schema = self.pair.schema
         for depth, step in enumerate(self.path):
             if isinstance(step, str):
@@ -58,7 +63,9 @@ def sightings_in(case: Case) -> tuple[Report, list[Sighting]]:
     seen: list[Sighting] = []
 
     def watch(finding: Finding, ruling: Ruling, subject: Subject) -> None:
-        seen.append(Sighting(finding, subject.pair, ruling.difference.path, ruling.excused_by))
+        path = ruling.difference.path
+        field = outside_text(path, subject.observed and subject.observed.value)
+        seen.append(Sighting(finding, subject.pair, field, ruling.excused_by, len(field) < len(path)))
 
     return judged(replace(case, watch=watch, watch_excused=watch)), seen
 

@@ -46,7 +46,7 @@ class Forecast:
     def _reported(self, seen: Sighting) -> FieldChange:
         is_new = self._is_newly_declared(seen)
         stays = seen.finding.code in _UNDECLARED and not (
-            is_new or seen.is_in_replaced_list() or self._domain.was_deployed(seen.pair, seen.path)
+            is_new or seen.is_in_replaced_value() or self._domain.was_deployed(seen.pair, seen.path)
         )
         after = {"after": seen.finding.observed, "cost": None} if stays else {}
         code = "missing-live" if seen.pair.gap and seen.pair.gap.is_absent else seen.finding.code
@@ -57,7 +57,7 @@ class Forecast:
         """An ignore rule excuses what others do to a field, but a deployment may still overwrite that field."""
         code, is_new = seen.finding.code, self._is_newly_declared(seen)
         if code == "added":
-            is_written = is_new or (seen.is_in_replaced_list() and not seen.is_platforms)
+            is_written = is_new or (seen.is_in_replaced_value() and not seen.is_platforms)
         else:
             is_written = code in (*FIELD_CODES, "missing-live") and not (seen.is_platforms and is_new is False)
         rule = seen.excused_by and seen.excused_by.label

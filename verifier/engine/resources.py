@@ -13,9 +13,10 @@ from verifier.engine.embedded import Texts
 from verifier.engine.findings import describe_equivalence, excuse_for, finding_for
 from verifier.engine.opt_in import OptIns
 from verifier.engine.predicates import judge, judge_one_side
-from verifier.engine.rulings import Ruling, rule_on
+from verifier.engine.rulings import Ruling
 from verifier.engine.shape import Shape
 from verifier.engine.subject import Setting, Subject
+from verifier.engine.text_rulings import rule_on_field
 from verifier.model.finding import UNREADY_CODES, Finding
 from verifier.model.report import ResourceReport
 from verifier.model.schema import ABSENT
@@ -107,7 +108,7 @@ class Assessor:
         for difference in differences:
             if difference.code == "added" and not difference.shape.known and not subject.managers(difference.path):
                 difference.code = "unknown-field"
-            for ruling in rule_on(difference, subject, rules):
+            for ruling in rule_on_field(difference, subject, rules):
                 if ruling.excused_by:
                     place = ruling.excused_by.policy.place_of(ruling.excused_by.body.name)
                     result.excused.append(replace(excuse_for(ruling.difference, ruling.excused_by), **place))

@@ -22,7 +22,7 @@ from verifier.model.report import Report
 from verifier.model.sides import Declaration, Observation, ResourceId
 from verifier.model.verdict import Verdict
 from verifier.policy.faults import check_policy
-from verifier.policy.formats import GateRule, IgnoreRule, Predicate
+from verifier.policy.formats import GateRule, IgnoreRule, NormalizationRule, Predicate
 from verifier.policy.kinds import RealKinds, mentions
 from verifier.policy.library import Library
 from verifier.policy.pattern import parse_pattern
@@ -63,6 +63,7 @@ class Linter:
         self._kinds = RealKinds(known | self._schemas.keys() - {(ANY, ANY)})
         self._today = today
         self._shipped = ShippedPolicies(domain.policy_folders())
+        self._texts: set[str] = set()
         self.policies = 0
         """The number of policies that have been read."""
 
@@ -86,7 +87,10 @@ class Linter:
                     continue
                 if isinstance(policy, Policy):
                     policies.append(policy)
-                    found += self._diagnostics(policy, layout(document.file))
+        rules = (each for policy in policies for each in policy.members if isinstance(each, NormalizationRule))
+        self._texts = {field for rule in rules for field in rule.embedded}
+        for policy in policies:
+            found += self._diagnostics(policy, layout(policy.document.file))
         for waiving, fault in self._waiver_faults(policies):
             document = waiving.document
             if fault.severity == "error" or not layout(document.file).allows(fault, document):
@@ -134,7 +138,8 @@ class Linter:
                 yield from _expiry(member, ("rules", index, "expires"), self._today)
         for written in policy.paths():
             is_own = written.steps[0] == policy.members_key
-            yield from _path_faults(written, roots[int(written.steps[1])] if is_own else root_of(None, self._schemas))
+            root = roots[int(written.steps[1])] if is_own else root_of(None, self._schemas)
+            yield from _path_faults(written, root, self._texts)
         variables: dict[str, Spot] = {}
         trees: dict[Steps, Node] = {}
         for written in policy.expressions():
@@ -174,16 +179,25 @@ class Linter:
         yield from walk.faults
 
 
-def _path_faults(written: Written, root: Spot) -> Iterator[LintFault]:
+def _path_faults(written: Written, root: Spot, texts: set[str]) -> Iterator[LintFault]:
+    """`texts` are the fields that are called `embedded`."""
     text, steps = written
     try:
-        if isinstance(found := follow_path(text, steps, root), LintFault):
+        if isinstance(found := follow_path(text, steps, root), LintFault) and not _leads_into_text(text, found, texts):
             yield found
     except ValueError as error:
         unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "", text)
         is_key = text.startswith("$") and (_SLASHED_KEY.search(unquoted) or "\\." in unquoted)
         next_step = "Correct the path; a finding's path can be pasted as it is."
         yield LintFault("error", "dotted-key" if is_key else "invalid-path", str(error), next_step, steps)
+
+
+def _leads_into_text(path: str, fault: LintFault, texts: set[str]) -> bool:
+    """Whether the fault is just after a field that holds data. A quoted name with a dot is taken for a file's."""
+    before = path[: fault.offset or 0].removesuffix(".").removesuffix("['")
+    if fault.code == "dotted-key" and ("*" in texts or re.search(r"\.\w+'\]\Z", before)):
+        return True
+    return any(before.endswith((f".{name}", f"['{name}']")) for name in texts)
 
 
 def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[LintFault]:
