@@ -50,23 +50,11 @@ def rule_on(difference: Difference, subject: Subject, rules: Sequence[Ignorer]) 
                 return [ruling]
         elif Reach.BELOW in reaches:
             reach_inside.append(rule)
-    if difference.inside and not ruling.failed:
-        return _rulings_inside(ruling, subject, rules)
     if reach_inside and not ruling.failed:
         parts = [each for part in parts_of(difference, subject) for each in rule_on(part, subject, reach_inside)]
         if any(part.excused_by or part.expired or part.outgrown or part.failed for part in parts):
             return [replace(part, expired=ruling.expired + part.expired) for part in parts]
     return [ruling]
-
-
-def _rulings_inside(whole: Ruling, subject: Subject, rules: Sequence[Ignorer]) -> list[Ruling]:
-    """Only a user's rule whose path leads into a text excuses a part of its data. The others mean real fields."""
-    text = whole.difference
-    rules = [rule for rule in rules if not rule.policy.shipped and Reach.BELOW in rule.reaches(text.path)]
-    parts = (each for part in text.inside for each in rule_on(part, subject, rules))
-    return [
-        replace(each, expired=whole.expired + each.expired, outgrown=whole.outgrown + each.outgrown) for each in parts
-    ]
 
 
 def takes_code(rule: Ignorer, difference: Difference) -> bool:
