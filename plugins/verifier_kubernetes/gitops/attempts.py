@@ -101,6 +101,10 @@ class _Context(RenderContext):
         listed = self._attempt.searched[*kind, namespace] = _declared_in(self._index, (*kind, namespace))
         return next((self._taken(each) for each in listed if test(each.forms[self._form])), None)
 
+    def has_secret(self, namespace: str, test: Callable[[Node, dict[str, str]], bool]) -> bool:
+        listed = self._attempt.searched[*SECRET, namespace] = _declared_in(self._index, (*SECRET, namespace))
+        return any(test(each.forms.real["metadata"], content_of(each.forms.real)) for each in listed)
+
     def data(self, id: ResourceId) -> Data | None:
         value = self.find(id)
         return None if value is None else Data(content_of(value), id[:2] == SECRET)

@@ -71,6 +71,13 @@ class RenderContext(ABC):
         """The first declared object of a group and kind in the namespace that passes the test."""
 
     @abstractmethod
+    def has_secret(self, namespace: str, test: Callable[[Node, dict[str, str]], bool]) -> bool:
+        """Whether a declared Secret of the namespace passes the test, which gets its metadata and its content.
+
+        The answer is all that the render learns, so it is not repeated with stand-ins.
+        """
+
+    @abstractmethod
     def status(self, id: ResourceId) -> Node:
         """The status of the live object. It is empty if there is none, or if it cannot be read."""
 

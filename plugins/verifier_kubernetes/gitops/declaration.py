@@ -44,6 +44,8 @@ class Followed(Rendered):
     aliases: Aliases = field(default_factory=lambda: Aliases({}), repr=False, compare=False)
     names: Aliases = field(default_factory=lambda: Aliases({}), repr=False, compare=False)
     """Leads from the stand-ins in the names back to the names by which the cluster knows the objects."""
+    secrets: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    """The texts that came from Secrets, including those that are too plain for an alias."""
     answers: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     made_by: dict[ResourceId, tuple[Application | None, Ingredient]] = field(
         default_factory=dict, repr=False, compare=False
@@ -189,6 +191,7 @@ def _with_aliases(declaration: Followed, attempts: Sequence[Attempt], remarks: R
     """A text that the repository shows anyway needs no alias, and a plain word would be found in too many places."""
     names = {name: attempt.trace.aliases[name] for attempt in attempts for name in attempt.trace.names}
     secrets = {real: alias for attempt in attempts for real, alias in attempt.trace.aliases.items() if _tells(real)}
+    declaration.secrets = frozenset(real for attempt in attempts for real in attempt.trace.aliases)
     if not names and not secrets:
         return declaration
     shown = [each.found.forms.masked for attempt in attempts for each in attempt.objects]

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from verifier.plugin import Declaration, Entry, Observation, Opaque, Sealed, Sealer, put_sealed
 from verifier_kubernetes.gitops.declaration import ANSWERS, Followed
 from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
-from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS, UnknownSecret, as_stored
+from verifier_kubernetes.gitops.secret_places import (
+    HOLDS_SECRETS,
+    SHORTEST_INSIDE_A_TEXT,
+    UnknownSecret,
+    as_stored,
+    setting_of,
+)
 from verifier_kubernetes.gitops.stand_ins import MASK
 from verifier_kubernetes.records.outcome import RECIPES
 
@@ -60,7 +66,7 @@ def concealed(declaration: Declaration, observation: Observation, sealer: Sealer
     def sealed(entry: Entry, *, is_live: bool) -> Entry:
         declared = holders.get(aliases.id(entry.id))
         if declared:
-            return _sealed_like(entry, declared, aliases.text, sealer, is_live=is_live)
+            return _sealed_like(entry, declared, declaration, sealer, is_live=is_live)
         return (
             _sealed_copies(entry, landed, sealer) if landed and "ownerReferences" in entry.value["metadata"] else entry
         )
@@ -75,17 +81,20 @@ def _answers(declaration: Followed) -> dict[str, Any]:
     return {ANSWERS: declaration.answers} if declaration.answers else {}
 
 
-def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sealer: Sealer, *, is_live: bool) -> Entry:
+def _sealed_like(entry: Entry, declared: Entry, followed: Followed, sealer: Sealer, *, is_live: bool) -> Entry:
     """Seals each copy of a declared secret, and whatever else stands in such a secret's field."""
     leaves = list(_leaves(declared.value, ()))
     secrets = {leaf.mac: leaf for _, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
-    fields = {field for field, leaf in leaves if isinstance(leaf, Sealed) and leaf.outline}
+    fields: dict[_Field, list[str]] = {}
+    for field, leaf in leaves:
+        if isinstance(leaf, Sealed) and leaf.outline:
+            fields.setdefault(field, []).append(leaf.outline)
     unknown = [field for field, leaf in leaves if isinstance(leaf, UnknownSecret)]
     public = {(field, leaf) for field, leaf in leaves if not isinstance(leaf, Opaque)}
 
     def sealed(value: Any, field: _Field) -> Any:
         if isinstance(value, dict):
-            return {key: sealed(inner, (*field, alias(key))) for key, inner in value.items()}
+            return {key: sealed(inner, (*field, followed.aliases.text(key))) for key, inner in value.items()}
         if isinstance(value, list):
             return [sealed(item, (*field, "*")) for item in value]
         if value is None or isinstance(value, bool | Opaque) or (field, value) in public:
@@ -98,12 +107,39 @@ def _sealed_like(entry: Entry, declared: Entry, alias: Callable[[str], str], sea
         if field not in fields and not (field[0] == "status" and isinstance(value, str) and "conditions" not in field):
             return value
         seal = sealer.seal_scalar(as_stored(value, field), MASK)
-        # The core masks the lines of a live text that stand opposite a secret, and nothing else.
-        return secrets.get(seal.mac, value if is_live and isinstance(value, str) else seal)
+        if seal.mac in secrets or not (is_live and isinstance(value, str)):
+            return secrets.get(seal.mac, seal)
+        # The items of a list share one field, and most of them have nothing to do with the secret.
+        is_in_its_place = field in fields and "*" not in field
+        if is_in_its_place or (field in fields and _holds_any(value, followed.secrets)):
+            return replace(seal, outline=_edited_outline(value, fields[field], followed.secrets))
+        return value
 
     entry = replace(entry)
     put_sealed(entry, sealed(entry.value, ()))
     return entry
+
+
+def _holds_any(text: str, secrets: Iterable[str]) -> bool:
+    return any(each in text for each in secrets if len(each) >= SHORTEST_INSIDE_A_TEXT)
+
+
+def _edited_outline(live: str, outlines: Sequence[str], secrets: Iterable[str]) -> str:
+    """An edited or added line is shown only if it cannot hold a secret, whether the present one or an old one."""
+    declared = {line for outline in outlines for line in outline.split("\n")}
+    hidden = {line.removesuffix(MASK) for line in declared if line.endswith(MASK)}
+    public = {setting_of(line) for line in declared} - hidden
+
+    def shown(line: str) -> str:
+        name = setting_of(line)
+        if line in declared or not line.strip():
+            return line
+        is_other_setting = name and name not in hidden and (name in public or "" not in hidden)
+        if is_other_setting and not _holds_any(line, secrets):
+            return line
+        return (name if name in hidden | public else "") + MASK
+
+    return "\n".join(map(shown, live.split("\n")))
 
 
 def _sealed_copies(entry: Entry, landed: Mapping[str, Mapping[bytes | None, Sealed]], sealer: Sealer) -> Entry:

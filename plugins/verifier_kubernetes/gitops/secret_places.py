@@ -21,8 +21,9 @@ from verifier_kubernetes.schemas.spellings import quantity_value
 HOLDS_SECRETS = "holdsSecrets"
 """In an entry's notes: a value that came from a Secret is sealed in it, or is not known."""
 
-_SHORTEST_INSIDE_A_TEXT = 4
+SHORTEST_INSIDE_A_TEXT = 4
 _FREE_TEXT = ("value", "args", "command")
+_SETTING = re.compile(r"""[\s"'-]*[A-Za-z_][\w.-]*["']?(?:\s*[=:]\s*|\s+)""")
 _HASH = re.compile(r"[0-9a-f]{32}")
 _SUPPLY = "Verify the live target with the right to read that Secret, or excuse it with `codes: [not-comparable]`."
 
@@ -73,7 +74,7 @@ class _Tracer:
 
     def __init__(self, secrets: Mapping[str, str], sealer: Sealer, trace: Traced) -> None:
         self._secrets, self._sealer, self._trace = secrets, sealer, trace
-        long = sorted((each for each in secrets if len(each) >= _SHORTEST_INSIDE_A_TEXT), key=len, reverse=True)
+        long = sorted((each for each in secrets if len(each) >= SHORTEST_INSIDE_A_TEXT), key=len, reverse=True)
         self._spellings = {spelling: secrets[each] for each in long for spelling in _spellings(each)}
         for secret in secrets:
             sealer.seal(secret.encode(errors="replace"))  # The core then seals its copies in other objects too.
@@ -135,9 +136,7 @@ class _Tracer:
             # The default pull policy follows from an image's tag, which rules must be able to read.
             self._alias(value, other)
             return value
-        public = set(text(other).split("\n"))
-        lines = (line if line in public or not line.strip() else MASK for line in str(value).split("\n"))
-        return self._sealer.seal_scalar(as_stored(value, place), "\n".join(lines))
+        return self._sealer.seal_scalar(as_stored(value, place), _outline(str(value), text(other)))
 
     def _is_secret(self, value: Any, other: Any, place: tuple[str, ...]) -> bool:
         """The verdict tells a yes from a no anyway, and a status repeats the number of replicas."""
@@ -149,6 +148,24 @@ class _Tracer:
         # No search finds every encoding, and no rule needs to read these fields.
         is_free_text = isinstance(value, str) and (key in _FREE_TEXT or place[0] in ("data", "binaryData"))
         return is_free_text or self._guessed(str(value)) != str(value) or bool(_HASH.search(str(value)))
+
+
+def _outline(real: str, masked: str) -> str:
+    """The lines that have no secret. Of the others in a file, only the setting's name is kept."""
+    public = set(masked.split("\n"))
+    names = set(map(setting_of, public)) if "\n" in real else set()
+
+    def shown(line: str) -> str:
+        if line in public or not line.strip():
+            return line
+        return (setting_of(line) if setting_of(line) in names else "") + MASK
+
+    return "\n".join(map(shown, real.split("\n")))
+
+
+def setting_of(line: str) -> str:
+    """The start of a line up to its value, such as `port = `. It is empty if the line sets nothing."""
+    return found[0] if (found := _SETTING.match(line)) else ""
 
 
 def as_stored(value: Any, place: tuple[str, ...]) -> Any:
@@ -166,7 +183,7 @@ def _spellings(secret: str) -> Iterator[str]:
     # Inside a longer text, base64 has three spellings. Their first and last letters depend on what stands beside it.
     for shift, skipped in enumerate((0, 2, 3)):
         inner = base64.b64encode(bytes(shift) + raw).decode()[skipped : (shift + len(raw)) * 4 // 3]
-        yield from [inner] if len(inner) >= _SHORTEST_INSIDE_A_TEXT else []
+        yield from [inner] if len(inner) >= SHORTEST_INSIDE_A_TEXT else []
 
 
 def _counterparts(entries: Sequence[Entry], others: Sequence[Entry]) -> list[Entry | None]:

@@ -12,7 +12,7 @@ from verifier_kubernetes.gitops.argocd import hooks
 from verifier_kubernetes.gitops.argocd.destination import destination_of, is_hub, is_verified, verifies_hub
 from verifier_kubernetes.gitops.argocd.documents import standing_for
 from verifier_kubernetes.gitops.argocd.source import Owner, Source
-from verifier_kubernetes.gitops.argocd.tracking import instance_name, tracked
+from verifier_kubernetes.gitops.argocd.tracking import controller_namespace, instance_name, tracked
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.nodes import Node, child, sequence, text
@@ -33,7 +33,8 @@ def render(application: Application, context: RenderContext) -> Deployed:
         raise InputError(Problem("it has no source", "Give it a `source` or `sources`."))
     instance = instance_name(application.id, status)
     namespace, project = text(child(spec, "destination").get("namespace")), text(spec.get("project")) or "default"
-    owner = Owner(application.id.name, instance, namespace, project, _references(sources, context))
+    controller = controller_namespace(application.id, status)
+    owner = Owner(application.id.name, instance, namespace, project, _references(sources, context), controller)
     sync = child(status, "sync")
     reported = dict(enumerate(sequence(sync.get("revisions")) or [sync.get("revision")]))
     parts = [Source(each, owner, context, text(reported.get(index))).render() for index, each in enumerate(sources)]

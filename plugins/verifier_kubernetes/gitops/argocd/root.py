@@ -10,6 +10,7 @@ from verifier_kubernetes.gitops.application import APPLICATION, APPLICATION_SET,
 from verifier_kubernetes.gitops.argocd.destination import verifies_hub
 from verifier_kubernetes.gitops.argocd.directory import SUFFIXES, documents_of
 from verifier_kubernetes.gitops.argocd.files import content_of, files_below
+from verifier_kubernetes.gitops.argocd.repositories import SECRET_TYPE
 from verifier_kubernetes.gitops.argocd.source import Owner, Source, tool_of
 from verifier_kubernetes.gitops.argocd.values import GitFolder
 from verifier_kubernetes.gitops.context import RenderContext
@@ -18,7 +19,6 @@ from verifier_kubernetes.nodes import child, group_of
 _USUAL_NAMESPACE = "argocd"
 _OWN_GROUP = "argoproj.io"
 _OWN_KINDS = (APPLICATION, APPLICATION_SET, (_OWN_GROUP, "AppProject"))
-_SECRET_TYPE = "argocd.argoproj.io/secret-type"
 
 
 def render(path: Path, context: RenderContext) -> Deployed:
@@ -26,7 +26,7 @@ def render(path: Path, context: RenderContext) -> Deployed:
     if tool_of(path) == "directory":
         deployed = Deployed(entries := _in_files(path, namespace, context), ingredients=[Ingredient(entries)])
     else:
-        owner = Owner(path.name, path.name, namespace, "default", {})
+        owner = Owner(path.name, path.name, namespace, "default", {}, namespace)
         deployed = Source({}, owner, context).in_folder(GitFolder(context.own, path))
     if not any(entry.id[:2] in (APPLICATION, APPLICATION_SET) for entry in deployed.entries):
         next_step = "Name the file or the folder that holds them."
@@ -64,4 +64,4 @@ def _is_argos_own(document: Document) -> bool:
 
 
 def _is_repository_or_cluster(document: Document) -> bool:
-    return _SECRET_TYPE in child(document.value, "metadata", "labels")
+    return SECRET_TYPE in child(document.value, "metadata", "labels")

@@ -15,6 +15,7 @@ from verifier_kubernetes.gitops.argocd.directory import RENDER_IT_YOURSELF, docu
 from verifier_kubernetes.gitops.argocd.files import content_of, path_in
 from verifier_kubernetes.gitops.argocd.inflation import with_charts
 from verifier_kubernetes.gitops.argocd.kustomization import edited
+from verifier_kubernetes.gitops.argocd.repositories import is_plain_http
 from verifier_kubernetes.gitops.argocd.values import GitFolder, PulledChart, SourceValues
 from verifier_kubernetes.gitops.argocd.variables import BuildVariables
 from verifier_kubernetes.gitops.checkout import Checkout
@@ -45,6 +46,7 @@ class Owner:
     namespace: str
     project: str
     references: Mapping[str, Callable[[], Checkout]]
+    controller_namespace: str
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,8 @@ class Source:
         repository, name = (url, name) if name else url.rstrip("/").rpartition("/")[::2]
         wanted = text(self.spec.get("targetRevision"))
         version = self.reported if in_range(self.reported, wanted, self.context.renderer) else wanted
-        loaded = load(RemoteChart(repository, name, version), self.context.renderer)
+        plain_http = url.startswith("oci://") and is_plain_http(url, self.owner.controller_namespace, self.context)
+        loaded = load(RemoteChart(repository, name, version, plain_http), self.context.renderer)
         deployed = self._chart(loaded, PulledChart(loaded.chart.files))
         for entry in deployed.entries if version != wanted else ():
             entry.cited["chartVersion"] = f"{version}, which Argo CD reports for {wanted}"

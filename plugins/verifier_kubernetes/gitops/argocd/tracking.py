@@ -10,10 +10,13 @@ from verifier_kubernetes.objects.applications import TRACKING_ID
 from verifier_kubernetes.schemas.catalog import CRD
 
 
+def controller_namespace(id: ResourceId, status: Node) -> str:
+    return text(status.get("controllerNamespace")) or id.namespace
+
+
 def instance_name(id: ResourceId, status: Node) -> str:
     """An Application outside the controller's namespace is known by its namespace too."""
-    controller = text(status.get("controllerNamespace")) or id.namespace
-    return id.name if controller == id.namespace else f"{id.namespace}_{id.name}"
+    return id.name if controller_namespace(id, status) == id.namespace else f"{id.namespace}_{id.name}"
 
 
 def tracked(entry: Entry, instance: str) -> Entry:

@@ -137,3 +137,16 @@ data: {coded: {{ .Values.word | b32enc }}, mode: fast}
         dump(*estate.frame(), secret("values", WORD=WORD), *applied(shop, release), made)
         assert findings(verified("--bundle", "bundle.json")).get("made") == codes
         assert not [each for each in (coded, login) if each in Path("bundle.json").read_text()]
+
+
+@pytest.mark.parametrize("port", ["6123", "7345"], ids=["present", "old"])
+def test_an_edited_text_shows_the_edit_and_neither_shows_nor_stores_the_secret(estate, port):
+    shop = estate.add(
+        "shop", settings("web", file="port = ${PORT}\nmode = fast\n", url="db:${PORT}"), **variables_from("values")
+    )
+    live = settings("web", file=f"port = {port}\nmode = slow\nnew = 1\n", url=f"other:{port}")
+    dump(*estate.frame(), secret("values", PORT="6123"), *applied(shop, live))
+    assert findings(verified("--bundle", "bundle.json")) == {"web": ["changed", "changed"]}
+    shown = outputs() + Path("bundle.json").read_text()
+    assert all(each in shown for each in ("mode = slow", "new = 1"))
+    assert not [each for each in (f"= {port}", f"other:{port}") if each in shown]

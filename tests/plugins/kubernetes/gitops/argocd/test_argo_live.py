@@ -228,3 +228,26 @@ def test_a_wait_takes_the_clusters_answers_anew(estate):
 
     report = report_for(request_for(Options(environment="prod")), wait=timedelta(seconds=5), waiting=meanwhile)
     assert (report.verdict.value, "a" in [each.name for each in report.resources]) == ("converged", True)
+
+
+def test_a_chart_in_a_registry_is_pulled_as_its_repository_secret_says(repository, tmp_path):
+    with chart_servers.registry(tmp_path / "registry") as registry:
+        registry.publish(chart_servers.write_chart(tmp_path / "chart" / "web"))
+        url = registry.url.removeprefix("oci://")
+        app = application(source={"repoURL": url, "chart": "web", "path": "", "targetRevision": "1.0.0"})
+        assert "cannot be pulled" in repository.declare(app).failures["web"]
+        metadata = {"name": "charts", "labels": {"argocd.argoproj.io/secret-type": "repository"}}
+        data = {"url": url, "enableOCI": "true", "insecureOCIForceHttp": "true"}
+        secret = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data}
+        assert repository.declare(app, secret).of_kind("ConfigMap")["web"]["data"]["version"] == "1.0.0"
+
+
+def test_an_application_outside_the_controllers_namespace_is_tracked_with_its_own(estate):
+    app = estate.application()
+    estate.push(app, settings("a"))
+    objects = [estate.placed(settings(name)) for name in ("a", "left")]
+    named = app | {"metadata": {"name": f"{estate.namespace}_{estate.name}"}}
+    estate.argo.apply([tracked(each, named) for each in objects], "argocd-controller")
+    sync = {"status": "Synced", "revision": estate.commit}
+    estate.argo.set_status(app, controllerNamespace="argocd", sync=sync, health={"status": "Healthy"})
+    assert estate.findings() == {"left": ["orphan-live"]}
