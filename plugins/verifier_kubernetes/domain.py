@@ -263,6 +263,7 @@ class Kubernetes(Domain):
             from verifier_kubernetes.scan.pairs import reword
 
             reword(finding, pair)
+            self._scan.variables.mask(finding)
 
     def causes(self, observation: Observation) -> Callable[[Entry], list[dict[str, Any]]]:
         from verifier_kubernetes.objects.causes import Causes

@@ -18,6 +18,7 @@ from verifier_kubernetes.objects.declared import (
 )
 from verifier_kubernetes.objects.helm_releases import installed_records
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
+from verifier_kubernetes.objects.shared import each_once_in_the_cluster
 from verifier_kubernetes.objects.structure import misshapen_custom, set_aside
 from verifier_kubernetes.schemas.catalog import CRD, catalog_of, kind_defined_by
 from verifier_kubernetes.scope import Scope
@@ -90,8 +91,6 @@ class Pairer:
     def _placed(self, declaration: Declaration) -> list[Entry]:
         entries = declaration.entries
         if ROOTS in declaration.details:
-            from verifier_kubernetes.gitops.shared_objects import each_once_in_the_cluster
-
             entries = each_once_in_the_cluster(entries, self._is_namespaced)
         return in_their_scope(entries, self._catalog, self._unscoped)
 

@@ -19,12 +19,12 @@ from verifier_kubernetes.gitops.lookups import Lookups, subject_of
 from verifier_kubernetes.gitops.outcome import SECRET_RENDERS
 from verifier_kubernetes.gitops.revisions import READ_AT, revisions_of
 from verifier_kubernetes.gitops.secret_places import HOLDS_SECRETS
-from verifier_kubernetes.gitops.shared_objects import each_once
 from verifier_kubernetes.gitops.walk import Branch, walk
 from verifier_kubernetes.nodes import Node, child
 from verifier_kubernetes.objects.applications import APPLICATIONS, DEPLOYED_BY, LOOKED_UP, ROOTS
 from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.objects.secrets import is_secret
+from verifier_kubernetes.objects.shared import each_once
 from verifier_kubernetes.records.completion import Rendered
 from verifier_kubernetes.settings import Desired, sources_in
 from verifier_kubernetes.sources.declaration import add_render

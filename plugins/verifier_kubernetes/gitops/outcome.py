@@ -9,11 +9,11 @@ from typing import Any
 from verifier.plugin import Declaration, Entry, Finding, Gap, Observation, Pair, Pairing, ResourceId, Sealed, Verdict
 from verifier_kubernetes.gitops.application import FROM_CLUSTER
 from verifier_kubernetes.gitops.revisions import READ_AT, other_revisions, with_checkouts
-from verifier_kubernetes.gitops.shared_objects import OTHER_MARKS, marks_of, with_marks
 from verifier_kubernetes.gitops.undeclared import edits_of_generated, halted_root
 from verifier_kubernetes.nodes import child
 from verifier_kubernetes.objects.applications import APPLICATION, APPLICATIONS, GENERATED, LOOKED_UP
 from verifier_kubernetes.objects.helm_releases import FROM_RECORD
+from verifier_kubernetes.objects.shared import OTHER_MARKS, marks_of, with_marks
 from verifier_kubernetes.records.outcome import RECIPES
 from verifier_kubernetes.scope.claims import Claims
 

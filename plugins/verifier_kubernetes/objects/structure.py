@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Problem, ResourceId, Schema
+from verifier.plugin import Entry, Problem, ResourceId, Schema
 from verifier_kubernetes.nodes import version_of
 from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
 from verifier_kubernetes.schemas.builtin_table import LIST, MAP, Form, FormedSchema, builtin_table
@@ -48,11 +48,6 @@ def misshapen_custom(
             if not (path[0] == "status" and known.has_status) and not _holds(stored, path, value):
                 problems.setdefault(entry.id, []).append(_problem(entry, path, value, wanted))
     return problems
-
-
-def refuse_misshapen_custom(desired: Sequence[Entry], observed: Mapping[ResourceId, Entry], served: Catalog) -> None:
-    if problems := misshapen_custom(desired, observed, served):
-        raise InputError([each for own in problems.values() for each in own])
 
 
 def set_aside(entry: Entry, problem: Problem) -> Entry:

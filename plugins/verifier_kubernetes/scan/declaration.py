@@ -23,6 +23,7 @@ from verifier_kubernetes.scan.memory import Memory
 from verifier_kubernetes.scan.onward import init_flags
 from verifier_kubernetes.scan.releases import Releases
 from verifier_kubernetes.scan.survey import NAMESPACE, Survey
+from verifier_kubernetes.scan.variables import SecretVariables
 from verifier_kubernetes.scan.writers import POLICY, Writers, applied_version
 from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.scope import Scope
@@ -52,6 +53,7 @@ class Scan:
             self.declaration = Declaration([], details={SCAN: True})
         else:
             self.declaration = self._recalled(self._survey)
+        self.variables = SecretVariables({} if isinstance(self._survey, Read) else self._survey.objects)
 
     def observation(self, related: set[tuple[str, str]]) -> Observation:
         """Nothing is read again. In a scan of one namespace, policies may look up kinds that lie outside it."""

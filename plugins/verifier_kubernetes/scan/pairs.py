@@ -11,7 +11,6 @@ from verifier.plugin import (
     Declaration,
     Entry,
     Finding,
-    InputError,
     Observation,
     Pair,
     Pairing,
@@ -21,10 +20,9 @@ from verifier.plugin import (
     Verdict,
 )
 from verifier_kubernetes.nodes import child, text
-from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
 from verifier_kubernetes.objects.helm_releases import declared_releases
 from verifier_kubernetes.objects.managed_fields import managers
-from verifier_kubernetes.objects.structure import refuse_misshapen_custom
+from verifier_kubernetes.objects.structure import misshapen_custom, set_aside
 from verifier_kubernetes.pairs import Pairer
 from verifier_kubernetes.records.outcome import add_releases, release_path
 from verifier_kubernetes.scan.declaration import BY_CONTROLLER, SCAN
@@ -99,19 +97,12 @@ def _with_misfits_set_aside(declaration: Declaration, observation: Observation) 
     for document in observation.details.get("openapi", ()):
         served.add_openapi(document)
 
-    def checked(entry: Entry) -> Entry:
-        try:
-            refuse_misshapen_custom([entry], observed, served)
-        except InputError as error:
-            note = {"message": f"does not fit its schema: {error.problems[0].message}", "nextStep": "Deploy it again."}
-            bare = {key: entry.value[key] for key in ("apiVersion", "kind", "metadata")}
-            return replace(entry, value=bare, notes=entry.notes | {UNREPRODUCIBLE: note})
-        return entry
-
-    builtin = builtin_table().kinds
-    return replace(
-        declaration, entries=[each if each.id[:2] in builtin else checked(each) for each in declaration.entries]
-    )
+    misfits = misshapen_custom(declaration.entries, observed, served)
+    entries = [
+        set_aside(each, replace(misfits[each.id][0], next_step="Deploy it again.")) if each.id in misfits else each
+        for each in declaration.entries
+    ]
+    return replace(declaration, entries=entries)
 
 
 def _used_by(entries: Sequence[Entry]) -> Iterator[ResourceId]:
