@@ -72,6 +72,7 @@ def test_layout_is_no_drift(format, declared, live):
         ("yaml", "one two", "one\ntwo"),
         ("toml", "a = 1", "a = 2\na = 1"),
         ("toml", "a = 1", "a." * 100_000 + "a = 1"),
+        ("properties", "a=1", "a=" + "\\\n" * 2000 + "1"),
         ("properties", "a=1", "a=2\na=1"),
         ("properties", "a=1", "a=\\u12"),
         ("properties", "[x]\na=1\n[y]", "[x]\n[y]\na=1"),

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from datetime import date, time
+from itertools import groupby
 from typing import Any
 
 from verifier.reading import limits
@@ -69,6 +70,9 @@ def _toml(text: str, exact: bool) -> Any:
 def _properties(text: str, exact: bool) -> Any:
     import javaproperties
 
+    runs = groupby(re.split(r"\r\n?|\n", text), key=lambda line: line.endswith("\\"))
+    if any(continued and len(list(lines)) > limits.MAX_CONTINUED_LINES for continued, lines in runs):
+        raise PastLimit(f"continues a line more often than the limit of {limits.MAX_CONTINUED_LINES:,} times")
     if exact and re.search(_SECTION, text):
         raise NotData("has sections or several documents")
     return javaproperties.loads(text, object_pairs_hook=_without_repeats if exact else dict)

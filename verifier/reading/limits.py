@@ -10,6 +10,8 @@ MAX_ALIAS_VALUES = 2_000_000
 CHARACTERS_PER_ALIAS_VALUE = 64
 # A string whose content is read as data.
 MAX_EMBEDDED_CHARACTERS = 4 * 1024 * 1024
+# The lines of one value in a properties text. The cost of joining them is quadratic.
+MAX_CONTINUED_LINES = 1_000
 MAX_PROBLEMS = 200
 # All the files of a git revision that is unpacked to disk.
 MAX_REVISION_BYTES = 2 * 1024**3
