@@ -6,6 +6,7 @@ import glob
 import itertools
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from verifier.plugin import Document, parse
@@ -148,11 +149,11 @@ def _exclusions(draft: PolicyDraft, at: Document) -> None:
                 raise Untranslatable("an entry for certain clusters has no equal in `match`")
             if groups == kinds == ["*"]:
                 raise Untranslatable("an entry names no group and no kind")
-            # Only the group is a glob there.
-            for group, kind in itertools.product(
-                groups, (each if each == "*" else glob.escape(each) for each in kinds)
-            ):
-                draft.rule(_EXCLUSIONS, match=_kind_match(group, kind), codes=_NEVER_APPLIED)
+            for group, kind in itertools.product(groups, kinds):
+                # Only the group is a glob there. An entry pairs each group with each kind, so some pairs do not exist.
+                with suppress(Untranslatable):
+                    match = _kind_match(group, kind if kind == "*" else glob.escape(kind))
+                    draft.rule(_EXCLUSIONS, match=match, codes=_NEVER_APPLIED)
 
 
 def _texts(holder: dict[str, Any], key: str) -> list[str]:

@@ -173,6 +173,7 @@ def argocd_cm(data):
     ("entry", "left"),
     [
         ({"apiGroups": ["*.example"], "kinds": ["Gadget", "Widget"]}, []),
+        ({"apiGroups": ["", "a.example"], "kinds": ["Endpoints", "Widget"]}, []),
         ({"apiGroups": ["a.example"], "clusters": ["*"]}, []),
         ({"kinds": ["Wid*"]}, ["missing-live"]),
         ({"kinds": ["Widget"], "clusters": ["https://edge.example"]}, ["missing-live"]),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from verifier.plugin import Document, Entry, InputError, Problem
@@ -19,6 +20,8 @@ from verifier_kubernetes.nodes import child, group_of
 _USUAL_NAMESPACE = "argocd"
 _OWN_GROUP = "argoproj.io"
 _OWN_KINDS = (APPLICATION, APPLICATION_SET, (_OWN_GROUP, "AppProject"))
+# The group as an `apiVersion` has it. Annotations of any object end in the same words.
+_MAY_BE_OWN = re.compile(rb"(?<![\w.])argoproj\.io/")
 
 
 def render(path: Path, context: RenderContext) -> Deployed:
@@ -53,7 +56,7 @@ def _documents(file: Path, is_at_top: bool, context: RenderContext) -> list[Docu
     try:
         return documents_of(file, context.own)
     except InputError:
-        if is_at_top or _OWN_GROUP.encode() in content:
+        if is_at_top or _MAY_BE_OWN.search(content):
             raise
         return []
 

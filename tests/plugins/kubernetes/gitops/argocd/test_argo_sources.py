@@ -339,3 +339,9 @@ def test_a_broken_file_below_the_root_fails_only_its_application(repository):
     repository.write("argocd/web/a.yaml", "apiVersion: argoproj.io/v1alpha1\nkind: [")
     with pytest.raises(InputError):
         repository.declare()
+
+
+def test_a_broken_manifest_below_the_root_is_left_to_its_application(repository):
+    broken = "apiVersion: v1\nkind: Pod\nmetadata: {annotations: {argocd.argoproj.io/sync-wave: '1'}\n"
+    repository.write("argocd/web/pod.yaml", broken)
+    assert "pod.yaml" in repository.declare(application(source={"path": "argocd/web"})).failures["web"]
