@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from verifier.cel import CelError
+from verifier.cel.api import AbsentField, CelError
 from verifier.engine.bindings import Bindings
 from verifier.engine.subject import Setting, Standpoint, Subject
 from verifier.engine.waivers import waive
@@ -112,15 +112,21 @@ def _run(judge: Judge, subject: Standpoint, result: ResourceReport) -> bool:
         source = check.body.when or check.body.expect
         found: Sequence[Finding] = ()
         try:
-            if check.body.when and not subject.holds(policy, source, bindings):
-                outcome, skipped = "skipped", skipped + 1
-            elif subject.holds(policy, source := check.body.expect, bindings):
-                outcome = "passed"
-            elif check.body.otherwise == "unchecked":
+            outcome, absent = "failed", ""
+            try:
+                if check.body.when and not subject.holds(policy, source, bindings):
+                    outcome, skipped = "skipped", skipped + 1
+                elif subject.holds(policy, source := check.body.expect, bindings):
+                    outcome = "passed"
+            except AbsentField as error:
+                if not check.body.requires_fields:
+                    raise
+                absent = str(error)
+            if outcome == "failed" and check.body.otherwise == "unchecked":
                 outcome = "unchecked"
                 subject.setting.unchecked.setdefault(check, {})[subject.id] = None
-            else:
-                unmet = _placed(_unmet(judge, check, subject, bindings), check.body, bindings)
+            elif outcome == "failed":
+                unmet = _placed(_unmet(judge, check, subject, bindings, absent), check.body, bindings)
                 found, waived = waive(check, unmet, subject)
                 result.excused += waived
                 outcome = "waived" if waived else "failed"
@@ -139,13 +145,15 @@ def _run(judge: Judge, subject: Standpoint, result: ResourceReport) -> bool:
     return decides
 
 
-def _unmet(judge: Judge, check: Rule[Check], subject: Standpoint, bindings: Bindings) -> Finding:
+def _unmet(judge: Judge, check: Rule[Check], subject: Standpoint, bindings: Bindings, absent: str) -> Finding:
     body, message = check.body, check.body.message.strip()
     if body.detail:
         with suppress(CelError):
             detail = bindings.evaluate(body.detail)
             if isinstance(detail, str) and detail.strip():
                 message = f"{message.rstrip('.')}: {masked_text(detail.strip())[:MAX_DETAIL_LENGTH]}"
+    if absent:
+        message = f"{message.rstrip('.')} ({absent})"
     code = body.code or (judge.body.readiness and _READINESS_CODES.get(body.otherwise)) or "check-failed"
     evidence = _evidence(subject, check.citation(), bindings, body.expect)
     next_step = body.next or _NEXT_STEPS[body.otherwise].format("resource" if subject.id else "environment")

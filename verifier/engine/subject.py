@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from verifier.cel.api import AbsentField
 from verifier.domain.base import Domain
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.embedded import outside_text
@@ -69,7 +70,13 @@ class Standpoint:
 
     def holds(self, policy: Policy, source: str, bindings: Bindings, names: Mapping[str, Any] | None = None) -> bool:
         """Whether the expression is true. `bindings` must be made for this policy and these names. Raises CelError."""
-        result = bindings.holds(source)
+        try:
+            result = bindings.holds(source)
+        except AbsentField:
+            # An object that a partial dump lacks might have settled the answer.
+            if (strict := self._doubt(policy, source, False, names)) is not None:
+                strict.holds(source)
+            raise
         return strict.holds(source) if (strict := self._doubt(policy, source, result, names)) is not None else result
 
     def evaluate(self, policy: Policy, source: str, names: Mapping[str, Any]) -> Any:

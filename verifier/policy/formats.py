@@ -168,6 +168,7 @@ class Check(_Scoped):
     differences: Cel | None = None
     next: Text | None = None
     advisory: bool = False
+    requires_fields: bool = False
 
 
 class Predicate(Header):

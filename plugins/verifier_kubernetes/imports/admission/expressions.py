@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ EACH_PARAMETER = "parameter"
 _RESERVED = ("observed", "variables", EACH_PARAMETER)
 _TYPES = {"bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"}
 _LIBRARIES = {"base64", "cel", "format", "google", "ip", "lists", "math", "optional", "sets", "strings"}
+_OPTIONAL_STEP = re.compile(
+    r"(?P<opens>[.\[]\?|\boptional\.|\.(?:first|last|validate|named)\()|\.(?:orValue|hasValue|value)\("
+)
 _LONGEST = 10_000
 """No longer expression compiles. Stopping there keeps nested variables from growing without bound."""
 
@@ -37,6 +41,7 @@ class Rewriter:
         self._reads_templates = reads_templates
         self._originals: dict[str, str] = {}
         self._inlined: dict[str, str] = {}
+        self._varying: set[str] = set()
         self._open: list[str] = []
         self._parameter_reads = 0
         for each in (known_keys(each, "variables", ("name", "expression")) for each in variables):
@@ -103,11 +108,13 @@ class Rewriter:
             finally:
                 self._open.pop()
             varies = self.parameters == EACH_PARAMETER and self._parameter_reads > reads
-            (self._inlined if varies else self.variables)[name] = text
+            if varies:
+                self._varying.add(name)
+            (self._inlined if varies or _may_be_optional(text) else self.variables)[name] = text
         if name in self.variables:
             return "variables"
-        # It has a value for each parameter object, so it is computed where it is read.
-        self._parameter_reads += 1
+        # A Predicate's variable holds neither an optional nor a value for each parameter object.
+        self._parameter_reads += name in self._varying
         return f"{{{cel(name)}: {self._inlined[name]}}}"
 
     def _request(self, field: str) -> str:
@@ -131,6 +138,12 @@ class Rewriter:
         named = [[kind, each.plural] for each in self._targets if not _is_builtin(each) for kind in _kinds_of(each)]
         by_rules = f"dyn({cel(named)}).filter(pair, pair[0] == resource.kind.lowerAscii())[0][1]"
         return f"resource.plural != null ? resource.plural : {by_rules}"
+
+
+def _may_be_optional(source: str) -> bool:
+    """It goes by the text alone. A wrong yes only makes an expression longer, and a wrong no gives unknown."""
+    steps = list(_OPTIONAL_STEP.finditer(source))
+    return bool(steps and steps[-1]["opens"]) or ".optMap(" in source
 
 
 def _is_builtin(target: Target) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from verifier.plugin import ANY, EvidenceError
@@ -56,6 +56,8 @@ class Target:
     operations: Sequence[str]
     names: Sequence[str]
     scope: str
+    is_retired: bool = False
+    """Today's servers have none of its versions, so they convert no object to one."""
 
     @property
     def match(self) -> dict[str, str]:
@@ -65,7 +67,7 @@ class Target:
     @property
     def is_plain(self) -> bool:
         """Whether its `match` says it all."""
-        return bool(self.known or self.plural == ANY) and not self.names and self.scope == ANY
+        return bool(self.known or self.plural == ANY) and not self.names and self.scope == ANY and not self.is_retired
 
     def may_be(self, group: str, kind: str, plural: str) -> bool:
         return self.group in (ANY, group) and (self.known.kind == kind if self.known else self.plural in (ANY, plural))
@@ -79,7 +81,7 @@ class Target:
             terms.append(one_of("resource.name", self.names))
         if self.scope != ANY:
             terms.append(f'resource.namespace {"==" if self.scope == "Cluster" else "!="} ""')
-        if with_version and self.versions:
+        if (with_version or self.is_retired) and self.versions:
             terms.append(one_of("resource.version", self.versions))
         return all_of(terms)
 
@@ -119,7 +121,7 @@ class Criteria:
 
     def in_its_version(self) -> str:
         """The condition that the object is in a version for which the expressions were written."""
-        if self.is_exact or not any(each.versions for each in self.targets):
+        if self.is_exact or not any(each.versions and not each.is_retired for each in self.targets):
             return ""
         return any_of(each.condition(with_version=True) for each in self.targets)
 
@@ -156,23 +158,26 @@ class Criteria:
                 left_out.append(f"the subresource `{resource}` needs a request")
             if subresource not in ("", ANY):
                 continue
-            found = [each for group in groups for each in self._resolved(group, plural, versions)]
+            named = Target(ANY, plural, None, [] if ANY in versions else versions, writes, names, scope)
+            found = [each for group in groups for each in self._resolved(replace(named, group=group))]
             if not found:
-                left_out.append(f"no resource `{plural}` is known in the rule's API groups and versions")
-            yield from (Target(group, plural, known, only, writes, names, scope) for group, known, only in found)
+                left_out.append(f"no resource `{plural}` is known in the rule's API groups")
+            yield from found
 
-    def _resolved(self, group: str, plural: str, versions: list[str]) -> Iterator[tuple[str, Kind | None, list[str]]]:
-        """Each group and kind that a resource may be, with the versions if the object may also be in another."""
-        versions = [] if ANY in versions else versions
-        known = [each for each in self._kinds if group in (ANY, each.group) and each.plural == plural]
+    def _resolved(self, named: Target) -> Iterator[Target]:
+        """A target for each kind that the resource is known to be, and one for the custom kinds that it may be."""
+        group, versions = named.group, set(named.versions)
+        known = [each for each in self._kinds if group in (ANY, each.group) and each.plural == named.plural]
         for kind in known:
-            served = set(builtin_table().kinds[kind.group, kind.kind]["versions"]) if kind.builtin else None
-            if served is None or not versions or served & set(versions):
-                yield kind.group, kind, [] if served and served <= set(versions) else versions
+            target = replace(named, group=kind.group, known=kind)
+            served = set(builtin_table().kinds[kind.group, kind.kind]["versions"]) if kind.builtin else set()
+            if served and served <= versions:
+                target = replace(target, versions=[])
+            yield replace(target, is_retired=bool(served and versions and not served & versions))
         is_builtin = any(each.builtin and each.group == group for each in self._kinds)
         # The group of a custom kind always has a dot.
-        if group == ANY or (is_builtin and plural == ANY) or ("." in group and not (known or is_builtin)):
-            yield group, None, versions
+        if group == ANY or (is_builtin and named.plural == ANY) or ("." in group and not (known or is_builtin)):
+            yield named
 
 
 def _meets(subject: str, requirement: Requirement) -> str:

@@ -207,4 +207,5 @@ class Translator:
                     "otherwise": "drift",
                     "message": f"{draft.origin}: {' '.join(message.split())}" if message else draft.origin,
                     "detail": detail,
+                    "requiresFields": self._fails_closed,
                 }
