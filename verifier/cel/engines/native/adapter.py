@@ -34,6 +34,7 @@ from verifier.cel.engines.native.substitutes import (
     rewritten,
     with_cleared_loops,
     with_known_macros,
+    with_plain_defaults,
     with_untyped_order,
 )
 from verifier.cel.syntax import Node, parse, quoted_value, splice
@@ -88,6 +89,8 @@ class NativeCompiler:
         adapted = source
         if any(word in source for word in (*names, "map", "filter", "format", "transformList")):
             adapted = _Adapted(source, names).text
+        if "orValue" in adapted:
+            adapted = rewritten(adapted, with_plain_defaults)
         if any(word in adapted for word in _BINDING_MACROS):
             adapted = rewritten(adapted, with_cleared_loops)
         compiled = compiled if adapted == source else _compile(environment, adapted)

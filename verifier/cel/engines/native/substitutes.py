@@ -62,3 +62,15 @@ def with_cleared_loops(node: Node, parts: list[str]) -> str | None:
         return None
     names = ", ".join(parts[1:-1])
     return f"({parts[0]}.{node.value}({names}, {parts[-1]}) ? [].all({names}, true) : [].exists({names}, true))"
+
+
+def with_plain_defaults(node: Node, parts: list[str]) -> str | None:
+    """Kubernetes lets `a.b.orValue(c)` give `a.b` although that is no optional, and published policies rely on it."""
+    if (node.kind, node.value, len(parts)) != ("method", "orValue", 2) or node.children[0].kind != "select":
+        return None
+    step = node.children[0]
+    while step.kind in ("select", "index") and not step.optional:
+        step = step.children[0]
+    if step.optional:
+        return None
+    return f"cel.bind(_o, dyn({parts[0]}), type(_o) == optional_type ? dyn(_o.orValue({parts[1]})) : _o)"
