@@ -7,7 +7,7 @@ gitops/               Flux and Argo CD applications, followed to all that they d
 pairs.py, plans.py    pairs of declared and observed objects, and what plans need to know of them
 functions.py          the CEL functions
 cel/                  the CEL libraries of the API server: lists, regex, URLs, IP, quantity, semver and formats
-imports/              Argo CD's and Flux's rules as policies
+imports/              Argo CD's and Flux's rules, and admission policies, as policies
 sources/              renders by Helm, Helmfile, Kustomize or a command
 records/              Helm's records of a release, as evidence
 charts/, live/        a chart's files and its trial renders; reading a cluster

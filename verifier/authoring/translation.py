@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -60,4 +61,13 @@ def as_yaml(result: Translation) -> str:
     heading = "".join(
         f"# Not translated: {str(problem).encode('unicode_escape').decode()}\n" for problem in result.untranslated
     )
-    return heading + yaml.safe_dump_all([policy for policy, _ in result.policies], sort_keys=False, width=120)
+    return heading + yaml.dump_all(
+        [policy for policy, _ in result.policies], Dumper=_Dumper, sort_keys=False, width=120
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    """Keeps the lines of a long expression as its author wrote them."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)

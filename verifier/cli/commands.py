@@ -37,7 +37,7 @@ COMMANDS = [
     Command("policy preview", "show what a policy change flips on saved evidence", "verifier.cli.policy_preview"),
     Command("policy lock", "bind each policy's version to its meaning", "verifier.cli.policy_lock"),
     Command("policy lint", "find mistakes in policies without running them", "verifier.cli.policy_lint"),
-    Command("policy import", "translate Argo CD's and Flux's rules into policies", "verifier.cli.policy_import"),
+    Command("policy import", "translate admission policies and GitOps tools' rules", "verifier.cli.policy_import"),
     Command("completion", "print the script that makes a shell complete commands and names", "verifier.cli.completion"),
 ]
 
