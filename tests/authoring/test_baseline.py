@@ -116,13 +116,16 @@ def test_it_expires_and_names_the_rules_that_are_done():
     assert "stray-orphan-live" in run("verify", *QUESTION, "--policy", "base.yaml").out
 
 
-def test_it_holds_only_in_its_environment():
+@pytest.mark.parametrize("picks", [["--all"], ["--path", "$.data.mode"]])
+def test_it_holds_only_in_its_environment(picks):
     environment = {"desired": {"paths": ["d.json"]}, "scope": {"selector": "team=shop"}}
     project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": dict.fromkeys("ab", environment)}
     Path("verifier.yaml").write_text(json.dumps(project))
     observed = ["--observed", "o.json", "--complete"]
-    assert run("policy", "suggest", "a", *observed, "--all", "--reason", "old", "-o", "base.yaml").code == 0
-    assert run("verify", "a", *observed, "--policy", "base.yaml").code == 0
+    assert run("policy", "suggest", "a", *observed, *picks, "--reason", "old", "-o", "base.yaml").code == 0
+    own = run("verify", "a", *observed, "--policy", "base.yaml", "--format", "json").json
+    assert len(findings(own)) == (0 if "--all" in picks else 7)
+    assert "--all" in picks or run("policy", "test", "base.test.yaml").code == 0
     other = run("verify", "b", *observed, "--policy", "base.yaml", "--format", "json").json
     assert (len(findings(other)), other["policies"]["unused"], other["policies"]["unapplied"]) == (8, [], [])
 
@@ -161,3 +164,17 @@ def test_empty_values_do_not_widen_a_rule(values):
     policy["rules"][0]["values"] = values
     Path("base.yaml").write_text(json.dumps(policy))
     assert verify()["verdict"] == "refused"
+
+
+@pytest.mark.parametrize("declared_too", [False, True])
+def test_the_same_value_in_an_item_that_moved_into_the_place_is_drift(declared_too):
+    def role(*rules):
+        rules = [{"apiGroups": [""], "resources": [resource], "verbs": verbs} for resource, *verbs in rules]
+        return [thing("Role", "reader", rules=rules) | {"apiVersion": "rbac.authorization.k8s.io/v1"}]
+
+    declared = [("pods", "get"), ("secrets", "list")]
+    save(role(*declared), role(("pods", "get", "delete"), ("secrets", "list")))
+    baseline()
+    assert verify()["verdict"] == "converged"
+    save(role(*(declared[::-1] if declared_too else declared)), role(("secrets", "list", "delete"), ("pods", "get")))
+    assert findings(verify()) == [("reader", "added", "$.rules[0].verbs[?(@=='delete')]")]

@@ -69,6 +69,7 @@ class Scenario(Strict):
     complete: bool = True
     params: dict[str, dict[str, Any]] = Field(default_factory=dict)
     enable: list[Text] = Field(default_factory=list)
+    environment: Text | None = None
     at: Time | None = None
     expect: Expectation
 

@@ -62,7 +62,7 @@ def run_test(
     scenario, serving = test.scenario, plugins.new_domain(domain)
     run = Run(
         Request(
-            question=Question(scope=scenario.scope),
+            question=Question(environment=scenario.environment, scope=scenario.scope),
             desired=_declared(test),
             observed=_observed(test, serving),
             complete=scenario.complete,

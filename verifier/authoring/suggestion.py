@@ -53,9 +53,12 @@ def suggest(
     tests = [test for each in by_rule.values() for test in each]
     # A test must still pass when the rule has expired.
     tests = [test | {"at": f"{expires}T00:00:00Z"} if expires else test for test in tests]
+    # Environments often share their policies, and what is accepted in one of them says nothing about another.
+    environment = request.question.environment if pinned else None
+    tests = [test | {"environment": environment} if environment else test for test in tests]
     named = {} if request.domain == plugins.DEFAULT_DOMAIN else {"domain": request.domain}
     return Suggestion(
-        policy_of(name, rules_for(picked, reason, expires, pinned=pinned)),
+        policy_of(name, rules_for(picked, reason, expires, pinned=pinned), environment),
         {"apiVersion": API_VERSION, "kind": "PolicyTest", **named, "tests": tests} if tests else None,
         [rule for rule, each in by_rule.items() if not each],
     )

@@ -13,6 +13,7 @@ from verifier.model.digest import digest_of_each
 from verifier.model.opaque import Opaque, Sealed
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import Pin
+from verifier.policy.path import Item
 from verifier.secrets.excerpt import excerpt
 from verifier.secrets.masks import hides_something, shown_value
 
@@ -20,7 +21,7 @@ from verifier.secrets.masks import hides_something, shown_value
 def pin_for(difference: Difference, subject: Subject) -> dict[str, Any] | None:
     """The values where they are short and may be shown, or else their digest. None if not even that can be had."""
     shown = _readable(difference)
-    if shown and all(excerpt(value) is value for value in shown.values()):
+    if shown and not _unnamed_items(difference) and all(excerpt(value) is value for value in shown.values()):
         return shown
     digest = _digest(difference, subject)
     return {"digest": digest} if digest else None
@@ -62,7 +63,16 @@ def _digest(difference: Difference, subject: Subject) -> str | None:
         return None
     if not keys and hides_something([*shown_sides(difference), shown_value(sides)]):
         return None
-    return digest_of_each(sides, *keys)
+    return digest_of_each([*sides, *_unnamed_items(difference)], *keys)
+
+
+def _unnamed_items(difference: Difference) -> list[Any]:
+    """The declared list items around the difference that its path names only by their positions.
+
+    Another item may come to stand there, and the same value in that one is another finding.
+    """
+    steps = (step for step in difference.path[:-1] if isinstance(step, Item))
+    return [shown_value(step.sides[0]) for step in steps if step.sides and str(step) == f"[{step.index}]"]
 
 
 def _opaque_leaves(value: Any) -> Iterator[Opaque]:
