@@ -119,3 +119,14 @@ def test_a_live_release_with_a_generated_value_is_adopted(cluster):
     write({"verifier.yaml": yaml.safe_dump(settings)})
     result = run("fix", "prod", "--adopt")
     assert "+size: 4 # two" in result.out, result.err
+
+
+@pytest.mark.parametrize(("annotation", "is_adopted"), [("checksum/config", True), ("cache-key", False)])
+def test_a_checksum_may_follow_the_value(annotation, is_adopted):
+    mark = f"    metadata: {{annotations: {{{annotation}: {{{{ sha256sum .Values.level }}}}}}, labels:"
+    write({"chart/templates/web.yaml": CHART["chart/templates/web.yaml"].replace("    metadata: {labels:", mark)})
+    write({"verifier.yaml": project(prod=helm("common.yaml", "prod.yaml"))})
+    live(lambda spec, web: web.update(args=["--level=debug"]))
+    shown, written = adopt("prod")
+    assert bool(written) == is_adopted, shown.err
+    assert ("is drift until the edit is deployed" in shown.err) == is_adopted

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from verifier.plugin import ABSENT, Drafts, Edit, InputError, Mismatch, Problem
+from verifier.plugin import ABSENT, Drafts, Edit, Entry, InputError, Mismatch, Problem, ResourceId
 from verifier_kubernetes.charts.files import Chart
 from verifier_kubernetes.charts.probe import skeleton_in
 from verifier_kubernetes.charts.templates import AS_WRITTEN
@@ -31,6 +31,11 @@ from verifier_kubernetes.sources.renderer import Renderer
 
 _MOST_RENDERS = 12
 _MOST_HITS = 3
+_CHECKSUM_KEY = re.compile(r"checksum|hash|sha(1|256)|digest", re.IGNORECASE)
+_POD_ANNOTATIONS = (
+    ("spec", "template", "metadata", "annotations"),
+    ("spec", "jobTemplate", "spec", "template", "metadata", "annotations"),
+)
 
 
 class ValueSearch:
@@ -54,16 +59,19 @@ class ValueSearch:
         template = mismatch.pair.desired.cited.get("template", "") if mismatch.pair.desired else ""
         used, used_here = set[Key]().union(*self._used.values()), self._used.get(template.partition("/")[2], set())
         tried: list[Node] = []
-        hits = 0
+        hits, id = 0, mismatch.pair.id
         for guess in guesses(mismatch, self._values, used, used_here):
             if (given := self._given_with(guess)) is None or given in tried:
                 continue
             tried.append(given)
-            if self._renders_as_observed(given, mismatch):
+            entries = self._rendered(given)
+            named = (each for each in entries if (each.id.kind, each.id.name) == (id.kind, id.name))
+            if any(_says_observed(each.value, mismatch) for each in named):
                 hits += 1
+                carriers = [*self._carriers, *_checksums(entries, id.namespace)]
                 for into in self._layers_for_new_keys():
                     note = "" if into is None else self._stack.layers[into].note
-                    yield Edit(partial(self._write, guess, into), note, self._carriers)
+                    yield Edit(partial(self._write, guess, into), note, carriers)
             if hits == _MOST_HITS or len(tried) == _MOST_RENDERS:
                 break
         raise InputError(Problem("no value of the chart was found that sets it", "Revert it, or change the chart."))
@@ -96,15 +104,22 @@ class ValueSearch:
 
         return sorted((index for index, each in enumerate(self._stack.layers) if each.takes_new), key=rank) or [None]
 
-    def _renders_as_observed(self, given: Node, mismatch: Mismatch) -> bool:
+    def _rendered(self, given: Node) -> Sequence[Entry]:
         try:
             with replace(self._chart, values=[given]).copy(AS_WRITTEN, self._renderer.served_apis()) as copy:
-                entries = self._template.entries(copy, [], install=True)
+                return self._template.entries(copy, [], install=True)
         except InputError:
-            return False
-        id = mismatch.pair.id
-        of_kind = [each for each in entries if each.id.kind == id.kind]
-        return any(_says_observed(each.value, mismatch) for each in of_kind if each.id.name == id.name)
+            return []
+
+
+def _checksums(entries: Sequence[Entry], namespace: str) -> Iterator[tuple[ResourceId, tuple[str, ...]]]:
+    """The annotations by which a chart restarts Pods when their configuration changes. They follow from the values."""
+    for entry in entries:
+        for steps in _POD_ANNOTATIONS:
+            for key, value in child(entry.value, *steps).items():
+                is_digest = not isinstance(value, str) or re.fullmatch(r"(sha256[:-])?[0-9a-f]{8,}", value)
+                if is_digest and _CHECKSUM_KEY.search(key):
+                    yield entry.id._replace(namespace=entry.id.namespace or namespace), (*steps, key)
 
 
 def _says_observed(value: Any, mismatch: Mismatch) -> bool:
