@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import base64
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any
 
 from verifier.plugin import Entry, Pair, Path, ResourceId
 from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.deployers import deploy_tools
 from verifier_kubernetes.objects.managed_fields import managers
 from verifier_kubernetes.objects.secrets import is_secret
 from verifier_kubernetes.schemas.catalog import CRD, kind_defined_by
@@ -31,9 +32,6 @@ _REFERENCES = {
     **dict.fromkeys(("secret", "secretRef", "secretKeyRef", "imagePullSecrets"), "Secret"),
     **dict.fromkeys(("service", "backendRefs"), "Service"),
 }
-
-_DEPLOY_TOOLS = ("kubectl", "kubectl-client-side-apply", "kubectl-last-applied", "helm", "Helm")
-_FIELDS_ASKED = 50
 
 _NEEDED_FIRST = ("Namespace", "CustomResourceDefinition")
 
@@ -88,7 +86,7 @@ def was_deployed(pair: Pair, path: Path) -> bool | None:
     names = {each.name for each in owners if each.name != "kubectl" or each.operation == "Apply"}
     if _is_in_patched_list(pair, path):
         return True
-    return not names.isdisjoint(_DEPLOY_TOOLS) or _main_writer(pair) in names
+    return not names.isdisjoint(deploy_tools(pair))
 
 
 def _is_in_patched_list(pair: Pair, path: Path) -> bool:
@@ -98,24 +96,6 @@ def _is_in_patched_list(pair: Pair, path: Path) -> bool:
         return False
     is_declared = fields[-1] in child(pair.desired.value, *map(str, fields[:-1]))
     return is_declared and not any(each.operation == "Apply" for each in managers(pair.observed[0], ()) or ())
-
-
-def _main_writer(pair: Pair) -> str | None:
-    """The manager that owns most of the declared fields, which is taken for the deploy tool.
-
-    Managers such as `kubectl-edit` and `kubectl-patch` stand for edits by hand, so they never count.
-    """
-    declared = islice(_fields(pair.desired.value, ()), _FIELDS_ASKED) if pair.desired else ()
-    names = Counter(each.name for path in declared for each in managers(pair.observed[0], path) or ())
-    return next((name for name, _ in names.most_common(1) if not name.startswith("kubectl-")), None)
-
-
-def _fields(value: Any, path: Path) -> Iterator[Path]:
-    if not isinstance(value, dict):
-        yield path
-        return
-    for key, inner in value.items():
-        yield from _fields(inner, (*path, key))
 
 
 def reveal(entry: Entry) -> dict[str, Any] | None:

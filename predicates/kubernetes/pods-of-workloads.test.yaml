@@ -163,6 +163,26 @@ tests:
     live: *unready
     related: [{<<: *member, status: {containerStatuses: [{name: main, restartCount: 6, state: {terminated: {exitCode: 2}}}]}}]
     expect: *failed
+  - name: a container is ready between two crashes
+    at: "2030-01-01T10:05:20Z"
+    desired: *set
+    live: &available {status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1}}
+    related: &restarted
+      - <<: *member
+        status:
+          containerStatuses:
+            - name: main
+              ready: true
+              restartCount: 6
+              state: {running: {startedAt: "2030-01-01T10:05:00Z"}}
+              lastState: {terminated: {exitCode: 2, startedAt: "2030-01-01T10:00:00Z", finishedAt: "2030-01-01T10:00:30Z"}}
+    expect: {verdict: pending, findings: [{check: steady-after-crashes}]}
+  - name: a container has outlasted its last run
+    at: "2030-01-01T10:07:00Z"
+    desired: *set
+    live: *available
+    related: *restarted
+    expect: {verdict: converged}
   - name: a Pod is starting
     desired: *set
     live: *unready

@@ -86,6 +86,7 @@ variables:
   looping: >-
     variables.containers.filter(c, c.crashLoop
       && (variables.replacement == '' || c.revision == '' || c.revision == variables.replacement))
+  unsteady: variables.containers.filter(c, c.steadyAt != '' && now < timestamp(c.steadyAt))
 checks:
   - name: pods-observed
     expect: variables.pods.count >= variables.reported
@@ -151,3 +152,12 @@ checks:
     message: A container crashes in a loop, and no deadline will end that
     detail: variables.looping[0].name + ' in ' + variables.looping[0].pod
     next: Read `kubectl logs --previous`, then fix it or roll back
+  # Between two crashes, a container without a readiness probe counts as ready.
+  - name: steady-after-crashes
+    when: variables.pods.containers.exists(c, c.steadyAt != '') && !(resource.kind in ['Job', 'CronJob'])
+    expect: size(variables.unsteady) == 0
+    otherwise: pending
+    code: not-ready
+    message: A container has crashed several times, and has only just started again
+    detail: variables.unsteady[0].name + ' in ' + variables.unsteady[0].pod
+    next: Read `kubectl logs --previous`, or wait to see whether it keeps running

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from verifier.plugin import Mismatch
-from verifier_kubernetes.fixes.deployers import GITOPS_CONTROLLERS, Deployer
 from verifier_kubernetes.nodes import child, sequence, text
+from verifier_kubernetes.objects.deployers import GITOPS_CONTROLLERS, Deployer
 from verifier_kubernetes.objects.managed_fields import managers
 from verifier_kubernetes.plans import one_way
 

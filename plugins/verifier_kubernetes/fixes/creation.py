@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from verifier.plugin import Entry
-from verifier_kubernetes.fixes.deployers import Deployer, usual_deployer
 from verifier_kubernetes.nodes import Node, child, labels_of, text
+from verifier_kubernetes.objects.deployers import Deployer, usual_deployer
 from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook
 from verifier_kubernetes.objects.helm_releases import FROM_RECORD, Release, is_record, release_of
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier.plugin import Call, Entry, Observation, Question
-from verifier_kubernetes.fixes.deployers import CLIENT_SIDE_APPLY, Deployer
 from verifier_kubernetes.nodes import Node, child, group_of, text, version_of
+from verifier_kubernetes.objects.deployers import CLIENT_SIDE_APPLY, Deployer
 from verifier_kubernetes.target import canonical
 
 _OWN_MANAGER = "verifier-revert"

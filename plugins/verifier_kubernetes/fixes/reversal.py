@@ -24,10 +24,10 @@ from verifier.plugin import (
 from verifier_kubernetes.fixes.cautions import consequences, why_replaced
 from verifier_kubernetes.fixes.companions import with_companions
 from verifier_kubernetes.fixes.creation import Neighbours, as_created
-from verifier_kubernetes.fixes.deployers import Deployer, declared_fields, deployer_of, fields_after, record_of
 from verifier_kubernetes.fixes.json_patch import Patcher
 from verifier_kubernetes.fixes.kubectl import HAND_BACK, Kubectl
 from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.objects.deployers import Deployer, declared_fields, deployer_of, fields_after, record_of
 from verifier_kubernetes.plans import one_way
 from verifier_kubernetes.schemas.catalog import CRD
 

@@ -13,7 +13,7 @@ from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
 from verifier_kubernetes.live.reads import Fetched, failed_read, fetch, get_one, in_parallel
 from verifier_kubernetes.live.schemas import read_schemas
 from verifier_kubernetes.nodes import Node
-from verifier_kubernetes.objects.causes import UNREAD
+from verifier_kubernetes.objects.causes import UNREAD, cron_job_of
 from verifier_kubernetes.objects.helm_releases import is_record
 from verifier_kubernetes.objects.lineage import owner_references
 from verifier_kubernetes.objects.manifests import identity
@@ -105,7 +105,9 @@ class Observer:
         ours = {
             id: value
             for id, value in self._kept.items()
-            if id in declared or (id[:2] == POD and not declared.keys().isdisjoint(workloads_of(value)))
+            if id in declared
+            or cron_job_of(value) in declared
+            or (id[:2] == POD and not declared.keys().isdisjoint(workloads_of(value)))
         }
         events, unread = read_events(self._client, self._plan.discovery, ours, self._tools)
         self._kept |= events

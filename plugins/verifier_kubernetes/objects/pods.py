@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from verifier.plugin import Entry, Item, Lookup, Path, ResourceId, format_path
@@ -28,6 +29,11 @@ WORKLOADS = frozenset(
 _HASH_LABELS = {"pod-template-hash": ("apps", "Deployment"), "rollouts-pod-template-hash": ("argoproj.io", "Rollout")}
 _LISTS = {"containers": "containerStatuses", "initContainers": "initContainerStatuses"}
 _RESTARTS_OF_A_LOOP = 3
+LONG_RUN = timedelta(minutes=10)
+"""After a run of this length, the kubelet forgets a container's crashes."""
+_MARGIN = timedelta(seconds=30)
+PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError")
+_BLOCKED = (*PULL_FAILURES, "CreateContainerConfigError", "CreateContainerError")
 
 # The manager names of tools that people use. Controllers edit Pods too, but their names are too many to list.
 _HAND_TOOL = re.compile(r"kubectl|(oc|k9s|curl|dashboard|headlamp|mozilla|node-fetch|openapi-generator)$", re.I)
@@ -100,6 +106,7 @@ def _containers(pod: Entry, makers: set[str]) -> Iterator[dict[str, Any]]:
         "revision": text(labels.get("pod-template-generation") or labels.get("controller-revision-hash")),
         "specEdited": generation > 1 if isinstance(generation, int) and generation else None,
     }
+    has_no_node = any(child(each).get("reason") == "Unschedulable" for each in sequence(status.get("conditions")))
     for field, status_field in _LISTS.items():
         statuses = {text(each.get("name")): each for each in map(child, sequence(status.get(status_field)))}
         for index, container in enumerate(map(child, sequence(child(pod.value, "spec").get(field)))):
@@ -113,16 +120,44 @@ def _containers(pod: Entry, makers: set[str]) -> Iterator[dict[str, Any]]:
                 writer = "unknown" if created and any((each.time or "") > created for each in writers) else "creator"
             name = text(container.get("name"))
             written = {"list": field, "name": name, "image": text(container.get("image")), "imageWriter": writer}
-            yield shared | written | _health(statuses.get(name, {}))
+            yield shared | written | _health(statuses.get(name, {}), has_no_node)
 
 
-def _health(status: Mapping[str, Any]) -> dict[str, Any]:
+def _health(status: Mapping[str, Any], has_no_node: bool) -> dict[str, Any]:
     count = status.get("restartCount")
     restarts = count if isinstance(count, int) else 0
     # Between two back-offs, a container that keeps crashing shows as terminated.
     crashed_again = restarts >= _RESTARTS_OF_A_LOOP and bool(child(status, "state", "terminated").get("exitCode"))
-    backing_off = child(status, "state", "waiting").get("reason") == "CrashLoopBackOff"
-    return {"restarted": restarts > 0, "crashLoop": backing_off or crashed_again}
+    waits_for, steady = child(status, "state", "waiting").get("reason"), steady_at(status)
+    return {
+        "restarted": restarts > 0,
+        "crashLoop": waits_for == "CrashLoopBackOff" or crashed_again,
+        "steadyAt": steady.isoformat() if steady else "",
+        "blocked": has_no_node or waits_for in _BLOCKED,
+    }
+
+
+def steady_at(status: Mapping[str, Any]) -> datetime | None:
+    """When a container that runs again after several crashes can be trusted. Without a probe it is ready at once."""
+    restarts, last = status.get("restartCount"), child(status, "lastState", "terminated")
+    if not (isinstance(restarts, int) and restarts >= _RESTARTS_OF_A_LOOP and last.get("exitCode")):
+        return None
+    began, crashed, again = time_of(last.get("startedAt")), time_of(last.get("finishedAt")), running_since(status)
+    if not (began and crashed and again) or crashed - began >= LONG_RUN:
+        return None
+    return again + min(2 * (crashed - began) + _MARGIN, LONG_RUN)
+
+
+def running_since(status: Mapping[str, Any]) -> datetime | None:
+    return time_of(child(status, "state", "running").get("startedAt"))
+
+
+def time_of(value: Any) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(text(value))
+    except ValueError:
+        return None
+    return time if time.tzinfo else None
 
 
 def _edits(pod: Entry, makers: set[str], template: Node) -> Iterator[Node]:

@@ -64,3 +64,25 @@ tests:
     complete: false
     related: [{apiVersion: batch/v1, kind: Job, metadata: {name: sample-3, namespace: default}}]
     expect: {verdict: converged}
+  - name: CronJob whose run cannot pull its image
+    desired: {<<: *cronjob, spec: {jobTemplate: {spec: {template: {spec: {containers: [{name: main}]}}}}}}
+    live: &active {status: {lastScheduleTime: '2030-01-02T00:00:00Z', active: [{name: sample-3}]}}
+    related:
+      [{apiVersion: v1, kind: Pod, metadata: {name: sample-3-a, namespace: default,
+        ownerReferences: [{apiVersion: batch/v1, kind: Job, name: sample-3, uid: job}]}, spec: {containers: [{name: main}]},
+        status: {phase: Pending, containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull}}}]}}]
+    expect: {verdict: pending, findings: [{check: run-can-start}]}
+  - name: CronJob whose run is refused its Pods
+    desired: *cronjob
+    live: *active
+    related:
+      [{apiVersion: batch/v1, kind: Job, metadata: {name: sample-3, namespace: default},
+        status: {startTime: '2030-01-02T00:00:00Z', ready: 0, uncountedTerminatedPods: {}}}]
+    expect: {verdict: pending, findings: [{check: run-can-start}]}
+  - name: CronJob whose run has its Pods
+    desired: *cronjob
+    live: *active
+    related:
+      [{apiVersion: batch/v1, kind: Job, metadata: {name: sample-3, namespace: default},
+        status: {startTime: '2030-01-02T00:00:00Z', active: 1}}]
+    expect: {verdict: converged}

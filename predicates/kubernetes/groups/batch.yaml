@@ -19,6 +19,15 @@ variables:
     has(j.status) && has(j.status.conditions) && j.status.conditions.exists(c, c.type == 'Failed' &&
     c.status == 'True') && (!variables.succeeded ||
     timestamp(j.metadata.creationTimestamp) > timestamp(variables.status.lastSuccessfulTime)))
+  blocked: >-
+    podsOf(resource.group, resource.kind, resource.namespace, resource.name).containers.filter(c,
+    c.blocked && c.phase == 'Pending')
+  # A Job's controller records its start and its first Pods in one write, so a start without Pods means a refusal.
+  refusedJobs: >-
+    related('Job.batch', resource.namespace).filter(j, variables.status.active.exists(a, a.name == j.metadata.name) &&
+    has(j.status) && has(j.status.startTime) && !has(j.status.conditions) &&
+    !['active', 'succeeded', 'failed', 'terminating'].exists(n, n in j.status && j.status[n] > 0) &&
+    !(has(j.status.uncountedTerminatedPods) && size(j.status.uncountedTerminatedPods) > 0))
 checks:
   - name: last-run-succeeded
     when: "!variables.suspended && variables.scheduled && !variables.running"
@@ -37,3 +46,13 @@ checks:
     message: A run has failed, and none has succeeded since
     detail: "'Job ' + variables.failedJobs[0].metadata.name"
     next: Read `kubectl logs job/NAME`, and fix the cause
+  # Such a run never fails by itself, and with `concurrencyPolicy: Forbid` no other follows it.
+  - name: run-can-start
+    when: "!variables.suspended && variables.running"
+    expect: >-
+      size(variables.blocked) == 0 &&
+      (coverage('Job.batch', resource.namespace) != 'listed' || size(variables.refusedJobs) == 0)
+    otherwise: pending
+    code: not-ready
+    message: Its active run cannot start
+    next: Fix the cause, and delete the Job if its template was at fault

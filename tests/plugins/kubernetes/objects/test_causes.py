@@ -1,10 +1,14 @@
 """Why a workload is not ready, from the Pods and Events of a dump."""
 
 import json
+from datetime import datetime
 
 import pytest
 
 from support.cli import run
+from verifier.plugin import Entry, Observation
+from verifier_kubernetes.objects.causes import Causes
+from verifier_kubernetes.objects.manifests import identity
 
 CONTAINER = {"name": "app", "image": "app:2", "resources": {"limits": {"memory": "64Mi"}}}
 TEMPLATE = {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [CONTAINER]}}
@@ -150,3 +154,47 @@ def test_a_credential_in_an_event_is_masked(verify):
 
 def test_a_dump_without_pods_says_what_would_give_the_cause(verify):
     assert [each["message"] for each in verify()] == ["not known; add the Pods and Events to the dump"]
+
+
+def test_the_output_of_a_probe_or_a_hook_is_not_shown(verify):
+    probed = CONTAINER | {"readinessProbe": {"exec": {"command": ["check"]}}}
+    unready = pod("a", container({"running": {}})) | {"spec": {"containers": [probed]}}
+    hooked = pod("b", waiting("PostStartHookError", "exited with 1: hunter2 was refused"))
+    causes = verify(unready, hooked, event("Unhealthy", "Readiness probe failed: hunter2 was refused"))
+    assert [each["reason"] for each in causes] == ["Unhealthy", "PostStartHookError"]
+
+
+def causes_of(workload, *others, at=None):
+    entries = [Entry(identity(each), each) for each in (workload, *others)]
+    observation = Observation(entries, None, "live", ended=at and datetime.fromisoformat(f"2030-01-01T{at}Z"))
+    return [each["message"] for each in Causes(observation).of(entries[0])]
+
+
+@pytest.mark.parametrize(
+    ("ready", "reason", "at", "said"),
+    [
+        (True, "Error", "10:05:10", ["crashes in a loop with exit code 3"]),
+        (True, "Error", "10:08:00", []),
+        (False, "OOMKilled", "10:05:10", ["ran out of memory at its limit of 64Mi"]),
+        (False, "OOMKilled", "11:00:00", ["has not passed its probe: Readiness probe failed: 503"]),
+    ],
+)
+def test_a_crash_counts_until_the_next_run_has_outlasted_it(ready, reason, at, said):
+    last = {"exitCode": 3, "reason": reason, "startedAt": "2030-01-01T10:00:00Z", "finishedAt": "2030-01-01T10:00:30Z"}
+    running = {"running": {"startedAt": "2030-01-01T10:05:00Z"}}
+    status = container(running, ready=ready, restartCount=5, lastState={"terminated": last})
+    events = [] if ready else [event("Unhealthy", "Readiness probe failed: 503")]
+    assert causes_of(DEPLOYMENT, pod("a", status), *events, at=at) == [f"the container app {each}" for each in said]
+
+
+def test_a_cron_job_has_the_causes_of_its_runs_since_the_last_success():
+    def owned(name, kind, owner, **more):
+        return stamped(name, ownerReferences=[{"apiVersion": "batch/v1", "kind": kind, "name": owner}], **more)
+
+    cron = {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": stamped("night")}
+    cron["status"] = {"lastSuccessfulTime": "2030-01-01T10:30:00Z"}
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": owned("night-2", "CronJob", "night")}
+    old = pod("a", container(ended(1), "Failed"))
+    old["metadata"] = owned("a", "Job", "night-1", creationTimestamp="2030-01-01T10:00:00Z")
+    refused = event("FailedCreate", "exceeded quota", "night-2", "Job", apiVersion="batch/v1")
+    assert causes_of(cron, job, old, refused) == ["Pods cannot be created: exceeded quota"]

@@ -42,6 +42,19 @@ def deployer_of(pair: Pair) -> Deployer | None:
     return max(ranked)[-1] if ranked else None
 
 
+def deploy_tools(pair: Pair) -> set[str]:
+    """The managers that remove a field of theirs once it is no longer declared.
+
+    Besides kubectl and Helm, that is the manager that owns most of the declared fields, whatever its name. Managers
+    such as `kubectl-edit` and `kubectl-patch` stand for edits by hand, so they never count.
+    """
+    declared, shares = declared_fields(pair), Counter[str]()
+    for record in map(child, pair.observed[0].notes.get("managedFields", ())):
+        shares[text(record.get("manager"))] += _shared(declared, child(record, "fieldsV1"))
+    main = {name for name, share in shares.most_common(1) if share and not name.startswith("kubectl-")}
+    return {"kubectl", CLIENT_SIDE_APPLY, "kubectl-last-applied", "helm", "Helm", *main}
+
+
 def usual_deployer(entries: Iterable[Entry]) -> Deployer | None:
     counts = Counter(deployer for entry in entries for deployer, _ in _candidates(entry))
     return max(counts, key=lambda each: (_is_known(each), counts[each], each), default=None)
