@@ -19,6 +19,7 @@ from verifier.model.report import REPORT_FORMAT
 from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.lock import Lock
 from verifier.project.file import Environment, _Heading, _Paths
+from verifier.project.probes import Probe
 from verifier.signing.trust import TrustFile
 from verifier.system.plugins import DEFAULT_DOMAIN, new_domain
 
@@ -59,13 +60,15 @@ def one_of_kinds(kinds):
 
 def project():
     settings = new_domain(DEFAULT_DOMAIN).settings()
-    (heading, environment, paths, *parts), definitions = described(_Heading, Environment, _Paths, *settings.values())
+    models = (_Heading, Environment, _Paths, Probe, *settings.values())
+    (heading, environment, paths, probe, *parts), definitions = described(*models)
     by_key = dict(zip(settings, parts, strict=True))
 
     def properties(reference):
         return definitions[reference["$ref"].rpartition("/")[2]]["properties"]
 
     properties(by_key["desired"]).update(properties(paths))
+    properties(environment)["probes"]["items"] = probe
     in_default_domain = {"if": {"properties": {"domain": {"const": DEFAULT_DOMAIN}}}, "then": {"properties": by_key}}
     each = {"allOf": [environment, in_default_domain]}
     properties(heading)["environments"] = {"type": ["object", "null"], "additionalProperties": each}

@@ -237,6 +237,11 @@ class Kubernetes(Domain):
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         return labels_of(entry.value)
 
+    def addresses(self, entry: Entry) -> Sequence[str] | None:
+        from verifier_kubernetes.objects.addresses import addresses_of
+
+        return addresses_of(entry)
+
     def policy_folders(self) -> Sequence[pathlib.Path]:
         return shipped_folders(self.name)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from verifier.authoring.expectations import mismatches, resource_in, with_environment
 from verifier.authoring.policy_tests import PolicyTest
+from verifier.authoring.probe_tests import is_about_probe, with_probe
 from verifier.authoring.waivers import waived_predicates
 from verifier.domain.base import Domain
 from verifier.domain.question import Question
@@ -29,6 +30,7 @@ from verifier.run.entry import judged, refusal
 from verifier.run.request import Request
 from verifier.run.run import Run
 from verifier.system import plugins
+from verifier.system.shipped_policies import probes_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,7 @@ def run_test(
     subjects: list[Subject] = []
     try:
         case = _with_unreadable(run.case(), scenario.unreadable)
+        case = with_probe(case, test) if is_about_probe(test) else case
         case = replace(case, watch=lambda *told: seen.append(Unexcused(*told)), watch_subject=subjects.append)
         report, subject = judged(case, scenario.at, explain=lambda _: True), _subject(test, case)
     except InputError as error:
@@ -102,16 +105,18 @@ def _judged_part(report: Report, copies: Sequence[Subject], has_subject: bool) -
 
 def _declared(test: PolicyTest) -> list[Document]:
     scenario = test.scenario
-    subject = [_written_at(test, ["desired"], scenario.desired)] if scenario.desired else []
+    is_object = scenario.desired and not is_about_probe(test)
+    subject = [_written_at(test, ["desired"], scenario.desired or {})] if is_object else []
     return subject + [_written_at(test, ["alsoDeclared", at], each) for at, each in enumerate(scenario.also_declared)]
 
 
 def _observed(test: PolicyTest, domain: Domain) -> list[Document]:
     scenario = test.scenario
     objects: list[tuple[list[str | int], Any]] = []
-    if scenario.observed:
+    is_object = not is_about_probe(test)
+    if is_object and scenario.observed:
         objects.append((["observed"], scenario.observed))
-    elif scenario.desired and not scenario.states_observed:
+    elif is_object and scenario.desired and not scenario.states_observed:
         objects.append((["live" if scenario.live else "desired"], merge_patch(scenario.desired, scenario.live or {})))
     objects += [(["alsoDeclared", at], each) for at, each in enumerate(scenario.also_declared)]
     objects += [(["related", at], each) for at, each in enumerate(scenario.related)]
@@ -125,7 +130,8 @@ def _written_at(test: PolicyTest, path: Sequence[str | int], value: dict[str, An
 
 
 def _unshipped(sibling: Path | None, domain: Domain) -> list[Source]:
-    if sibling is None or any(sibling.resolve().is_relative_to(each.resolve()) for each in domain.policy_folders()):
+    shipped = [*domain.policy_folders(), probes_folder()]
+    if sibling is None or any(sibling.resolve().is_relative_to(each.resolve()) for each in shipped):
         return []
     return [sibling, *waived_predicates(sibling)]
 
@@ -143,6 +149,8 @@ def _subject(test: PolicyTest, case: Case) -> ResourceId | None:
     if not test.scenario.has_subject:
         return None
     declared = test.scenario.desired is not None
+    if case.declaration.probes:
+        return case.declaration.probes[0].id
     for first in (case.declaration if declared else case.observation).entries[:1]:
         for pair in case.domain.pair(case.declaration, case.observation, case.question).pairs:
             entries = (pair.desired,) if declared else pair.observed

@@ -104,6 +104,8 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
         raise InputError(Problem(message, PLAN_AGAIN))
     if ledger is not None:
         _refuse_edits(plan, now, ledger)
+    if now.run.request.probes:
+        _ = now.run.prober.access  # A missing credential must show before the deploy command runs.
     domain = now.case.domain
     render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
     now.run.reconnect()  # The change may add kinds, which only a new connection discovers.
@@ -131,7 +133,7 @@ def live_request(project: Project, environment: str) -> Request:
 
 def survey(request: Request) -> Survey:
     run = Run(request)
-    case = run.case()
+    case = run.case_without_probes()  # They are about the state after the change.
     report, sightings = sightings_in(case)
     # What was not rendered would be missing from the plan, as if it had been dropped.
     refusals = [

@@ -76,6 +76,10 @@ class SupportsVocabulary(Protocol):
         """The labels that a policy's `match.labels` tests."""
         return {}
 
+    def addresses(self, entry: Entry) -> Sequence[str] | None:
+        """An observed object's IP addresses and host names, for a probe's `addressOf`. None if it can have none."""
+        return None
+
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
         """Functions, by name, that each give one form for all equal spellings of a scalar."""
         return {}

@@ -17,6 +17,7 @@ from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
+from verifier.engine.probes import assess_probes, for_probes, pair_probes
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
@@ -117,9 +118,11 @@ def _assess(
     case: Case, pairing: Pairing, report: Report, at: datetime, explain: Callable[[ResourceId], bool] | None
 ) -> None:
     signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
-    policies = case.library.in_force({pair.id.group for pair in pairing.pairs}, signs) + case.library.deviations
+    probes = pair_probes(case.declaration.probes, case.observation.answers, pairing.pairs, case.domain)
+    groups = {pair.id.group for pair in (*pairing.pairs, *probes.pairs)}
+    policies = case.library.in_force(groups, signs) + case.library.deviations
     brought, warnings = case.library.declared(pairing, policies)
-    policies += brought
+    policies += brought + case.library.declared(probes, policies)[0]
     assumed: set[str] = set()
     declared = [pair.desired for pair in pairing.pairs if pair.desired]
     setting = _setting(case, policies, declared, at, assumed)
@@ -139,6 +142,11 @@ def _assess(
         report.resources.append(resource)
         if pair.desired:
             expected.append(pair)
+    if probes.pairs:
+        own = _setting(case, for_probes(policies), declared, at, assumed)
+        for resource in assess_probes(probes.pairs, setting, own, explain, case.watch_subject):
+            _add_fingerprints(resource.id, resource.findings)
+            report.resources.append(resource)
     report.findings += pairing.findings
     judge_environment(setting, report)
     for advisory in setting.advisories:
@@ -155,8 +163,8 @@ def _assess(
         report.findings.append(Finding("nothing-declared", Verdict.UNKNOWN, message, next_step))
     report.warnings += pairing.warnings + warnings
     report.coverage.update(
-        expected=len(expected),
-        observed=sum(bool(pair.observed) and not pair.gap for pair in expected),
+        expected=len(expected) + len(probes.pairs),
+        observed=sum(bool(pair.observed) and not pair.gap for pair in (*expected, *probes.pairs)),
         orphans=pairing.orphan_scope,
     )
     if assumed:
@@ -228,7 +236,7 @@ def _heading(case: Case, at: datetime) -> Report:
 
 
 def declaration_digest(declaration: Declaration, key_id: str | None) -> str:
-    entries = sorted(declaration.entries, key=lambda entry: entry.id)
+    entries = sorted([*declaration.entries, *declaration.probes], key=lambda entry: entry.id)
     parts = [declaration.details, *([entry.id, entry.value] for entry in entries)]
     return digest_of_each(parts, key_id, without_checksums=True)
 
@@ -238,7 +246,7 @@ def observation_digest(observation: Observation, key_id: str | None) -> str:
     reads = [[read.group, read.kind, read.namespace, read.name, read.failure] for read in coverage.reads]
     times = [time and format_time(time) for time in (observation.started, observation.ended)]
     heading = [observation.source, observation.environment, observation.target, times, coverage.otherwise, reads]
-    entries = [*sorted(observation.entries, key=lambda entry: entry.id), *observation.deployed]
+    entries = [*sorted(observation.entries, key=lambda entry: entry.id), *observation.deployed, *observation.answers]
     return digest_of_each(
         [heading, observation.details, *([each.id, each.value, each.notes] for each in entries)], key_id
     )

@@ -29,6 +29,7 @@ class StoredDeclaration(Strict):
     details: dict[str, Any]
     opaque: list[StoredOpaque]
     entries: list[StoredEntry]
+    probes: list[StoredEntry] = Field(default_factory=list)
 
 
 class StoredPolicies(Strict):

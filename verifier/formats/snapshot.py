@@ -56,6 +56,7 @@ class _File(Strict):
     opaque: list[StoredOpaque]
     entries: list[StoredEntry]
     deployed: list[StoredEntry] = Field(default_factory=list)
+    answers: list[StoredEntry] = Field(default_factory=list)
 
 
 def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
@@ -79,6 +80,8 @@ def snapshot_to_json(snapshot: Snapshot) -> dict[str, Any]:
     }
     if observation.deployed:
         content["deployed"] = [entry_to_json(entry, key_id) for entry in observation.deployed]
+    if observation.answers:
+        content["answers"] = [entry_to_json(entry, key_id) for entry in observation.answers]
     # The digest must cover what will be read back, and the reader turns 1.0 into 1.
     return SNAPSHOT.with_digest(parse(json.dumps(content), "<snapshot>")[0].value)
 
@@ -103,6 +106,7 @@ def read_snapshot(document: Document) -> Snapshot:
             with_opaque(file.details, file.opaque, file.key_id),
             file.warnings,
             [entry_from(entry, file.key_id) for entry in file.deployed],
+            [entry_from(entry, file.key_id) for entry in file.answers],
         )
     except ValueError as error:
         raise SNAPSHOT.damaged(str(error), document.file) from None

@@ -13,6 +13,7 @@ from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.identity import unpinned
 from verifier.model.report import SCAN_SOURCE, Report, full_name
+from verifier.model.sides import ResourceId
 from verifier.model.times import parse_time
 from verifier.policy.lock import departures
 
@@ -40,6 +41,8 @@ class Expected:
     desired_digest: str | None = None
     max_age: timedelta = DEFAULT_MAX_AGE
     lock: Lock | None = None
+    probes: Mapping[ResourceId, str] = field(default_factory=dict)
+    """The digest of each probe that the environment declares."""
 
 
 def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Reason]:
@@ -54,6 +57,7 @@ def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Rea
     yield from _subject(report, expected)
     yield from _target(report, expected)
     yield from _desired(report, expected)
+    yield from _probes(report, expected)
     yield from _policy_set(report, expected)
     yield from _expired_waivers(report, at)
 
@@ -126,6 +130,15 @@ def _desired(report: Report, expected: Expected) -> Iterator[Reason]:
         elif revision.endswith("-dirty"):
             message = f"{name} or one of its inputs had uncommitted changes, so it is not {asked}"
             yield Reason("dirty-revision", message, "Verify from a clean checkout.")
+
+
+def _probes(report: Report, expected: Expected) -> Iterator[Reason]:
+    evidence = {each.id: each.evidence for each in report.resources if each.id in expected.probes}
+    for id, digest in expected.probes.items():
+        if id not in evidence:
+            yield Reason("missing-probe", "is declared, but is not in the report", _AGAIN, resource=full_name(id))
+        elif not any(cited["type"] == "declaration" and cited.get("digest") == digest for cited in evidence[id]):
+            yield Reason("changed-probe", "was declared otherwise for the report", _AGAIN, resource=full_name(id))
 
 
 def _policy_set(report: Report, expected: Expected) -> Iterator[Reason]:

@@ -45,6 +45,7 @@ def _inputs(case: Case, report: Report) -> dict[str, Any]:
             "details": details,
             "opaque": opaque,
             "entries": [entry_to_json(entry, key_id) for entry in declaration.entries],
+            **({"probes": [entry_to_json(each, key_id) for each in declaration.probes]} if declaration.probes else {}),
         },
         "snapshot": snapshot_to_json(Snapshot(case.domain.name, case.observation, key_id)),
         "policies": _policies(case.library, report),

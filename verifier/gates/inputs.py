@@ -149,6 +149,7 @@ def _expected(options: GateOptions, run: RunContext) -> Expected:
         desired_digest=options.desired_digest,
         max_age=min(limits, default=DEFAULT_MAX_AGE),
         lock=run.lock,
+        probes={each.id: each.cited["digest"] for each in run.request.probes},
     )
 
 

@@ -103,6 +103,7 @@ def _case(inputs: Inputs, document: Document) -> tuple[Case, list[str]]:
         declared.sources,
         with_opaque(declared.details, declared.opaque, key_id),
         declared.warnings,
+        probes=[entry_from(entry, key_id) for entry in declared.probes],
     )
     not_repeated = [] if key_id else put_stand_ins(declaration, observation, inputs)
     max_age = None if asked.max_age_seconds is None else timedelta(seconds=asked.max_age_seconds)

@@ -43,7 +43,8 @@ def desired_mark(request: Request) -> dict[str, str] | None:
     placed = [
         [os.path.relpath(each, base), each.namespace] for each in request.desired if isinstance(each, NamespacedPath)
     ]
-    said = digest([request.question.desired, {name: each for name, each in contents.items() if each}, *placed])
+    probes = [each.value for each in request.probes]
+    said = digest([request.question.desired, {name: each for name, each in contents.items() if each}, *placed, *probes])
     return {"key": _keyed(key, "key"), "files": _keyed(key, said)}
 
 

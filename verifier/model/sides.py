@@ -88,6 +88,8 @@ class Declaration:
     warnings: list[str] = field(default_factory=list)
     rests_on_target: bool = False
     """The target supplied some of its inputs, so a wait renders it again for each read."""
+    probes: Sequence[Entry] = ()
+    """The environment's probes. The core sets and judges them, so a domain leaves them alone."""
 
 
 @dataclass(slots=True)
@@ -107,6 +109,8 @@ class Observation:
     warnings: list[str] = field(default_factory=list)
     deployed: list[Entry] = field(default_factory=list)
     """Declared objects, completed from the record that a deploy tool keeps on the target. `pair` may use them."""
+    answers: Sequence[Entry] = ()
+    """What the environment's probes found. A domain leaves them alone."""
 
 
 @dataclass(slots=True)

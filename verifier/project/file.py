@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from verifier.model.errors import InputError, Problem, gathered
-from verifier.model.sides import Place
+from verifier.model.sides import Entry, Place
 from verifier.model.times import parse_duration
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
@@ -62,6 +62,7 @@ class Environment(Selection):
     packs: list[Text] = Field(default_factory=list)
     cel: Text | None = None
     secret_key_file: Text | None = None
+    probes: list[Any] = Field(default_factory=list)
 
 
 class Pins(Strict):
@@ -165,6 +166,11 @@ class Project:
     def place_of_desired(self, name: str) -> Place:
         return Place(self.file, self.document.line_of(["environments", name, "desired"]))
 
+    def probes(self, name: str) -> Sequence[Entry]:
+        from verifier.project.probes import declared_probes
+
+        return declared_probes(self.document.child(["environments", name]))
+
     def environment(self, name: str) -> Environment:
         if name not in self.names:
             message = f"there is no environment `{name}`{did_you_mean(name, self.names)}"
@@ -175,6 +181,9 @@ class Project:
             environment = _validated(Environment, document)
         if isinstance(document.value, dict):
             problems += _plugin_problems(document)
+            if isinstance(probes := document.value.get("probes"), list) and probes:
+                with gathered(problems):
+                    self.probes(name)
         if problems:
             raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
         return environment

@@ -36,6 +36,7 @@ def environment_request(project: Project, name: str) -> Request:
         packs=project.packs + environment.packs,
         lock=project.lock,
         project=project,
+        probes=project.probes(name) if environment.probes else (),
     )
 
 

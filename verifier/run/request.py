@@ -52,6 +52,8 @@ class Request:
     """The project that defines the environment. The run does not use it; it is for those who record the report."""
     more_kinds: MoreKinds | None = None
     """What a live read fetches beyond the lookups of the policies, for expressions that are evaluated afterwards."""
+    probes: Sequence[Entry] = ()
+    """The probes that the environment declares. They are asked only when the target is read."""
 
 
 def refuse_one_source_for_both(request: Request) -> None:

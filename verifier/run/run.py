@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.engine.evaluation import Case
 from verifier.engine.secret_fields import digests_renewed, readable_fields_spared
@@ -22,6 +22,9 @@ from verifier.secrets.credentials import Credentials
 from verifier.secrets.sealer import Sealer
 from verifier.system import plugins
 from verifier.system.revisions import cite_revisions
+
+if TYPE_CHECKING:
+    from verifier.probes.prober import Prober
 
 
 def case_for(request: Request, progress: Progress | None = None) -> Case:
@@ -92,7 +95,25 @@ class Run(RunContext):
     def related_kinds(self) -> Kinds:
         return TargetReader(self, self.declaration).related_kinds()
 
+    @cached_property
+    def prober(self) -> Prober:
+        from verifier.probes.prober import Prober
+
+        return Prober(self.request.probes, self.request.question.base, self.engine)
+
     def case(self) -> Case:
+        """The probes are asked last, so that their answers are no older than the objects that they are about."""
+        case = self.case_without_probes()
+        if not self.request.probes:
+            return case
+        prober, answers = self.prober, case.observation.answers
+        if self.request.observed is None and not answers:
+            self.tools.progress("Probing", 0, 1)
+            answers = prober.answers(self.tools.sealer)
+        declaration = replace(case.declaration, probes=self.request.probes)
+        return replace(case, declaration=declaration, observation=replace(case.observation, answers=answers))
+
+    def case_without_probes(self) -> Case:
         """The problems of the policies and of both sides are raised together, in one InputError."""
         refuse_one_source_for_both(self.request)
         problems: list[Problem] = []
@@ -110,7 +131,9 @@ class Run(RunContext):
             from verifier.run.misspelt_kinds import refuse_misspelt_kinds
 
             refuse_misspelt_kinds(self.domain, library, declaration, observation)
+        answers = observation.answers
         declaration, observation = self.domain.conceal(declaration, observation, self.tools)
+        observation.answers = answers
         entries = [*declaration.entries, *observation.entries, *observation.deployed]
         with digests_renewed(declaration), self._readable_spared(entries):
             self._credentials.seal_observed(observation, declaration.entries)

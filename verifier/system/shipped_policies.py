@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from verifier.model.digest import digest
+from verifier.model.probes import PROBE_GROUP
 from verifier.policy.matcher import fits
 from verifier.policy.policy import Policy, read_policy
 from verifier.reading import read_file
@@ -32,7 +33,8 @@ class ShippedPolicies:
 
     def for_groups(self, groups: Iterable[str]) -> list[Policy]:
         wanted = set(groups)
-        return self._read(self._files("") + [file for file in self._files("groups") if file.stem in wanted])
+        files = self._files("") + [file for file in self._files("groups") if file.stem in wanted]
+        return self._read(files + (_policy_files(probes_folder()) if PROBE_GROUP in wanted else []))
 
     def for_signs(self, signs: Collection[str]) -> list[Policy]:
         indexes = (file for file in self._files("platforms") if file.name == SIGNS)
@@ -43,7 +45,8 @@ class ShippedPolicies:
         return self._read(self._files("optional"))
 
     def everything(self) -> list[Policy]:
-        return [*self._read([file for inner in _FOLDERS for file in self._files(inner)]), shipped_precedence()]
+        files = [file for inner in _FOLDERS for file in self._files(inner)]
+        return [*self._read(files + _policy_files(probes_folder())), shipped_precedence()]
 
     def _files(self, inner: str) -> list[Path]:
         return [file for folder in self._folders for file in _policy_files(folder / inner)]
@@ -55,6 +58,11 @@ class ShippedPolicies:
 def shipped_precedence() -> Policy:
     """The default Precedence policy. It serves every domain, and matters only when there are layers."""
     return _policies_in(Path(import_module("verifier_policies").__file__ or "").with_name("precedence.yaml"))[0]
+
+
+def probes_folder() -> Path:
+    """The predicates for probes serve every domain, and are in force only where there are probes."""
+    return Path(import_module("verifier_predicates").__file__ or "").with_name("probes")
 
 
 def _any_fits(globs: Sequence[str], signs: Collection[str]) -> bool:

@@ -20,8 +20,8 @@ from verifier.model.errors import EvidenceError, InputError, Problem
 from verifier.reading import Document
 
 _NO_SUCH_PAGE = (400, 404, 416, 422)
-_MAX_REDIRECTS = 5
-_REDIRECTS = (301, 302, 303, 307, 308)
+MAX_REDIRECTS = 5
+REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class HttpClient:
@@ -31,10 +31,11 @@ class HttpClient:
         self.url = target.url or ""
         self._origin = origin_of(self.url)
         self._timeout = timeout
-        self._headers = {"Accept": "application/json", "User-Agent": "verifier", **_authorization(target)}
+        login = authorization(target.token_env, target.user_env, target.password_env)
+        self._headers = {"Accept": "application/json", "User-Agent": "verifier", **login}
         assert self._origin
         scheme, host, port = self._origin
-        if scheme == "http" and "Authorization" in self._headers and not (target.allow_http or _is_loopback(host)):
+        if scheme == "http" and "Authorization" in self._headers and not (target.allow_http or is_loopback(host)):
             raise _bad_usage("credentials would be sent without TLS", "Use https, or set `allowHttp: true`.")
         ca_file = target.ca_file and str(base / target.ca_file)
         if ca_file and not os.path.isfile(ca_file):
@@ -50,17 +51,17 @@ class HttpClient:
 
     def get(self, url: str) -> Answer:
         """Follows redirects within the origin. Raises EvidenceError, which never quotes the answer."""
-        for _ in range(_MAX_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             if origin_of(url) != self._origin:
                 raise EvidenceError("a redirect or a paging link leads to another origin, and was not followed")
             status, headers, body = self._request(url)
             # A range of items is a page, but a range of bytes is no document.
             if status == 200 or (status == 206 and not headers.get("Content-Range", "bytes").startswith("bytes")):
                 return Answer(body, headers, url, status == 206)
-            if status not in _REDIRECTS or "Location" not in headers:
+            if status not in REDIRECTS or "Location" not in headers:
                 raise (NoSuchPage if status in _NO_SUCH_PAGE else EvidenceError)(f"the server answered {status}")
             url = joined(url, headers["Location"])
-        raise EvidenceError(f"there were more than {_MAX_REDIRECTS} redirects")
+        raise EvidenceError(f"there were more than {MAX_REDIRECTS} redirects")
 
     def pages(
         self, get: Get, list_lengths: ListLengths, warn: Callable[[str], None]
@@ -105,25 +106,25 @@ class HttpClient:
             raise EvidenceError("the answer is broken or cut short") from None
 
 
-def _authorization(target: HttpTarget) -> dict[str, str]:
-    if target.token_env:
-        token = _variable(target.token_env).strip()
+def authorization(token_env: str | None, user_env: str | None, password_env: str | None) -> dict[str, str]:
+    if token_env:
+        token = credential_in(token_env).strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise _bad_usage(f"the variable {target.token_env} does not hold a token", "Set it to one line of ASCII.")
+            raise _bad_usage(f"the variable {token_env} does not hold a token", "Set it to one line of ASCII.")
         return {"Authorization": f"Bearer {token}"}
-    if target.user_env and target.password_env:
-        pair = os.fsencode(f"{_variable(target.user_env)}:{_variable(target.password_env)}")
+    if user_env and password_env:
+        pair = os.fsencode(f"{credential_in(user_env)}:{credential_in(password_env)}")
         return {"Authorization": f"Basic {b64encode(pair).decode()}"}
     return {}
 
 
-def _variable(name: str) -> str:
+def credential_in(name: str) -> str:
     if value := os.environ.get(name):
         return value
     raise _bad_usage(f"the variable {name} is not set", "Set it to the credential that the target takes.")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

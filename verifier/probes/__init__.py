@@ -1,0 +1,1 @@
+"""Ask the questions of an environment's probes. The answers are plain data, which `engine/probes.py` judges."""
