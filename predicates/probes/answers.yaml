@@ -146,7 +146,7 @@ checks:
     next: Read the service's logs, or correct `status`.
   - name: headers
     when: has(desired.headers)
-    expect: desired.headers.all(name, name in observed.matched)
+    expect: size(observed.matched) == size(desired.headers)
     otherwise: drift
     code: probe-failed
     message: A header is missing or has another value

@@ -11,6 +11,7 @@ import pytest
 
 from support.cli import run
 from support.objects import ignore
+from support.probed_servers import dns_server, web_server
 from support.programs import require
 from verifier.change import deploy_command as deploying
 from verifier.change import runner as running
@@ -98,6 +99,54 @@ def test_a_run_is_recorded_step_by_step_and_keeps_no_secret(shop, capfd):
     assert "settings created" not in kept
     assert "already-run" in shop.refusal()
     assert run("audit").code == 0
+
+
+def declare_probes(shop, *probes):
+    project = json.loads(shop.read("verifier.yaml"))
+    project["environments"]["shop"]["probes"] = probes
+    shop.write("verifier.yaml", project)
+
+
+def test_a_run_is_verified_only_when_its_probes_hold(shop, monkeypatch):
+    with web_server({}) as web:
+        declare_probes(shop, {"name": "front", "http": web.url, "tokenEnv": "FRONT_TOKEN"})
+        shop.plan()
+        assert "FRONT_TOKEN is not set" in shop.refusal()
+        assert web.requests == []
+        monkeypatch.setenv("FRONT_TOKEN", SECRET)
+        assert run("change", "run", "c1", "--", *APPLY).code == 1
+        assert shop.states()[-1] == "verification-failed"
+        web.pages["/"] = (200, {}, "")
+        assert run("change", "verify", "c1").code == 0
+        assert shop.states()[-1] == "verified"
+
+
+def test_a_name_must_lead_to_the_declared_ingress(shop):
+    backend = {"defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}
+    ingress = shop.object("Ingress", "web", spec=backend) | {"apiVersion": "networking.k8s.io/v1"}
+    shop.write("shop.json", ingress)
+    kubectl = ["kubectl", "--kubeconfig", shop.cluster.kubeconfig, "--context", shop.cluster.context]
+
+    def verdict(**balancer):
+        if balancer:
+            status = json.dumps({"status": {"loadBalancer": {"ingress": [balancer]}}})
+            patch = ["patch", "-f", "shop.json", "--subresource=status", "--type=merge", "-p", status]
+            subprocess.run([*kubectl, *patch], check=True)
+        resources = run("verify", "shop", "--format", "json").json["resources"]
+        return next(each["verdict"] for each in resources if each["kind"] == "Probe")
+
+    with dns_server("--host-record=balancer.test,127.0.0.7", "--cname=www.test,balancer.test") as server:
+        probe = {"name": "address", "dns": "www.test", "dnsServer": server}
+        declare_probes(shop, probe | {"addressOf": "Ingress/web"})
+        assert verdict() == "unknown"
+        subprocess.run([*kubectl, "create", "-f", "shop.json"], check=True)
+        assert verdict() == "pending"
+        assert verdict(ip="127.0.0.8") == "drift"
+        assert verdict(ip="127.0.0.7") == "converged"
+        assert verdict(hostname="balancer.test") == "converged"
+        assert verdict(hostname="other.test") == "unknown"
+        declare_probes(shop, probe | {"addressOf": "Ingress/wbe"})
+        assert verdict() == "refused"
 
 
 def test_a_failure_is_read_back_and_shows_its_partial_effects(shop):

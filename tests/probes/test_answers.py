@@ -65,6 +65,8 @@ def test_http(site):
         "/down": (503, {}, "down"),
         "/hang-up": lambda request: None,
         "/other": lambda request: request.wfile.write(b"SSH-2.0-other\r\n") and None,
+        "/hints": lambda request: request.wfile.write(b"HTTP/1.1 103 Early Hints\r\n\r\n") and (200, {}, ""),
+        "/deep": (200, {}, "[" * 5000 + "]" * 5000),
         "/short": (200, {"Content-Length": "99"}, "some"),
         "/realm": (401, {"WWW-Authenticate": 'Basic realm="shop"'}, ""),
     }
@@ -83,6 +85,8 @@ def test_http(site):
             ({"http": f"{url}/down", "expect": "observed.json.state == 'ok'"}, "drift status json"),
             ({"http": f"{url}/down", "status": [503]}, "converged"),
             ({"http": f"{url}/realm", "status": 401, "headers": pages["/realm"][1]}, "converged"),
+            ({"http": f"{url}/hints"}, "converged"),
+            ({"http": f"{url}/deep", "expect": "size(observed.json) == 1"}, "unknown whole"),
             ({"http": f"{url}/hang-up"}, "unknown probe-unanswered"),
             ({"http": f"{url}/other"}, "drift protocol"),
             ({"http": f"{url}/short", "expect": "!observed.body.contains('error')"}, "unknown whole"),

@@ -14,7 +14,7 @@ from verifier.model.verdict import Verdict
 from verifier.secrets.excerpt import excerpt
 
 _DIFFERS = (*FIELD_CODES, "missing-live", "orphan-live")
-_UNSEEN = {"missing-live", "not-observed", "unreadable", "not-comparable"}
+_UNSEEN = {"missing-live", "not-observed", "unreadable", "not-comparable", "probe-unanswered"}
 
 
 def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:

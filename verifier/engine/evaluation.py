@@ -17,7 +17,7 @@ from verifier.engine.admissibility import objections
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
-from verifier.engine.probes import assess_probes, for_probes, pair_probes
+from verifier.engine.probes import assess_probes, for_probes, is_answered, pair_probes
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
@@ -164,7 +164,7 @@ def _assess(
     report.warnings += pairing.warnings + warnings
     report.coverage.update(
         expected=len(expected) + len(probes.pairs),
-        observed=sum(bool(pair.observed) and not pair.gap for pair in (*expected, *probes.pairs)),
+        observed=sum(bool(pair.observed) and not pair.gap for pair in expected) + sum(map(is_answered, probes.pairs)),
         orphans=pairing.orphan_scope,
     )
     if assumed:

@@ -44,6 +44,10 @@ def pair_probes(probes: Sequence[Entry], answers: Sequence[Entry], objects: Sequ
     return Pairing(pairs, policies=[_expectation(probe) for probe in probes if "expect" in probe.value])
 
 
+def is_answered(pair: Pair) -> bool:
+    return any(NO_ANSWER not in answer.value for answer in pair.observed)
+
+
 def _fits(probe: Entry, answer: Entry) -> bool:
     return answer.notes.get("question") == question_of(probe)
 
@@ -55,7 +59,9 @@ def _unanswered(probe: Entry, answer: Entry | None) -> list[Finding]:
         return [Finding("probe-not-asked", Verdict.UNKNOWN, message, next_step)]
     if NO_ANSWER in answer.value:
         next_step = "Check that it can be reached from where verifier runs, or wait for it with --wait."
-        return [Finding("probe-unanswered", Verdict.UNKNOWN, f"got no answer: {answer.value[NO_ANSWER]}", next_step)]
+        asked = next(probe.value[sort] for sort in ("dns", "tls", "http") if sort in probe.value)
+        message = f"got no answer for {asked}: {answer.value[NO_ANSWER]}"
+        return [Finding("probe-unanswered", Verdict.UNKNOWN, message, next_step)]
     return []
 
 

@@ -62,8 +62,10 @@ def excerpt_of(reply: Reply, probe: Probe, paths: Paths, secrets: Collection[str
         if any(path[0] == "json" for path in paths):
             try:
                 content["json"] = _json(text)
-            except (ValueError, RecursionError, InputError):
+            except json.JSONDecodeError:
                 facts["notJson"] = True
+            except (ValueError, RecursionError, InputError):
+                facts["cutShort"] = "its JSON is nested too deeply, or holds a number that is out of range"
     kept = _pruned(content, [*paths, *(("headers", name) for name in expected)])
     entry = Entry(probe_id(probe.name), _without(secrets, kept))
     Credentials(sealer).seal_observed(Observation([entry], Coverage()), [])

@@ -39,6 +39,14 @@ class Reply(NamedTuple):
     """Why the body is not whole."""
 
 
+class _FinalResponse(http.client.HTTPResponse):
+    """Python skips only the interim status 100. The others, such as Early Hints, are no reply either."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if 101 < status < 200 else status, reason
+
+
 def fetch(get: Get, attempt: Attempt) -> Reply:
     """A redirect that may not be followed is itself the reply. Raises NoAnswer or WrongAnswer."""
     url = get.url
@@ -70,6 +78,7 @@ def _respond(url: str, get: Get, attempt: Attempt) -> BaseHTTPResponse:
     assert origin
     scheme, host, port = origin
     connection = attempt.enter_context(closing(HTTPConnection(host, port, timeout=attempt.left())))
+    connection.response_class = _FinalResponse
     connection.sock = connect(host, port, get.dns_server, get.tls if scheme == "https" else None, attempt)
     headers = {"host": parts.netloc, "user-agent": "verifier", "accept": "*/*", **get.headers}
     try:
