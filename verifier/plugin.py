@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from verifier.model.errors import EvidenceError, InputError, Problem
     from verifier.model.finding import Finding
     from verifier.model.identity import check_pins
+    from verifier.model.images import ImageUse
     from verifier.model.lookup import Lookup
     from verifier.model.near_misses import near_miss
     from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld, holds_opaque
@@ -78,6 +79,7 @@ __all__ = [
     "Gap",
     "HttpClient",
     "HttpTarget",
+    "ImageUse",
     "InputError",
     "Item",
     "Left",

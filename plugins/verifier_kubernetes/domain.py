@@ -19,6 +19,7 @@ from verifier.plugin import (
     Entry,
     Finding,
     Function,
+    ImageUse,
     InputError,
     Lookup,
     Manager,
@@ -274,6 +275,11 @@ class Kubernetes(Domain):
         from verifier_kubernetes.objects.causes import Causes
 
         return Causes(observation).of
+
+    def images(self, pairs: Sequence[Pair], observation: Observation) -> Iterator[ImageUse]:
+        from verifier_kubernetes.objects.images import images_in
+
+        return images_in(pairs, observation)
 
     def schemas(self, definitions: Sequence[Document]) -> Mapping[tuple[str, str], Sequence[Schema]]:
         catalog, remarks = Catalog(), Remarks()

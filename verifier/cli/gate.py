@@ -25,6 +25,10 @@ def configure(parser: ArgumentParser) -> None:
     about.add_argument("--selector", "-l", metavar="LABELS", help="as it was given to verify")
     about.add_argument("--revision", metavar="COMMIT", help="of the desired state; at least 7 digits")
     about.add_argument("--desired-digest", metavar="DIGEST", help="the report's desired.digest")
+    about.add_argument(
+        "--image", action="append", dest="images", metavar="NAME@DIGEST", help="deny unless this is what runs; repeats"
+    )
+    about.add_argument("--stable-for", metavar="DURATION", help="wait until the ledger shows it converged that long")
     about.add_argument("--max-age", metavar="DURATION", help="counted from the observation; the default is 15m")
     how = parser.add_argument_group("how to decide")
     how.add_argument("--policy", action="append", dest="policies", metavar="PATH", help="Gate policies; repeats")

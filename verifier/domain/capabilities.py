@@ -12,13 +12,14 @@ from verifier.model.errors import InputError, Problem
 
 if TYPE_CHECKING:
     import pathlib
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
 
     from verifier.cel import Function
     from verifier.domain.drafts import Adopter
     from verifier.domain.fixes import Mismatch, Reversal
     from verifier.domain.question import Question, Tools
     from verifier.model.finding import Finding
+    from verifier.model.images import ImageUse
     from verifier.model.lookup import Lookup
     from verifier.model.schema import Schema
     from verifier.model.sides import Declaration, Entry, Manager, Observation, Pair, ResourceId
@@ -133,6 +134,14 @@ class SupportsAttribution(Protocol):
     def cite_target(self, target: Mapping[str, str]) -> str | None:
         """The one value by which a finding's evidence names the observed target."""
         return target.get("uid") or target.get("server")
+
+
+class SupportsImages(Protocol):
+    """`verifier gate --image`."""
+
+    def images(self, pairs: Sequence[Pair], observation: Observation) -> Iterable[ImageUse] | None:
+        """Each container that belongs to one of these pairs, or None if the domain knows no containers."""
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest_of_each
 from verifier.model.finding import Finding
+from verifier.model.images import describe_images
 from verifier.model.lookup import Lookup
 from verifier.model.report import Report, full_name
 from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
@@ -110,6 +111,10 @@ def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | N
     if report.verdict is not Verdict.REFUSED:
         pairing = case.domain.pair(case.declaration, case.observation, case.question)
         _assess(case, pairing, report, at, explain)
+        # Only a live read can pass a gate.
+        uses = case.domain.images(pairing.pairs, case.observation) if case.observation.source == "live" else None
+        if uses is not None:
+            report.observation["images"] = describe_images(uses)
     _add_fingerprints(None, report.findings)
     return report
 

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from verifier.fleet.rows import revision
 from verifier.formats.inputs import paths_among
-from verifier.ledger.inputs import desired_mark, is_plain, policies_mark
+from verifier.ledger.changed_files import NOT_RENDERED, files_changed
+from verifier.ledger.inputs import is_plain, policies_mark
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
 from verifier.run.context import RunContext
 from verifier.run.request import Request
-from verifier.system.revisions import differs_from_commit
 
 _DESIRED = "the desired files or their settings changed after the last run"
-_NOT_RENDERED = "whether it renders as it did; only the files and subfolders that `desired` names were compared"
 
 
 class ChangedInputs:
@@ -32,19 +28,15 @@ class ChangedInputs:
             unchecked.append("whether the policies changed, since the record has no mark of them")
         elif recorded["policies"] != self._policies_mark(request):
             changed["policies-changed"] = "the policies changed after the last run"
-        then, now = recorded.get("desired"), desired_mark(request)
-        if then and now and then["key"] == now["key"]:
-            differs: bool | None = then != now
-        else:
-            answers = list(_changes_in_git(run, request))
-            differs = any(answers) or (False if answers and None not in answers else None)
+        then = recorded.get("desired")
+        differs = files_changed(then, run["sources"], request)
         if differs:
             changed["desired-changed"] = _DESIRED
         elif differs is None:
             why = "its mark of them needs another secret key" if then else "it has no mark of them"
             unchecked.append(f"whether the desired files changed, since the record names no usable commit and {why}")
         elif not is_plain(request):
-            unchecked.append(_NOT_RENDERED)
+            unchecked.append(NOT_RENDERED)
         return [Finding(code, Verdict.UNKNOWN, message, "") for code, message in changed.items()], unchecked
 
     def _policies_mark(self, request: Request) -> str | None:
@@ -60,10 +52,3 @@ class ChangedInputs:
             except InputError:
                 self._policies[key] = None
         return self._policies[key]
-
-
-def _changes_in_git(run: dict[str, Any], request: Request) -> Iterator[bool | None]:
-    commit = revision(run["sources"])
-    usable = commit and all(each.get("revision") == commit for each in run["sources"]) and "-" not in commit
-    for path in map(Path, paths_among(request.desired)):
-        yield True if not path.exists() else differs_from_commit(path, commit) if usable else None

@@ -129,6 +129,28 @@ class CountsJson(TypedDict):
     refused: _Count
 
 
+@_closed
+class ContainerJson(TypedDict):
+    resource: str
+    container: str
+    state: Annotated[Literal["ready", "not-ready", "unknown"], _must_be("one of ready, not-ready, unknown")]
+    count: Annotated[int, Field(gt=0)]
+    names: list[str]
+    digests: list[str]
+
+
+@_closed
+class ImagesJson(TypedDict):
+    total: _Count
+    containers: list[ContainerJson]
+
+
+@_closed
+class MarkJson(TypedDict):
+    key: str
+    files: str
+
+
 # A domain may add its own keys to the next five sections, and in a refused report they are empty.
 @_open
 class CoverageJson(TypedDict, total=False):
@@ -143,6 +165,7 @@ class CoverageJson(TypedDict, total=False):
 class DesiredJson(TypedDict, total=False):
     digest: str
     sources: list[Any]
+    mark: MarkJson
 
 
 @_open
@@ -154,6 +177,7 @@ class ObservationJson(TypedDict, total=False):
     ended: _TextOrNull
     maxAge: _TextOrNull
     target: _MapOrNull
+    images: ImagesJson
 
 
 @_open

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from verifier.gates.decision import Reason
+from verifier.gates.images import Image, image_objections
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.identity import unpinned
@@ -41,6 +42,8 @@ class Expected:
     desired_digest: str | None = None
     max_age: timedelta = DEFAULT_MAX_AGE
     lock: Lock | None = None
+    images: Sequence[Image] = ()
+    stable_for: timedelta | None = None
     probes: Mapping[ResourceId, str] = field(default_factory=dict)
     """The digest of each probe that the environment declares."""
 
@@ -60,6 +63,7 @@ def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Rea
     yield from _probes(report, expected)
     yield from _policy_set(report, expected)
     yield from _expired_waivers(report, at)
+    yield from image_objections(report, expected.images)
 
 
 def _population(report: Report) -> Iterator[Reason]:

@@ -11,7 +11,7 @@ from verifier.gates.decision import STRICTEST_FIRST, Answer, Decision, Reason, U
 from verifier.gates.rules import GateRules
 from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name
-from verifier.model.times import format_time
+from verifier.model.times import format_duration, format_time
 from verifier.model.verdict import Verdict
 
 _ANSWERS: dict[Verdict, Answer] = {Verdict.DRIFT: "deny", Verdict.PENDING: "wait"}
@@ -26,6 +26,9 @@ class Proof:
     replay_notes: Sequence[str] = ()
     not_repeated: Sequence[str] = ()
     reasons: Sequence[Reason] = ()
+    not_checked: Sequence[Unchecked] = ()
+    against_project: bool = False
+    """The report was compared with the policies and the desired state of an environment of the project."""
 
 
 NO_PROOF = Proof()
@@ -46,6 +49,11 @@ def decide(
             "observation": observation.get("digest"),
             "desired": report.desired.get("digest"),
             "policies": report.policies.get("digest"),
+        },
+        asked={
+            "revision": expected.revision,
+            "images": list(map(str, expected.images)),
+            "stableFor": None if expected.stable_for is None else format_duration(expected.stable_for),
         },
         signers=list(proof.signers),
         replayed=proof.replayed,
@@ -83,10 +91,13 @@ def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[U
     if not proof.signers:
         yield Unchecked("not-authenticated", "the report was not authenticated; pass --trust")
     if expected.lock is None:
-        yield Unchecked("no-lock", "the gate has no lock, so any policy set is accepted; pass --lock")
+        accepted = (
+            "the project's policies are taken as they are" if proof.against_project else "any policy set is accepted"
+        )
+        yield Unchecked("no-lock", f"the gate has no lock, so {accepted}; pass --lock")
     if expected.environment is None:
         yield Unchecked("any-environment", "no environment was asked about; pass --environment")
-    if expected.revision is None and expected.desired_digest is None:
+    if expected.revision is None and expected.desired_digest is None and not proof.against_project:
         yield Unchecked("any-revision", "no desired state was asked about; pass --revision or --desired-digest")
     if not report.coverage.get("orphans"):
         yield Unchecked("no-orphan-scope", "undeclared objects were not looked for; verify with a scope")
@@ -95,6 +106,7 @@ def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[U
     for each in report.coverage.get("unchecked", ()):
         described = f"{each.get('check')}: {each.get('message')}" if isinstance(each, dict) else str(each)
         yield Unchecked("check-not-run", described)
+    yield from proof.not_checked
     if not proof.replayed:
         yield Unchecked("not-replayed", "the verdicts were not recomputed; pass a bundle and --replay")
     yield from (Unchecked("not-repeated", each) for each in proof.not_repeated)

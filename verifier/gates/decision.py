@@ -57,6 +57,8 @@ class Decision:
     environment: str | None = None
     evidence: dict[str, Any] = field(default_factory=dict)
     """What was decided on: digests, the target and the time of the observation."""
+    asked: dict[str, Any] = field(default_factory=dict)
+    """The `revision`, `images` and `stableFor` that the gate was asked about."""
     signers: list[str] = field(default_factory=list)
     replayed: bool = False
     replay_notes: list[str] = field(default_factory=list)
@@ -86,6 +88,7 @@ class Decision:
             "signers": self.signers,
             "replayed": self.replayed,
             "replayNotes": self.replay_notes,
+            "asked": self.asked,
             "evidence": self.evidence,
             "gates": self.gates,
         }

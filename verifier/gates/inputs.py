@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -14,9 +14,11 @@ from verifier.formats.inputs import as_sources
 from verifier.formats.report_reader import report_from_json
 from verifier.gates.admission import DEFAULT_MAX_AGE, Expected
 from verifier.gates.decide import Proof, decide
-from verifier.gates.decision import Decision, Reason
+from verifier.gates.decision import Decision, Reason, Unchecked
 from verifier.gates.evidence import Evidence, EvidenceSource, open_evidence
+from verifier.gates.images import image_from
 from verifier.gates.later_runs import contradictions
+from verifier.gates.project_state import other_desired_state, other_policies
 from verifier.gates.rules import GateRules
 from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
@@ -25,6 +27,7 @@ from verifier.policy.lock import gate_departures
 from verifier.policy.policy import Policy
 from verifier.project.file import Project, locate
 from verifier.run.context import RunContext
+from verifier.run.environments import environment_request
 from verifier.run.options import FilePath, Options, Sources, duration_from, policy_request, time_from
 from verifier.run.request import Request
 from verifier.signing.trust import load_trust
@@ -39,6 +42,8 @@ class GateOptions:
     selector: str | None = None
     revision: str | None = None
     desired_digest: str | None = None
+    images: str | Iterable[str] | None = None
+    stable_for: timedelta | str | None = None
     max_age: timedelta | str | None = None
     policies: Sources | None = None
     lock: FilePath | None = None
@@ -81,9 +86,35 @@ def _decided(source: EvidenceSource, options: GateOptions, at: datetime) -> Deci
     if run.request.project is not None:
         reasons += contradictions(report, run.request.project, at)
     proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
+    if run.request.project is not None:
+        proof = _against_project(report, run.request.project, str(run.request.question.environment), expected, proof)
+    if expected.stable_for is not None:
+        proof = replace(proof, reasons=[*proof.reasons, *_instability(report, run.request.project, expected, at)])
     if options.replay:
         proof = _replayed(evidence, proof)
     return decide(report, expected, at, GateRules(gates, Compiler(run.engine), report, at), proof)
+
+
+def _against_project(report: Report, project: Project, name: str, expected: Expected, proof: Proof) -> Proof:
+    if report.environment != name or not report.policies:  # The gate already refuses such a report.
+        return proof
+    request = environment_request(project, name)
+    is_named = expected.revision is not None or expected.desired_digest is not None
+    found = list(other_desired_state(report, request, is_named=is_named))
+    if expected.lock is None:
+        found += other_policies(report, request)
+    reasons = [*proof.reasons, *(each for each in found if isinstance(each, Reason))]
+    not_checked = [each for each in found if isinstance(each, Unchecked)]
+    return replace(proof, reasons=reasons, not_checked=not_checked, against_project=True)
+
+
+def _instability(report: Report, project: Project | None, expected: Expected, at: datetime) -> Iterator[Reason]:
+    if project is None or project.ledger is None:
+        next_step = "Add `ledger: ledger.db` to verifier.yaml, and verify one of its environments at intervals."
+        raise usage_error("--stable-for needs an environment of a project that has a ledger", next_step)
+    from verifier.gates.stability import instability  # It imports SQLAlchemy.
+
+    return instability(report, project, expected.images, expected.stable_for or timedelta(), expected.max_age, at)
 
 
 def _checked(options: GateOptions) -> GateOptions:
@@ -149,6 +180,8 @@ def _expected(options: GateOptions, run: RunContext) -> Expected:
         desired_digest=options.desired_digest,
         max_age=min(limits, default=DEFAULT_MAX_AGE),
         lock=run.lock,
+        images=[*map(image_from, [options.images] if isinstance(options.images, str) else options.images or ())],
+        stable_for=duration_from(options.stable_for, "--stable-for"),
         probes={each.id: each.cited["digest"] for each in run.request.probes},
     )
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 from verifier.gates.decision import Reason
-from verifier.model.digest import digest
 from verifier.model.freshness import supersedes
 from verifier.model.report import Report
 from verifier.model.times import parse_time
@@ -20,7 +18,7 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
         return
     from verifier.ledger.history import latest_runs
     from verifier.ledger.store import LedgerError, project_ledger
-    from verifier.ledger.verification import findings_of
+    from verifier.ledger.verification import findings_of, substance
 
     try:
         started = parse_time(report.observation.get("started") or "")
@@ -36,10 +34,6 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
     if run is None or not supersedes(parse_time(run["seenAt"]), started, at):
         return
     # A finding that is also in the report is decided there, since a Gate policy may tolerate it.
-    if _substance(run["findings"]) - _substance(findings_of(report)):
+    if substance(run["findings"]) - substance(findings_of(report)):
         message = f"the ledger holds a newer run, of {run['seenAt']}, whose verdict is {run['verdict']}"
         yield Reason("superseded-evidence", message, "Verify again, and pass the new report.")
-
-
-def _substance(findings: Iterable[Mapping[str, Any]]) -> set[str]:
-    return {digest([each.get(key) for key in ("fingerprint", "verdict", "desired", "observed")]) for each in findings}

@@ -21,6 +21,11 @@ def differences(stored: dict[str, Any], replayed: dict[str, Any]) -> Iterator[st
 
     Another version may also mask and shorten values in other ways, and give other causes.
     """
+    # The mark is of files that a bundle does not hold, and older reports do not list their images.
+    stored = stored | {"desired": {key: value for key, value in stored["desired"].items() if key != "mark"}}
+    if "images" not in stored["observation"]:
+        observation = {key: value for key, value in replayed["observation"].items() if key != "images"}
+        replayed = replayed | {"observation": observation}
     worded = stored["tool"].get("version") == replayed["tool"].get("version")
     skipped = {"tool", "resources"} if worded else {"tool", "resources", "warnings"}
     yield from _unequal("", _comparable(stored, worded), _comparable(replayed, worded), skipped)

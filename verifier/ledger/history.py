@@ -12,6 +12,7 @@ from sqlalchemy import select
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.findings import UNRESOLVED, Json, is_tracked
+from verifier.ledger.heartbeats import as_last_seen
 from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATES
 from verifier.ledger.verification import resource_key
 from verifier.model.errors import InputError
@@ -166,4 +167,4 @@ def _body(ledger: Ledger, seq: int) -> Json:
         body = connection.execute(select(RECORDS.c.body).filter_by(seq=seq)).scalar()
     if body is None:
         raise LedgerError(f"record {seq} is missing")
-    return dict(json.loads(body))
+    return as_last_seen(ledger, seq, dict(json.loads(body)))

@@ -49,9 +49,14 @@ def on_record(
 ) -> Report:
     """Verify with the ledger's deviations in force, and append the result. A failure goes in `record_failure`."""
     project = request.project
-    if project is None or project.ledger is None:
+    if project is None or (project.ledger is None and request.observed is not None):
         return verify(request)
     from verifier.ledger.inputs import desired_mark
+
+    # The mark is taken before the run, so that a file which is edited during the run counts as changed since.
+    desired = desired_mark(request)
+    if project.ledger is None:
+        return _marked(verify(request), desired)
     from verifier.ledger.store import LedgerError, project_ledger
     from verifier.ledger.verification import verification_drafts
 
@@ -61,9 +66,7 @@ def on_record(
             request = with_deviations(request, ledger)
     except LedgerError as error:
         failure = f"the ledger could not be read, so no deviation was applied: {error}"
-    # The mark is taken before the run, so that a file which is edited during the run counts as changed since.
-    desired = desired_mark(request) if record else None
-    report = verify(request)
+    report = _marked(verify(request), desired)
     if record:
         try:
             with project_ledger(project) as ledger:
@@ -73,6 +76,13 @@ def on_record(
         except LedgerError as error:
             failure = f"the verification could be neither recorded nor spooled: {error}"
     report.record_failure = failure
+    return report
+
+
+def _marked(report: Report, mark: dict[str, str] | None) -> Report:
+    """The gate tells by the mark whether the desired files changed afterwards. Only a live read can pass it."""
+    if mark and report.observation.get("source") == "live":
+        report.desired["mark"] = mark
     return report
 
 

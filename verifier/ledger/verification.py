@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from verifier.model.digest import digest
 from verifier.model.finding import Excuse, Finding
 from verifier.model.freshness import untimely
 from verifier.model.identity import identity_of
+from verifier.model.images import ready_digests
 from verifier.model.report import Report, full_name
 from verifier.model.sides import ResourceId
 from verifier.model.times import format_time, parse_duration, parse_time
@@ -59,6 +60,7 @@ def verification_drafts(
         "hidden": hidden,
         "unchecked": _unchecked(report),
         **({"advisories": report.advisory_counts} if report.advisories else {}),
+        **({"images": images} if (images := ready_digests(observation.get("images", {}))) else {}),
     }
     return [Draft("verification", report.environment or "", plan_id or "", body)]
 
@@ -69,6 +71,11 @@ def findings_of(report: Report) -> list[dict[str, Any]]:
         *(_finding(None, finding) for finding in report.findings),
         *(_finding(each.id, finding) for each in report.resources for finding in each.findings),
     ]
+
+
+def substance(findings: Iterable[Mapping[str, Any]]) -> set[str]:
+    """What recorded findings say, without their wording and evidence."""
+    return {digest([each.get(key) for key in ("fingerprint", "verdict", "desired", "observed")]) for each in findings}
 
 
 def _policies_mark(report: Report) -> str | None:

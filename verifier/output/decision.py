@@ -15,6 +15,8 @@ def render_decision(decision: Decision, *, colour: bool = False) -> str:
     facts = {
         "environment": decision.environment,
         "observed": decision.evidence.get("observedAt"),
+        "images": ", ".join(decision.asked.get("images", ())),
+        "stable for": decision.asked.get("stableFor"),
         "signed by": ", ".join(decision.signers),
         "replayed": decision.replayed and "; ".join(["yes", *decision.replay_notes]),
         "gates": ", ".join(each["policy"] for each in decision.gates),

@@ -62,6 +62,16 @@ def differs_from_commit(path: Path, commit: str) -> bool | None:
     return revision.endswith("-dirty") or (None if names is None else bool(names))
 
 
+def tree_differs_from_commit(folder: Path, commit: str) -> bool | None:
+    """Whether any tracked file of the folder's repository is not as it was in that commit. None if git cannot tell."""
+    names = (
+        _git(folder, "diff", "--no-ext-diff", "--no-relative", "--name-only", commit, "--")
+        if commit.isalnum()
+        else None
+    )
+    return None if names is None else bool(names)
+
+
 class Revision:
     """A git commit. Its constructor and its methods raise InputError."""
 

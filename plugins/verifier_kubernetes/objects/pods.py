@@ -27,7 +27,7 @@ WORKLOADS = frozenset(
 
 # These workloads name a ReplicaSet after themselves plus the hash in this label, so no ReplicaSet has to be read.
 _HASH_LABELS = {"pod-template-hash": ("apps", "Deployment"), "rollouts-pod-template-hash": ("argoproj.io", "Rollout")}
-_LISTS = {"containers": "containerStatuses", "initContainers": "initContainerStatuses"}
+STATUS_LISTS = {"containers": "containerStatuses", "initContainers": "initContainerStatuses"}
 _RESTARTS_OF_A_LOOP = 3
 LONG_RUN = timedelta(minutes=10)
 """After a run of this length, the kubelet forgets a container's crashes."""
@@ -88,9 +88,13 @@ class Pods:
         return {"count": len(pods), "containers": list(alike.values()), "edits": list(edited.values())}
 
     def _template(self, group: str, kind: str, namespace: str, name: str) -> dict[str, Any]:
-        holder = ("spec", "jobTemplate", "spec") if kind == "CronJob" else ("spec",)
         found = self._lookup.found(f"{kind}.{group}", namespace, name)
-        return child(found[0].value, *holder, "template") if found else {}
+        return template_of(kind, found[0].value) if found else {}
+
+
+def template_of(kind: str, workload: Node) -> Node:
+    holder = ("spec", "jobTemplate", "spec") if kind == "CronJob" else ("spec",)
+    return child(workload, *holder, "template")
 
 
 def _controller(pod: Mapping[str, Any]) -> dict[str, Any]:
@@ -107,7 +111,7 @@ def _containers(pod: Entry, makers: set[str]) -> Iterator[dict[str, Any]]:
         "specEdited": generation > 1 if isinstance(generation, int) and generation else None,
     }
     has_no_node = any(child(each).get("reason") == "Unschedulable" for each in sequence(status.get("conditions")))
-    for field, status_field in _LISTS.items():
+    for field, status_field in STATUS_LISTS.items():
         statuses = {text(each.get("name")): each for each in map(child, sequence(status.get(status_field)))}
         for index, container in enumerate(map(child, sequence(child(pod.value, "spec").get(field)))):
             writers = managers(pod, ("spec", field, Item(None, index, observed=container), "image")) or []
