@@ -167,6 +167,7 @@ _NAMES_BY_HOME = {
     "verifier.model.errors": "EvidenceError InputError Problem",
     "verifier.model.finding": "Finding",
     "verifier.model.identity": "check_pins",
+    "verifier.model.images": "ImageUse",
     "verifier.model.lookup": "Lookup",
     "verifier.secrets.masks": "shown_value",
     "verifier.model.near_misses": "near_miss",

@@ -52,12 +52,14 @@ class GateOptions:
     cel: str | None = None
 
 
-def ask_gate(source: EvidenceSource, options: GateOptions, at: datetime | str | None) -> Decision:
-    """Bad input gives a decision that refuses."""
+def ask_gate(
+    source: EvidenceSource, options: GateOptions, at: datetime | str | None, *, first_hand: bool = False
+) -> Decision:
+    """Bad input gives a decision that refuses. A `first_hand` report, made by this process, needs no signature."""
     time = None
     try:
         time = _moment(time_from(at))
-        return _decided(source, options, time)
+        return _decided(source, options, time, first_hand)
     except InputError as error:
         return refusal(error, time, options.environment)
 
@@ -71,10 +73,11 @@ def _moment(at: datetime | None) -> datetime:
     return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
 
 
-def _decided(source: EvidenceSource, options: GateOptions, at: datetime) -> Decision:
+def _decided(source: EvidenceSource, options: GateOptions, at: datetime, first_hand: bool) -> Decision:
     options = _checked(options)
     project = Project.load(options.project) if locate(options.project) is not None else None
-    evidence = open_evidence(source, None if (trust := _trust_file(options, project)) is None else load_trust(trust))
+    trust = None if first_hand else trust_file(options.trust, project)
+    evidence = open_evidence(source, None if trust is None else load_trust(trust))
     report = _report(evidence)
     run = RunContext(_request(options, project, report))
     gates = _gates(run, options)
@@ -129,10 +132,10 @@ def _checked(options: GateOptions) -> GateOptions:
     )
 
 
-def _trust_file(options: GateOptions, project: Project | None) -> FilePath | None:
+def trust_file(given: FilePath | None, project: Project | None) -> FilePath | None:
     if project is None or project.trust is None:
-        return options.trust
-    if options.trust is not None and os.path.realpath(options.trust) != os.path.realpath(project.trust):
+        return given
+    if given is not None and os.path.realpath(given) != os.path.realpath(project.trust):
         raise usage_error("--trust conflicts with the project", f"Leave the flag out, or change {project.file}.")
     return project.trust
 

@@ -123,10 +123,7 @@ def _stretch(sightings: list[Sighting], max_age: timedelta, at: datetime) -> tup
     for each in newest_first:
         if each.fault:
             return shown, f"the run of {format_time(each.time)} {each.fault}"
-        if later - each.time > max_age:
-            return (
-                shown,
-                f"nothing was recorded for {format_duration(later - each.time)} after {format_time(each.time)}",
-            )
+        if (gap := later - each.time) > max_age:
+            return shown, f"nothing was recorded for {format_duration(gap)} after {format_time(each.time)}"
         shown, later = newest_first[0].time - each.time, each.time
     return shown, "it has no earlier run" if sightings else "it has no run of this environment"

@@ -1,0 +1,94 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from support.cli import run
+from support.objects import deployment, served
+from support.releases import NEW, OLD, Release, pod
+from verifier.formats.envelope import BUNDLE
+from verifier.formats.report import report_to_json
+from verifier.gates.bundle import write_bundle
+from verifier.model.coverage import Coverage, Read
+from verifier.model.images import repository
+from verifier.run.entry import judged
+
+ALLOW, WRONG, ABSENT = ("allow",), ("deny", "wrong-image"), ("deny", "image-not-running")
+
+
+@pytest.fixture
+def release(tmp_path):
+    return Release(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("web", "docker.io/library/web"),
+        ("web:5000", "docker.io/library/web"),
+        (f"index.docker.io/web:1@{NEW}", "docker.io/library/web"),
+        ("shop/web:1", "docker.io/shop/web"),
+        ("localhost/web", "localhost/web"),
+        ("Registry.Example:5000/web:1", "registry.example:5000/web"),
+    ],
+)
+def test_names(written, name):
+    assert repository(written) == name
+
+
+@pytest.mark.parametrize(
+    ("pods", "images", "expected"),
+    [
+        ([pod()], f"web:1@{NEW}", ALLOW),
+        ([pod(f"docker-pullable://web@{NEW}")], f"docker.io/library/web@{NEW}", ALLOW),
+        ([pod(f"docker://{NEW}")], f"web@{NEW}", ALLOW),
+        ([pod(NEW.removeprefix("sha256:"))], f"web@{NEW}", ALLOW),
+        ([pod(f"mirror.example/web@{NEW}", image="mirror.example/web:1")], f"web@{NEW}", ALLOW),
+        ([pod()], f"web@{OLD}", WRONG),
+        ([pod("")], f"web@{NEW}", WRONG),
+        ([pod(f"web@{OLD}", image=f"web@{NEW}")], f"web@{NEW}", WRONG),
+        ([pod(), pod(f"web@{OLD}", "b")], f"web@{NEW}", WRONG),
+        ([pod(), pod(f"web@{OLD}", "b")], f"web@{NEW},{OLD}", ALLOW),
+        ([pod()], [f"web@{NEW}", f"web@{OLD}"], WRONG),
+        ([pod(), pod(f"web@{OLD}", "b", ready=False)], f"web@{NEW}", ALLOW),
+        ([pod(), pod(f"web@{OLD}", "b", deletionTimestamp="2020-01-01T00:00:00Z")], f"web@{NEW}", ALLOW),
+        ([pod(), pod(f"web@{OLD}", "b", ownerReferences=[])], f"web@{NEW}", ALLOW),
+        ([pod(init=("web:0", f"web@{OLD}"))], f"web@{NEW}", WRONG),
+        ([pod(init=("shop/proxy", f"shop/proxy@{OLD}"))], [f"web@{NEW}", f"shop/proxy@{OLD}"], ALLOW),
+        ([pod()], f"registry.example/web@{NEW}", ABSENT),
+        ([pod(ready=False)], f"web@{NEW}", ABSENT),
+        ([], f"web@{NEW}", ABSENT),
+        *(([pod()], each, ("refuse", "bad-usage")) for each in ("", "web", "web@", f"@{NEW}", f"web@{NEW[:20]}")),
+    ],
+)
+def test_what_the_ready_pods_run(release, pods, images, expected):
+    assert release.answer(release.verify(0, [served(deployment()), *pods]), images=images) == expected
+
+
+def test_missing_evidence_refuses(release):
+    case = release.case()
+    unread = replace(case.observation, coverage=Coverage([Read("", "Pod", failure="forbidden")], "complete"))
+    assert "image-unknown" in release.answer(judged(replace(case, observation=unread)), images=f"web@{NEW}")
+    old = release.verify()
+    del old.observation["images"]
+    assert release.answer(old) == ALLOW
+    assert release.answer(old, images=f"web@{NEW}") == ("refuse", "image-unknown")
+
+
+def test_a_replay_recomputes_the_images(release):
+    case, file = release.case(), release.folder / "bundle.json"
+    write_bundle(file, case, judged(case))
+    assert release.answer(file, images=f"web@{NEW}", replay=True) == ALLOW
+    bundle = json.loads(file.read_text())
+    del bundle["digest"]
+    bundle["report"]["observation"]["images"]["containers"][0]["digests"] = [OLD]
+    assert release.answer(BUNDLE.with_digest(bundle), images=f"web@{OLD}", replay=True) == ("refuse", "replay-differs")
+    del bundle["report"]["observation"]["images"]
+    assert release.answer(BUNDLE.with_digest(bundle), replay=True) == ALLOW
+
+
+def test_the_flag_repeats(release):
+    file = release.write("report.json", report_to_json(release.verify()))
+    result = run("gate", file, "--project", release.project, "--image", f"web@{OLD}", "--image", f"web@{NEW}")
+    assert result.code == 1
+    assert f"runs docker.io/library/web at {NEW}, not {OLD}" in result.out

@@ -1,0 +1,58 @@
+import pytest
+
+from support.objects import deployment, ignore, manifest, served
+from support.programs import require
+from support.releases import Release
+
+ALLOW, CHANGED = ("allow",), ("refuse", "desired-changed")
+
+
+def test_a_report_made_with_other_policies_is_refused(tmp_path):
+    release, refused = Release(tmp_path), ("refuse", "policies-changed")
+    excused = release.verify(0, [served(deployment(3))], policies=ignore())
+    assert excused
+    assert release.answer(excused) == refused
+    assert release.answer(release.verify(disable="kubernetes/pods-of-workloads")) == refused
+    release.write("rule.json", ignore())
+    release = Release(tmp_path, {"policies": ["rule.json"]})
+    assert release.answer(excused) == ALLOW
+    release.write("rule.json", ignore(paths=["$.data"]))
+    assert release.answer(excused) == refused
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_report_made_before_the_files_changed_is_refused(tmp_path, monkeypatch, elsewhere):
+    release = Release(tmp_path)
+    report = release.verify()
+    if elsewhere:
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))
+    assert release.answer(report) == ALLOW
+    release.write("web.json", deployment(3))
+    assert release.answer(report) == CHANGED
+    (tmp_path / "web.json").unlink()
+    assert release.answer(report) == CHANGED
+
+
+def test_a_changed_secret_counts(tmp_path):
+    release, secret = Release(tmp_path), manifest("Secret", type="Opaque", data={"a": "b25l"})
+    release.write("web.json", secret)
+    report = release.verify(0, [served(secret)])
+    assert release.answer(report) == ALLOW
+    release.write("web.json", secret | {"data": {"a": "dHdv"}})
+    assert release.answer(report) == CHANGED
+
+
+def test_a_base_that_the_project_does_not_name_counts(tmp_path, monkeypatch):
+    require("kustomize")
+    release = Release(tmp_path, {"desired": {"kustomize": [{"path": "overlay"}]}})
+    release.write("overlay/kustomization.yaml", {"resources": ["../base"]})
+    release.write("base/kustomization.yaml", {"resources": ["web.json"]})
+    release.write("base/web.json", deployment())
+    report = release.verify()
+    assert release.answer(report) == ALLOW
+    release.write("base/web.json", deployment(3))
+    assert release.answer(report) == CHANGED
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))
+    monkeypatch.setenv("PATH", "")
+    assert release.answer(report) == ("refuse", "unknown-desired-state")
+    assert release.answer(report, desired_digest=report.desired["digest"]) == ALLOW
