@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from verifier.cel.free_names import with_names_replaced
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
-    from verifier.domain.capabilities import Proposal, Translation
+    from verifier.domain.capabilities import DeployTarget, Proposal, Translation
     from verifier.domain.drafts import Drafts, Edit, adopt_into, edits_in_place
     from verifier.domain.fixes import Call, Left, Mismatch, Reversal, Step
     from verifier.domain.kit.answers import command_output, field_of, items_of
@@ -67,6 +67,7 @@ __all__ = [
     "Coverage",
     "Declaration",
     "DeclaredPolicy",
+    "DeployTarget",
     "Document",
     "Domain",
     "Drafts",
@@ -154,7 +155,7 @@ _NAMES_BY_HOME = {
     "verifier.model.digest": "digest",
     "verifier.domain.base": "Domain shipped_folders",
     "verifier.domain.question": "Question Tools",
-    "verifier.domain.capabilities": "Proposal Translation",
+    "verifier.domain.capabilities": "DeployTarget Proposal Translation",
     "verifier.domain.drafts": "Drafts Edit adopt_into edits_in_place",
     "verifier.domain.fixes": "Call Left Mismatch Reversal Step",
     "verifier.domain.kit.answers": "command_output field_of items_of",

@@ -21,6 +21,7 @@ from verifier.plugin import (
     read_all,
     run_program,
 )
+from verifier_compose.deployment import deployable
 from verifier_compose.project_files import files_in
 from verifier_compose.services import MALFORMED, STEERING, describe
 from verifier_compose.settings import ComposeDesired, ComposeSource
@@ -107,6 +108,7 @@ def _declaration(project: Map, written: Sequence[Document], first_file: str) -> 
         if not isinstance(name, str) or not name or "$" in name:
             return None
         values = {service: describe(service, project, pathlib.Path(first_file).parent) for service in services.keys()}  # noqa: SIM118
+        whole = deployable(project)
         awaited = {
             other
             for service in services.values()
@@ -121,6 +123,7 @@ def _declaration(project: Map, written: Sequence[Document], first_file: str) -> 
             value,
             _origin(key, written) or Place(first_file),
             notes={"job": key in awaited},
+            written=whole,
         )
         for key, value in values.items()
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import pathlib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 
 from verifier.plugin import (
     Declaration,
+    DeployTarget,
     Document,
     Domain,
     Entry,
@@ -18,6 +20,7 @@ from verifier.plugin import (
     Observation,
     Pair,
     Pairing,
+    Path,
     Problem,
     Proposal,
     Question,
@@ -26,6 +29,7 @@ from verifier.plugin import (
 )
 from verifier_compose import containers, pairs
 from verifier_compose.declaration import declare, declare_folders
+from verifier_compose.deployment import project_entry
 from verifier_compose.services import as_written
 from verifier_compose.settings import ComposeDesired, EngineTarget, check_target
 from verifier_compose.vocabulary import SERVICE
@@ -36,6 +40,7 @@ class Compose(Domain):
     how_to_restore = "Run `docker compose up --detach --force-recreate SERVICE` for each service that has drifted."
     target_noun = "engine"
     workload_kinds = (SERVICE,)
+    replaces_freely = True
 
     def declare(self, documents: Sequence[Document], question: Question, tools: Tools) -> Declaration:
         return declare(documents, question)
@@ -73,6 +78,24 @@ class Compose(Domain):
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         keys = {"id": ("id",), "name-root": ("name", "dataRoot")}.get(target.get("proof", ""), ())
         return {key: target[key] for key in keys}
+
+    def deployed_form(self, declaration: Declaration, tools: Tools) -> list[Entry]:
+        return project_entry(declaration, tools.sealer)
+
+    def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
+        (project,) = objects
+        return json.dumps(project, indent=1, ensure_ascii=False).encode() + b"\n"
+
+    def deploy_target(self, question: Question) -> DeployTarget:
+        from verifier_compose.engine import Engine
+
+        # Docker's client prefers a context to DOCKER_HOST, and that could be another engine.
+        address = f"unix://{Engine(question).path}"
+        return DeployTarget({"engine": address}, {"DOCKER_HOST": address, "DOCKER_CONTEXT": None})
+
+    def was_deployed(self, pair: Pair, path: Path) -> bool:
+        """Compose makes a container anew to change it, so nothing that is undeclared stays."""
+        return True
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         return dict(entry.value.get("labels", {}))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import pathlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from verifier.plugin import (
     Coverage,
     Declaration,
+    DeployTarget,
     Document,
     Domain,
     Entry,
@@ -17,14 +19,16 @@ from verifier.plugin import (
     Observation,
     Pairing,
     Problem,
+    Proposal,
     Question,
+    ResourceId,
     Tools,
     field_of,
     shipped_folders,
 )
 from verifier_documents.identities import Identities, without_repeats
 from verifier_documents.pairs import details_of, pairing, partial_reads
-from verifier_documents.references import resolved
+from verifier_documents.references import in_the_clear, resolved
 from verifier_documents.target import check_target
 
 if TYPE_CHECKING:
@@ -47,6 +51,8 @@ class Documents(Domain):
         if problems:
             raise InputError(problems)
         for entry in entries:
+            # References stay as they are written, so that a rollback seals their values again.
+            entry.written = entry.value if tools.sealer.keeps_written else None
             entry.value = resolved(entry.value, tools.sealer)
         repeats = [
             f"{document.file}:{line}: the key `{key}` is repeated; the last one wins"
@@ -93,6 +99,26 @@ class Documents(Domain):
 
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         return {"id": target["id"]} if target.get("proof") else {}
+
+    def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
+        target, notes = dict(question.target), []
+        if "identity" in target:
+            seen = self.observe(question, declaration, set(), tools).target
+            if "id" not in seen:
+                raise InputError(Problem(seen["problem"], "Check the target's settings and credentials."))
+            target.setdefault("id", seen["id"])
+        elif target:
+            notes.append("The target is not pinned. A gate and a plan need target.identity, which says how to know it.")
+        return Proposal(target, dict(question.scope), [*notes, "To look for orphans, set scope.kinds."])
+
+    def as_documents(self, objects: Sequence[tuple[ResourceId, dict[str, Any]]], tools: Tools) -> list[dict[str, Any]]:
+        return Identities(tools.normalization()).as_documents(objects)
+
+    def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
+        return "---\n".join(json.dumps(in_the_clear(each), indent=1) + "\n" for each in objects).encode()
+
+    def deploy_target(self, question: Question) -> DeployTarget:
+        return DeployTarget({"url": question.target.get("url")})
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         candidates = (field_of(entry.value, name) for name in ("metadata.labels", "labels"))

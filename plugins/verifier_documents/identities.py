@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 from verifier.plugin import (
@@ -64,6 +65,18 @@ class Identities:
         """What `find` reads back as an object of this kind."""
         identity = self._by_kind.get(kind)
         return {identity.listed_in: [value]} if identity and identity.listed_in else value
+
+    def as_documents(self, objects: Iterable[tuple[ResourceId, dict[str, Any]]]) -> list[dict[str, Any]]:
+        """All listed objects in one document, as a target imports them, and then each of the others."""
+        lists: dict[str, Any] = {}
+        others = []
+        for id, value in objects:
+            if (identity := self._by_kind.get(id.kind)) and identity.listed_in:
+                *outer, name = identity.listed_in.split(".")
+                reduce(lambda holder, key: holder.setdefault(key, {}), outer, lists).setdefault(name, []).append(value)
+            else:
+                others.append(value)
+        return [lists, *others] if lists else others
 
     def list_lengths(self, document: Document) -> dict[str, int]:
         """Empty unless the document holds lists of objects, as `listedIn` describes."""

@@ -5,26 +5,44 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
-from verifier.plugin import Opaque, Sealer, Unknowable
+from verifier.plugin import InputError, Opaque, Problem, Sealer, Unknowable
 
 _REFERENCE = re.compile(r"(\$*)\$\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
 def resolved(value: Any, sealer: Sealer) -> Any:
     """Replace each reference with its variable's value, sealed even in a field that no policy calls secret."""
+
+    def sealed(name: str) -> Opaque:
+        if not (secret := os.environ.get(name)):
+            return Unknowable(f"the variable {name} is not set", f"Set {name}.")
+        return sealer.seal(json.dumps(secret).encode())
+
+    return _replaced(value, sealed)
+
+
+def in_the_clear(value: Any) -> Any:
+    """Replace each reference with its variable's value, for a deploy command. Raises InputError if one is not set."""
+
+    def read(name: str) -> str:
+        if not (secret := os.environ.get(name)):
+            raise InputError(Problem(f"the variable {name} is not set, so the render is incomplete", f"Set {name}."))
+        return secret
+
+    return _replaced(value, read)
+
+
+def _replaced(value: Any, variable: Callable[[str], Any]) -> Any:
     if isinstance(value, dict):
-        return {key: resolved(inner, sealer) for key, inner in value.items()}
+        return {key: _replaced(inner, variable) for key, inner in value.items()}
     if isinstance(value, list):
-        return [resolved(item, sealer) for item in value]
+        return [_replaced(item, variable) for item in value]
     if not isinstance(value, str) or not (found := _REFERENCE.fullmatch(value)):
         return value
-    if found[1]:
-        return value[1:]
-    if not (secret := os.environ.get(found[2])):
-        return Unknowable(f"the variable {found[2]} is not set", f"Set {found[2]}.")
-    return sealer.seal(json.dumps(secret).encode())
+    return value[1:] if found[1] else variable(found[2])
 
 
 def referenced(value: Any, place: tuple[str, ...], taken: set[str]) -> Any:

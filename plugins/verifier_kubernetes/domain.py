@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.plugin import (
     Declaration,
+    DeployTarget,
     Document,
     Domain,
     Edit,
@@ -319,6 +320,11 @@ class Kubernetes(Domain):
         from verifier_kubernetes.plans import export
 
         return export(objects)
+
+    def deploy_target(self, question: Question) -> DeployTarget:
+        from verifier_kubernetes.plans import deploy_target
+
+        return deploy_target(question)
 
     def dependants(self, entries: Sequence[Entry]) -> Mapping[ResourceId, set[ResourceId]]:
         from verifier_kubernetes.plans import dependants

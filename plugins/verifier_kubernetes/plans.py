@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
-from verifier.plugin import Entry, Pair, Path, ResourceId
+from verifier.plugin import DeployTarget, Entry, Pair, Path, Question, ResourceId
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.objects.deployers import deploy_tools
 from verifier_kubernetes.objects.managed_fields import managers
@@ -119,6 +120,18 @@ def reveal(entry: Entry) -> dict[str, Any] | None:
 def export(objects: Sequence[dict[str, Any]]) -> bytes:
     items = sorted(objects, key=lambda each: each["kind"] not in _NEEDED_FIRST)
     return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=1).encode() + b"\n"
+
+
+def deploy_target(question: Question) -> DeployTarget:
+    file = question.target.get("kubeconfig")
+    file = file and os.path.abspath(question.base / os.path.expanduser(file))
+    named = {
+        "context": question.target.get("context"),
+        "kubeconfig": file,
+        "namespace": question.scope.get("namespace"),
+    }
+    # The same context name may mean another cluster in another file.
+    return DeployTarget(named, {"KUBECONFIG": file} if file else {})
 
 
 def one_way(pair: Pair, *, back: bool) -> list[tuple[str, str]]:

@@ -24,6 +24,7 @@ from verifier.plugin import (
     Path,
     Place,
     Problem,
+    Proposal,
     Question,
     ResourceId,
     Settings,
@@ -50,6 +51,7 @@ class OpenTofu(Domain):
     how_to_restore = "Run `tofu apply`, which shows what it would put back and asks first."
     target_noun = "state"
     needs_readiness = False
+    declares_objects = False
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
         return {"desired": TofuDesired, "target": folder.FolderTarget}
@@ -105,6 +107,12 @@ class OpenTofu(Domain):
 
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         return {"lineage": target["lineage"]} if target.get("pinned") == "yes" else {}
+
+    def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
+        if not (lineage := self.observe(question, declaration, set(), tools).target.get("lineage")):
+            next_step = "Run `tofu init` in the folder, and apply it once."
+            raise InputError(Problem("the state cannot be read, so there is no lineage to pin", next_step))
+        return Proposal({"lineage": lineage, **question.target}, dict(question.scope))
 
     def policy_folders(self) -> Sequence[pathlib.Path]:
         return [each for each in shipped_folders(self.name) if each.is_dir()]

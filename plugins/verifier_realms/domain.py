@@ -21,6 +21,7 @@ from verifier.plugin import (
     Pair,
     Pairing,
     Problem,
+    Proposal,
     Question,
     Tools,
     check_pins,
@@ -93,6 +94,16 @@ class Realms(Domain):
 
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         return {"id": target["id"]} if target.get("pinned") == "yes" else {}
+
+    def propose(self, question: Question, declaration: Declaration, tools: Tools) -> Proposal:
+        target, scope = dict(question.target), dict(question.scope)
+        if "idCommand" not in target:
+            return Proposal(target, scope, ["The server is not pinned. A gate and a plan need target.idCommand."])
+        observation = self.observe(question, declaration, set(), tools)
+        for read in observation.coverage.reads:
+            if read.failure:
+                raise InputError(Problem(read.failure, read.next_step or "Check the target."))
+        return Proposal(target | {"id": target.get("id", observation.target["id"])}, scope)
 
     def settings(self) -> Mapping[str, type[BaseModel]]:
         return {"target": ServerTarget, "scope": RealmScope}

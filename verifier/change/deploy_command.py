@@ -10,50 +10,44 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
+from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsPlans, implements
 from verifier.domain.question import Question
 from verifier.model.errors import InputError, Problem
 from verifier.secrets.masks import MASK, masked_text
 
-NAMES = ("render", "context", "kubeconfig", "namespace", "environment", "plan")
 CANNOT_START = 127
 _STANDARD_ERROR = 2
-_PLACEHOLDER = re.compile(r"(-[\w-]+=)?\{(" + "|".join(NAMES) + r")\}")
+_PLACEHOLDER = re.compile(r"(-[\w-]+=)?\{(\w+)\}")
 _LONG_FLAG = re.compile(r"--[a-z]+(?:-[a-z]+)*(?==|\Z)")
-
-
-def context_of(question: Question, plan_id: str) -> dict[str, str]:
-    kubeconfig = question.target.get("kubeconfig")
-    values = {
-        "context": question.target.get("context"),
-        "kubeconfig": kubeconfig and os.path.abspath(question.base / os.path.expanduser(kubeconfig)),
-        "namespace": question.scope.get("namespace"),
-        "environment": question.environment,
-        "plan": plan_id,
-    }
-    return {name: value for name, value in values.items() if value}
 
 
 @dataclass(frozen=True, slots=True)
 class DeployCommand:
     argv: Sequence[str]
-    context: Mapping[str, str]
+    domain: Domain
+    question: Question
+    plan_id: str
 
     def check(self) -> None:
         """Refuses a mistyped command before it starts, because an approved plan can be run only once."""
         if not self.argv:
             raise InputError(Problem("no command is given", "Put your deploy command after `--`.", code="bad-usage"))
-        problems = []
+        problems, values = [], self._values("a path")
         if not shutil.which(self.argv[0]):
             problems.append((f"`{self.shown()[0]}` cannot be run", "Check that it is on PATH and executable."))
-        for found in filter(None, map(_PLACEHOLDER.fullmatch, self.argv)):
+        for found in filter(None, map(self._placeholder, self.argv)):
             flag, name = found.groups()
             if flag:
                 problems.append((f"{{{name}}} must be a whole argument", f"Write `{flag[:-1]} {{{name}}}`."))
-            elif name != "render" and name not in self.context:
+            elif name == "render" and not values[name]:
+                message = f"the domain {self.domain.name} has no single file to hand to a deploy command"
+                problems.append((message, "Drop {render}, and let the command read your sources."))
+            elif not values[name]:
                 problems.append((f"the environment has no {name}", f"State it in verifier.yaml, or drop {{{name}}}."))
         if problems:
             raise InputError(Problem(*each, code="bad-usage") for each in problems)
@@ -62,17 +56,17 @@ class DeployCommand:
         """The program, placeholders and the names of long flags. Any other argument may be a secret."""
         program, *arguments = self.argv
         name, equals, _ = program.partition("=")
-        return [name + equals + MASK if equals else masked_text(program), *map(_shown_argument, arguments)]
+        shown = (each if self._placeholder(each) else _masked(each) for each in arguments)
+        return [name + equals + MASK if equals else masked_text(program), *shown]
 
     def run(self, render_path: str) -> int:
         """Returns the exit code, or the negated signal. The output may hold secrets, so it is never recorded."""
-        values = {**self.context, "render": render_path}
-        placeholders = {f"{{{name}}}": value for name, value in values.items()}
-        withheld = {f"VERIFIER_{name.upper()}" for name in (*NAMES, "key_passphrase")}
-        variables = {name: value for name, value in os.environ.items() if name not in withheld}
-        variables |= {f"VERIFIER_{name.upper()}": value for name, value in values.items()}
-        if "kubeconfig" in values:  # The same context name may mean another cluster in another file.
-            variables["KUBECONFIG"] = values["kubeconfig"]
+        values = self._values(render_path)
+        placeholders = {f"{{{name}}}": value for name, value in values.items() if value}
+        own = {f"VERIFIER_{name.upper()}": value or None for name, value in values.items()}
+        tools = self.domain.deploy_target(self.question).variables
+        wanted = {**os.environ, **own, **tools, "VERIFIER_KEY_PASSPHRASE": None}
+        variables = {name: value for name, value in wanted.items() if value is not None}
         argv = [placeholders.get(each, each) for each in self.argv]
         try:
             process = subprocess.Popen(argv, env=variables, stdout=_STANDARD_ERROR)
@@ -85,10 +79,20 @@ class DeployCommand:
                 process.wait()  # The command got the signal too. Killing it would leave its locks behind.
                 raise
 
+    def _values(self, render_path: str) -> dict[str, str | None]:
+        return {
+            **self.domain.deploy_target(self.question).placeholders,
+            "render": render_path if implements(self.domain, SupportsPlans.export) else None,
+            "environment": self.question.environment,
+            "plan": self.plan_id,
+        }
 
-def _shown_argument(argument: str) -> str:
-    if _PLACEHOLDER.fullmatch(argument):
-        return argument
+    def _placeholder(self, argument: str) -> re.Match[str] | None:
+        found = _PLACEHOLDER.fullmatch(argument)
+        return found if found and found[2] in self._values("") else None
+
+
+def _masked(argument: str) -> str:
     if flag := _LONG_FLAG.match(argument):
         return argument if flag[0] == argument else f"{flag[0]}={MASK}"
     return MASK

@@ -9,7 +9,6 @@ from verifier.change.differences import Sighting, declared_at
 from verifier.change.plan import FieldChange, ObjectChange, Obstacle, Risk, Version
 from verifier.change.predecessors import Earlier
 from verifier.domain.base import Domain
-from verifier.engine.evaluation import Case
 from verifier.model.digest import digest
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, full_name
@@ -73,18 +72,19 @@ class Forecast:
 
 
 def changes_in(
-    case: Case, differences: Differences, pairs: Sequence[Pair], leftovers: Sequence[Pair]
+    domain: Domain, differences: Differences, pairs: Sequence[Pair], leftovers: Sequence[Pair]
 ) -> list[ObjectChange]:
     pairs, differences = [*pairs, *leftovers], differences | {pair.id: [_removal(pair)] for pair in leftovers}
     declared = [pair.desired for pair in pairs if pair.desired]
     observed = [copy for pair in pairs for copy in pair.observed]
-    users = case.domain.dependants([*declared, *observed])
+    users = domain.dependants([*declared, *observed])
     return [
         ObjectChange(
             resource=full_name(id),
             action=_action({each.code for each in found if not each.stays}),
             cost=next((cost for cost in _COSTS if any(each.cost == cost for each in found)), None),
-            differences=found,
+            # Each observed copy of an object gives the same difference.
+            differences=list({each.model_dump_json(): each for each in found}.values()),
             dependants=sorted(map(full_name, users.get(id, ()))),
         )
         for id, found in differences.items()
@@ -112,21 +112,23 @@ def _is_unchanged(then: FieldChange | None, now: FieldChange) -> bool:
     return not hides_something(now.before) or then.written_by in (None, now.written_by)
 
 
-def obstacles(case: Case, pairs: Sequence[Pair], changes: Sequence[ObjectChange], *, back: bool) -> Iterator[Obstacle]:
+def obstacles(
+    domain: Domain, pairs: Sequence[Pair], changes: Sequence[ObjectChange], *, back: bool
+) -> Iterator[Obstacle]:
     """The changes that cannot be undone. With `back`, those that stand in the way of this rollback."""
     changed = {change.resource: change for change in changes}
     for pair in pairs:
         if (change := changed.pop(full_name(pair.id), None)) and change.action != "keep":
-            fixed = [each.path for each in change.differences if each.cost == "replace"]
+            fixed = [each.path for each in change.differences if each.cost == "replace" and not domain.replaces_freely]
             reasons = [("immutable-field", f"{path} is immutable, so the object must be replaced") for path in fixed]
-            for code, message in (*reasons, *case.domain.one_way(pair, back=back)):
+            for code, message in (*reasons, *domain.one_way(pair, back=back)):
                 yield Obstacle(resource=change.resource, code=code, message=message)
 
 
 def risk_of(changes: Sequence[ObjectChange], one_way: bool) -> Risk:
     if one_way or any(each.action in ("remove", "unknown") for each in changes):
         return "high"
-    if any(each.cost == "restart" or (each.action == "update" and each.dependants) for each in changes):
+    if any(each.cost in ("restart", "replace") or (each.action == "update" and each.dependants) for each in changes):
         return "medium"
     return "low" if any(each.action != "keep" for each in changes) else "none"
 

@@ -25,6 +25,7 @@ PLAN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 PLAN_AGAIN = "Make a new plan with `verifier change plan`, and have it approved."
 PLAN_FILE = FileFormat("plan", PLAN_AGAIN)
 FORMAT = PLAN_FILE.name
+PREVIEW_FILE = FileFormat("plan-preview", PLAN_AGAIN)
 
 Time = Annotated[str, AfterValidator(lambda text: format_time(parse_time(text)))]
 Risk = Literal["none", "low", "medium", "high"]
@@ -130,10 +131,17 @@ class Version(Strict):
     details: dict[str, Any]
     binding: str | None
     """An HMAC of the whole declaration under the user's key."""
+    documents: list[RedactedObject] = Field(default_factory=list)
+    """What a deploy command takes, in a domain whose compared objects do not hold all of it."""
+
+    @property
+    def deployable(self) -> list[RedactedObject]:
+        return self.documents or self.objects
 
     @property
     def redacted_digest(self) -> str:
-        return digest([self.details, sorted(digest([each.id, each.value]) for each in self.objects)])
+        parts = (*self.objects, *self.documents)
+        return digest([self.details, sorted(digest([each.id, each.value]) for each in parts)])
 
     @property
     def digest(self) -> str:
@@ -206,6 +214,9 @@ def write_plan(path: str | os.PathLike[str], plan: Plan) -> None:
 
 
 def _checked(document: Document) -> Plan:
+    if PREVIEW_FILE.is_claimed_by(document.value):
+        message = "this plan was made between two revisions, with no target, so it cannot be approved or run"
+        raise InputError(Problem(message, "Make one without --from, which reads the target.", document.file))
     if not PLAN_FILE.is_current(document.value, document.file):
         raise _not_a_plan(document.file)
     plan = validated(Plan, document, code="invalid-input", reference="docs/run-a-change.md")

@@ -23,8 +23,10 @@ from verifier.change.plan import (
 )
 from verifier.change.predecessors import dropped_objects, earlier_versions, leftovers
 from verifier.change.restoration import restored_request
-from verifier.change.versions import plans_that_were, version_of
+from verifier.change.versions import plans_that_were, revealed, version_of
 from verifier.config.packages import unmet_prerequisites
+from verifier.domain.base import Domain
+from verifier.domain.capabilities import SupportsPlans, implements
 from verifier.engine.evaluation import Case
 from verifier.ledger.store import Ledger
 from verifier.model.errors import InputError, Problem, usage_error
@@ -38,6 +40,7 @@ from verifier.run.environments import environment_request
 from verifier.run.request import Request
 from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
+from verifier.system import plugins
 from verifier.system.files import refuse_to_replace_other_files
 
 UNBOUND = "secrets are not bound: with no `secretKeyFile`, a secret or masked value may change after the approval"
@@ -106,8 +109,9 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
         _refuse_edits(plan, now, ledger)
     if now.run.request.probes:
         _ = now.run.prober.access  # A missing credential must show before the deploy command runs.
-    domain = now.case.domain
-    render = domain.export([value for entry in now.case.declaration.entries if (value := domain.reveal(entry))])
+    domain, tools, render = now.case.domain, now.run.tools, b""
+    if implements(domain, SupportsPlans.export):
+        render = domain.export(domain.as_documents(revealed(domain, now.case.declaration, tools), tools))
     now.run.reconnect()  # The change may add kinds, which only a new connection discovers.
     return now.run, render
 
@@ -126,9 +130,19 @@ def _some(names: Sequence[str]) -> str:
 
 def live_request(project: Project, environment: str) -> Request:
     request = environment_request(project, environment)
+    refuse_without_objects(plugins.new_domain(request.domain))
     if not request.question.target:
         raise _unidentified(environment, "it names none")
     return replace(request, observed=None, complete=False)
+
+
+def refuse_without_objects(domain: Domain) -> None:
+    if not domain.declares_objects:
+        message = (
+            f"the domain {domain.name} has no plans: its objects are known only once its own tool has read the "
+            f"{domain.target_noun}, so there is no render to compare, approve or return to"
+        )
+        raise usage_error(message, "Plan and apply with that tool, and then run `verifier verify`.")
 
 
 def survey(request: Request) -> Survey:
@@ -146,11 +160,11 @@ def survey(request: Request) -> Survey:
         raise _unidentified(str(report.environment), target.get("problem", "its identity is not pinned"))
     if not case.declaration.entries:
         raise usage_error("nothing is declared, so there is nothing to plan", "Check the desired path or the render.")
-    return Survey(run, case, report, sightings, identity, version_of(case.declaration, run.tools.sealer))
+    return Survey(run, case, report, sightings, identity, version_of(case.domain, case.declaration, run.tools))
 
 
 def how_they_differ(planned: Version, now: Version) -> str:
-    one, other = ({full_name(ResourceId(*each.id)): each.value for each in side.objects} for side in (planned, now))
+    one, other = ({full_name(ResourceId(*each.id)): each.value for each in side.deployable} for side in (planned, now))
     if names := sorted(name for name in one | other if one.get(name) != other.get(name)):
         return f"{_some(names)} changed"
     return "its releases changed" if planned.details != now.details else "a secret, or the secret key, changed"
@@ -173,9 +187,9 @@ def freeze(
     dropped = dropped_objects(earlier, version)
     left = leftovers(seen.run, case, dropped)
     differences = impact.Forecast(case.domain, version, earlier).differences(report, seen.sightings)
-    changes, pairs = impact.changes_in(case, differences, pairs, left), [*pairs, *left]
-    one_way = list(impact.obstacles(case, pairs, changes, back=False))
-    blocking = list(impact.obstacles(case, pairs, changes, back=True)) if rollback else []
+    changes, pairs = impact.changes_in(case.domain, differences, pairs, left), [*pairs, *left]
+    one_way = list(impact.obstacles(case.domain, pairs, changes, back=False))
+    blocking = list(impact.obstacles(case.domain, pairs, changes, back=True)) if rollback else []
     last = next(plans_that_were("applied", ledger, environment, seen.identity), None)
     # A source's digest is left out, because masked values could be guessed from it.
     sources = [{key: each[key] for key in each if key != "digest"} for each in case.declaration.sources]
@@ -256,4 +270,4 @@ def _warnings(seen: Survey) -> Iterator[str]:
 
 def _unidentified(environment: str, why: str) -> InputError:
     message = f"a plan needs an identified target, and {environment} has none: {why}"
-    return InputError(Problem(message, "Pin `target.uid`, as `verifier init` does.", code="bad-usage"))
+    return InputError(Problem(message, "Pin the target's identity, as `verifier init` does.", code="bad-usage"))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.change.plan import RedactedObject, Version
+from verifier.change.versions import revealed
 from verifier.domain.base import Domain
 from verifier.domain.question import Tools
 from verifier.formats.inputs import documents_of
@@ -19,13 +20,11 @@ from verifier.model.opaque import MASK, Sealed, Unknowable
 from verifier.model.report import full_name
 from verifier.model.sides import Declaration, ResourceId
 from verifier.project.file import Project
-from verifier.run.desired import declared
 from verifier.run.environments import environment_request
 from verifier.run.request import Request
-from verifier.run.run import Run
+from verifier.run.run import Run, offline_run
 from verifier.secrets.masks import shown_value
 from verifier.secrets.sealer import Sealer
-from verifier.system import plugins
 from verifier.system.revisions import Revision
 
 PRESENT = "present"
@@ -39,12 +38,16 @@ def restored_request(
 ) -> Request:
     """`request` with `version` as its desired side. Raises InputError where a withheld value cannot be had."""
     donors = {} if secrets_from is None else _rendered(request, project, secrets_from)
-    objects = [_filled(each, donors.get(ResourceId(*each.id))) for each in version.objects]
+    ids = [ResourceId(*each.id) for each in version.deployable]
+    objects = [(id, _filled(each, donors.get(id))) for id, each in zip(ids, version.deployable, strict=True)]
+    recorded = {ResourceId(*each.id): each for each in version.objects}
     question = replace(request.question, desired={})
 
     def declare(domain: Domain, tools: Tools) -> Declaration:
-        entries = domain.declare(documents_of(objects, "earlier version"), question, tools).entries
-        for entry, stored in zip(entries, version.objects, strict=True):
+        documents = documents_of(domain.as_documents(objects, tools), "earlier version")
+        entries = domain.declare(documents, question, tools).entries
+        for entry, in_its_place in zip(entries, version.objects, strict=True):
+            stored = recorded.get(entry.id, in_its_place)
             entry.value, entry.notes = deepcopy(entry.value), dict(stored.notes)
             for each in stored.withheld:
                 if each.reason is not None:
@@ -57,20 +60,13 @@ def restored_request(
 def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
     if secrets_from == PRESENT:
         run = Run(replace(request, keep_written=True))
-        return _revealed(run.domain, run.declaration)
+        return dict(revealed(run.domain, run.declaration, run.tools))
     with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
         file = Revision(secrets_from, project.folder).copy_to(Path(folder), project.file)
-        then, domain = (
-            environment_request(Project.load(file), str(request.question.environment)),
-            plugins.new_domain(request.domain),
-        )
-        # These tools are offline, because the target that the old project file names must not be contacted.
-        tools = Tools(Sealer(keeps_written=True))
-        return _revealed(domain, declared(domain, then, tools))
-
-
-def _revealed(domain: Domain, declaration: Declaration) -> Objects:
-    return {entry.id: value for entry in declaration.entries if (value := domain.reveal(entry))}
+        then = environment_request(Project.load(file), str(request.question.environment))
+        # The run is offline, because the target that the old project file names must not be contacted.
+        run = offline_run(replace(request, desired=then.desired, question=then.question), Sealer(keeps_written=True))
+        return dict(revealed(run.domain, run.declaration, run.tools))
 
 
 def _filled(stored: RedactedObject, donor: dict[str, Any] | None) -> dict[str, Any]:

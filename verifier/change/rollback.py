@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from verifier.change.plan import Plan, Return
 from verifier.change.planner import Survey, Terms, freeze, how_they_differ, live_request, survey
 from verifier.change.restoration import GET_SECRETS, PRESENT, restored_request
 from verifier.change.versions import recorded_plan
+from verifier.domain.capabilities import SupportsPlans, implements
 from verifier.ledger.store import Ledger
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import Project
 from verifier.run.context import RunContext
 from verifier.run.request import Request
+from verifier.secrets.masks import hides_something
 
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
@@ -30,6 +33,9 @@ def plan_rollback(
     """Returns the plan without recording it, even if the present sources do not render. Raises InputError."""
     request = live_request(project, environment)
     domain = RunContext(request).domain
+    if not implements(domain, SupportsPlans.export):
+        message = f"the domain {domain.name} has no rollback: it cannot hand a recorded version to a deploy command"
+        raise usage_error(message, "Revert your sources, and plan that as a new change.")
 
     def here(state: str) -> Iterator[Plan]:
         for plan_id in [each.subject for each in ledger.records(state, environment, newest_first=True)]:
@@ -44,6 +50,7 @@ def plan_rollback(
         what = f"does not show that {to} was" if to else "shows no earlier version that was"
         next_step = "Name an applied plan with --to, or plan a new change."
         raise usage_error(f"the ledger {what} applied on the target of {environment}", next_step)
+    _refuse_to_guess(earlier, takewhile(lambda each: each.id != earlier.id, here("apply-started")))
     seen, secrets_from = _restored(request, project, earlier)
     if seen.identity != earlier.identity:
         message = f"{earlier.id} was applied on another target"
@@ -62,6 +69,21 @@ def _is_wanted(plan: Plan, to: str | None, latest: Plan, ledger: Ledger) -> bool
     if to is not None:
         return plan.id == to
     return plan.render_digest != latest.render_digest and not _was("rolled-back", plan, ledger)
+
+
+def _refuse_to_guess(earlier: Plan, later: Iterable[Plan]) -> None:
+    """Documents such as a Compose project take values from files and variables that git does not keep."""
+    if not _rests_on_the_present(earlier):
+        return
+    for plan in later:
+        if any(each.path and hides_something(each.before) for one in plan.changes for each in one.differences):
+            message = f"{plan.id} changed a withheld value, and {earlier.id} had no key to tell the earlier one by"
+            next_step = "Revert your sources, and plan that as a new change. Set `secretKeyFile` for later rollbacks."
+            raise InputError(Problem(message, next_step))
+
+
+def _rests_on_the_present(plan: Plan) -> bool:
+    return bool(plan.version.documents) and plan.version.binding is None
 
 
 def _was(state: str, plan: Plan, ledger: Ledger) -> bool:
@@ -85,7 +107,9 @@ def _restored(request: Request, project: Project, earlier: Plan) -> tuple[Survey
 
 
 def _secret_sources(plan: Plan) -> list[str | None]:
-    if not any(each.withheld for each in plan.version.objects):
+    if not any(each.withheld for each in plan.version.deployable):
         return [None]
+    if _rests_on_the_present(plan):
+        return [PRESENT]
     revisions = (str(each.get("revision", "")).removesuffix("-dirty") for each in plan.revisions.after.sources)
     return [*dict.fromkeys(filter(_COMMIT.fullmatch, revisions)), PRESENT]

@@ -12,7 +12,7 @@ from verifier import __version__
 from verifier.change import planner, states
 from verifier.change.approval import Approval, valid_approval
 from verifier.change.arrival import change_selection, with_shortfalls
-from verifier.change.deploy_command import DeployCommand, context_of, handed_over
+from verifier.change.deploy_command import DeployCommand, handed_over
 from verifier.change.differences import sightings_in
 from verifier.change.journal import Journal
 from verifier.change.plan import PLAN_AGAIN, Plan
@@ -34,6 +34,7 @@ from verifier.run.environments import environment_request
 from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
 from verifier.signing.trust import Trust, load_trust
+from verifier.system import plugins
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,8 @@ def run_plan(
     warn: Callable[[str], None] = lambda text: None,
 ) -> Outcome:
     """Raises InputError or LedgerError only while nothing has run."""
-    command = DeployCommand(argv, context_of(environment_request(project, plan.environment).question, plan.id))
+    request = environment_request(project, plan.environment)
+    command = DeployCommand(argv, plugins.new_domain(request.domain), request.question, plan.id)
     command.check()
     trust = load_trust(project.trust) if project.trust else None
     with ledger.writing() as tx:  # This early check opens for writing, which first adds any spooled records.

@@ -45,7 +45,8 @@ def _opening(change: Data, last: Data) -> str:
     start = last[states.APPLY_STARTED]
     approval, target = start["details"]["approval"], start["details"]["target"]
     plan += f" approved by {approval['approver']} in role {approval['role']},"
-    where = f"verified {start['details']['targetNoun']} {target.get('uid') or target.get('server')}"
+    name = target.get("uid") or target.get("server") or ", ".join(target.values())
+    where = f"verified {start['details']['targetNoun']} {name}"
     if states.APPLIED in last:
         return f"{plan} was applied to {where}."
     if step := last.get(states.FAILED):

@@ -7,22 +7,37 @@ from dataclasses import replace
 from typing import Any
 
 from verifier.change.plan import Plan, RedactedObject, Version, plan_from
+from verifier.domain.base import Domain
+from verifier.domain.question import Tools
 from verifier.engine.evaluation import declaration_digest
 from verifier.formats.entries import StoredOpaque
 from verifier.ledger.store import Ledger
 from verifier.model.opaque import Unknowable
-from verifier.model.sides import Declaration, Entry
+from verifier.model.sides import Declaration, Entry, ResourceId
+from verifier.secrets.credentials import Credentials
 from verifier.secrets.masks import shown_value
-from verifier.secrets.sealer import Sealer
 
 
-def version_of(declaration: Declaration, sealer: Sealer) -> Version:
+def version_of(domain: Domain, declaration: Declaration, tools: Tools) -> Version:
     """Whatever a finding would mask is withheld too, such as a password in a variable or the checksum of a Secret."""
+    sealer, documents = tools.sealer, domain.deployed_form(declaration, tools)
+    if documents:
+        Credentials(sealer).seal_declared(documents)
     # The binding covers the masked details, because a rollback has only those to compute it from.
-    declaration = replace(declaration, details=shown_value(declaration.details))
-    bound = sealer.seal(declaration_digest(declaration, sealer.key_id).encode()).mac if sealer.durable else None
-    objects = [_redacted(entry) for entry in declaration.entries]
-    return Version(objects=objects, details=declaration.details, binding=bound.hex() if bound else None)
+    whole = replace(declaration, entries=[*declaration.entries, *documents], details=shown_value(declaration.details))
+    bound = sealer.seal(declaration_digest(whole, sealer.key_id).encode()).mac if sealer.durable else None
+    return Version(
+        objects=[_redacted(entry) for entry in declaration.entries],
+        details=whole.details,
+        binding=bound.hex() if bound else None,
+        documents=[_redacted(entry) for entry in documents],
+    )
+
+
+def revealed(domain: Domain, declaration: Declaration, tools: Tools) -> list[tuple[ResourceId, dict[str, Any]]]:
+    """What a deploy command is to get, with its real secrets."""
+    entries = domain.deployed_form(declaration, tools) or declaration.entries
+    return [(entry.id, value) for entry in entries if (value := domain.reveal(entry))]
 
 
 def recorded_plan(ledger: Ledger, plan_id: str) -> Plan | None:

@@ -7,12 +7,15 @@ from argparse import ArgumentParser, Namespace
 from verifier.change.rollback import plan_rollback
 from verifier.cli import change_plan
 from verifier.cli.change_steps import ledger_of
+from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
 from verifier.project.file import Project
 
 
 def configure(parser: ArgumentParser) -> None:
-    change_plan.configure(parser)
+    parser.epilog = "exit codes: 0 planned, 1 a prerequisite is not met, 2 refused, 5 not recorded, 70 internal error"
+    change_plan.add_plan_flags(parser, needs_file=True)
+    add_format_flag(parser)
     parser.add_argument("--to", metavar="PLAN_ID", help="the default is the version applied before the last run")
 
 

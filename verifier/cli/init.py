@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
-from verifier.cli.question import add_target_flags
-from verifier.model.errors import usage_error
+from verifier.cli.question import add_target_flags, add_target_setting_flag
+from verifier.model.errors import one_value_each, usage_error
 from verifier.output.capture import new_environment_to_json, render_new_environment
 from verifier.project.file import FILE_NAME, locate
 from verifier.run.found_sources import NamedSources, desired_settings
 from verifier.run.new_environment import add_environment, as_written
 from verifier.run.options import stated
+from verifier.system.plugins import DEFAULT_DOMAIN
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("environment", metavar="ENVIRONMENT", help="a name for the new environment")
-    add_target_flags(parser)
+    add_target_setting_flag(add_target_flags(parser))
+    parser.add_argument("--enable", action="append", metavar="NAME", help="switch an opt-in policy on; repeats")
     tools = parser.add_argument_group("what to render; by default, what this folder holds")
     tools.add_argument("--helm", metavar="CHART", help="a chart")
     tools.add_argument("--release", metavar="NAME", help="the chart's release; the default is the chart's name")
@@ -33,16 +36,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.context is None and arguments.domain is None:
+    target = one_value_each(arguments.target or (), "--target")
+    if arguments.context is None and arguments.domain is None and "context" not in target:
         raise usage_error("no context is given, and the active one is never used", "Pass --context NAME.")
     name, file = arguments.environment, locate(arguments.project) or FILE_NAME
     named = NamedSources(**{field.name: getattr(arguments, field.name) for field in fields(NamedSources)})
+    if arguments.domain not in (None, DEFAULT_DOMAIN) and named == NamedSources():
+        named = NamedSources(desired=[os.curdir])
     desired, guesses = desired_settings(named, name, file)
     kubeconfig = arguments.kubeconfig and as_written(arguments.kubeconfig, file)
     draft = stated(
         domain=arguments.domain,
+        enable=arguments.enable,
         desired=desired,
-        target=stated(context=arguments.context, kubeconfig=kubeconfig),
+        target=target | stated(context=arguments.context, kubeconfig=kubeconfig),
         scope=stated(namespace=arguments.namespace, selector=arguments.selector),
     )
     with display() as shown:

@@ -20,9 +20,7 @@ def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> No
         help="from verifier.yaml; the default is its only one, unless the flags state the question",
     )
     sides = add_target_flags(parser)
-    sides.add_argument(
-        "--target", action="append", type=_setting, metavar="KEY=VALUE", help="what to read, in any domain; repeats"
-    )
+    add_target_setting_flag(sides)
     sides.add_argument("--plan", metavar="FILE", help="a plan, which holds both sides")
     evidence = parser.add_argument_group("evidence")
     if not live_only:
@@ -32,6 +30,12 @@ def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> No
     evidence.add_argument("--secret-key-file", metavar="FILE", help="the key for the digests of secrets")
     add_policy_flags(parser, timed=not live_only)
     parser.add_argument("--lock", metavar="FILE", help="the lock, without a project; a project's is verifier.lock")
+
+
+def add_target_setting_flag(sides: _ArgumentGroup) -> None:
+    sides.add_argument(
+        "--target", action="append", type=_setting, metavar="KEY=VALUE", help="what to read, in any domain; repeats"
+    )
 
 
 def add_target_flags(parser: ArgumentParser) -> _ArgumentGroup:

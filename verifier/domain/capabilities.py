@@ -247,8 +247,18 @@ class SupportsFixes(Protocol):
         return ()
 
 
+@dataclass(frozen=True, slots=True)
+class DeployTarget:
+    """The target, as the command of `change run` is told of it."""
+
+    placeholders: Mapping[str, str | None] = field(default_factory=dict)
+    """The value of each `{NAME}`, or None if this environment does not state it."""
+    variables: Mapping[str, str | None] = field(default_factory=dict)
+    """The deploy tools' own environment variables. None removes one."""
+
+
 class SupportsPlans(Protocol):
-    """`verifier plan` and `verifier change`. They need `identity` and `export`; the rest add detail."""
+    """`verifier change`. A plan needs `identity`, and `{render}` and a rollback need `export`. The rest add detail."""
 
     name: ClassVar[str]
     target_noun: ClassVar[str] = "target"
@@ -257,6 +267,10 @@ class SupportsPlans(Protocol):
     """The kinds that the summary of a change counts as workloads."""
     change_policies: ClassVar[tuple[str, ...]] = ()
     """Opt-in policies that judge the target after a change. Their parameter `changes` lists what was changed."""
+    declares_objects: ClassVar[bool] = True
+    """False if the declared objects are known only once the target is read. Such a domain has no plans."""
+    replaces_freely: ClassVar[bool] = False
+    """Whether replacing an object is the usual way to change it, and loses nothing."""
 
     def identity(self, target: Mapping[str, str]) -> dict[str, str]:
         """The part of an observed target that tells it from every other. It is empty if that is not proven."""
@@ -265,6 +279,21 @@ class SupportsPlans(Protocol):
     def export(self, objects: Sequence[dict[str, Any]]) -> bytes:
         """The revealed objects as the file that a deploy command takes."""
         raise InputError(Problem(f"the domain {self.name} cannot export a render", "Use `verifier verify` alone."))
+
+    def as_documents(self, objects: Sequence[tuple[ResourceId, dict[str, Any]]], tools: Tools) -> list[dict[str, Any]]:
+        """What `export` takes and `declare` reads back as these objects, if an object alone does not tell its id."""
+        return [value for _, value in objects]
+
+    def deployed_form(self, declaration: Declaration, tools: Tools) -> list[Entry]:
+        """What a deploy command takes, if the compared objects do not hold all of it. Seal the secrets.
+
+        A plan records these entries too. They take the place of the objects in `reveal`, `export` and a rollback.
+        """
+        return []
+
+    def deploy_target(self, question: Question) -> DeployTarget:
+        """What tells a deploy command where to deploy."""
+        return DeployTarget()
 
     def reveal(self, entry: Entry) -> dict[str, Any] | None:
         """`entry.value` with real values for the opaque ones, from `entry.written`. None if it was not rendered."""

@@ -73,7 +73,7 @@ class Entry:
     notes: dict[str, Any] = field(default_factory=dict)
     """JSON that the domain keeps for itself. It is stored with the object, and policies do not see it."""
     written: dict[str, Any] | None = field(default=None, repr=False, compare=False)
-    """The object with its secrets in the clear, only if the sealer `keeps_written`. It is never stored."""
+    """The object with its secrets in the clear, at least if the sealer `keeps_written`. It is never stored."""
 
 
 @dataclass(slots=True)

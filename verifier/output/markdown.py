@@ -37,7 +37,7 @@ def render_markdown(report: Report, view: View = USUAL) -> str:
     # What the verdict does not cover is as important as the findings, so it is not folded.
     summary = basis(report, verbose=view.verbose) + hidden_lines(report, view)
     summary += closing_lines(report, verbose=view.verbose)
-    parts.append(_block(summary) if summary else "")
+    parts.append(bounded_block(summary) if summary else "")
     room = MARKDOWN_BYTES - _NOTICE_BYTES - sum(map(_size, parts))
     return "\n".join(filter(None, parts + _details(report, groups, writer, room, view.verbose)))
 
@@ -48,7 +48,7 @@ def _details(report: Report, groups: list[Group], writer: GroupWriter, room: int
     blocks: list[str] = []
     left_out, lines_left = Counter[Verdict](), room if verbose else _MAX_DETAIL_LINES
     for findings, lines in sections:
-        if left_out or _size(block := _block(lines)) > room or lines_left <= 0:
+        if left_out or _size(block := bounded_block(lines)) > room or lines_left <= 0:
             left_out.update(each.verdict for each in findings)
         else:
             blocks.append(block)
@@ -65,25 +65,25 @@ def _details(report: Report, groups: list[Group], writer: GroupWriter, room: int
 
 def _group_item(group: Group, writer: GroupWriter) -> str:
     findings, others = worst_first([each.finding for each in group.members]), len(group.by_resource) - 1
-    subject = code(_short(writer.name(group.members[0].resource.id))) + (f" and {others:,} more" if others else "")
+    subject = code(short(writer.name(group.members[0].resource.id))) + (f" and {others:,} more" if others else "")
     return _item(group.verdict, subject, findings[:1] if group.shares == "fault" else findings)
 
 
 def _advisory_item(group: list[Advisory]) -> str:
     first, others = group[0], f" and {len(group) - 1:,} more" if group[1:] else ""
-    what = f"{code(_short(first.check))} ({weight(first)}), {code(_short(gist(first.finding)))}"
-    return f"- **ADVISORY** {code(_short(subject_of(first)))}{others}: {what}"
+    what = f"{code(short(first.check))} ({weight(first)}), {code(short(gist(first.finding)))}"
+    return f"- **ADVISORY** {code(short(subject_of(first)))}{others}: {what}"
 
 
 def _item(verdict: Verdict, subject: str, findings: list[Finding]) -> str:
     first, others = findings[0], len(findings) - 1
     what = f"{first.code} {first.path}" if first.path else gist(first)
-    who = f" by {code(_short(edit.manager))}" if (edit := edit_of(first)) else ""
+    who = f" by {code(short(edit.manager))}" if (edit := edit_of(first)) else ""
     more = f", and {counted(others, 'more finding')}" if others else ""
-    return f"- **{verdict.upper()}** {subject}: {code(_short(what))}{who}{more}"
+    return f"- **{verdict.upper()}** {subject}: {code(short(what))}{who}{more}"
 
 
-def _block(lines: list[str]) -> str:
+def bounded_block(lines: list[str]) -> str:
     """Its size is limited, so that one huge value cannot push the other findings out of the comment."""
     kept = [_line(line) for line in lines[:_MAX_LINES]]
     while sum(map(_size, kept)) > _BLOCK_BYTES:
@@ -97,7 +97,7 @@ def _line(text: str) -> str:
     return shortened(plain(text), _LINE_WIDTH)
 
 
-def _short(text: str) -> str:
+def short(text: str) -> str:
     return shortened(plain(text), _ITEM_WIDTH)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from verifier.change.plan import FieldChange, ObjectChange, Plan, PlanRevision
 from verifier.output.text import plain, shortened
 from verifier.output.values import ValueFormatter
+from verifier.system.plugins import DEFAULT_DOMAIN
 
 _VALUE_WIDTH, _CONTEXT = 100, 20
 _REMARKS = {"remove": "only if the deploy command prunes", "keep": "applying leaves what is not declared"}
@@ -20,7 +21,10 @@ def plan_lines(plan: Plan) -> list[str]:
     rows = [
         ("intent", plan.intent or "not stated"),
         ("environment", plan.environment),
-        ("cluster", ", ".join(filter(None, [plan.target.get("server"), *where]))),
+        (
+            "cluster" if plan.domain == DEFAULT_DOMAIN else "target",
+            ", ".join(filter(None, [plan.target.get("server"), *where])),
+        ),
         ("tenant", plan.tenant or "none"),
         ("digest", plan.digest),
         ("before", _revision(plan.revisions.before) if plan.revisions.before else "no recorded version"),
@@ -38,7 +42,7 @@ def plan_lines(plan: Plan) -> list[str]:
     ]
     title = f"Plan {plan.id}" + (f", a rollback to {plan.rollback.to}" if plan.rollback else "")
     lines = [title, *(f"  {label:12} {text}" for label, text in rows), ""]
-    lines += [line for change in plan.changes for line in _change(change)] or ["No differences."]
+    lines += [line for change in plan.changes for line in change_lines(change)] or ["No differences."]
     if plan.rollback:
         lines += [f"cannot go back: {each.resource}: {each.message}" for each in plan.rollback.obstacles]
     return [*map(plain, lines)]
@@ -49,7 +53,7 @@ def _revision(revision: PlanRevision) -> str:
     return ", ".join(filter(None, [revision.plan, f"render {revision.render_digest[:19]}", *commits]))
 
 
-def _change(change: ObjectChange) -> Iterator[str]:
+def change_lines(change: ObjectChange) -> Iterator[str]:
     remark = _REMARKS.get(change.action, change.cost)
     yield f"{change.action} {change.resource}" + (f" ({remark})" if remark else "")
     for each in change.differences:

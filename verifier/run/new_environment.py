@@ -25,7 +25,7 @@ def add_environment(
     if not ENVIRONMENT_NAME.fullmatch(name):
         raise usage_error(f"`{name}` cannot name an environment", "Use letters, digits and . _ / -")
     run = Run(_request(with_environment(_text_of(file), file, name, draft), file, name), progress)
-    if not run.declaration.entries:
+    if run.domain.declares_objects and not run.declaration.entries:
         raise usage_error("the desired source holds no object", "Check the path, or the values that it is given.")
     proposal = run.domain.propose(run.request.question, run.declaration, run.tools)
     proposed = draft | {"target": proposal.target, "scope": proposal.scope}

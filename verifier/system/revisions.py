@@ -88,11 +88,25 @@ class Revision:
             self._blobs[blob] = self._git("cat-file", "blob", blob)
         return [each for file, blob in files.items() for each in parse(self._blobs[blob], f"{self.name}:{file}")]
 
+    @property
+    def commit(self) -> str:
+        return self._commit
+
+    @property
+    def top(self) -> Path:
+        """The folder of the work tree that this revision belongs to."""
+        return self._top
+
+    def copy_in(self, folder: Path) -> Path:
+        """Where `copy_to` puts the tree. It keeps the work tree's name, since a tool may name a project after that."""
+        return folder / self._top.name
+
     def copy_to(self, folder: Path, file: str) -> Path:
-        """Writes the revision's whole tree into `folder`, and gives the place of `file` in it."""
+        """Writes the revision's whole tree below `folder`, and gives the place of `file` in it."""
         import tarfile
         import tempfile
 
+        folder = self.copy_in(folder)
         sizes = self._git("ls-tree", "-r", "-l", "-z", self._commit).split(b"\0")[:-1]
         if sum(int(size) for row in sizes if (size := row.split()[3]).isdigit()) > limits.MAX_REVISION_BYTES:
             raise InputError(limits.revision_too_large(self.name))
@@ -102,9 +116,18 @@ class Revision:
                 self._git("archive", "--format=tar", f"--output={archive}", self._commit)
                 with tarfile.open(archive) as tree:
                     tree.extractall(folder, filter="data")
+            self._link(folder)
             return folder / Path(file).resolve().relative_to(self._top)
         except (tarfile.TarError, OSError, ValueError):
             raise usage_error(f"the revision `{self.name}` cannot be unpacked", "Check it out.") from None
+
+    def _link(self, copy: Path) -> None:
+        """Lets git answer in the copy, about remotes and tags, as in a linked work tree. The original is untouched."""
+        common = self._top / os.fsdecode(self._git("rev-parse", "--git-common-dir")).removesuffix("\n")
+        (copy / ".git").mkdir(parents=True)
+        (copy / ".git" / "commondir").write_bytes(os.fsencode(common) + b"\n")
+        (copy / ".git" / "HEAD").write_text(f"{self._commit}\n")
+        _git(copy, "-c", f"core.hooksPath={os.devnull}", "read-tree", "--no-sparse-checkout", "HEAD")
 
     def _files(self, path: str) -> dict[str, str]:
         real = Path(path).resolve()

@@ -2,15 +2,24 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+from support import changes
 from support.cli import run
 from support.rabbitmq import running_broker
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "documents"
 HASH = "QUJD" * 12
+IMPORT = """
+import os, sys, urllib3
+headers = urllib3.make_headers(basic_auth="admin:" + os.environ["RABBITMQ_PASSWORD"])
+headers["Content-Type"] = "application/json"
+answer = urllib3.request("POST", sys.argv[1] + "/definitions", body=open(sys.argv[2]).read(), headers=headers)
+sys.exit(answer.status >= 300)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -126,3 +135,33 @@ def test_an_export_is_stable_and_verifies(broker, project, monkeypatch):
     for user in broker.call("GET", "/users"):
         monkeypatch.setenv(f"USER_{user['name'].upper()}_PASSWORD_HASH", user["password_hash"])
     assert findings() == set()
+
+
+def test_init_a_change_and_its_rollback(project, broker):
+    def deployed(name, verb="plan"):
+        plan = changes.approved(name, verb)
+        result = run("change", "run", name, "--", sys.executable, "-c", IMPORT, "{url}", "{render}")
+        assert result.code == 0, result.out + result.err
+        return changes.changed(plan)
+
+    Path("verifier.yaml").unlink()
+    target = [f"url={broker.url}/api", "get=[/definitions]", "userEnv=RABBITMQ_USER", "passwordEnv=RABBITMQ_PASSWORD"]
+    target += ["identity={path: /global-parameters/internal_cluster_id, field: value}"]
+    flags = ["--domain=documents", "--desired=definitions.json", "--enable=documents/rabbitmq"]
+    made = run("init", "broker", *flags, *(f"--target={each}" for each in target))
+    assert made.code == 0 and "id: rabbitmq-cluster-id" in made.out, made.err
+    changes.prepare("broker")
+    changes.commit()
+    assert deployed("first") == set()
+
+    definitions = json.loads(Path("definitions.json").read_text())
+    policy = definitions["policies"][0]
+    policy["priority"] = 9
+    Path("definitions.json").write_text(json.dumps(definitions))
+    edited = {("update", f"Policy/shop/{policy['name']}")}
+    assert deployed("second") == edited
+    assert broker.call("GET", f"/policies/shop/{policy['name']}")["priority"] == 9
+    assert deployed("back", "rollback") == edited
+    assert broker.call("GET", f"/policies/shop/{policy['name']}")["priority"] != 9
+    assert HASH in [each["password_hash"] for each in broker.call("GET", "/users")]
+    assert HASH not in changes.stored()

@@ -199,3 +199,15 @@ def test_a_snapshot_does_not_vouch_for_a_file_that_was_read_or_a_secret_default(
     assert codes("two", "first") == codes("one", "second") == ["plan-outdated"]
     (folder / "terraform.tfvars").write_text('wp = "x"')
     assert "undeclared-variable" in codes("one", "first")
+
+
+def test_init_pins_the_state_and_a_plan_says_why_there_is_none(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    made = run("init", "infra", "--domain", "opentofu", "--format", "json")
+    assert made.json["environment"]["target"] == {"lineage": json.loads(tofu(folder, "state", "pull"))["lineage"]}
+    assert run("verify").code == 0
+    with Path("verifier.yaml").open("a") as project:
+        project.write("ledger: ledger.db\n")
+    for verb in ("plan", "rollback"):
+        refused = run("change", verb, "-o", "plan.json")
+        assert refused.code == 2 and "only once its own tool has read the state" in refused.out

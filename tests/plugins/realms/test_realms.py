@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support import changes
 from support.cli import run
 from verifier.testing.contract import DomainContract
 
@@ -366,3 +367,19 @@ def test_a_slip_in_the_managed_scope_hides_no_orphan(verify, managed, code):
     desired = {"customers/web.yaml": thing()}
     observed = desired | {"customers/stray.yaml": thing("stray")}
     assert verify(desired, observed, manifest=ALL | {"managed": [managed]}).code == code
+
+
+def test_init_and_a_run_whose_command_reads_the_sources(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project(tmp_path, WEB, {})
+    target = json.loads((tmp_path / "verifier.yaml").read_text())["environments"]["e"]["target"]
+    (tmp_path / "verifier.yaml").unlink()
+    flags = [f"--target={key}={json.dumps(target[key])}" for key in ("command", "idCommand")]
+    made = run("init", "e", "--domain", "realms", "--desired", "d", *flags)
+    assert made.code == 0 and "id: idp-1" in made.out, made.err
+    changes.prepare("e")
+    assert "create" in dict(changes.changed(changes.approved("first")))
+    assert "has no single file" in run("change", "run", "first", "--", "cat", "{render}").out
+    result = run("change", "run", "first", "--", "cp", "-R", "d/realms", "o")
+    assert result.code == 0 and "verified server idp-1" in result.out, result.out + result.err
+    assert "has no rollback" in run("change", "rollback", "-o", "back.json").out
