@@ -145,6 +145,8 @@ def test_a_compose_project_keeps_its_name_and_its_mounts():
     (change,) = found["changes"]
     assert (change["resource"], change["cost"], found["obstacles"]) == ("Service/fleet/web", "replace", [])
     assert [each["path"] for each in change["differences"]] == ["$.environment.KEY"]
+    two_versions("compose.yaml", *({"services": {"web": web | {"pull_policy": each}}} for each in ("never", "always")))
+    assert '$.services.web.pull_policy: "never" -> "always"' in plan().out
 
 
 def test_a_secret_that_is_not_here_is_in_doubt_only_if_its_reference_changes():

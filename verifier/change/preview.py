@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from verifier.change import impact
 from verifier.change.differences import declared_at
 from verifier.change.plan import PREVIEW_FILE, FieldChange, ObjectChange, Obstacle, Risk
 from verifier.change.planner import refuse_without_objects
+from verifier.change.versions import sealed_documents
 from verifier.config.comparands import Comparand, environment_at
 from verifier.config.side_by_side import SideBySide, counterparts, incomparable, share_secrets, why_unknown
 from verifier.engine.differ import Difference
@@ -17,7 +19,7 @@ from verifier.engine.shown_sides import shown_sides
 from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import full_name
-from verifier.model.schema import ABSENT
+from verifier.model.schema import ABSENT, Schema
 from verifier.model.sides import Pair
 from verifier.policy.path import format_path
 from verifier.policy.validation import Strict
@@ -74,6 +76,7 @@ def preview_plan(project: Project, environment: str, start: str, end: str | None
     found = _Findings(after, before)
     for new, old in counterparts(after, before):
         found.add(new, old)
+    found.add_documents()
     changes = impact.changes_in(domain, found.differences, found.pairs, ())
     obstacles = list(impact.obstacles(domain, found.pairs, changes, back=False))
     return PlanPreview(
@@ -100,6 +103,9 @@ class _Findings:
 
     def __init__(self, after: Comparand, before: Comparand) -> None:
         self._differ = SideBySide(after, before)
+        self._documents = [
+            sealed_documents(each.run.domain, each.declaration, each.run.tools) for each in (after, before)
+        ]
         now, then = dict(after.unrendered()), dict(before.unrendered())
         self._may_lack_new, self._may_lack_old = bool(now.keys() - then.keys()), bool(then.keys() - now.keys())
         self.doubts = [Doubt(resource=name, message=why) for name, why in (then | now).items()]
@@ -122,17 +128,28 @@ class _Findings:
         if changes:
             self.differences.setdefault(id, []).extend(changes)
 
-    def _field_changes(self, new: Pair, old: Pair) -> list[FieldChange]:
+    def add_documents(self) -> None:
+        """What changes only in the deployed form, outside of the objects that are listed already."""
+        listed = {id.name for id in self.differences}
+        now, then = ({each.id: Pair(each.id, each, (), Schema()) for each in side} for side in self._documents)
+        for id in sorted(now.keys() & then.keys()):
+            if changes := self._field_changes(now[id], then[id], listed):
+                self.differences[id] = changes
+
+    def _field_changes(self, new: Pair, old: Pair, listed: Collection[str] = ()) -> list[FieldChange]:
         name, changes = full_name(new.id), []
         if gap := incomparable([new, old]):
             self.doubts.append(Doubt(resource=name, message=gap.message))
             return []
         for each in self._differ.compare(new, old)[1]:
             path = format_path(each.path)
+            if any(step in listed for step in each.path if isinstance(step, str)):
+                continue
             if each.code in FIELD_CODES:
                 after, before = shown_sides(each)
                 changes.append(FieldChange(code=each.code, path=path, before=before, after=after, cost=each.shape.cost))
-            elif not _is_written_alike(each, new, old):
+            # A deployed form holds all that is declared, so it shows any change that an object cannot.
+            elif not all(self._documents) and not _is_written_alike(each, new, old):
                 self.doubts.append(Doubt(resource=name, path=path, message=why_unknown(each)))
         return changes
 

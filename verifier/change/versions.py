@@ -20,9 +20,7 @@ from verifier.secrets.masks import shown_value
 
 def version_of(domain: Domain, declaration: Declaration, tools: Tools) -> Version:
     """Whatever a finding would mask is withheld too, such as a password in a variable or the checksum of a Secret."""
-    sealer, documents = tools.sealer, domain.deployed_form(declaration, tools)
-    if documents:
-        Credentials(sealer).seal_declared(documents)
+    sealer, documents = tools.sealer, sealed_documents(domain, declaration, tools)
     # The binding covers the masked details, because a rollback has only those to compute it from.
     whole = replace(declaration, entries=[*declaration.entries, *documents], details=shown_value(declaration.details))
     bound = sealer.seal(declaration_digest(whole, sealer.key_id).encode()).mac if sealer.durable else None
@@ -32,6 +30,13 @@ def version_of(domain: Domain, declaration: Declaration, tools: Tools) -> Versio
         binding=bound.hex() if bound else None,
         documents=[_redacted(entry) for entry in documents],
     )
+
+
+def sealed_documents(domain: Domain, declaration: Declaration, tools: Tools) -> list[Entry]:
+    """The domain's deployed form, if it has one, with its credentials and the copies of secrets sealed too."""
+    if documents := domain.deployed_form(declaration, tools):
+        Credentials(tools.sealer).seal_declared(documents)
+    return documents
 
 
 def revealed(domain: Domain, declaration: Declaration, tools: Tools) -> list[tuple[ResourceId, dict[str, Any]]]:

@@ -101,7 +101,8 @@ def environment_at(project: Project, name: str, revision: str | None, options: O
             raise InputError(_cited_at(each, unpacked) for each in error.problems) from None
     for entry in declaration.entries:
         # A tool may have made a relative path absolute, as Compose does for a mount.
-        entry.value = _mapped(entry.value, lambda text: text.replace(str(copy), str(then.top)))
+        both = [entry.value, entry.written]
+        entry.value, entry.written = _mapped(both, lambda text: text.replace(str(copy), str(then.top)))
     library = offline_run(replace(today, domain=run.request.domain), sealer).library
     return Comparand(f"{name}@{revision}", name, run, declaration, library, unpacked, then.commit)
 
