@@ -10,7 +10,6 @@ import pytest
 import yaml
 
 from verifier import hookspecs
-from verifier.change.deploy_command import NAMES as PLACEHOLDERS
 from verifier.domain import capabilities
 from verifier.plugin import Domain
 from verifier.policy.formats import POLICY_KINDS
@@ -77,7 +76,13 @@ def pytest_names():
 
 def variables():
     """Every name in the source that has the form of an environment variable."""
-    return {*re.findall(r"\b[A-Z]+(?:_[A-Z]+)*\b", SOURCE), *(f"VERIFIER_{name.upper()}" for name in PLACEHOLDERS)}
+    return {
+        *re.findall(r"\b[A-Z]+(?:_[A-Z]+)*\b", SOURCE),
+        *(
+            f"VERIFIER_{name.upper()}"
+            for name in DeployCommand([], new_domain("kubernetes"), Question(), "plan").values("render")
+        ),
+    }
 
 
 def formats():

@@ -37,7 +37,7 @@ class DeployCommand:
         """Refuses a mistyped command before it starts, because an approved plan can be run only once."""
         if not self.argv:
             raise InputError(Problem("no command is given", "Put your deploy command after `--`.", code="bad-usage"))
-        problems, values = [], self._values("a path")
+        problems, values = [], self.values("a path")
         if not shutil.which(self.argv[0]):
             problems.append((f"`{self.shown()[0]}` cannot be run", "Check that it is on PATH and executable."))
         for found in filter(None, map(self._placeholder, self.argv)):
@@ -61,7 +61,7 @@ class DeployCommand:
 
     def run(self, render_path: str) -> int:
         """Returns the exit code, or the negated signal. The output may hold secrets, so it is never recorded."""
-        values = self._values(render_path)
+        values = self.values(render_path)
         placeholders = {f"{{{name}}}": value for name, value in values.items() if value}
         own = {f"VERIFIER_{name.upper()}": value or None for name, value in values.items()}
         tools = self.domain.deploy_target(self.question).variables
@@ -79,7 +79,8 @@ class DeployCommand:
                 process.wait()  # The command got the signal too. Killing it would leave its locks behind.
                 raise
 
-    def _values(self, render_path: str) -> dict[str, str | None]:
+    def values(self, render_path: str) -> dict[str, str | None]:
+        """The value of each placeholder, or None where the environment has none."""
         return {
             **self.domain.deploy_target(self.question).placeholders,
             "render": render_path if implements(self.domain, SupportsPlans.export) else None,
@@ -89,7 +90,7 @@ class DeployCommand:
 
     def _placeholder(self, argument: str) -> re.Match[str] | None:
         found = _PLACEHOLDER.fullmatch(argument)
-        return found if found and found[2] in self._values("") else None
+        return found if found and found[2] in self.values("") else None
 
 
 def _masked(argument: str) -> str:
