@@ -10,10 +10,13 @@ import pytest
 import yaml
 
 from verifier import hookspecs
+from verifier.change.deploy_command import DeployCommand
 from verifier.domain import capabilities
+from verifier.domain.question import Question
 from verifier.plugin import Domain
 from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.policy import TEST_KINDS
+from verifier.system.plugins import new_domain
 
 ROOT = Path(__file__).resolve().parents[1]
 GENERATOR = runpy.run_path(ROOT / "scripts" / "generate_reference.py")
