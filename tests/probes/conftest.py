@@ -29,7 +29,7 @@ class Site:
     def outcomes(self, *arguments):
         """For each probe, its verdict and the check or code of each finding."""
         report = self.verify(*arguments).json
-        assert report["verdict"] != "refused", report["findings"]
+        assert report["verdict"] != "refused", [each["message"] for each in report["findings"]]
         probes = sorted(
             (each for each in report["resources"] if each["kind"] == "Probe"), key=lambda each: int(each["name"][1:])
         )

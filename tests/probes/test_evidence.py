@@ -41,9 +41,11 @@ def test_stored_answers_are_judged_without_a_request(site, monkeypatch):
         ):
             site.declare(*declared)
             assert site.outcomes("--observed", "snapshot.json") == outcomes
-        Path("dump.json").write_text(Path("desired.json").read_text())
-        assert site.outcomes("--observed", "dump.json") == ["unknown probe-not-asked"] * 2
         assert len(web.requests) == 2
+        Path("dump.json").write_text(Path("desired.json").read_text())
+        monkeypatch.setenv("TOKEN", "fake-word")
+        assert site.outcomes("--observed", "dump.json") == ["converged"] * 2
+        assert len(web.requests) > 2
     [cited] = [each["evidence"][1] for each in live["resources"] if each["kind"] == "Probe"]
     assert (cited["address"], bool(cited["probedFrom"])) == (f"127.0.0.1:{web.port}", True)
 

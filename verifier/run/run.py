@@ -107,7 +107,8 @@ class Run(RunContext):
         if not self.request.probes:
             return case
         prober, answers = self.prober, case.observation.answers
-        if self.request.observed is None and not answers:
+        # A snapshot is the record of one moment, and a dump has no place for answers.
+        if (self.request.observed is None or case.observation.source == "dump") and not answers:
             self.tools.progress("Probing", 0, 1)
             answers = prober.answers(self.tools.sealer)
         declaration = replace(case.declaration, probes=self.request.probes)
