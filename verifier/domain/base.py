@@ -23,6 +23,7 @@ from verifier.domain.capabilities import (
     SupportsSetup,
     SupportsTemplates,
     SupportsVocabulary,
+    SupportsWatching,
 )
 from verifier.domain.question import Question, Tools
 from verifier.model.finding import Finding
@@ -43,6 +44,7 @@ class Domain(
     SupportsAttribution,
     SupportsSetup,
     SupportsScan,
+    SupportsWatching,
     SupportsTemplates,
     SupportsImages,
     SupportsImport,

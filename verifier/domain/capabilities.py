@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from verifier.cel import Function
     from verifier.domain.drafts import Adopter
+    from verifier.domain.feed import Feed
     from verifier.domain.fixes import Mismatch, Reversal
     from verifier.domain.question import Question, Tools
     from verifier.model.finding import Finding
@@ -178,6 +179,18 @@ class SupportsScan(Protocol):
         `verifier init` would go further.
         """
         raise InputError(Problem(f"the domain {self.name} cannot scan a target", "Use `verifier verify`."))
+
+
+class SupportsWatching(Protocol):
+    """`verifier serve`. Without a feed, the target is read again at intervals."""
+
+    def feed(self, question: Question, changed: Callable[[], None]) -> Feed | None:
+        """A feed for this target, which calls `changed` from any thread. Nothing is read yet."""
+        return None
+
+    def read_through(self, feed: Feed, question: Question) -> None:
+        """Make every read of the target through this feed, which another instance of the domain may have made."""
+        return
 
 
 class SupportsTemplates(Protocol):

@@ -23,12 +23,18 @@ def chosen(project: Project, patterns: Sequence[str], tenants: Sequence[str], la
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in names):
             raise usage_error(f"no environment matches `{pattern}`", "Check the name, and --tenant.")
-    wanted = [label.split("=", 1) for label in labels]
-    names = [name for name in names if not patterns or any(fnmatchcase(name, each) for each in patterns)]
-    names = [name for name in names if all(entries[name]["labels"].get(key) == value for key, value in wanted)]
-    if not names:
+    if not (names := matching(project, patterns, tenants, labels)):
         raise usage_error("no environment is chosen", f"Check the filters against {project.file}.")
     return names
+
+
+def matching(project: Project, patterns: Sequence[str], tenants: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Like `chosen`, but a filter may match nothing."""
+    entries = {name: written(project, name) for name in sorted(project.names)}
+    wanted = [label.split("=", 1) for label in labels]
+    names = [name for name, entry in entries.items() if not tenants or entry["tenant"] in tenants]
+    names = [name for name in names if not patterns or any(fnmatchcase(name, each) for each in patterns)]
+    return [name for name in names if all(entries[name]["labels"].get(key) == value for key, value in wanted)]
 
 
 def written(project: Project, name: str) -> dict[str, Any]:

@@ -40,11 +40,8 @@ class Verifier:
         return self._outcome(name, lambda request: self._job.unanswered(name, cause))
 
     def _answer(self, request: Request) -> Report:
-        for file in paths_among(request.observed or ()):
-            if not os.path.lexists(file):
-                message, next_step = f"it was never observed: there is no {file}", "Run `verifier observe` for it."
-                finding = Finding("never-observed", Verdict.UNKNOWN, message, next_step)
-                return self._job.unanswered(str(request.question.environment), finding)
+        if finding := never_observed(request):
+            return self._job.unanswered(str(request.question.environment), finding)
         with suppress(InputError):  # The run reports it, with the other faults.
             request = replace(request, policies=self._policies(*paths_among(request.policies)))
         return without_foreign_evidence(report_for(request, time_from(self._job.at)))
@@ -57,6 +54,14 @@ class Verifier:
         row = row_for(name, None, report, parse_time(report.evaluated_at)) | written(self._project, name)
         stored = report_to_json(report) if self._job.with_reports else None
         return JobOutcome(row, stored, report.warnings, report.record_failure)
+
+
+def never_observed(request: Request) -> Finding | None:
+    for file in paths_among(request.observed or ()):
+        if not os.path.lexists(file):
+            message, next_step = f"it was never observed: there is no {file}", "Run `verifier observe` for it."
+            return Finding("never-observed", Verdict.UNKNOWN, message, next_step)
+    return None
 
 
 def _read_policies(*paths: str) -> list[Document]:

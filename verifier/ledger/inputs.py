@@ -54,12 +54,17 @@ def is_plain(request: Request) -> bool:
     return not request.question.desired and not implements(domain, SupportsFolders.declare_paths)
 
 
+def named_paths(request: Request) -> list[str]:
+    """Each text in the settings of `desired`, taken as a path. Most name no file."""
+    return [os.path.join(request.question.base, each) for each in _texts(request.question.desired)]
+
+
 def _desired_files(request: Request) -> Iterator[str]:
     paths, base = paths_among(request.desired), request.question.base
     if is_plain(request):
         yield from (each.path for each in find_files(paths))
         return
-    for path in (*paths, *(os.path.join(base, each) for each in _texts(request.question.desired))):
+    for path in (*paths, *named_paths(request)):
         if os.path.isfile(path):
             yield path
         elif os.path.isdir(path) and (path in paths or Path(path).resolve().is_relative_to(base.resolve().parent)):

@@ -86,6 +86,13 @@ def _marked(report: Report, mark: dict[str, str] | None) -> Report:
     return report
 
 
+def record_report(ledger: Ledger, report: Report, desired: dict[str, str] | None) -> str | None:
+    """Says why, if the report was only spooled. Raises LedgerError if that failed too."""
+    from verifier.ledger.verification import verification_drafts
+
+    return None if ledger.append_or_spool(*verification_drafts(report, desired=desired)) else "it is spooled"
+
+
 def with_deviations(request: Request, ledger: Ledger) -> Request:
     """The request with the deviations that are recorded for its environment. Raises LedgerError."""
     from verifier.ledger.deviations import deviation_policies

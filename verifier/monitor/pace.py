@@ -1,0 +1,31 @@
+"""How often things are done, in seconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_IDLE_COST = 200
+"""Work that only time asks for is done so seldom that it takes one part in this many of a core."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    poll: float = 20.0
+    """Between the reads of a target that cannot tell of changes, and between the rounds of probes."""
+    longest_rest: float = 240.0
+    """A watched environment is judged at least this often, since time alone can change a verdict."""
+    silence: float = 55.0
+    """Without a sign of life for this long, an environment is unknown."""
+    gather: float = 0.2
+    """How long a change waits for those that come with it."""
+    look: float = 1.0
+    """Between looks at the files."""
+    decisions: float = 3.0
+    """Between looks at the ledger for new decisions."""
+    heartbeat: float = 60.0
+
+    def rest_after(self, cpu_seconds: float) -> float:
+        return min(max(self.poll, cpu_seconds * _IDLE_COST), self.longest_rest)
+
+    def look_after(self, cpu_seconds: float) -> float:
+        return min(max(self.look, cpu_seconds * _IDLE_COST), 30 * self.look)

@@ -1,0 +1,64 @@
+"""Verifies one environment again and again, and keeps between the runs what has not changed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from verifier.domain.feed import Feed
+from verifier.fleet.rows import without_foreign_evidence
+from verifier.fleet.verification import never_observed
+from verifier.model.errors import InputError
+from verifier.model.report import Report
+from verifier.model.times import format_time
+from verifier.reading.collector import collector_paused
+from verifier.run.entry import judged
+from verifier.run.repeated import RepeatedRun
+from verifier.run.request import Request
+from verifier.system import plugins
+
+RENDER_SECONDS = 900.0
+"""A render is not kept for longer, because a chart's repository may offer a newer version."""
+
+
+class EnvironmentReader:
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self.feed: Feed | None = None
+        self.renders = 0
+        self._changed = changed
+        self._target: tuple[str, Mapping[str, object]] | None = None
+        self._run: RepeatedRun | None = None
+        self._rendered_at = 0.0
+
+    def report(self, request: Request) -> Report:
+        """The render is kept for as long as the same request object is passed. Raises InputError."""
+        if finding := never_observed(request):
+            return Report(format_time(datetime.now(UTC)), [finding], environment=request.question.environment)
+        self._connect(request)
+        with collector_paused(), self._run_for(request).next_case() as case:
+            return without_foreign_evidence(judged(case))
+
+    def close(self) -> None:
+        if self.feed:
+            self.feed.close()
+        self.feed = self._run = self._target = None
+
+    def _connect(self, request: Request) -> None:
+        target = (request.domain, request.question.target) if request.observed is None else None
+        if target == self._target and not (self.feed and self.feed.is_obsolete()):
+            return
+        self.close()
+        with suppress(InputError):  # The run reports it, with the other faults.
+            if target:
+                self.feed = plugins.new_domain(request.domain).feed(request.question, self._changed)
+            self._target = target
+
+    def _run_for(self, request: Request) -> RepeatedRun:
+        is_recent = time.monotonic() - self._rendered_at < RENDER_SECONDS
+        if not (self._run and self._run.request is request and self._run.is_reusable and is_recent):
+            self._run = None
+            self.renders += 1
+            self._run, self._rendered_at = RepeatedRun(request, self.feed), time.monotonic()
+        return self._run
