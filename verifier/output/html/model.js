@@ -11,8 +11,10 @@ function parsed(text) {
   return JSON.parse(text, JSON.rawJSON && /[ \[]-?\d{16}/.test(text) ? exact : undefined);
 }
 
-const environments = parsed(document.getElementById("data").textContent)
-  .map(({ row, report, history }) => ({ ...row, report, history: history ?? {} }))
+const { environments: heads, parts } = parsed(document.getElementById("data").textContent);
+const whole = (each) => (Array.isArray(each) ? { group: each[0], kind: each[1], namespace: each[2], name: each[3], verdict: "converged", findings: [], excused: [], predicates: [], evidence: [] } : each);
+const environments = heads
+  .map(({ row, run, report, history }) => ({ ...row, report: report && { ...parts[report], ...run, resources: parts[report].resources.map(whole) }, history: parts[history] ?? {} }))
   .sort(byVerdict);
 const across = (scope, itemsOf) => scope.flatMap((env) => (itemsOf(env) ?? []).map((item) => ({ ...item, env })));
 const resourcesOf = (scope) => across(scope, (env) => env.report?.resources).sort(byVerdict);

@@ -1,0 +1,77 @@
+"""The views for a server: the page, and the data that it fetches again. Each holds only the environments given."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from verifier.fleet.rows import Row, without_foreign_evidence
+from verifier.model.report import Report
+from verifier.output.html.entry import Entry, Part, data_text, report_part, tag_of
+from verifier.output.html.frame import build, framed, policy
+from verifier.output.html.history_cache import HistoryCache
+from verifier.project.file import Project
+
+DATA_PATH = "views.json"
+_WAIT_SECONDS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    body: bytes
+    content_type: str
+    etag: str
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {
+            "Content-Type": self.content_type,
+            "ETag": self.etag,
+            "Cache-Control": "no-store",
+            "Content-Security-Policy": f"{policy(served=True)}; frame-ancestors 'none'",
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "no-referrer",
+        }
+
+
+class ServedViews:
+    """It keeps the text of each environment until that changes. Its methods may be called from any thread."""
+
+    def __init__(self) -> None:
+        self._bodies: dict[str, tuple[Report, Part]] = {}
+        self._histories = HistoryCache()
+        self._lock = threading.Lock()
+
+    def page(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> Document:
+        entries = self._entries(project, environments)
+        return Document(framed(entries, DATA_PATH).encode(), "text/html; charset=utf-8", _etag(entries))
+
+    def data(self, project: Project, environments: Iterable[tuple[Row, Report]], have: str = "") -> Document:
+        """`have` is the query parameter in which a page names the parts that it holds."""
+        entries = self._entries(project, environments)
+        text = data_text(entries, build(), set(have.split(".")))
+        return Document(text.encode(), "application/json", _etag(entries))
+
+    def _entries(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> list[Entry]:
+        shown = {row["name"]: (row, without_foreign_evidence(report)) for row, report in environments}
+        histories = self._histories.parts(project, sorted(shown), time.monotonic() + _WAIT_SECONDS)
+        with self._lock:
+            self._bodies = {name: kept for name, kept in self._bodies.items() if name in project.names}
+            return [
+                # The age would make every answer a new one.
+                Entry.of(row | {"ageSeconds": None}, report, self._body(name, report), histories[name])
+                for name, (row, report) in sorted(shown.items())
+            ]
+
+    def _body(self, name: str, report: Report) -> Part:
+        """A report that was only dated anew shares its lists with the one before."""
+        kept = self._bodies.get(name)
+        if kept is None or kept[0].resources is not report.resources or kept[0].findings is not report.findings:
+            kept = self._bodies[name] = report, report_part(report)
+        return kept[1]
+
+
+def _etag(entries: list[Entry]) -> str:
+    return f'"{tag_of(build() + "".join(each.head for each in entries))}"'
