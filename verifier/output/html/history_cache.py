@@ -94,6 +94,6 @@ def _newest_records(project: Project, names: Sequence[str]) -> dict[str, int]:
     query = select(RECORDS.c.environment, func.max(RECORDS.c.seq)).where(RECORDS.c.environment.in_(names))
     try:
         with project_ledger(project) as ledger, ledger.reading() as connection:
-            return {name: seq for name, seq in connection.execute(query.group_by(RECORDS.c.environment))}
+            return dict(connection.execute(query.group_by(RECORDS.c.environment)).tuples().all())
     except (LedgerError, InputError):
         return {}
