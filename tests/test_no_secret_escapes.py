@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from support import changes
 from support.argo_cd import application
 from support.cli import run
 from support.estates import commit, findings
@@ -234,6 +235,9 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     choices = " ".join(f"--decide {each['id']}=overlay" for each in watch(upgrade).json["conflicts"])
     watch(f"{upgrade} {choices} --reason test --binding binding.json --bind", codes=[0])
     watch("config compare v1 v2")
+    changes.commit()
+    watch.plant("app.json", objects(OURS + THEIRS))
+    watch("change plan shop --from HEAD -o preview.json", ["text", "json", "markdown"], [0])
     watch("config show shop")
     watch("config show --layer v1 --layer overlay")
     assert "(secret)" not in watch("config self", ["json", "text"]).out

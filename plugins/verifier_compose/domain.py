@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pathlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -16,6 +16,7 @@ from verifier.plugin import (
     Domain,
     Entry,
     Finding,
+    ImageUse,
     InputError,
     Observation,
     Pair,
@@ -30,6 +31,7 @@ from verifier.plugin import (
 from verifier_compose import containers, pairs
 from verifier_compose.declaration import declare, declare_folders
 from verifier_compose.deployment import project_entry
+from verifier_compose.images import images_in
 from verifier_compose.services import as_written
 from verifier_compose.settings import ComposeDesired, EngineTarget, check_target
 from verifier_compose.vocabulary import SERVICE
@@ -96,6 +98,9 @@ class Compose(Domain):
     def was_deployed(self, pair: Pair, path: Path) -> bool:
         """Compose makes a container anew to change it, so nothing that is undeclared stays."""
         return True
+
+    def images(self, pairs: Sequence[Pair], observation: Observation) -> Iterator[ImageUse]:
+        return images_in(pairs, observation)
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         return dict(entry.value.get("labels", {}))

@@ -120,6 +120,14 @@ def test_a_value_that_moves_into_or_out_of_a_secret_is_not_shown(order):
     assert "$.data.motd" in plan().out
 
 
+def test_all_of_a_new_environment_is_created():
+    project({"paths": ["apps"]})
+    text = Path("verifier.yaml").read_text()
+    write({"apps/shop.yaml": shop()})
+    two_versions("verifier.yaml", text.replace("prod:", "staging:"), text)
+    assert "5 to create; risk low" in plan().out
+
+
 def test_an_application_that_does_not_render_is_not_taken_for_removed():
     flux_repository.create({"apps/shop.yaml": shop()})
     two_versions("cluster/apps.yaml", [SOURCE, kustomization()], [SOURCE, kustomization(path="./aps")])

@@ -20,7 +20,7 @@ from verifier.model.errors import usage_error
 from verifier.model.finding import FIELD_CODES
 from verifier.model.report import full_name
 from verifier.model.schema import ABSENT, Schema
-from verifier.model.sides import Pair
+from verifier.model.sides import Declaration, Pair
 from verifier.policy.path import format_path
 from verifier.policy.validation import Strict
 from verifier.project.file import Project
@@ -29,6 +29,7 @@ from verifier.run.options import Options
 from verifier.secrets.masks import masked_text
 from verifier.secrets.sealer import Sealer
 from verifier.system.files import refuse_to_replace_other_files, write_atomically
+from verifier.system.revisions import Revision
 
 
 class PreviewSide(Strict):
@@ -65,7 +66,8 @@ class PlanPreview(Strict):
 def preview_plan(project: Project, environment: str, start: str, end: str | None, intent: str = "") -> PlanPreview:
     """What going from the revision `start` to `end`, or to the present files, would do. Raises InputError."""
     sealer, options = Sealer(), Options(project=project.file)
-    after, before = (environment_at(project, environment, each, options, sealer) for each in (end, start))
+    after = environment_at(project, environment, end, options, sealer)
+    before = _earlier(project, after, start, options, sealer)
     domain = after.run.domain
     if before.run.domain.name != domain.name:
         raise usage_error(f"{environment} was of another domain at {start}", "Choose a later revision.")
@@ -91,6 +93,14 @@ def preview_plan(project: Project, environment: str, start: str, end: str | None
         unknown=found.doubts,
         warnings=[text.replace(*after.unpacked) for text in after.declaration.warnings],
     )
+
+
+def _earlier(project: Project, after: Comparand, start: str, options: Options, sealer: Sealer) -> Comparand:
+    """An environment that the change itself adds declared nothing before."""
+    then, name = Revision(start, project.folder), str(after.environment)
+    if (documents := then.documents([project.file])) and name not in Project(documents, project.file).names:
+        return replace(after, label=f"{name}@{start}", declaration=Declaration([]), commit=then.commit)
+    return environment_at(project, name, start, options, sealer)
 
 
 def write_preview(file: str, preview: PlanPreview) -> None:

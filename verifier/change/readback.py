@@ -9,16 +9,18 @@ from verifier.change.plan import ObjectChange, Plan
 from verifier.domain.base import Domain
 from verifier.ledger.deviations import fingerprint_cited
 from verifier.model.finding import FIELD_CODES
+from verifier.model.probes import PROBE_GROUP, PROBE_KIND
 from verifier.model.report import Report, ResourceReport, full_name
 from verifier.model.verdict import Verdict
 from verifier.secrets.excerpt import excerpt
 
 _DIFFERS = (*FIELD_CODES, "missing-live", "orphan-live")
-_UNSEEN = {"missing-live", "not-observed", "unreadable", "not-comparable", "probe-unanswered"}
+_UNSEEN = {"missing-live", "not-observed", "unreadable", "not-comparable"}
 
 
 def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:
-    declared = [each for each in report.resources if _cites(each, "declaration")]
+    probes = [each for each in report.resources if each.id[:2] == (PROBE_GROUP, PROBE_KIND)]
+    declared = [each for each in report.resources if _cites(each, "declaration") and each not in probes]
     workloads = [each for each in declared if each.kind in domain.workload_kinds]
     excuses = [*report.excused, *(excuse for each in report.resources for excuse in each.excused)]
     deviations = [each for each in excuses if fingerprint_cited(each, report)]
@@ -35,6 +37,7 @@ def facts_of(report: Report, plan: Plan, domain: Domain) -> dict[str, Any]:
         "desiredDigest": report.desired.get("digest"),
         "objects": _observed(declared),
         "workloads": _observed(workloads),
+        "probes": {"declared": len(probes), "held": sum(each.verdict is Verdict.CONVERGED for each in probes)},
         "excused": [dict(zip(("path", "rule", "reason"), key, strict=True), count=n) for key, n in excused.items()],
         "deviations": [{"rule": one.rule, "reason": one.reason, "expires": one.expires} for one in deviations],
         "findings": [

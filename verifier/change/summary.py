@@ -60,6 +60,8 @@ def _read_back(facts: Data, *, partial: bool) -> Iterator[str]:
     noun = "workloads" if facts["workloads"]["declared"] else "objects"
     if facts[noun]["declared"]:
         yield f"{facts[noun]['observed']:,} of {facts[noun]['declared']:,} {noun} were observed."
+    if (probes := facts.get("probes")) and probes["declared"]:
+        yield f"{probes['held']:,} of {probes['declared']:,} probes held."
     if partial and facts["effects"]:
         done = sum(each["effect"] == "as-planned" for each in facts["effects"])
         yield f"Of the objects that it changes, {done:,} of {len(facts['effects']):,} were seen as planned."
@@ -72,6 +74,8 @@ def _read_back(facts: Data, *, partial: bool) -> Iterator[str]:
         yield f"{_some(len(facts['deviations']), 'difference')} covered by a recorded deviation."
     verdict = f"the environment {_VERDICTS.get(facts['verdict'], 'is not known to have converged')}."
     yield f"{_causes(facts['findings'])}, so {verdict}" if facts["findings"] else verdict.capitalize()
+    if not facts["findings"] and facts["verdict"] == "converged":
+        yield "No finding is left."
 
 
 def _some(count: int, noun: str) -> str:
