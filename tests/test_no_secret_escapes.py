@@ -186,7 +186,12 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     for format in ("text", "json"):
         watch(f"init {format} --project first.yaml --desired app.json {target}", [format])
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
-    signer = {"identity": "desk", "roles": ["lead"], "environments": ["*"], "key": Path("key.pub").read_text().strip()}
+    signer = {
+        "identity": "desk",
+        "roles": ["lead", "deviator", "attester"],
+        "environments": ["*"],
+        "key": Path("key.pub").read_text().strip(),
+    }
     watch.plant("trust.yaml", HEADING | {"kind": "Trust", "signers": [signer]})
     uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
     shop = {"desired": {"paths": ["app.json"]}, "scope": {"namespace": namespace}, "secretKeyFile": "secret.key"}
@@ -220,12 +225,13 @@ def test_no_command_lets_a_secret_out(watch, cluster):
         cluster.kubectl("label", "-n", namespace, "configmap/plain", f"{format}=by-hand")
         watch(f"change verify {id} --wait 1s", [format], [1])
         for each in watch("drift list --state open").json["findings"]:
-            watch(f"drift decide {each['fingerprint']} deviate --expires 1d --reason test", [format], [0])
+            watch(f"drift decide {each['fingerprint']} deviate --expires 1d --key key --reason test", [format], [0])
         watch(f"change accept {id} --reason test", [format], [0])
         watch(f"change rollback shop -o {format}-back.json", [format], [0])
         cluster.kubectl("label", "-n", namespace, "configmap/plain", f"{format}-")
         watch(f"change show {id}")
     watch("audit")
+    watch("audit --key key -o head.json")
 
     for folder, secret in (("v1", OURS), ("v2", THEIRS), ("overlay", OURS + THEIRS)):
         watch.plant(f"{folder}/all.json", objects(secret))

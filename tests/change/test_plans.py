@@ -17,14 +17,13 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from support.cli import run
 from support.programs import require
 from verifier.change import states
-from verifier.change.approval import valid_approval
 from verifier.change.plan import addressed, read_plan, write_plan
 from verifier.change.planner import approved_run
+from verifier.change.quorum import Quorum
 from verifier.ledger.store import open_ledger
 from verifier.model.errors import InputError
 from verifier.project.file import Project
 from verifier.run.entry import judged
-from verifier.signing.trust import load_trust
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas/plan.schema.json").read_text())
 
@@ -159,7 +158,7 @@ def test_an_edited_plan_is_refused_even_with_a_new_digest(shop):
     assert "with this digest" in shop.approve("one", "--yes").out
 
 
-def test_an_approval_holds_for_one_plan_executor_and_time(shop):
+def test_an_approval_holds_for_one_plan_executor_and_time(shop, monkeypatch):
     plan = shop.plan("one", "--executor", "ci", "--window", "2020-01-01/2999-01-01")
     assert "--yes" in shop.approve("one").out
     assert "does not have the role" in shop.approve("one", "--yes", role="owner").out
@@ -167,15 +166,17 @@ def test_an_approval_holds_for_one_plan_executor_and_time(shop):
     assert result.code == 0
     assert all(each in result.err for each in (plan.digest, shop.uid, "2999-01-01", "tenant", "risk", "executor"))
     with open_ledger("ledger.db", shop.folder) as ledger:
-        records, trust, now = list(ledger.records()), load_trust("trust.yaml"), datetime.now(UTC)
-    assert valid_approval(plan, records, trust, now, "ci").identity == "lead"
+        records, project, now = list(ledger.records()), Project.load(), datetime.now(UTC)
+    monkeypatch.setenv("VERIFIER_ACTOR", "ci")
+    assert Quorum.of(plan, project).admit(records, {}, now)["approval"]["approver"] == "lead"
     for other, at, executor, why in (
         (plan, now + timedelta(hours=3), "ci", "expired"),
         (plan, now, "laptop", "to be run by ci"),
         (addressed(plan.model_copy(update={"intent": "more"})), now, "ci", "not of one"),
     ):
+        monkeypatch.setenv("VERIFIER_ACTOR", executor)
         with pytest.raises(InputError, match=why):
-            valid_approval(other, records, trust, at, executor)
+            Quorum.of(other, project).admit(records, {}, at)
     shop.plan("two", environment="other")
     assert "release for other" in shop.approve("two", "--yes").out
 

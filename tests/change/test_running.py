@@ -27,7 +27,12 @@ class Shop:
         self.cluster, self.folder, self.namespace = cluster, folder, f"run-{uuid.uuid4().hex[:8]}"
         cluster.request("/api/v1/namespaces", {"metadata": {"name": self.namespace}})
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
-        signer = {"identity": "desk", "roles": ["lead"], "environments": ["*"], "key": self.read("key.pub").strip()}
+        signer = {
+            "identity": "desk",
+            "roles": ["lead", "deviator"],
+            "environments": ["*"],
+            "key": self.read("key.pub").strip(),
+        }
         self.write("trust.yaml", {"apiVersion": "verifier/v1", "kind": "Trust", "signers": [signer]})
         uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
         target = {"context": cluster.context, "kubeconfig": str(cluster.kubeconfig), "uid": uid}
@@ -171,7 +176,10 @@ def test_a_command_cannot_change_what_it_is_judged_by(shop):
         for each in run("verify", "shop", "--format", "json").json["resources"]
         for one in each["findings"]
     ]
-    assert run("drift", "decide", fingerprint, "deviate", "--reason", "for now", "--expires", "2d").code == 0
+    assert (
+        run("drift", "decide", fingerprint, "deviate", "--reason", "for now", "--expires", "2d", "--key", "key").code
+        == 0
+    )
     done = run("change", "accept", "c1", "--reason", "fine")
     assert (done.code, shop.states()[-1]) == (0, "accepted-with-deviation")
     assert "One difference is covered by a recorded deviation" in done.out

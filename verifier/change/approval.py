@@ -11,21 +11,20 @@ from verifier.change import states
 from verifier.change.plan import PLAN_AGAIN, Plan, Time
 from verifier.change.versions import recorded_plan
 from verifier.formats.json_file import as_document
-from verifier.gates.evidence import ATTESTER
 from verifier.ledger.store import Ledger, Record
-from verifier.model.errors import InputError, Problem, usage_error
+from verifier.model.errors import InputError, Problem, gathered, usage_error
 from verifier.model.freshness import is_in_future
 from verifier.model.times import format_time, parse_time
 from verifier.policy.validation import Strict, validated
 from verifier.signing import envelope as envelopes
-from verifier.signing.trust import Trust
+from verifier.signing.trust import DUTIES, Trust
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
 
 
 PREDICATE_TYPE = "urn:drift-verifier:approval:v1"
-_APPROVE = "Have it approved with `verifier change approve`."
+APPROVE = "Have it approved with `verifier change approve`."
 
 
 class _Scope(Strict):
@@ -81,31 +80,23 @@ def sign_approval(
     refuse_unmet(plan)
     if plan.window and parse_time(plan.window.end) <= at:
         raise InputError(Problem(f"the window of {plan.id} closed at {plan.window.end}", PLAN_AGAIN))
-    if not any(each.key.keyid == key.public_key.keyid for each in trust.signers):
-        raise InputError(Problem("the trust file does not list this key", "Use a key that it lists.", trust.file))
+    trust.holder(key, role, plan.environment)
     terms = {"role": role, "scope": _scope(plan), "approvedAt": format_time(at), "expires": format_time(at + lasts)}
     envelope = envelopes.sign(envelopes.statement_of({plan.id: plan.digest}, PREDICATE_TYPE, terms), key)
-    return _opened(envelope, plan, trust, at), envelope
+    return _opened(envelope, plan, trust, at)[0], envelope
 
 
-def valid_approval(
-    plan: Plan, records: Iterable[Record], trust: Trust | None, at: datetime, executor: str | None
-) -> Approval:
-    """The newest approval whose signature and terms hold under the present trust file. Raises InputError."""
-    refuse_unmet(plan)
-    if trust is None:
-        raise no_trust_file()
-    if plan.executor is not None and executor != plan.executor:
-        message = f"{plan.id} is to be run by {plan.executor}, not by {executor or 'someone unnamed'}"
-        raise InputError(Problem(message, "Let that executor run it, or make a new plan."))
+def valid_approvals(
+    plan: Plan, records: Iterable[Record], trust: Trust, at: datetime
+) -> tuple[list[Approval], list[Problem]]:
+    """The approvals whose signatures and terms hold, newest first, and what is wrong with the others."""
+    valid: list[Approval] = []
     problems: list[Problem] = []
-    approvals = (each for each in records if each.kind == "approved" and each.subject == plan.id)
+    approvals = (each for each in records if each.kind == states.APPROVED and each.subject == plan.id)
     for record in sorted(approvals, key=lambda each: -each.seq):
-        try:
-            return _opened(record.body.get("envelope"), plan, trust, at)
-        except InputError as error:
-            problems += error.problems
-    raise InputError(dict.fromkeys(problems) or Problem(f"{plan.id} has no approval", _APPROVE))
+        with gathered(problems):
+            valid += _opened(record.body.get("envelope"), plan, trust, at)
+    return valid, problems
 
 
 def refuse_unmet(plan: Plan) -> None:
@@ -116,31 +107,24 @@ def refuse_unmet(plan: Plan) -> None:
         )
 
 
-def no_trust_file() -> InputError:
-    return InputError(Problem("no trust file says who may approve", "Set `trust` in verifier.yaml.", code="bad-usage"))
-
-
 def _scope(plan: Plan) -> dict[str, Any]:
     return {"environment": plan.environment, "tenant": plan.tenant, "target": plan.identity, "executor": plan.executor}
 
 
-def _opened(envelope: object, plan: Plan, trust: Trust, at: datetime) -> Approval:
+def _opened(envelope: object, plan: Plan, trust: Trust, at: datetime) -> list[Approval]:
     statement, signers = envelopes.verify(envelope if isinstance(envelope, Mapping) else {}, trust)
     expected = envelopes.statement_of({plan.id: plan.digest}, PREDICATE_TYPE, statement["predicate"])
     if statement != expected or statement["predicate"].get("scope") != _scope(plan):
         message = f"the approval is not of {plan.id} with this digest and target"
-        raise InputError(Problem(message, _APPROVE, code="not-authentic"))
+        raise InputError(Problem(message, APPROVE, code="not-authentic"))
     document = as_document(statement["predicate"], "<approval>")
     terms = validated(_Terms, document, code="not-authentic", reference="docs/run-a-change.md")
-    if terms.role == ATTESTER:
-        message = f"the role {ATTESTER} signs evidence, and cannot approve a change"
+    if terms.role in DUTIES:
+        message = f"the role {terms.role} {DUTIES[terms.role]}, and cannot approve a change"
         raise InputError(Problem(message, "Use a key that has another role.", trust.file, code="not-authentic"))
-    signer = next((each for each in signers if each.may(terms.role, plan.environment)), None)
-    if signer is None:
-        message = f"{signers[0].identity} does not have the role {terms.role} for {plan.environment}"
-        raise InputError(Problem(message, "Use a key that has it.", trust.file, code="not-authentic"))
+    signers = trust.entitled(signers, terms.role, plan.environment)
     if parse_time(terms.expires) <= at:
-        raise InputError(Problem(f"the approval of {plan.id} expired at {terms.expires}", _APPROVE))
+        raise InputError(Problem(f"the approval of {plan.id} expired at {terms.expires}", APPROVE))
     if is_in_future(parse_time(terms.approved_at), at):
         raise InputError(Problem(f"the approval is dated {terms.approved_at}, in the future", "Check both clocks."))
-    return Approval(signer.identity, terms.role, terms.approved_at, terms.expires)
+    return [Approval(each.identity, terms.role, terms.approved_at, terms.expires) for each in signers]

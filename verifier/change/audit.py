@@ -19,16 +19,20 @@ from verifier.model.times import format_time
 EXIT_CODES = {"intact": 0, "damaged": 1, "incomplete": 3}
 
 
-def audit(ledger: Ledger, head: str | None = None) -> dict[str, Any]:
-    """The `verifier.audit/v1` document. `head` is one that an earlier audit gave. Raises LedgerError and InputError."""
-    if head is not None and not re.fullmatch(r"sha256:[0-9a-f]{64}", head):
+def audit(ledger: Ledger, *given: str | None) -> dict[str, Any]:
+    """The `verifier.audit/v1` document. It looks for the given heads of earlier audits.
+
+    Raises LedgerError and InputError.
+    """
+    heads = [each for each in given if each is not None]
+    if not all(re.fullmatch(r"sha256:[0-9a-f]{64}", each) for each in heads):
         next_step = "Pass the head that an earlier audit printed."
         raise InputError(Problem("a head is `sha256:` and 64 hex digits", next_step, code="bad-usage"))
     spooled = list(_spooled(ledger))
-    if not (head or spooled or ledger.exists()):
+    if not (heads or spooled or ledger.exists()):
         raise LedgerError(f"there is no ledger at {ledger.name}")
     review = _Review()
-    integrity = check_integrity(ledger, head, review.visit)
+    integrity = check_integrity(ledger, heads, review.visit)
     missing, unfinished = list(review.missing_evidence()), list(review.unfinished())
     return {
         "format": "verifier.audit/v1",
@@ -36,7 +40,9 @@ def audit(ledger: Ledger, head: str | None = None) -> dict[str, Any]:
         "ledger": ledger.name,
         "records": integrity.records,
         "head": integrity.head,
-        "checkedHead": head,
+        "checkedHead": heads[0] if heads else None,
+        "signedHeads": [],
+        "signedTo": None,
         "faults": [asdict(fault) for fault in integrity.faults],
         "missingEvidence": missing,
         "unfinishedRuns": unfinished,

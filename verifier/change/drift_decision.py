@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.change.acceptance import AsDiff, acceptance_of
 from verifier.change.plan import Plan, write_plan
-from verifier.change.planner import make_plan, save_plan
+from verifier.change.planner import Terms, make_plan, save_plan
 from verifier.change.rollback import plan_rollback
 from verifier.domain.fixes import Reversal
 from verifier.fixes.choice import choose, find_candidates
@@ -20,10 +20,14 @@ from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
 from verifier.project.file import Project
 from verifier.run.environments import environment_request
+from verifier.signing.trust import DEVIATOR, project_trust
+
+if TYPE_CHECKING:
+    from securesystemslib.signer import Signer as PrivateKey
 
 FORMAT = "verifier.drift-decision/v1"
 PLANNED = ("reconcile", "rollback")
-_ONLY_FOR = {"expires": ("deviate",), "transfer_to": ("accept",), "output": PLANNED}
+_ONLY_FOR = {"expires": ("deviate",), "transfer_to": ("accept",), "output": PLANNED, "key": ("deviate", *PLANNED)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +42,7 @@ class DriftDecision:
     expires: str | None = None
     transfer_to: str | None = None
     output: str | None = None
+    key: PrivateKey | None = None
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
@@ -59,6 +64,7 @@ def decide_on_finding(
     if asked.decision == "deviate":
         check_deviation(finding)
         terms["expires"] = expiry_from(asked.expires)
+        terms |= _signing(asked.key, project, finding["environment"])
     elif asked.decision == "accept":
         terms["patch"] = patch_for(finding, asked.reason, asked.transfer_to)
         if asked.transfer_to is None:
@@ -69,7 +75,7 @@ def decide_on_finding(
         plan = _plan_for(asked, finding, project, ledger)
         file = asked.output or f"{plan.id}.json"
         write_plan(file, plan)
-        save_plan(ledger, plan)
+        save_plan(ledger, plan, key=asked.key)
         warn(plan.warnings)
         terms |= {"plan": plan.id, "planFile": file}
     record = record_decision(ledger, finding, asked.decision, asked.reason, **terms)
@@ -89,7 +95,17 @@ def reversal_for(decided: dict[str, Any], project: Project) -> tuple[Reversal, R
     return (reversal, run.report) if reversal.steps else None
 
 
+def _signing(key: PrivateKey | None, project: Project, environment: str) -> dict[str, Any]:
+    if key is not None:
+        return {"key": key, "signedBy": project_trust(project).holder(key, DEVIATOR, environment).identity}
+    if project.trust is not None:
+        message = "the project has a trust file, so a deviation counts only if it is signed"
+        raise usage_error(message, f"Pass --key, with a key that has the role `{DEVIATOR}`.")
+    return {}
+
+
 def _plan_for(asked: DriftDecision, finding: dict[str, Any], project: Project, ledger: Ledger) -> Plan:
+    terms = Terms(key=asked.key)
     if asked.decision == "rollback":
-        return plan_rollback(project, finding["environment"], ledger)
-    return make_plan(project, finding["environment"], f"reconcile {finding['name']}: {asked.reason}", ledger)
+        return plan_rollback(project, finding["environment"], ledger, terms=terms)
+    return make_plan(project, finding["environment"], f"reconcile {finding['name']}: {asked.reason}", ledger, terms)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from verifier.change.frozen_rule import FrozenRule, Party
 from verifier.formats.entries import StoredOpaque
 from verifier.formats.envelope import FileFormat, content_digest
 from verifier.formats.json_file import as_document
@@ -176,6 +177,11 @@ class Plan(Strict):
     version: Version
     dropped: list[RedactedObject] = Field(default_factory=list)
     """What an earlier version declared and this one does not. The read-back looks for each."""
+    probes: dict[str, str] = Field(default_factory=dict)
+    """The digest of each probe that must hold after the run."""
+    approvals: FrozenRule | None = None
+    planner: Party | None = None
+    """Whose key signed the plan. The signature is in the ledger."""
 
     @property
     def unmet(self) -> list[Prerequisite]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.change import impact, states
+from verifier.change.bound_probes import probe_digests, refuse_other_probes
 from verifier.change.differences import Sighting, sightings_in
+from verifier.change.parties import approval_terms, signed_as
 from verifier.change.plan import (
     FORMAT,
     PLAN_AGAIN,
@@ -40,8 +42,12 @@ from verifier.run.environments import environment_request
 from verifier.run.request import Request
 from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
+from verifier.signing.trust import PLANNER
 from verifier.system import plugins
 from verifier.system.files import refuse_to_replace_other_files
+
+if TYPE_CHECKING:
+    from securesystemslib.signer import Signer as PrivateKey
 
 UNBOUND = "secrets are not bound: with no `secretKeyFile`, a secret or masked value may change after the approval"
 
@@ -54,6 +60,8 @@ class Terms:
     window: Window | None = None
     executor: str | None = None
     requires: Sequence[str] = ()
+    key: PrivateKey | None = None
+    """The planner's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +81,13 @@ def make_plan(project: Project, environment: str, intent: str, ledger: Ledger, t
     return freeze(project, survey(live_request(project, environment)), intent, ledger, terms or Terms())
 
 
-def save_plan(ledger: Ledger, plan: Plan, file: str | None = None) -> None:
+def save_plan(ledger: Ledger, plan: Plan, file: str | None = None, key: PrivateKey | None = None) -> None:
     """Records the plan and writes its file in one transaction, so that if either fails, neither happens."""
+    body = {"plan": plan.to_json(), "digest": plan.digest, **signed_as(PLANNER, plan, key)}
     with ledger.writing() as tx:
         if list(tx.records(kind=states.PLANNED, subject=plan.id, limit=1)):
             raise usage_error(f"the ledger already has a plan {plan.id}", "Choose another --id.")
-        states.advance(tx, plan.id, plan.environment, states.PLANNED, {"plan": plan.to_json(), "digest": plan.digest})
+        states.advance(tx, plan.id, plan.environment, states.PLANNED, body)
         if file is not None:
             refuse_to_replace_other_files(file, PLAN_FILE.mark, PLAN_FILE.noun)
             write_plan(file, plan)
@@ -98,6 +107,7 @@ def approved_run(plan: Plan, project: Project, ledger: Ledger | None = None) -> 
     Raises InputError if the render or the target is not the plan's. Pass the ledger if the render is to be applied:
     then the target must also hold nothing that the approver did not see being overwritten.
     """
+    refuse_other_probes(plan, project)
     now = survey(replace(read_back_request(plan, project), keep_written=True))
     if now.identity != plan.identity or project.environment(plan.environment).tenant != plan.tenant:
         message = f"{plan.environment} is now another target or tenant than {plan.id} was made for"
@@ -222,6 +232,8 @@ def freeze(
         "warnings": [*warnings, *_warnings(seen)],
         "version": version,
         "dropped": dropped,
+        "probes": probe_digests(project, environment),
+        **approval_terms(project, environment, terms.key),
     }
     plan = addressed(Plan.model_validate(content))
     short = plan.digest.removeprefix("sha256:")[:12]

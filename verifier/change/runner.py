@@ -6,24 +6,23 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier import __version__
 from verifier.change import planner, states
-from verifier.change.approval import Approval, valid_approval
 from verifier.change.arrival import change_selection, with_shortfalls
 from verifier.change.deploy_command import DeployCommand, handed_over
 from verifier.change.differences import sightings_in
 from verifier.change.journal import Journal
 from verifier.change.plan import PLAN_AGAIN, Plan
 from verifier.change.predecessors import earlier_versions, leftovers
+from verifier.change.quorum import Quorum
 from verifier.change.readback import facts_of
 from verifier.change.timeline import change_of, records_of
 from verifier.engine.evaluation import Case
-from verifier.ledger.chain import current_actor
 from verifier.ledger.inputs import desired_mark
 from verifier.ledger.recorder import with_deviations
-from verifier.ledger.store import Ledger, Record
+from verifier.ledger.store import Ledger, Record, Transaction
 from verifier.ledger.verification import verification_drafts
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.report import Report
@@ -33,8 +32,10 @@ from verifier.run.entry import Waiting, refusal, settled
 from verifier.run.environments import environment_request
 from verifier.run.run import Run
 from verifier.secrets.masks import masked_text
-from verifier.signing.trust import Trust, load_trust
 from verifier.system import plugins
+
+if TYPE_CHECKING:
+    from securesystemslib.signer import Signer as PrivateKey
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,20 +54,22 @@ def run_plan(
     wait: timedelta | None = None,
     waiting: Waiting | None = None,
     warn: Callable[[str], None] = lambda text: None,
+    key: PrivateKey | None = None,
 ) -> Outcome:
     """Raises InputError or LedgerError only while nothing has run."""
     request = environment_request(project, plan.environment)
     command = DeployCommand(argv, plugins.new_domain(request.domain), request.question, plan.id)
     command.check()
-    trust = load_trust(project.trust) if project.trust else None
+    quorum = Quorum.of(plan, project)
+    proof = quorum.executor_proof(key)
     with ledger.writing() as tx:  # This early check opens for writing, which first adds any spooled records.
-        _admit(plan, tx, trust)
+        admit(quorum, tx, proof)
     _check_prerequisites(plan, project)
     run, render = _approved_run(plan, project, ledger, applying=True)
     with handed_over(render) as path:
         with ledger.writing() as tx:
-            approval = _admit(plan, tx, trust)
-            states.advance(tx, plan.id, plan.environment, states.APPLY_STARTED, _start(plan, approval, command, run))
+            allowed = admit(quorum, tx, proof)
+            states.advance(tx, plan.id, plan.environment, states.APPLY_STARTED, _start(plan, allowed, command, run))
             journal = Journal(ledger, plan.id, plan.environment, list(tx.records(states.STATES, subject=plan.id)))
         try:
             code = command.run(path)
@@ -130,7 +133,12 @@ def _recordable(reason: str) -> str:
     return masked_text(reason)
 
 
-def _admit(plan: Plan, reader: states.Reader, trust: Trust | None) -> Approval:
+def admit(quorum: Quorum, reader: Transaction, proof: dict[str, Any]) -> dict[str, Any]:
+    """Who allows the plan to start now. Raises InputError if it may not."""
+    plan = quorum.plan
+    if not reader.is_whole():
+        message = "records are missing from the ledger, so it cannot show that this plan may run"
+        raise InputError(Problem(message, "See `verifier audit`, and restore the ledger.", code="ledger-unavailable"))
     states.check(reader, plan.id, plan.environment, states.APPLY_STARTED)
     now = datetime.now(UTC)
     if plan.window and not plan.window.is_open(now):
@@ -141,7 +149,7 @@ def _admit(plan: Plan, reader: states.Reader, trust: Trust | None) -> Approval:
         message = f"the ledger's {plan.id} is another plan than this"
         raise InputError(Problem(message, PLAN_AGAIN, code="unknown-plan"))
     _refuse_outdated(plan, reader, records[0])
-    return valid_approval(plan, records, trust, now, current_actor())
+    return quorum.admit(records, proof, now)
 
 
 def _refuse_outdated(plan: Plan, reader: states.Reader, planned: Record) -> None:
@@ -179,12 +187,12 @@ def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: boo
     return run, render
 
 
-def _start(plan: Plan, approval: Approval, command: DeployCommand, run: Run) -> dict[str, Any]:
+def _start(plan: Plan, allowed: dict[str, Any], command: DeployCommand, run: Run) -> dict[str, Any]:
     shown = command.shown()
     return {
         "digest": plan.digest,
         "renderDigest": plan.render_digest,
-        "approval": {"approver": approval.identity, "role": approval.role, "expires": approval.expires},
+        **allowed,
         "target": plan.identity,
         "targetNoun": run.domain.target_noun,
         "tool": os.path.basename(shown[0]),

@@ -41,12 +41,15 @@ def _sentences(change: Data) -> Iterator[str]:
 def _opening(change: Data, last: Data) -> str:
     plan = f"Plan {change['plan']} for {change['environment']}, digest {change['digest'].rpartition(':')[2][:12]},"
     if states.APPLY_STARTED not in last:
-        return f"{plan} is {'approved, and has not been run' if states.APPROVED in last else 'not approved'}."
+        steps = (each for each in change["timeline"] if each["state"] == states.APPROVED)
+        names = " and ".join(dict.fromkeys(each["details"].get("identity", each["actor"]) for each in steps))
+        return f"{plan} is approved by {names}, and has not been run." if names else f"{plan} is not approved."
     start = last[states.APPLY_STARTED]
-    approval, target = start["details"]["approval"], start["details"]["target"]
-    plan += f" approved by {approval['approver']} in role {approval['role']},"
+    target = start["details"]["target"]
     name = target.get("uid") or target.get("server") or ", ".join(target.values())
     where = f"verified {start['details']['targetNoun']} {name}"
+    approvals = start["details"].get("approvals") or [start["details"]["approval"]]
+    plan += " approved by " + " and ".join(f"{each['approver']} in role {each['role']}" for each in approvals) + ","
     if states.APPLIED in last:
         return f"{plan} was applied to {where}."
     if step := last.get(states.FAILED):

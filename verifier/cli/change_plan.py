@@ -10,6 +10,7 @@ from verifier.change.preview import preview_plan, write_preview
 from verifier.cli import console
 from verifier.cli.change_steps import ledger_of
 from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.key_flag import add_key_flag, optional_key_from
 from verifier.cli.progress import display
 from verifier.ledger.store import Ledger, LedgerError
 from verifier.model.errors import usage_error
@@ -41,6 +42,7 @@ def add_plan_flags(parser: ArgumentParser, *, needs_file: bool) -> None:
     parser.add_argument("--window", metavar="START/END", help="when it may start; END is a time or a duration")
     parser.add_argument("--executor", metavar="ACTOR", help="the only actor that may run it")
     parser.add_argument("--requires", action="append", default=[], metavar="ENVIRONMENT", help="must have converged")
+    add_key_flag(parser, "the planner's")
     add_project_flag(parser)
 
 
@@ -56,7 +58,7 @@ def run(arguments: Namespace) -> int:
     with ledger_of(project) as ledger:
         with display():
             plan = make_plan(project, name, arguments.intent, ledger, terms)
-        return deliver(plan, ledger, arguments)
+        return deliver(plan, terms, ledger, arguments)
 
 
 def _run_between_revisions(arguments: Namespace) -> int:
@@ -79,12 +81,12 @@ def _run_between_revisions(arguments: Namespace) -> int:
 
 def terms_from(arguments: Namespace) -> Terms:
     window = None if arguments.window is None else Window.from_text(arguments.window)
-    return Terms(arguments.id, window, arguments.executor, arguments.requires)
+    return Terms(arguments.id, window, arguments.executor, arguments.requires, optional_key_from(arguments))
 
 
-def deliver(plan: Plan, ledger: Ledger, arguments: Namespace) -> int:
+def deliver(plan: Plan, terms: Terms, ledger: Ledger, arguments: Namespace) -> int:
     try:
-        save_plan(ledger, plan, arguments.output)
+        save_plan(ledger, plan, arguments.output, terms.key)
     except LedgerError as error:
         console.note(f"The plan was not recorded, so it cannot be approved: {error}")
         return NOT_PERSISTED

@@ -25,4 +25,4 @@ def run(arguments: Namespace) -> int:
     with ledger_of(project) as ledger:
         with display():
             plan = plan_rollback(project, name, ledger, arguments.to, arguments.intent, terms)
-        return change_plan.deliver(plan, ledger, arguments)
+        return change_plan.deliver(plan, terms, ledger, arguments)

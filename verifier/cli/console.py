@@ -91,7 +91,7 @@ def ask_passphrase() -> str:
     from getpass import getpass
 
     try:
-        return getpass("Passphrase for the key: ")
+        return getpass("Passphrase or PIN for the key: ")
     except EOFError:
         return ""
 

@@ -9,6 +9,7 @@ from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_find
 from verifier.cli import console
 from verifier.cli.drift_list import no_ledger
 from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.key_flag import add_key_flag, optional_key_from
 from verifier.cli.progress import display
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.verdict import NOT_PERSISTED
@@ -28,11 +29,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--expires", metavar="DATE", help="deviate: its last day, or a duration such as 14d")
     parser.add_argument("--transfer-to", metavar="MANAGER", help="accept: hand the field to this manager")
     parser.add_argument("--output", "-o", metavar="FILE", help="reconcile and rollback: where to write the plan")
+    add_key_flag(parser, "signs a deviation or a plan")
     add_format_flag(parser)
 
 
 def run(arguments: Namespace) -> int:
-    asked = DriftDecision(**{field.name: getattr(arguments, field.name) for field in fields(DriftDecision)})
+    given = {field.name: getattr(arguments, field.name) for field in fields(DriftDecision)}
+    given["key"] = optional_key_from(arguments)
+    asked = DriftDecision(**given)
     project = Project.load(arguments.project)
     warnings: list[str] = []
     try:

@@ -6,6 +6,7 @@ import json
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from verifier.ledger.deviation_signatures import deviation_envelope
 from verifier.ledger.deviations import exact_rule
 from verifier.ledger.findings import DECISION, UNRESOLVED, Json
 from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
@@ -18,6 +19,8 @@ from verifier.secrets.excerpt import is_excerpt
 from verifier.secrets.masks import hides_something, masked_text
 
 if TYPE_CHECKING:
+    from securesystemslib.signer import Signer as PrivateKey
+
     from verifier.project.file import Project
 
 _DIFFERENCES = (*FIELD_CODES, "missing-live", "orphan-live")
@@ -78,14 +81,20 @@ def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Jso
     return patch | {"value": finding["observed"]}
 
 
-def record_decision(ledger: Ledger, finding: Json, decision: str, reason: str, **terms: object) -> Record:
+def record_decision(
+    ledger: Ledger, finding: Json, decision: str, reason: str, key: PrivateKey | None = None, **terms: object
+) -> Record:
     """The new record supersedes the finding's last decision, so it also ends a deviation."""
     body = {"decision": decision, "reason": masked_text(reason), "owner": None, "expires": None, **terms}
-    body["finding"] = {key: finding[key] for key in _KEPT}
+    body["finding"] = {name: finding[name] for name in _KEPT}
     environment, fingerprint = finding["environment"], finding["fingerprint"]
     with ledger.writing() as tx:
         last = next(tx.records(DECISION, environment, fingerprint, newest_first=True, limit=1), None)
-        return tx.append(Draft(DECISION, environment, fingerprint, body, last.seq if last else None))
+        draft = Draft(DECISION, environment, fingerprint, body, last.seq if last else None)
+        if key is not None:
+            seq, previous = tx.head()
+            body["envelope"] = deviation_envelope(draft, seq + 1, previous, key)
+        return tx.append(draft)
 
 
 def _is_reordering(finding: Json) -> bool:

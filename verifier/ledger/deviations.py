@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import glob
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from verifier.ledger.chain import LedgerError, Record
+from verifier.model.errors import InputError
 from verifier.model.finding import Excuse
 from verifier.model.report import Report
 from verifier.policy.formats import API_VERSION
@@ -20,9 +23,53 @@ _PREFIX = "deviation/"
 
 def deviation_policies(ledger: Ledger, environment: str) -> list[dict[str, Any]]:
     """They are read from the records, which are hashed. Expired ones are included, so that a finding can cite them."""
+    with _undamaged():
+        return [_policy(record) for record, fault in _standing(ledger, environment) if fault is None]
+
+
+def void_deviations(ledger: Ledger, environment: str) -> dict[str, str]:
+    """For the fingerprint of each deviation that has not expired and yet does not count, why and what to do."""
+    today = datetime.now(UTC).date().isoformat()
+    again = f"--environment {environment} --expires DATE --reason TEXT" + " --key KEY" * (ledger.trust_file is not None)
+    with _undamaged():
+        return {
+            record.subject: f"the deviation in record {record.seq} does not count, because {fault}. "
+            f"Record it again with `verifier drift decide {record.subject} deviate {again}`"
+            for record, fault in _standing(ledger, environment)
+            if fault is not None and record.body["expires"] >= today
+        }
+
+
+def _standing(ledger: Ledger, environment: str) -> list[tuple[Record, str | None]]:
+    """Each deviation that no later decision has ended, with the reason if it does not count."""
     latest = {record.subject: record for record in ledger.records(kind="decision", environment=environment)}
+    records = [record for _, record in sorted(latest.items()) if record.body["decision"] == "deviate"]
+    if not records:
+        return []
+    faults = _signature_faults(ledger, records)
+    if not ledger.is_whole(min(each.seq for each in records)):
+        gap = "a later record is missing, which may have ended it"
+        faults |= {each.seq: gap for each in records if not ledger.is_whole(each.seq)}
+    return [(record, faults.get(record.seq)) for record in records]
+
+
+def _signature_faults(ledger: Ledger, records: list[Record]) -> dict[int, str | None]:
+    if ledger.trust_file is None:
+        return {}
+    from verifier.ledger.deviation_signatures import signature_fault
+    from verifier.signing.trust import load_trust
+
     try:
-        return [_policy(record) for _, record in sorted(latest.items()) if record.body["decision"] == "deviate"]
+        trust = load_trust(ledger.trust_file)
+    except InputError as error:
+        return {each.seq: f"the trust file cannot be used ({error.problems[0]})" for each in records}
+    return {each.seq: signature_fault(each, ledger.hash_before(each.seq), trust) for each in records}
+
+
+@contextmanager
+def _undamaged() -> Iterator[None]:
+    try:
+        yield
     except (KeyError, TypeError, AttributeError):
         raise LedgerError("a recorded decision is damaged; run `verifier audit`") from None
 

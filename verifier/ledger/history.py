@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
+from verifier.ledger.deviations import void_deviations
 from verifier.ledger.findings import UNRESOLVED, Json, is_tracked
 from verifier.ledger.heartbeats import as_last_seen
 from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATES
@@ -55,6 +56,11 @@ def list_findings(
         rows = backlog.connection.execute(query.where(FINDINGS.c.state.in_(sorted(stored)))).all()
     terms = {name: _terms(project, name) for name in {row.environment for row in rows}}
     found = [_described(row.environment, json.loads(row.data), *terms[row.environment], now) for row in rows]
+    deviating = [each for each in found if (each["decision"] or {}).get("decision") == "deviate"]
+    void = {name: void_deviations(ledger, name) for name in {each["environment"] for each in deviating}}
+    for each in deviating:
+        if each["state"] in UNRESOLVED and (why := void[each["environment"]].get(each["fingerprint"])):
+            each.update(state="open", likelyCause=why)
     found.sort(key=lambda each: (each["firstSeen"], each["environment"], each["name"], each["fingerprint"]))
     return [each for each in found if each["state"] in states]
 

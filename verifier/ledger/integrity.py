@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, func, select
@@ -28,13 +28,13 @@ class Integrity:
     faults: list[Fault] = field(default_factory=list)
 
 
-def check_integrity(ledger: Ledger, kept_head: str | None, visit: Callable[[Record], None]) -> Integrity:
+def check_integrity(ledger: Ledger, kept_heads: Iterable[str] | None, visit: Callable[[Record], None]) -> Integrity:
     """`visit` gets each record that matches its hash. Those appended meanwhile are left for the next check."""
     with ledger.reading() as connection:
         stated = tuple(connection.execute(select(STATE.c.seq, STATE.c.hash)).one())
         count = connection.execute(select(func.count()).select_from(RECORDS)).scalar_one()
         derived = _derived_rows(connection)
-    result, last, kept_found = Integrity(), 0, kept_head in (None, GENESIS)
+    result, last, sought = Integrity(), 0, set(kept_heads or ()) - {GENESIS}
     faults = result.faults
     with scratch() as replay:
         for row in ledger.rows(limit=count):
@@ -49,7 +49,7 @@ def check_integrity(ledger: Ledger, kept_head: str | None, visit: Callable[[Reco
             except LedgerError:
                 faults.append(Fault("record-edited", f"record {seq} is not as it was written", seq))
                 continue
-            kept_found |= record.hash == kept_head
+            sought.discard(record.hash)
             visit(record)
             try:
                 findings.project(replay, record)
@@ -63,7 +63,7 @@ def check_integrity(ledger: Ledger, kept_head: str | None, visit: Callable[[Reco
     if not faults:  # A broken chain makes the tables differ too, which would add nothing.
         differing = [name for name in derived if derived[name] != recomputed[name]]
         faults += [Fault("table-edited", f"the table {name} does not follow from the records") for name in differing]
-    if not kept_found:
+    if sought:
         faults.append(Fault("head-not-found", "the given head is not in this chain: it was cut off or rewritten"))
     return result
 

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, RowMapping, create_engine, select
+from sqlalchemy import Connection, RowMapping, create_engine, func, select
 
 from verifier.ledger import findings, migrations
-from verifier.ledger.chain import Draft, LedgerError, Record, body_text, current_actor, link_hash, record_of
+from verifier.ledger.chain import GENESIS, Draft, LedgerError, Record, body_text, current_actor, link_hash, record_of
 from verifier.ledger.database import database_at
 from verifier.ledger.schema import RECORDS, STATE
 from verifier.ledger.spool import FLUSHED, Batch, Spool, read_batch
@@ -44,6 +44,7 @@ def project_ledger(
         raise InputError(missing or Problem("the project has no ledger", next_step, code="bad-usage"))
     try:
         with open_ledger(project.ledger, project.folder) as ledger:
+            ledger.trust_file = project.trust
             yield ledger
     except LedgerError as error:
         if unusable is None:
@@ -63,6 +64,18 @@ class _Reader:
         limit: int | None = None,
     ) -> Iterator[Record]:
         return map(record_of, self.rows(kind, environment, subject, newest_first, limit))
+
+    def hash_before(self, seq: int) -> str:
+        with self.reading() as connection:
+            return str(connection.scalar(select(RECORDS.c.hash).where(RECORDS.c.seq == seq - 1)) or GENESIS)
+
+    def is_whole(self, after: int = 0) -> bool:
+        """Whether no record after this one is missing. Whatever is gone may have been a reason to refuse."""
+        seq = RECORDS.c.seq
+        with self.reading() as connection:
+            last = connection.scalar(select(STATE.c.seq))
+            count, newest = connection.execute(select(func.count(), func.max(seq)).where(seq > after)).one()
+        return bool(last == after + count == (newest or after))
 
     def rows(
         self,
@@ -102,10 +115,15 @@ class Transaction(_Reader):
     def append(self, draft: Draft) -> Record:
         return self._append(draft, datetime.now(UTC), current_actor())
 
-    def _append(self, draft: Draft, time: datetime, actor: str) -> Record:
+    def head(self) -> tuple[int, str]:
+        """The number and the hash of the last record."""
         last, previous = self.connection.execute(select(STATE.c.seq, STATE.c.hash)).one()
         if not isinstance(last, int) or not isinstance(previous, str):
             raise LedgerError("the ledger's head is damaged; run `verifier audit`")
+        return last, previous
+
+    def _append(self, draft: Draft, time: datetime, actor: str) -> Record:
+        last, previous = self.head()
         if draft.supersedes is not None and not 0 < draft.supersedes <= last:
             raise LedgerError(f"there is no record {draft.supersedes} to supersede")
         row = {"seq": last + 1, "time": format_time(time), "actor": actor, "previous": previous}
@@ -134,6 +152,8 @@ class Ledger(_Reader):
         self._database = database_at(location, Path(base))
         self.name = self._database.name
         """The location without a password, so it is safe to show."""
+        self.trust_file: str | None = None
+        """That of the project. With one, only signed deviations count."""
         self.spool = Spool(Path(base), self._database.identity)
         self.reading = self._reading
         """Opens a connection with a consistent view. A ledger that does not exist reads as empty."""

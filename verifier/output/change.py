@@ -39,7 +39,8 @@ def render_changes(listing: Data) -> str:
 
 
 def render_approval(approval: Data) -> str:
-    return plain_lines(["{plan} is approved by {identity} as {role}, until {expires}.".format_map(approval)])
+    missing = [f"It still needs {' and '.join(approval['missing'])}."] if approval["missing"] else []
+    return plain_lines(["{plan} is approved by {identity} as {role}, until {expires}.".format_map(approval), *missing])
 
 
 def render_audit(found: Data) -> str:
@@ -51,11 +52,16 @@ def render_audit(found: Data) -> str:
         f"{found['result']}: {counted(found['records'], 'record')} in {found['ledger']}",
         f"head: {found['head']}",
     ]
-    if found["checkedHead"] is None:
+    lines += map(
+        "{file}: {signer} signed the head of record {records}, dated {signedAt}".format_map, found["signedHeads"]
+    )
+    if found["signedTo"]:
+        lines += [f"The head is signed in {found['signedTo']}. Keep it where the ledger's writers cannot replace it."]
+    elif found["checkedHead"] is None:
         lines += [
             "Keep the head elsewhere, and pass it as --head next time: only that shows a rewritten or cut-off chain."
         ]
-    elif not found["faults"]:
+    if found["checkedHead"] is not None and not found["faults"]:
         lines += ["The given head is in the chain."]
     return plain_lines(lines)
 
@@ -75,7 +81,7 @@ def _detail(step: Data) -> str:
         " ".join(details.get("command", ())),
         f"exit code {details['exitCode']}" if "exitCode" in details else "",
         *(details.get(key) for key in ("intent", "verdict", "reason")),
-        f"role {details['role']}" if "role" in details else "",
+        f"{details.get('identity', '')} in role {details['role']}".lstrip() if "role" in details else "",
         f"by {details['by']}" if "by" in details else "",
         "(came late, and changed nothing)" if step["late"] else "",
         "" if step["seq"] else "(not in the ledger)",

@@ -31,6 +31,9 @@ def plan_lines(plan: Plan) -> list[str]:
         ("after", _revision(plan.revisions.after)),
         ("risk", plan.risk),
         ("window", str(plan.window or "any time")),
+        *([("probes", ", ".join(plan.probes))] if plan.probes else []),
+        *([("planner", plan.planner.identity)] if plan.planner else []),
+        *([("approvers", str(plan.approvals.rule))] if plan.approvals else []),
         ("executor", plan.executor or "anyone"),
         ("secrets", "bound by the secret key" if plan.secrets_bound else "not bound"),
         *(

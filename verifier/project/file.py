@@ -16,6 +16,7 @@ from verifier.model.sides import Entry, Place
 from verifier.model.times import parse_duration
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
+from verifier.project.approvals import ApprovalRule, stated
 from verifier.reading import Document, read_file
 from verifier.system import plugins
 
@@ -62,6 +63,7 @@ class Environment(Selection):
     packs: list[Text] = Field(default_factory=list)
     cel: Text | None = None
     secret_key_file: Text | None = None
+    approvals: Annotated[ApprovalRule | None, BeforeValidator(stated)] = None
     probes: list[Any] = Field(default_factory=list)
 
 

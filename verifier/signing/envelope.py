@@ -6,9 +6,11 @@ import base64
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from verifier.formats.json_file import one_object
+from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.reading import parse
 
@@ -30,11 +32,29 @@ def statement_of(subjects: Mapping[str, str], predicate_type: str, predicate: Ma
 
 
 def sign(statement: Mapping[str, Any], key: PrivateKey) -> dict[str, Any]:
+    """Raises InputError if the key's holder does not sign."""
+    payload = base64.b64encode(json.dumps(statement, separators=(",", ":")).encode()).decode()
+    return countersign({"payload": payload, "payloadType": PAYLOAD_TYPE, "signatures": []}, key)
+
+
+def countersign(envelope: Mapping[str, Any], key: PrivateKey, file: str | None = None) -> dict[str, Any]:
+    """The envelope with this key's signature beside the others. Raises InputError."""
     from securesystemslib.dsse import Envelope
 
-    envelope = Envelope(json.dumps(statement, separators=(",", ":")).encode(), PAYLOAD_TYPE, {})
-    envelope.sign(key)
-    return envelope.to_dict()
+    from verifier.signing.key_uris import signer_failure
+
+    payload, _ = verified_payload(envelope, None, file)
+    others = [each for each in envelope["signatures"] if each.get("keyid") != key.public_key.keyid]
+    if len(others) >= MOST_SIGNATURES:
+        raise _refused(f"the envelope already has {MOST_SIGNATURES} signatures", file)
+    signed = Envelope(payload, envelope["payloadType"], {})
+    try:
+        key.public_key.verify_signature(signed.sign(key), signed.pae())
+    except InputError:
+        raise
+    except Exception as error:  # An agent, a token and each KMS have errors of their own.
+        raise signer_failure("the key did not sign", error) from None
+    return {**envelope, "signatures": [*others, *signed.to_dict()["signatures"]]}
 
 
 def is_envelope(data: Mapping[str, Any]) -> bool:
@@ -58,6 +78,14 @@ def verify(
     return statement, signers
 
 
+def signers_of(envelope: object, statement: Mapping[str, Any], trust: Trust) -> list[Signer]:
+    """Those who signed exactly this statement: at least one. Raises InputError."""
+    found, signers = verify(envelope if isinstance(envelope, Mapping) else {}, trust)
+    if digest(found) != digest(statement):
+        raise _refused("the signature was made for something else", None)
+    return signers
+
+
 def verified_payload(
     envelope: Mapping[str, Any], trust: Trust | None, file: str | None = None
 ) -> tuple[bytes, list[Signer]]:
@@ -78,7 +106,16 @@ def verified_payload(
     signers = [each for each in trust.signers if any(_made_by(each.key, sig, signed) for sig in signatures)]
     if not signers:
         raise _refused(f"no key in {trust.file} signed this: it was altered, or signed with another key", file)
-    return payload, signers
+    return payload, _valid_now(signers, trust)
+
+
+def _valid_now(signers: list[Signer], trust: Trust) -> list[Signer]:
+    """Only this machine's clock counts. A time in the statement is the signer's own claim, and --at is the caller's."""
+    now = datetime.now(UTC)
+    if valid := [each for each in signers if each.lapse(now) is None]:
+        return valid
+    next_step = "Have it signed with a key that is valid now."
+    raise InputError(Problem(str(each.lapse(now)), next_step, trust.file, code="not-authentic") for each in signers)
 
 
 def _made_by(key: SSlibKey, signature: bytes, signed: bytes) -> bool:
