@@ -7,6 +7,7 @@ import pytest
 from support.cli import run
 from support.objects import codes, config_map, flags, ignore, policy, predicate, served, verify
 from verifier.formats.report import report_to_json
+from verifier.gates.evidence import open_evidence
 
 TEXT = "$.data['app.conf']"
 OLD, NEW = "hunter2-Xq7old", "hunter2-Zk9new"
@@ -51,6 +52,8 @@ def files(folder, declared, live, *policies):
         ("yaml", "a: 1\nb: [x, ~]\n", "---\n# A note\nb:\n  - 'x'\n  - null\na: 1"),
         ("toml", "a = {b = 1}", "[a]\nb = 1  # A note"),
         ("properties", "a=1\nb=x y", "! A note\nb : x \\\n   y\na 1"),
+        ("json", settings("json"), json.dumps(json.loads(settings("json")))),
+        ("yaml", settings("yaml"), f"level: info\ndb: {{pool: 5, password: {OLD}}}"),
     ],
 )
 def test_layout_is_no_drift(format, declared, live):
@@ -129,11 +132,25 @@ def test_the_manager_of_the_text_is_cited():
     assert [each.cited("manager")[0]["name"] for each in report.all_findings()] == ["kubectl-edit"] * 3
 
 
+@pytest.mark.parametrize("format", LAYOUTS)
+def test_an_excused_key_does_not_hide_a_changed_password(format):
+    level = ignore(paths=[f"{TEXT}.level"])
+    assert judged(format, settings(format), settings(format, level="debug"), level).verdict == "converged"
+    report = judged(format, settings(format), settings(format, NEW, level="debug"), level)
+    assert found(report) == [("changed", "['db.password']" if format == "properties" else ".db.password")]
+    assert "hunter2" not in json.dumps(report_to_json(report))
+
+
 def test_a_changed_password_in_a_masked_line_is_drift():
     declared, live = (json.dumps(json.loads(settings("json", each))) for each in (OLD, NEW))
     report = judged("json", declared, live, ignore(paths=[f"{TEXT}.level"]))
     assert report.verdict == "drift"
     assert "hunter2" not in json.dumps(report_to_json(report))
+
+
+def test_moved_lines_around_a_password_are_no_findings():
+    live = f"level: debug\ndb:\n  pool: 5\n  password: {OLD}\n"
+    assert found(judged("yaml", settings("yaml"), live)) == [("changed", ".level")]
 
 
 def test_a_field_called_secret_inside_a_text_is_never_shown():
@@ -163,6 +180,21 @@ def test_cel_does_not_take_a_text_past_the_limits_or_a_sealed_one_for_invalid(te
     assert codes(report) == ["expression-failed"]
 
 
+@pytest.mark.parametrize("keyed", [False, True])
+def test_a_bundle_replays_and_its_snapshot_gives_the_same_findings(tmp_path, keyed):
+    (tmp_path / "key").write_text("0123456789abcdef" * 4)
+    given = files(tmp_path, settings("yaml"), settings("yaml", level="debug"))
+    given += ["--secret-key-file", tmp_path / "key"] * keyed
+    first = run("verify", *given, "--bundle", tmp_path / "bundle.json", "--format", "json").json
+    text = (tmp_path / "bundle.json").read_text()
+    assert [each["path"] for each in first["resources"][0]["findings"]] == [f"{TEXT}.level"]
+    assert "hunter2" not in text
+    assert open_evidence(json.loads(text)).replay().differences == []
+    (tmp_path / "observed.json").write_text(json.dumps(json.loads(text)["inputs"]["snapshot"]))
+    again = run("verify", *given, "--format", "json").json["resources"][0]["findings"]
+    assert [each["path"] for each in again] == [f"{TEXT}.level" if keyed else TEXT]
+
+
 @pytest.mark.parametrize("how", [["--revert"], ["--adopt", "--write"]])
 def test_a_fix_leaves_a_finding_inside_a_text(tmp_path, how):
     given = files(tmp_path, "a: 1\nb: 1", "a: 2\nb: 2", ignore(paths=[f"{TEXT}.b"]))
@@ -171,6 +203,24 @@ def test_a_fix_leaves_a_finding_inside_a_text(tmp_path, how):
     assert "it is inside a text" in result.out + result.err
     assert "kubectl" not in result.out
     assert (tmp_path / "desired.json").read_text() == before
+
+
+def test_a_baseline_accepts_todays_inner_values_only(tmp_path):
+    (tmp_path / "key").write_text("0123456789abcdef" * 4)
+    keyed, baseline = ["--secret-key-file", tmp_path / "key"], tmp_path / "baseline.yaml"
+    given = files(tmp_path, settings("yaml"), settings("yaml", NEW, level="off"))
+    assert (
+        run(
+            "policy", "suggest", *given, *keyed, "--all", "--reason", "Known", "--expires", "2030-03-01", "-o", baseline
+        ).code
+        == 0
+    )
+    assert "hunter2" not in baseline.read_text()
+    assert run("policy", "lint", baseline).code == 0
+    assert run("verify", *given, *keyed, "--policy", baseline).code == 0
+    files(tmp_path, settings("yaml"), settings("yaml", "hunter2-third3", level="off"))
+    report = run("verify", *given, *keyed, "--policy", baseline, "--format", "json").json
+    assert [each["path"] for each in report["resources"][0]["findings"]] == [f"{TEXT}.db.password"]
 
 
 def test_lint_takes_a_path_into_a_field_that_is_called_embedded(tmp_path):

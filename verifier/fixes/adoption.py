@@ -169,7 +169,9 @@ class _Search:
         if others and not may_share:
             return False
         self._accepted, self._texts, self._others, self._result = together, texts, others, Adoption(changes, adopted)
-        self._result.notes = [f"{each} holds the new value, and is drift until the edit is deployed" for each in behind]
+        self._result.notes = [
+            f"{each} holds the new value or its checksum, and is drift until the edit is deployed" for each in behind
+        ]
         return True
 
     def _changes(self, drafts: Drafts) -> list[FileChange]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from verifier.engine.embedded import note_sealed_texts
 from verifier.engine.evaluation import Case
 from verifier.engine.secret_fields import digests_renewed, readable_fields_spared
 from verifier.formats.inputs import paths_among
@@ -138,6 +139,7 @@ class Run(RunContext):
         entries = [*declaration.entries, *observation.entries, *observation.deployed]
         with digests_renewed(declaration), self._readable_spared(entries):
             self._credentials.seal_observed(observation, declaration.entries)
+        note_sealed_texts(observation, entries, self.rulebook_about(entries).normalization_rules, self.tools.sealer)
         if observation.source == "live":  # Asking git takes time, and only a live read can pass a gate.
             cite_revisions(declaration.sources)
         return Case(self.domain, self.request.question, declaration, observation, library, self.engine, self.key_id)
