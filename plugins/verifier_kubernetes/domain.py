@@ -6,10 +6,10 @@ Whatever a comparison of two files does not need is imported on first use, which
 from __future__ import annotations
 
 import pathlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from verifier.plugin import (
     Declaration,
@@ -59,6 +59,7 @@ from verifier_kubernetes.schemas.catalog import CRD, Catalog, catalog_of, real_k
 from verifier_kubernetes.schemas.spellings import SPELLINGS
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.scope.joins import join_functions
+from verifier_kubernetes.scope.lookup_faults import absence_fault, lookup_fault
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -73,8 +74,9 @@ class Kubernetes(Domain):
     target_noun = "cluster"
     has_default_namespace = True
     workload_kinds = ("Deployment", "StatefulSet", "DaemonSet")
-    lookup_functions = ("lastWritten", "managers", "certificate")
+    lookup_functions = ("lastWritten", "managers", "certificate", "appliedDigests")
     join_functions = ("selected", "selecting")
+    summary_functions: ClassVar = {"podsOf": ("Pod.", 2)}
     change_policies = ("kubernetes/stale-config",)
     _connected: Cluster | None = None
     _scan: Scan | None = None
@@ -255,6 +257,12 @@ class Kubernetes(Domain):
 
     def spellings(self) -> Mapping[str, Callable[[Any], Any]]:
         return SPELLINGS
+
+    def lookup_fault(self, kind: str, namespace: str, real: Collection[tuple[str, str]]) -> str | None:
+        return lookup_fault(kind, namespace, real)
+
+    def absence_fault(self, kind: str, observation: Observation) -> str | None:
+        return absence_fault(kind, observation)
 
     def functions(self, lookup: Lookup) -> Sequence[Function]:
         certificates = Function("certificate", (3,), lambda *named: certificate(lookup, self._sealer, *named))

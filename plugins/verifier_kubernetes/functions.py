@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
-from verifier.plugin import Function, Lookup, embedded_value
+from verifier.plugin import EvidenceError, Function, Lookup, embedded_value
 from verifier_kubernetes.cel.library import LIBRARY, quantity_number
 from verifier_kubernetes.nodes import sequence, text
 from verifier_kubernetes.objects.managed_fields import last_written, managers
 from verifier_kubernetes.objects.observed import APPLIED_DIGESTS
-from verifier_kubernetes.objects.pods import Pods
+from verifier_kubernetes.objects.pods import WORKLOADS, Pods
 
 
 def functions(lookup: Lookup) -> list[Function]:
@@ -20,8 +21,18 @@ def functions(lookup: Lookup) -> list[Function]:
         Function("lastWritten", (4,), partial(last_written, lookup)),
         Function("managers", (4,), partial(_managers, lookup)),
         Function("appliedDigests", (3,), partial(_applied_digests, lookup)),
-        Function("podsOf", (4,), Pods(lookup).of),
+        Function("podsOf", (4,), partial(_pods_of, lookup, Pods(lookup))),
     ]
+
+
+def _pods_of(lookup: Lookup, pods: Pods, group: str, kind: str, namespace: str, name: str) -> dict[str, Any]:
+    summary = pods.of(group, kind, namespace, name)
+    if not (summary["count"] or (group, kind) in WORKLOADS or lookup.found(f"{kind}.{group}", namespace, name)):
+        raise EvidenceError(
+            "podsOf() knows no such workload. It takes the group and the kind, as in 'apps', 'Deployment'"
+        )
+    lookup.vouch_for_summary("Pod.", namespace, is_empty=not summary["count"])
+    return summary
 
 
 def _managers(lookup: Lookup, kind: str, namespace: str, name: str, field: str) -> list[str]:

@@ -48,14 +48,25 @@ BOTH = [{"class": "missing"}, {"class": "intended", "rule": "size", "path": "$.d
         ("Comparison", COMPARISON, sides(BOTH, ["test", "dev"]), "expected the difference class intended"),
         ("Precedence", LEVELS, layers([{"path": "$.size", "level": "site", "value": 2}], size=2), None),
         ("Precedence", LEVELS, layers([{"path": "$.size", "level": "base"}], size=2), "expected the field"),
-        ("Precedence", LEVELS, layers([{"path": "$.size"}], size=2, mode="y"), "path $.mode, state conflict"),
-        ("Precedence", LEVELS, layers([{"path": "$.mode"}], mode="y"), "path $.mode, state conflict"),
-        ("Precedence", LEVELS, layers([{"path": "$.typo"}], size=2), "expected the field path $.typo"),
+        (
+            "Precedence",
+            LEVELS,
+            layers([{"path": "$.size", "value": 2}], size=2, mode="y"),
+            "path $.mode, state conflict",
+        ),
+        ("Precedence", LEVELS, layers([{"path": "$.mode", "level": "base"}], mode="y"), "path $.mode, state conflict"),
+        ("Precedence", LEVELS, layers([{"path": "$.typo", "value": 2}], size=2), "expected the field path $.typo"),
+        ("Precedence", LEVELS, layers([{"path": "$.size", "value": None}], size=2), "expected the field"),
+        ("Precedence", LEVELS, layers([{"path": "$.size", "value": True}], size=1), "expected the field"),
     ],
 )
 def test_a_test_passes_only_if_it_says_what_happens(files, kind, rules, test, said):
     result = run("policy", "test", files(kind, rules, test))
     assert (result.code, (said or "PASSED") in result.out) == (1 if said else 0, True), result.out
+
+
+def test_a_field_of_which_nothing_is_said_is_refused(files):
+    assert run("policy", "test", files("Precedence", LEVELS, layers([{"path": "$.size"}], size=2))).code == 2
 
 
 def test_they_count_for_coverage_and_run_under_pytest(files, pytester):

@@ -64,7 +64,7 @@ def run(
     result = comparison_of(sides[0], sides[1], sealer)
     rows = result["differences"]
     found = [{"class": row["class"], "path": row["path"], "rule": _short(row.get("rule"))} for row in rows]
-    wanted = [each.model_dump(by_alias=True, exclude_none=True) for each in scenario.expect.differences]
+    wanted = [each.model_dump(by_alias=True, exclude_unset=True) for each in scenario.expect.differences]
     mismatches = unmatched("difference", wanted, found)
     mismatches += [f"could not compare: {each['message']}" for each in result["unknown"]]
     own = (each for each in sides[0].library.own if isinstance(each.body, Comparison))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from verifier.authoring.policy_tests import Object
 from verifier.authoring.sketches import SketchOutcome, unmatched
@@ -31,6 +31,12 @@ class ExpectedField(Strict):
     level: Text | None = None
     state: Literal["set", "default", "deleted", "secret", "reference", "unresolved", "conflict"] | None = None
     value: Any = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.model_fields_set == {"path"}:
+            raise ValueError("give the field's `level`, `value` or `state`")
+        return self
 
 
 class ExpectedMerge(Strict):
@@ -60,7 +66,7 @@ def run(
     stacker = Stacker(context.domain, context.engine, context.library, context.request.question, context.tools)
     layers = [ReadLayer(each.level, document.child(["layers", at, "value"])) for at, each in enumerate(scenario.layers)]
     stack = stacker.stack(layers)
-    wanted = [each.model_dump(exclude_none=True) for each in scenario.expect.fields]
+    wanted = [each.model_dump(exclude_unset=True) for each in scenario.expect.fields]
     named = {each["path"] for each in wanted}
     # A fault counts even where the test does not look, since it would refuse a real run.
     fields = [

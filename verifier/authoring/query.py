@@ -30,6 +30,8 @@ class Query:
     """The name of the policy whose `params` and `variables` the expression reads."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.source, str):
+            raise usage_error("the expression is no string", "Write CEL, in quotes.")
         with _syntax_refused():
             parse(self.source)
 

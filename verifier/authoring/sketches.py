@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from verifier.authoring.policy_tests import scenarios_of
+from verifier.engine.normalize import identical
 from verifier.formats.inputs import Source
 from verifier.reading import Document
 
@@ -44,11 +45,15 @@ def unmatched(noun: str, wanted: Sequence[dict[str, Any]], found: Sequence[dict[
     """Each item that is wanted takes one that was found and has its keys. The most detailed choose first."""
     left, mismatches = list(found), []
     for each in sorted(wanted, key=len, reverse=True):
-        if fitting := next((one for one in left if each.items() <= one.items()), None):
+        if fitting := next((one for one in left if _fits(each, one)), None):
             left.remove(fitting)
         else:
             mismatches.append(f"expected the {noun} {_described(each)}")
     return mismatches + [f"did not expect the {noun} {_described(each)}" for each in left]
+
+
+def _fits(wanted: dict[str, Any], found: dict[str, Any]) -> bool:
+    return all(key in found and identical(value, found[key]) for key, value in wanted.items())
 
 
 def _described(item: dict[str, Any]) -> str:

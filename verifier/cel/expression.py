@@ -77,7 +77,9 @@ class Compiler:
         except CelSyntaxError as error:
             if text == source:
                 raise
-            raise CelSyntaxError(str(error)) from None  # The position is one in a text that the author never saw.
+            from verifier.cel.libraries import placed_in
+
+            raise placed_in(source, text, error) from None
 
     def _with_formulas(self, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]) -> Expression:
         expression = Expression(self.engine, source, variables, functions)

@@ -5,10 +5,14 @@ The rest of this package then treats them like any other function: it keeps secr
 
 from __future__ import annotations
 
+import re
+from difflib import SequenceMatcher
 from string import Template
 
 from verifier.cel.api import CelSyntaxError, Library
 from verifier.cel.syntax import Node, parse, splice
+
+_TOKEN = re.compile(r"\w+|\S")
 
 
 def with_library(source: str, library: Library) -> str:
@@ -28,6 +32,19 @@ def with_library(source: str, library: Library) -> str:
         return Template(library.templates[name]).substitute(dict(zip("ab", parts, strict=False)), call=call)
 
     return text(parse(source))
+
+
+def placed_in(source: str, rewritten: str, error: CelSyntaxError) -> CelSyntaxError:
+    """An error in the rewritten text, at the same token in the author's. A token that was added has no place there."""
+    if error.line and error.column:
+        offset = sum(len(line) + 1 for line in rewritten.split("\n")[: error.line - 1]) + error.column - 1
+        theirs, ours = list(_TOKEN.finditer(source)), list(_TOKEN.finditer(rewritten))
+        at = sum(token.end() <= offset for token in ours)
+        matcher = SequenceMatcher(None, [each[0] for each in ours], [each[0] for each in theirs])
+        for start, their_start, length in matcher.get_matching_blocks():
+            if start <= at < start + length:
+                return CelSyntaxError.at(source, theirs[their_start + at - start].start(), str(error))
+    return CelSyntaxError(str(error))
 
 
 def _member(node: Node, library: Library) -> tuple[str, tuple[Node, ...]]:

@@ -12,7 +12,7 @@ from verifier.model.errors import InputError, Problem
 
 if TYPE_CHECKING:
     import pathlib
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
     from verifier.cel import Function
     from verifier.domain.drafts import Adopter
@@ -73,6 +73,16 @@ class SupportsVocabulary(Protocol):
     """The names of the `functions` that, like `related`, take a kind and a namespace which must be observed."""
     join_functions: ClassVar[tuple[str, ...]] = ()
     """More such names, of functions that give those objects of `related` which each pass a test of their own."""
+    summary_functions: ClassVar[Mapping[str, tuple[str, int]]] = {}
+    """Functions that sum up objects of one kind. Each has that kind, and the position of its namespace argument."""
+
+    def lookup_fault(self, kind: str, namespace: str, real: Collection[tuple[str, str]]) -> str | None:
+        """Why no object can have this kind and namespace. `real` holds each (group, kind) that is known to exist."""
+        return None
+
+    def absence_fault(self, kind: str, observation: Observation) -> str | None:
+        """Why it cannot be true that there is no object of this kind, although the observation says so."""
+        return None
 
     def labels(self, entry: Entry) -> Mapping[str, Any]:
         """The labels that a policy's `match.labels` tests."""

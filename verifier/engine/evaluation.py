@@ -14,6 +14,7 @@ from verifier.cel.guards import READABLE
 from verifier.domain.base import Domain
 from verifier.domain.question import Question
 from verifier.engine.admissibility import objections
+from verifier.engine.lookup_faults import LookupFaults
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
@@ -67,13 +68,14 @@ def compiler_for(
     declared: Sequence[Entry] = (),
     *,
     strict: bool = False,
+    faults: LookupFaults | None = None,
 ) -> Compiler:
     """A compiler whose lookups search this observation.
 
     When an expression asks for the `coverage` of a kind and learns that it is unreadable, the kind is added to
     `assumed`, because the result may then rest on an assumption.
     """
-    lookup = Lookup(observation, strict=strict)
+    lookup = Lookup(observation, strict=strict, fault=faults.of_observed if faults else None)
 
     def coverage(kind: str, *where: str) -> str:
         state = lookup.coverage(kind, *where)
@@ -82,9 +84,8 @@ def compiler_for(
         return state
 
     own = [Function("related", (2, 3), lookup.related), Function("coverage", (2, 3), coverage), READABLE]
-    own.append(
-        Function("declaration", (2, 3), Lookup(Observation(list(declared), Coverage(otherwise="complete"))).related)
-    )
+    written = Lookup(Observation(list(declared), Coverage(otherwise="complete")), fault=faults.of if faults else None)
+    own.append(Function("declaration", (2, 3), written.related))
     more = domain.functions(lookup)
     return Compiler(engine, [*own, *more], steady=[*(function.name for function in own), *domain.join_functions])
 
@@ -100,8 +101,16 @@ def rulebook_for(
     strict: bool = False,
     environment: str | None = None,
 ) -> Rulebook:
-    compiler = compiler_for(domain, engine, observation, assumed, declared, strict=strict)
-    return Rulebook(policies, compiler, lookups_of(domain), environment, domain.join_functions)
+    compiler, lookups = partial(compiler_for, domain, engine, observation, assumed, declared), lookups_of(domain)
+    return Rulebook(
+        policies,
+        compiler(strict=strict, faults=LookupFaults(domain, observation, declared, policies, lookups)),
+        lookups,
+        environment,
+        domain.join_functions,
+        domain.summary_functions,
+        compiler(strict=strict),
+    )
 
 
 def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from verifier.model.coverage import ANY, Gap
@@ -18,15 +19,27 @@ _PARTIAL = Gap(
 class Lookup:
     """Finds observed objects. A kind is `Kind` or `Kind.group`; a namespace may be `*`."""
 
-    def __init__(self, observation: Observation, *, strict: bool = False) -> None:
-        """If a partial dump holds some objects of a kind, a lookup gives those. A `strict` lookup fails instead."""
+    def __init__(
+        self,
+        observation: Observation,
+        *,
+        strict: bool = False,
+        fault: Callable[[str, str, str], str | None] | None = None,
+    ) -> None:
+        """If a partial dump holds some objects of a kind, a lookup gives those. A `strict` lookup fails instead.
+
+        `fault` is asked about each lookup that finds nothing, and says why that answer cannot be trusted.
+        """
         self._strict = strict
+        self._fault = fault
         self._observation = observation
         self._index: dict[tuple[str, str, str], list[Entry]] | None = None
 
     def entries(self, kind: str, namespace: str, name: str = ANY) -> list[Entry]:
         """Raises EvidenceError where an empty or short answer would prove nothing."""
         found = self.found(kind, namespace, name)
+        if not found and self._fault and (fault := self._fault(kind, namespace, name)):
+            raise EvidenceError(f"a lookup can find nothing: {fault}")
         gap = self._gap(kind, namespace, name)
         if self._strict and not gap and not (found and ANY not in (namespace, name)):
             gap = _PARTIAL if self._stated_gap(kind, namespace, name) else None
@@ -34,6 +47,14 @@ class Lookup:
             where = f" in {namespace}" if namespace not in ("", ANY) else ""
             raise EvidenceError(f"{kind}{where}: {gap.message}. {gap.next_step}".rstrip("."))
         return found
+
+    def vouch_for_summary(self, kind: str, namespace: str, *, is_empty: bool) -> None:
+        """For a function that sums up what it `found`. Raises EvidenceError if the sum may lack objects.
+
+        Shipped policies are written for a sum of whatever the evidence holds, and their lookup has no `fault`.
+        """
+        if self._strict or (is_empty and self._fault):
+            self.entries(kind, namespace)
 
     def related(self, kind: str, namespace: str, name: str = ANY) -> list[dict[str, Any]]:
         return [entry.value for entry in self.entries(kind, namespace, name)]

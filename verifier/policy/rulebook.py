@@ -76,11 +76,16 @@ class Rulebook:
         lookup_functions: Collection[str] = (),
         environment: str | None = None,
         joins: Collection[str] = (),
+        summaries: Mapping[str, tuple[str, int]] | None = None,
+        for_shipped: Compiler | None = None,
     ) -> None:
         """`lookup_functions` are those whose first two arguments are a kind and a namespace.
 
-        `joins` are those among them that give a part of what `related` gives.
+        `joins` are those among them that give a part of what `related` gives. `summaries` are the domain's
+        `summary_functions`. `for_shipped` compiles the shipped policies, whose lookups need no test for mistakes.
         """
+        self._summaries = summaries or {}
+        self._for_shipped = for_shipped or compiler
         self._joins = joins
         self.policies = policies
         self._lookup_functions = lookup_functions
@@ -114,7 +119,8 @@ class Rulebook:
     def expression(self, policy: Policy, source: str) -> Expression:
         expression = self._expressions.get((policy, source))
         if expression is None:
-            compiled = self._compiler.compile(source, policy.variable_names)
+            compiler = self._for_shipped if policy.shipped else self._compiler
+            compiled = compiler.compile(source, policy.variable_names)
             expression = self._expressions[policy, source] = compiled.given("params", policy.params)
         return expression
 
@@ -149,7 +155,7 @@ class Rulebook:
 
     def trend(self, policy: Policy, source: str) -> Trend:
         if policy not in self._trends:
-            opaque = set(self._lookup_functions) - {"coverage"}
+            opaque = {*self._lookup_functions, *self._summaries} - {"coverage"}
             self._trends[policy] = Trends(policy.body.variables, opaque, ("related", *self._joins))
         return self._trends[policy].of(source)
 
@@ -177,3 +183,6 @@ class Rulebook:
             for function, arguments in expression.calls:
                 if function in self._lookup_functions and isinstance(arguments[0], str):
                     yield arguments[0], arguments[1] if isinstance(arguments[1], str) else None
+                elif function in self._summaries and not policy.shipped:
+                    kind, position = self._summaries[function]
+                    yield kind, arguments[position] if isinstance(arguments[position], str) else None

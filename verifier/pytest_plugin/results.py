@@ -51,6 +51,8 @@ class Result(Assertions):
                 and (not labels or inquiry.has_labels(resource.id, labels))
             )
 
+        if not isinstance(labels, Mapping | None):
+            raise failure("`labels` takes a dict, such as {'app': 'web'}")
         if self._require_evidence().is_partial:
             raise self._unmet("a selection could lack resources, because the scope was not listed")
         found = self._ask(lambda inquiry: [each for each in self.report.resources if fits(inquiry, each)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,7 +35,15 @@ _ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves",
 
 def singulars(plural: str) -> list[str]:
     """The kinds, in lower case, of which this may be the plural."""
-    return [plural.removesuffix(ending) + new for ending, new in _ENDINGS if plural.endswith(ending)]
+    letters = plural.replace("-", "")
+    return [letters.removesuffix(ending) + new for ending, new in _ENDINGS if letters.endswith(ending)]
+
+
+def _lookalikes(plural: str) -> str:
+    """A pattern for the kinds, in lower case, of which this may be an irregular plural."""
+    letters = re.sub("[^a-z0-9]", "", plural)
+    stem = letters[: max(3, len(letters) - 3)] if letters.endswith("s") else letters[:1]
+    return f"^{stem}.{{0,{len(letters) - len(stem) + 1}}}$"
 
 
 def requirements(selector: Any, what: str) -> list[Requirement]:
@@ -72,10 +81,13 @@ class Target:
     def may_be(self, group: str, kind: str, plural: str) -> bool:
         return self.group in (ANY, group) and (self.known.kind == kind if self.known else self.plural in (ANY, plural))
 
-    def condition(self, *, with_version: bool) -> str:
+    def condition(self, *, with_version: bool, in_doubt: bool = False) -> str:
+        """With `in_doubt`, it also holds for a kind that only looks like this resource."""
         terms = [one_of(f"resource.{key}", [value]) for key, value in self.match.items()]
         if not self.known and self.plural != ANY:
             by_kind = one_of("resource.kind.lowerAscii()", singulars(self.plural))
+            if in_doubt and not any(row["plural"] == self.plural for row in builtin_table().kinds.values()):
+                by_kind = f"{by_kind} || resource.kind.lowerAscii().matches({cel(_lookalikes(self.plural))})"
             terms.append(f"(resource.plural == null ? {by_kind} : resource.plural == {cel(self.plural)})")
         if self.names:
             terms.append(one_of("resource.name", self.names))
@@ -104,19 +116,18 @@ class Criteria:
     def may_cover(self, group: str, kind: str, plural: str) -> bool:
         return any(each.may_be(group, kind, plural) for each in self.targets)
 
-    def covers(self, operation: str, *, is_matched: bool = False) -> str:
+    def covers(self, operation: str, *, is_matched: bool = False, in_doubt: bool = False) -> str:
         """The condition of its rules. `is_matched` says that the object is known to fit the `match` of a target."""
 
-        def named_by(targets: Sequence[Target]) -> str:
-            return any_of(
-                each.condition(with_version=self.is_exact) for each in targets if operation in each.operations
-            )
+        def named_by(targets: Sequence[Target], in_doubt: bool = False) -> str:
+            named = (each for each in targets if operation in each.operations)
+            return any_of(each.condition(with_version=self.is_exact, in_doubt=in_doubt) for each in named)
 
         is_settled = is_matched and all(
             each.is_plain and operation in each.operations and not (self.is_exact and each.versions)
             for each in self.targets
         )
-        included = "" if is_settled or not self.has_rules else named_by(self.targets)
+        included = "" if is_settled or not self.has_rules else named_by(self.targets, in_doubt)
         return all_of([included, negated(named_by(self._excluded))])
 
     def in_its_version(self) -> str:
@@ -187,9 +198,12 @@ def _meets(subject: str, requirement: Requirement) -> str:
     return test if requirement.operator in ("in", "exists") else negated(test)
 
 
-def covered(policy: Criteria, binding: Criteria) -> str:
+def covered(policy: Criteria, binding: Criteria, *, in_doubt: bool = False) -> str:
     """The condition that a creation or an update of the object meets the rules of both."""
-    term = any_of(all_of([policy.covers(each, is_matched=True), binding.covers(each)]) for each in WRITES)
+    term = any_of(
+        all_of([policy.covers(each, is_matched=True, in_doubt=in_doubt), binding.covers(each, in_doubt=in_doubt)])
+        for each in WRITES
+    )
     if term == NEVER or not policy.targets:
         raise Untranslatable("it applies to no creation or update of an object")
     return term

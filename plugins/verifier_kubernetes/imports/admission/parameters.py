@@ -53,7 +53,9 @@ class Parameters:
         if self.namespace or self._is_namespaced is False:
             return self._lookup(cel(self.namespace))
         looked_up = self._lookup(namespace)
-        if self._is_namespaced is None and not self.given:
+        if self._is_namespaced:
+            looked_up = f'(({namespace}) == "" ? [] : {looked_up})'
+        elif not self.given:
             looked_up = f'{self._lookup(cel(""))} + (resource.namespace == "" ? [] : {looked_up})'
         if not self.given:
             return looked_up

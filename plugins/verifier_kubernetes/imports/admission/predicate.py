@@ -60,7 +60,9 @@ class Translator:
         """`objects` are all those in the files, among which parameters may be."""
         self._list_rules_left_out()
         when = self._selection()
-        checks, guard = self._version_check()
+        checks, guard = self._kind_check()
+        of_version, is_readable = self._version_check(guard)
+        checks, guard = checks + of_version, all_of([guard, is_readable])
         parameters = self._parameters(objects)
         found = ""
         if parameters:
@@ -114,7 +116,7 @@ class Translator:
 
     def _selection(self) -> str:
         constraints, policy = self._constraints, self._draft.document.value
-        terms = [covered(constraints, self._resources)]
+        terms = [covered(constraints, self._resources, in_doubt=True)]
         if text(policy.get("kind")).startswith("Namespaced"):
             if not (namespace := text(child(policy, "metadata").get("namespace"))):
                 raise Untranslatable("it names no namespace, and applies only in its own")
@@ -135,13 +137,29 @@ class Translator:
             raise Untranslatable("`validationActions` may hold only Deny, Warn and Audit")
         return "Deny" in actions or not actions
 
-    def _version_check(self) -> tuple[list[Node], str]:
+    def _kind_check(self) -> tuple[list[Node], str]:
+        """Without its definition, a kind that looks like an irregular singular of a rule's resource gives unknown."""
+        certain = covered(self._constraints, self._resources)
+        if certain == covered(self._constraints, self._resources, in_doubt=True):
+            return [], ""
+        is_named = self._rewriter.added("isNamed", certain)
+        check = {
+            "name": "kind",
+            "expect": is_named,
+            "otherwise": "unknown",
+            "message": f"{self._draft.origin} names a resource that may be this kind, whose definition is not known",
+            "next": "Add the kind's CustomResourceDefinition to the dump, or import the policy together with it.",
+        }
+        return [check], is_named
+
+    def _version_check(self, guard: str) -> tuple[list[Node], str]:
         """The server converts an object to the policy's version. Only it can, so another version gives unknown."""
         if not (condition := self._constraints.in_its_version()):
             return [], ""
         is_readable = self._rewriter.added("inItsVersion", condition)
         check = {
             "name": "version",
+            "when": guard,
             "expect": is_readable,
             "otherwise": "unknown",
             "message": f"{self._draft.origin} is written for another API version of this kind",

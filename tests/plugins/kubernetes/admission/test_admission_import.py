@@ -226,3 +226,17 @@ def test_kyverno_judges_the_templates_of_pod_controllers(spec, failing):
         thing("nightly", "CronJob", api="batch/v1", spec={"schedule": "@daily", "jobTemplate": {"spec": TEMPLATE}}),
     )
     assert found == {(name, "p#validation-1", "drift") for name in failing}
+
+
+@pytest.mark.parametrize(
+    ("plural", "kind", "found"),
+    [
+        ("analyses", "Analysis", {("a", "p#kind", "unknown")}),
+        ("people", "Person", {("a", "p#kind", "unknown")}),
+        ("net-links", "NetLink", {("a", "p#validation-1", "drift")}),
+        ("certificates", "CertificateRequest", set()),
+    ],
+)
+def test_a_kind_that_may_have_an_irregular_plural_is_not_passed_over(plural, kind, found):
+    assert imported(policy("false", rules=[rule(plural, "shop.example")]), binding()).code == 0
+    assert outcomes(thing("a", kind, api="shop.example/v1")) == found

@@ -126,6 +126,13 @@ def test_a_wrong_number_of_arguments_is_refused_with_its_place():
     assert error.value.line == 2
 
 
+@pytest.mark.parametrize("first", ["o.ports.sum() > 1", "o.labels.transformMap(k, v, v).a == '1'"])
+def test_an_error_keeps_its_place_beside_a_rewritten_call(first):
+    with pytest.raises(CelSyntaxError) as caught:
+        run(f"{first} && nosuch(1)")
+    assert (caught.value.line, caught.value.column) == (1, len(first) + 11)
+
+
 def test_the_second_engine_has_the_functions():
     source = "o.ports.sum() == 523 && o.size.indexOf('G') == 1 && string(ip('0::1')) == '::1' && o.ports.indexOf(1) < 0"
     assert run(f"{source} && quantity(o.size).add(1).isGreaterThan(quantity('1Gi'))", compiler=SECOND) is True

@@ -73,6 +73,7 @@ class NativeCompiler:
         self._made: dict[tuple[Any, ...], cel.Env] = {}
 
     def compile(self, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]) -> Program:
+        written = source
         if "transformMap" in source:
             functions += (MERGED,)
         if any(word in source for word in ("existsOne", "exists_one", "transformMap")):
@@ -82,7 +83,9 @@ class NativeCompiler:
             compiled = _compile(environment, source)
         except CelSyntaxError as error:
             if not _MIXED_ORDER.search(str(error)):
-                raise
+                from verifier.cel.libraries import placed_in
+
+                raise error if source == written else placed_in(written, source, error) from None
             source = rewritten(source, with_untyped_order)
             compiled = _compile(environment, source)
         names = {function.name for function in functions}
