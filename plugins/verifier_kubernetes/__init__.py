@@ -11,7 +11,7 @@ imports/              Argo CD's and Flux's rules, and admission policies, as pol
 sources/              renders by Helm, Helmfile, Kustomize or a command
 records/              Helm's records of a release, as evidence
 charts/, live/        a chart's files and its trial renders; reading a cluster
-scope/                where an undeclared object is an orphan; label selectors, and joins by them
+scope/                where an undeclared object is an orphan; label selectors and joins; faulty lookups
 objects/              single objects: manifests, dumps, Secrets, certificates, owners, Pods and Helm's marks
 schemas/              kinds, fields, defaults and spellings
 settings.py           the keys of `verifier.yaml`
