@@ -14,6 +14,7 @@ COMMANDS = [
     Command("report", "render a saved report as JUnit, SARIF, Markdown, HTML or metrics", "verifier.cli.report"),
     Command("gate", "decide on a report: allow, deny, refuse or wait", "verifier.cli.gate"),
     Command("attest", "sign a report or a bundle", "verifier.cli.attest"),
+    Command("decision", "check a signed decision: who allowed what, on which evidence", "verifier.cli.decision"),
     Command("change plan", "freeze what a deployment will change, and where", "verifier.cli.change_plan"),
     Command("change approve", "sign an approval of one plan on one target", "verifier.cli.change_approve"),
     Command("change run", "run your deploy command for an approved plan, and read back", "verifier.cli.change_run"),

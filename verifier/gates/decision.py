@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from verifier.model.times import parse_time
+
 DECISION_FORMAT = "verifier.decision/v1"
 Answer = Literal["allow", "deny", "refuse", "wait"]
 EXIT_CODES: dict[Answer, int] = {"allow": 0, "deny": 1, "refuse": 2, "wait": 4}
@@ -63,6 +65,10 @@ class Decision:
     replayed: bool = False
     replay_notes: list[str] = field(default_factory=list)
     gates: list[dict[str, str]] = field(default_factory=list)
+    decided_by: list[str] = field(default_factory=list)
+    """Who signed the decision, as a trust file names them."""
+    record: int | None = None
+    """Its number in the ledger."""
 
     @property
     def decision(self) -> Answer:
@@ -91,7 +97,24 @@ class Decision:
             "asked": self.asked,
             "evidence": self.evidence,
             "gates": self.gates,
+            "decidedBy": self.decided_by,
+            "record": self.record,
         }
+
+
+def decision_from_json(data: Any) -> Decision | None:
+    """None if it is not what `to_json` gives."""
+    from pydantic import TypeAdapter
+    from pydantic.alias_generators import to_snake
+
+    try:
+        fields = {to_snake(key): value for key, value in data.items()}
+        fields["reasons"] = [{to_snake(key): value for key, value in each.items()} for each in data["reasons"]]
+        decision = TypeAdapter(Decision).validate_python(fields)
+        parse_time(decision.decided_at)
+        return decision if (data["format"], data["decision"]) == (DECISION_FORMAT, decision.decision) else None
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return None
 
 
 def _as_json(part: Reason | Tolerated | Unchecked) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,8 +16,9 @@ from verifier.gates.replay import Replay, replay
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
 from verifier.model.report import Report
-from verifier.reading import read_file
-from verifier.signing.envelope import is_envelope, sign, statement_of, verify
+from verifier.reading.files import read_with_content
+from verifier.signing.envelope import countersign, is_envelope, sign, statement_of, verify
+from verifier.signing.trust import ATTESTER
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
 
 REPORT_PREDICATE = "urn:drift-verifier:report:v1"
 BUNDLE_PREDICATE = "urn:drift-verifier:bundle:v1"
-ATTESTER = "attester"
 
 EvidenceSource = str | os.PathLike[str] | Report | Mapping[str, Any]
 
@@ -38,7 +39,9 @@ class Evidence:
     signers: Sequence[Signer] = ()
     """Those who signed it and may attest its environment. Empty if it was not authenticated."""
     bundle: dict[str, Any] | None = None
-    enveloped: bool = False
+    envelope: dict[str, Any] | None = None
+    file_digest: str | None = None
+    """The SHA-256 of the file's bytes, if it came from one."""
 
     def replay(self) -> Replay:
         """Raises InputError."""
@@ -50,16 +53,19 @@ class Evidence:
 
 def open_evidence(source: EvidenceSource, trust: Trust | None = None) -> Evidence:
     """Raises InputError."""
+    file_digest = None
     if isinstance(source, str | os.PathLike):
-        document = one_object(read_file(source), os.fspath(source))
+        documents, stored = read_with_content(source)
+        document, file_digest = one_object(documents, os.fspath(source)), f"sha256:{hashlib.sha256(stored).hexdigest()}"
     else:
         document = as_document(report_to_json(source) if isinstance(source, Report) else dict(source), "<evidence>")
     content, file = document.value, document.file
     signers: list[Signer] = []
-    if enveloped := is_envelope(content):
+    envelope = content if is_envelope(content) else None
+    if envelope is not None:
         statement, signers = verify(content, trust, file)
         content = statement["predicate"]
-        if any(statement.get(key) != value for key, value in _statement(content).items()):
+        if not _is_about(statement, content):
             message = "the statement is not about a report or a bundle: its predicateType or subject is another"
             raise _not_authentic(message, "Sign the evidence with `verifier attest`.", file)
     elif trust is not None:
@@ -70,27 +76,37 @@ def open_evidence(source: EvidenceSource, trust: Trust | None = None) -> Evidenc
         if not isinstance(bundle.get("report"), dict):
             raise BUNDLE.damaged("it holds no report", file)
     data = content if bundle is None else bundle["report"]
-    return Evidence(data, file, _entitled(signers, data.get("environment"), file), bundle, enveloped)
+    environment = data["environment"] if isinstance(data.get("environment"), str) else None
+    attesters = _entitled(signers, environment, file)
+    if trust is not None:
+        trust.require_threshold(attesters, environment)
+    return Evidence(data, file, attesters, bundle, envelope, file_digest)
 
 
 def attest(evidence: Evidence, key: PrivateKey) -> dict[str, Any]:
-    """The envelope. A report of any verdict can be signed, but not one that is malformed. Raises InputError."""
-    if evidence.enveloped:
-        next_step = "Give the report or bundle itself."
-        raise InputError(Problem("this is already an envelope", next_step, evidence.file, code="bad-usage"))
+    """The envelope, with this signature beside any others. Any verdict can be signed. Raises InputError."""
     report_from_json(evidence.data, evidence.file)
-    return sign(_statement(evidence.bundle or evidence.data), key)
+    if evidence.envelope is not None:
+        return countersign(evidence.envelope, key, evidence.file)
+    return sign(_statement(evidence.bundle or evidence.data, evidence.file_digest), key)
 
 
-def _statement(content: dict[str, Any]) -> dict[str, Any]:
+def _is_about(statement: dict[str, Any], content: dict[str, Any]) -> bool:
+    """The first subject binds the content. The digest of the file may follow, which only other tools need."""
+    due, subjects = _statement(content), statement.get("subject")
+    same_type = statement.get("predicateType") == due["predicateType"]
+    return same_type and isinstance(subjects, list) and subjects[:1] == due["subject"]
+
+
+def _statement(content: dict[str, Any], file_digest: str | None = None) -> dict[str, Any]:
     name, predicate_type = (
         ("bundle", BUNDLE_PREDICATE) if BUNDLE.is_claimed_by(content) else ("report", REPORT_PREDICATE)
     )
-    return statement_of({name: digest(content)}, predicate_type, content)
+    subjects = {name: digest(content)} | ({"file": file_digest} if file_digest else {})
+    return statement_of(subjects, predicate_type, content)
 
 
-def _entitled(signers: list[Signer], environment: object, file: str) -> list[Signer]:
-    name = environment if isinstance(environment, str) else None
+def _entitled(signers: list[Signer], name: str | None, file: str) -> list[Signer]:
     entitled = [each for each in signers if each.may(ATTESTER, name)]
     if signers and not entitled:
         who, what = ", ".join(each.identity for each in signers), name or "evidence with no environment"

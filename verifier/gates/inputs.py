@@ -20,6 +20,7 @@ from verifier.gates.images import image_from
 from verifier.gates.later_runs import contradictions
 from verifier.gates.project_state import other_desired_state, other_policies
 from verifier.gates.rules import GateRules
+from verifier.model.digest import digest
 from verifier.model.errors import InputError, usage_error
 from verifier.model.report import Report
 from verifier.model.times import as_utc, format_time
@@ -30,7 +31,7 @@ from verifier.run.context import RunContext
 from verifier.run.environments import environment_request
 from verifier.run.options import FilePath, Options, Sources, duration_from, policy_request, time_from
 from verifier.run.request import Request
-from verifier.signing.trust import load_trust
+from verifier.signing.trust import Trust, load_trust
 from verifier.system import plugins
 
 
@@ -58,7 +59,7 @@ def ask_gate(
     """Bad input gives a decision that refuses. A `first_hand` report, made by this process, needs no signature."""
     time = None
     try:
-        time = _moment(time_from(at))
+        time = moment(time_from(at))
         return _decided(source, options, time, first_hand)
     except InputError as error:
         return refusal(error, time, options.environment)
@@ -66,18 +67,17 @@ def ask_gate(
 
 def refusal(error: InputError, at: datetime | None = None, environment: str | None = None) -> Decision:
     reasons = [Reason(problem.code, str(problem), problem.next_step) for problem in error.problems]
-    return Decision(format_time(_moment(at)), reasons, environment=environment)
+    return Decision(format_time(moment(at)), reasons, environment=environment)
 
 
-def _moment(at: datetime | None) -> datetime:
+def moment(at: datetime | None) -> datetime:
     return (as_utc(at) if at else datetime.now(UTC)).replace(microsecond=0)
 
 
 def _decided(source: EvidenceSource, options: GateOptions, at: datetime, first_hand: bool) -> Decision:
-    options = _checked(options)
-    project = Project.load(options.project) if locate(options.project) is not None else None
-    trust = None if first_hand else trust_file(options.trust, project)
-    evidence = open_evidence(source, None if trust is None else load_trust(trust))
+    options = checked_options(options)
+    project = project_of(options)
+    evidence = open_evidence(source, None if first_hand else trust_of(options.trust, project))
     report = _report(evidence)
     run = RunContext(_request(options, project, report))
     gates = _gates(run, options)
@@ -95,7 +95,9 @@ def _decided(source: EvidenceSource, options: GateOptions, at: datetime, first_h
         proof = replace(proof, reasons=[*proof.reasons, *_instability(report, run.request.project, expected, at)])
     if options.replay:
         proof = _replayed(evidence, proof)
-    return decide(report, expected, at, GateRules(gates, Compiler(run.engine), report, at), proof)
+    decision = decide(report, expected, at, GateRules(gates, Compiler(run.engine), report, at), proof)
+    decision.evidence |= {"report": digest(evidence.data), "file": evidence.file_digest}
+    return decision
 
 
 def _against_project(report: Report, project: Project, name: str, expected: Expected, proof: Proof) -> Proof:
@@ -120,7 +122,7 @@ def _instability(report: Report, project: Project | None, expected: Expected, at
     return instability(report, project, expected.images, expected.stable_for or timedelta(), expected.max_age, at)
 
 
-def _checked(options: GateOptions) -> GateOptions:
+def checked_options(options: GateOptions) -> GateOptions:
     """Empty values are refused, so that an unset variable in a pipeline cannot switch a check off."""
     for name, value in vars(options).items():
         if isinstance(value, str) and not value.strip():
@@ -132,12 +134,16 @@ def _checked(options: GateOptions) -> GateOptions:
     )
 
 
-def trust_file(given: FilePath | None, project: Project | None) -> FilePath | None:
+def project_of(options: GateOptions) -> Project | None:
+    return Project.load(options.project) if locate(options.project) is not None else None
+
+
+def trust_of(given: FilePath | None, project: Project | None) -> Trust | None:
     if project is None or project.trust is None:
-        return given
+        return None if given is None else load_trust(given)
     if given is not None and os.path.realpath(given) != os.path.realpath(project.trust):
         raise usage_error("--trust conflicts with the project", f"Leave the flag out, or change {project.file}.")
-    return project.trust
+    return load_trust(project.trust)
 
 
 def _report(evidence: Evidence) -> Report:

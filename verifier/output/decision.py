@@ -15,9 +15,13 @@ def render_decision(decision: Decision, *, colour: bool = False) -> str:
     facts = {
         "environment": decision.environment,
         "observed": decision.evidence.get("observedAt"),
+        "revision": decision.asked.get("revision"),
         "images": ", ".join(decision.asked.get("images", ())),
         "stable for": decision.asked.get("stableFor"),
         "signed by": ", ".join(decision.signers),
+        "decided by": decision.decided_by and f"{', '.join(decision.decided_by)} at {decision.decided_at}",
+        "report": decision.decided_by and decision.evidence.get("report"),
+        "record": decision.record,
         "replayed": decision.replayed and "; ".join(["yes", *decision.replay_notes]),
         "gates": ", ".join(each["policy"] for each in decision.gates),
     }

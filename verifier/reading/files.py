@@ -33,10 +33,16 @@ class FoundFile:
 
 def read_file(path: str | os.PathLike[str]) -> list[Document]:
     """The documents of a file or a pipe. `-` is standard input."""
+    return read_with_content(path)[0]
+
+
+def read_with_content(path: str | os.PathLike[str]) -> tuple[list[Document], bytes]:
+    """The documents, and the very bytes that they were read from."""
     path = os.fspath(path)
     file = _STDIN_NAME if path == _STDIN_PATH else path
     try:
-        return parse(_read_bytes(path, file), file)
+        content = _read_bytes(path, file)
+        return parse(content, file), content
     except MemoryError:
         next_step = "Split the file, or allow more memory."
         problem = Problem("there is not enough memory to read the file", next_step, file, code=limits.LIMIT_EXCEEDED)
