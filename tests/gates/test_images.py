@@ -1,10 +1,12 @@
 import json
+import secrets
 from dataclasses import replace
 
 import pytest
 
+import verifier
 from support.cli import run
-from support.objects import deployment, served
+from support.objects import deployment, manifest, served
 from support.releases import NEW, OLD, Release, pod
 from verifier.formats.envelope import BUNDLE
 from verifier.formats.report import report_to_json
@@ -56,8 +58,8 @@ def test_names(written, name):
         ([pod(init=("web:0", f"web@{OLD}"))], f"web@{NEW}", WRONG),
         ([pod(init=("shop/proxy", f"shop/proxy@{OLD}"))], [f"web@{NEW}", f"shop/proxy@{OLD}"], ALLOW),
         ([pod()], f"registry.example/web@{NEW}", ABSENT),
-        ([pod(ready=False)], f"web@{NEW}", ABSENT),
-        ([], f"web@{NEW}", ABSENT),
+        ([pod(ready=False)], f"web@{NEW}", WRONG),
+        ([], f"web@{NEW}", WRONG),
         *(([pod()], each, ("refuse", "bad-usage")) for each in ("", "web", "web@", f"@{NEW}", f"web@{NEW[:20]}")),
     ],
 )
@@ -85,6 +87,37 @@ def test_a_replay_recomputes_the_images(release):
     assert release.answer(BUNDLE.with_digest(bundle), images=f"web@{OLD}", replay=True) == ("refuse", "replay-differs")
     del bundle["report"]["observation"]["images"]
     assert release.answer(BUNDLE.with_digest(bundle), replay=True) == ALLOW
+
+
+def test_on_a_real_server(cluster, tmp_path):
+    space, rbac = f"images-{secrets.token_hex(3)}", "rbac.authorization.k8s.io/v1"
+    cluster.request("/api/v1/namespaces", {"metadata": {"name": space}})
+    uid = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+
+    def answer(kubeconfig, digest):
+        release = Release(tmp_path, {"target": {"kubeconfig": str(kubeconfig), "context": "lab", "uid": uid}})
+        release.write("web.json", web)
+        decision = verifier.gate(verifier.verify(project=release.project), project=release.project, images=digest)
+        return sorted(each.code for each in decision.reasons if "image" in each.code)
+
+    web, running = deployment(), pod()
+    web["metadata"]["namespace"] = space
+    running["metadata"] = {key: running["metadata"][key] for key in ("name", "labels", "ownerReferences")}
+    rules = [{"apiGroups": ["apps"], "resources": ["*"], "verbs": ["get", "list"]}]
+    binding = {"roleRef": {"kind": "Role", "name": "web"}, "subjects": [{"kind": "User", "name": space}]}
+    for path, value in (
+        ("/api/v1/namespaces/{}/serviceaccounts", {"metadata": {"name": "web"}}),
+        ("/apis/apps/v1/namespaces/{}/deployments", web),
+        ("/api/v1/namespaces/{}/pods", running | {"spec": running["spec"] | {"serviceAccountName": "web"}}),
+        (f"/apis/{rbac}/namespaces/{{}}/roles", manifest("Role", "web", rbac, {"namespace": space}, rules=rules)),
+        (f"/apis/{rbac}/namespaces/{{}}/rolebindings", manifest("RoleBinding", "web", rbac, {"namespace": space}, **binding)),
+    ):
+        cluster.request(path.format(space), value)
+    status = json.dumps({"status": running["status"]})
+    cluster.kubectl("-n", space, "patch", "pod", "web-5d4-a", "--subresource=status", "--type=merge", "-p", status)
+    assert answer(cluster.kubeconfig, f"web@{NEW}") == []
+    assert answer(cluster.kubeconfig, f"web@{OLD}") == ["wrong-image"]
+    assert "image-unknown" in answer(cluster.kubeconfig_for(space), f"web@{NEW}")
 
 
 def test_the_flag_repeats(release):

@@ -42,6 +42,14 @@ def key_pair(file, private=None):
     return public.decode()
 
 
+def trust_file(**signers):
+    """Each signer is given as its public key, and then its roles."""
+    listed = [
+        {"identity": name, "key": key, "roles": roles, "environments": ["*"]} for name, (key, *roles) in signers.items()
+    ]
+    return {"apiVersion": "verifier/v1", "kind": "Trust", "signers": listed}
+
+
 class Release:
     def __init__(self, folder, environment=None, **top):
         self.folder, self.now = folder, datetime.now(UTC).replace(microsecond=0)

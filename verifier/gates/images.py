@@ -68,6 +68,6 @@ def _differences(image: Image, containers: list[dict[str, Any]]) -> Iterator[Rea
         yield Reason("image-not-running", message, next_step, "deny")
     for each in ready:
         if set(image.digests).isdisjoint(each["digests"]):
-            runs = " or ".join(each["digests"]) or "a digest that its status does not give"
+            runs = " or ".join(each["digests"]) or "a digest that no status gives"
             message = f"the container {each['container']} runs {image.name} at {runs}, not {' or '.join(image.digests)}"
             yield Reason("wrong-image", message, _DEPLOY, "deny", each["resource"])

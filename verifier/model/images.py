@@ -24,7 +24,7 @@ class ImageUse:
     state: Literal["ready", "not-ready", "unknown"]
     """`unknown` stands for containers that could not be read."""
     names: tuple[str, ...] = ()
-    """Each reference by which the image was asked for or is reported, in any spelling. None stands for any name."""
+    """Each reference by which the image was asked for or is reported, in any spelling."""
     digests: tuple[str, ...] = ()
     """What the runtime says that it runs, and never what was asked of it."""
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from verifier.plugin import Entry, ImageUse, Observation, Pair
+from verifier.plugin import ANY, Entry, ImageUse, Observation, Pair, ResourceId
 from verifier_kubernetes.nodes import Node, child, sequence, text
+from verifier_kubernetes.objects.causes import UNREAD
 from verifier_kubernetes.objects.pods import POD, STATUS_LISTS, WORKLOADS, template_of, workloads_of
 
 # Docker puts a scheme first. For an image that came from no registry, each runtime gives only its local id.
@@ -16,15 +17,28 @@ _IMAGE_ID = re.compile(r"(?:[a-z-]+://)?(?:(?P<name>[^@]+)@)?(?:(?P<hash>sha256|
 def images_in(pairs: Sequence[Pair], observation: Observation) -> Iterator[ImageUse]:
     """The containers of the Pods that are among the pairs, or whose workload is."""
     holders = {pair.id: pair for pair in pairs if pair.id[:2] == POD or pair.id[:2] in WORKLOADS}
+    served: set[ResourceId] = set()
+    for pod in (entry for entry in observation.entries if entry.id[:2] == POD):
+        owners = [id for id in (pod.id, *workloads_of(pod.value)) if id in holders]
+        if owners:
+            yield from _containers(pod, holders[owners[-1]])  # The outermost workload comes last.
+            served.update(owners if _is_ready(pod.value) else ())
+    unlisted = {namespace for namespace, kind, _ in observation.details.get(UNREAD, ()) if kind == "Pods"}
     for id, pair in holders.items():
         gaps = (pair.gap, observation.coverage.gap(*POD, id.namespace))
-        if any(gap and gap.code == "unreadable" for gap in gaps):
+        if not unlisted.isdisjoint((id.namespace, ANY)) or any(gap and gap.code == "unreadable" for gap in gaps):
             yield ImageUse(id, "", "unknown")
-    for pod in (entry for entry in observation.entries if entry.id[:2] == POD):
-        # The outermost workload comes last.
-        owners = [holders[id] for id in (pod.id, *workloads_of(pod.value)) if id in holders]
-        if owners:
-            yield from _containers(pod, owners[-1])
+        elif id not in served and pair.observed:
+            yield from _only_counted(pair.observed[0])
+
+
+def _only_counted(workload: Entry) -> Iterator[ImageUse]:
+    """If a workload counts ready Pods and none was found, their digests may be any."""
+    status, spec = child(workload.value, "status"), child(template_of(workload.id.kind, workload.value), "spec")
+    for field in STATUS_LISTS if status.get("readyReplicas") or status.get("numberReady") else ():
+        for name, container in _by_name(spec, field).items():
+            asked = text(container.get("image"))
+            yield ImageUse(workload.id, name, "ready", (asked,)) if asked else ImageUse(workload.id, name, "unknown")
 
 
 def _containers(pod: Entry, owner: Pair) -> Iterator[ImageUse]:
