@@ -204,6 +204,8 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch("gate bundle.json --replay --project first.yaml", codes=[1])
     watch("observe shop -o snapshot.json")
     watch("attest report.json --key key --output signed.json", [None])
+    watch("gate signed.json --key key --output decision.json --record")
+    watch("decision decision.json")
     watch("fleet", ["text", "json", "html"])
     watch("fleet --from-ledger", ["text", "json", "html"])
     for each in watch("drift list").json["findings"]:

@@ -77,7 +77,6 @@ def test_probe_answers(tmp_path_factory, healthy, gone):
         probes = [{"name": f"p{at}", "http": f"{web.url}/{each}"} for at, each in enumerate(healthy)]
         release = Release(tmp_path_factory.mktemp("probes"), {"probes": probes})
         case = release.case()
-        case = replace(case, observation=replace(case.observation, ANSWERS))
     assert bool(release.gate(judged(case))) == all(healthy)
     gone = {at % len(probes) for at in gone}
     unanswered = replace(case.observation, answers=without(case.observation.answers, gone))
