@@ -188,7 +188,7 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)
     signer = {
         "identity": "desk",
-        "roles": ["lead", "deviator", "attester"],
+        "roles": ["lead", "deviator", "attester", "gatekeeper"],
         "environments": ["*"],
         "key": Path("key.pub").read_text().strip(),
     }

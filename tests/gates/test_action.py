@@ -59,7 +59,9 @@ def test_the_action_on_a_real_server(cluster, tmp_path):
     code, outputs = act(tmp_path, environment="prod", wait="5s", **keys)
     assert (code, outputs["decision"]) == (0, "allow")
     folder = Path(outputs["folder"])
-    checked = run("decision", folder / "decision.json", "--evidence", folder / "evidence.json", "--project", release.project)
+    checked = run(
+        "decision", folder / "decision.json", "--evidence", folder / "evidence.json", "--project", release.project
+    )
     assert checked.code == 0
     assert "CONVERGED" in (tmp_path / "summary").read_text()
     assert not list(tmp_path.glob("keys.*"))

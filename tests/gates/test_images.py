@@ -110,7 +110,10 @@ def test_on_a_real_server(cluster, tmp_path):
         ("/apis/apps/v1/namespaces/{}/deployments", web),
         ("/api/v1/namespaces/{}/pods", running | {"spec": running["spec"] | {"serviceAccountName": "web"}}),
         (f"/apis/{rbac}/namespaces/{{}}/roles", manifest("Role", "web", rbac, {"namespace": space}, rules=rules)),
-        (f"/apis/{rbac}/namespaces/{{}}/rolebindings", manifest("RoleBinding", "web", rbac, {"namespace": space}, **binding)),
+        (
+            f"/apis/{rbac}/namespaces/{{}}/rolebindings",
+            manifest("RoleBinding", "web", rbac, {"namespace": space}, **binding),
+        ),
     ):
         cluster.request(path.format(space), value)
     status = json.dumps({"status": running["status"]})

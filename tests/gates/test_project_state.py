@@ -22,7 +22,7 @@ def test_a_report_made_with_other_policies_is_refused(tmp_path):
 
 @pytest.mark.parametrize("elsewhere", [False, True])
 def test_a_report_made_before_the_files_changed_is_refused(tmp_path, monkeypatch, elsewhere):
-    release = Release(tmp_path)
+    release = Release(tmp_path, {"probes": [{"name": "here", "dns": "localhost"}]})
     report = release.verify()
     if elsewhere:
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))

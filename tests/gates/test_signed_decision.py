@@ -65,7 +65,10 @@ def test_a_denial_stays_one(release):
 
 def test_only_a_gatekeeper_decides(release):
     assert run(*SIGN).code == 0
-    release.write("trust.yaml", trust_file(desk=(Path("desk.pem").read_text(), "lead"), ci=(Path("ci.pem").read_text(), "attester")))
+    release.write(
+        "trust.yaml",
+        trust_file(desk=(Path("desk.pem").read_text(), "lead"), ci=(Path("ci.pem").read_text(), "attester")),
+    )
     assert checked("decision.json") == (2, "not-authentic")
     assert run(*SIGN).code == 2
     assert json.loads(Path("decision.json").read_text())["decision"] == "refuse"
@@ -90,7 +93,13 @@ def test_cosign_verifies_offline(release, tmp_path):
             variables = dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "TUF_MIRROR"), proxy)
             variables |= {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
             words = ["--key", key, "--signature", envelope, "--type", f"urn:drift-verifier:{noun}:v1", file]
-            command = ["cosign", "verify-blob-attestation", "--insecure-ignore-tlog", "--new-bundle-format=false", *words]
+            command = [
+                "cosign",
+                "verify-blob-attestation",
+                "--insecure-ignore-tlog",
+                "--new-bundle-format=false",
+                *words,
+            ]
             return subprocess.run(command, env=variables, timeout=60, check=False).returncode == 0
 
     assert cosign("ci.pem", "signed.json", "report", "report.json")

@@ -57,7 +57,7 @@ def test_no_ledger_and_a_broken_chain_refuse(release, tmp_path_factory):
     assert release.answer(release.verify(record=False), stable_for="1m") == UNPROVEN
     *_, report = release.verify(10), release.verify(5, DRIFTED), release.verify()
     release.sql("DELETE FROM verifier_records WHERE seq = 2")
-    assert release.answer(report, stable_for="10m") == UNPROVEN
+    assert release.answer(report, stable_for="10m") == (*UNPROVEN, "unreadable")
 
 
 def test_drift_that_waits_in_the_spool_counts(release, monkeypatch):
@@ -86,3 +86,5 @@ def test_a_heartbeat_of_drift_supersedes_an_earlier_report(release):
     assert release.answer(report) == ALLOW
     assert beat(release, 0, DRIFTED)
     assert release.answer(report) == ("refuse", "superseded-evidence")
+    release.sql("DELETE FROM verifier_records WHERE kind = 'heartbeat'")
+    assert release.answer(report) == ("refuse", "unreadable")

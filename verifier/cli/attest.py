@@ -15,7 +15,9 @@ from verifier.system.files import write_atomically
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("evidence", metavar="FILE", help="a JSON report or a bundle, or an envelope to add a signature to")
+    parser.add_argument(
+        "evidence", metavar="FILE", help="a JSON report or a bundle, or an envelope to add a signature to"
+    )
     add_key_flag(parser, "the attester's", required=True)
     parser.add_argument("--output", "-o", metavar="FILE", help="for the envelope; the default is standard output")
 
@@ -40,4 +42,6 @@ def refuse_overwriting(output: str, **inputs: str | None) -> None:
     """An input may also be no file, such as a key's URI. Raises InputError."""
     for name, path in inputs.items():
         if path and os.path.exists(path) and os.path.exists(output) and os.path.samefile(output, path):
-            raise InputError(Problem(f"this would overwrite the {name}", "Name another file.", output, code="bad-usage"))
+            raise InputError(
+                Problem(f"this would overwrite the {name}", "Name another file.", output, code="bad-usage")
+            )

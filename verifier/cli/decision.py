@@ -23,7 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     about.add_argument("--environment", metavar="NAME", help="the environment that was verified")
     about.add_argument("--evidence", metavar="FILE", help="the report, bundle or envelope that it was made on")
     about.add_argument("--revision", metavar="COMMIT", help="as it was given to the gate")
-    about.add_argument("--image", action="append", dest="images", metavar="NAME@DIGEST", help="one that the gate checked; repeats")
+    about.add_argument(
+        "--image", action="append", dest="images", metavar="NAME@DIGEST", help="one that the gate checked; repeats"
+    )
     about.add_argument("--max-age", metavar="DURATION", help="counted from the decision; the default is 15m")
     add_time_flag(about)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from verifier.cli import console
 from verifier.cli.attest import refuse_overwriting
-from verifier.cli.key_flag import add_key_flag, key_from
 from verifier.cli.flags import add_cel_flag, add_format_flag, add_project_flag, add_time_flag
+from verifier.cli.key_flag import add_key_flag, key_from
 from verifier.gates.decision import Decision
 from verifier.gates.inputs import GateOptions, ask_gate, refusal
 from verifier.gates.signed_decision import record_decision, sign_decision

@@ -60,7 +60,7 @@ def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Rea
     yield from _subject(report, expected)
     yield from _target(report, expected)
     yield from _desired(report, expected)
-    yield from _probes(report, expected)
+    yield from probe_objections(report, expected)
     yield from _policy_set(report, expected)
     yield from _expired_waivers(report, at)
     yield from image_objections(report, expected.images)
@@ -136,7 +136,7 @@ def _desired(report: Report, expected: Expected) -> Iterator[Reason]:
             yield Reason("dirty-revision", message, "Verify from a clean checkout.")
 
 
-def _probes(report: Report, expected: Expected) -> Iterator[Reason]:
+def probe_objections(report: Report, expected: Expected) -> Iterator[Reason]:
     evidence = {each.id: each.evidence for each in report.resources if each.id in expected.probes}
     for id, digest in expected.probes.items():
         if id not in evidence:

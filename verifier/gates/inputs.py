@@ -12,7 +12,7 @@ from functools import partial
 from verifier.cel import Compiler
 from verifier.formats.inputs import as_sources
 from verifier.formats.report_reader import report_from_json
-from verifier.gates.admission import DEFAULT_MAX_AGE, Expected
+from verifier.gates.admission import DEFAULT_MAX_AGE, Expected, probe_objections
 from verifier.gates.decide import Proof, decide
 from verifier.gates.decision import Decision, Reason, Unchecked
 from verifier.gates.evidence import Evidence, EvidenceSource, open_evidence
@@ -105,7 +105,9 @@ def _against_project(report: Report, project: Project, name: str, expected: Expe
         return proof
     request = environment_request(project, name)
     is_named = expected.revision is not None or expected.desired_digest is not None
-    found = list(other_desired_state(report, request, is_named=is_named))
+    # Probes are part of the desired state, and the refusal that names one says more.
+    has_other_probes = any(probe_objections(report, expected))
+    found = [] if has_other_probes else list(other_desired_state(report, request, is_named=is_named))
     if expected.lock is None:
         found += other_policies(report, request)
     reasons = [*proof.reasons, *(each for each in found if isinstance(each, Reason))]

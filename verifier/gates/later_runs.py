@@ -16,7 +16,7 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
     """A reason to refuse if the ledger holds a newer run with findings that the report lacks, or cannot be read."""
     if project.ledger is None:
         return
-    from verifier.ledger.history import latest_runs
+    from verifier.ledger.history import latest_runs, require_every_record
     from verifier.ledger.store import LedgerError, project_ledger
     from verifier.ledger.verification import findings_of, substance
 
@@ -26,6 +26,7 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
         return
     try:
         with project_ledger(project) as ledger:
+            require_every_record(ledger)
             [run] = latest_runs(ledger, [str(report.environment)])
     except LedgerError as error:
         message = f"the ledger cannot be read, and may hold a newer run: {error}"

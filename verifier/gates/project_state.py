@@ -82,7 +82,7 @@ def _renders_alike(report: Report, request: Request) -> bool | None:
     try:
         run = offline_run(request)
         run.tools = replace(run.tools, recorded=recorded)
-        declaration = run.declaration
+        declaration = replace(run.declaration, probes=request.probes)
     except InputError:
         return None
     if declaration_digest(declaration, run.key_id if report.secrets_bound else None) == report.desired.get("digest"):

@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.deviations import void_deviations
 from verifier.ledger.findings import UNRESOLVED, Json, is_tracked
 from verifier.ledger.heartbeats import as_last_seen
-from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATES
+from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATE, STATES
 from verifier.ledger.verification import resource_key
 from verifier.model.errors import InputError
 from verifier.model.freshness import untimely
@@ -154,6 +154,14 @@ def latest_runs(ledger: Ledger, environments: Iterable[str]) -> Iterator[Json | 
             yield None
         else:
             yield spooled[name, state["seenAt"]] if state["record"] == SPOOLED else _body(ledger, state["record"])
+
+
+def require_every_record(ledger: Ledger) -> None:
+    """A quick look for removed records, since the tables keep no trace of some kinds. Raises LedgerError."""
+    with ledger.reading() as connection:
+        count = connection.scalar(select(func.count()).select_from(RECORDS))
+        if count != connection.scalar(select(STATE.c.seq)):
+            raise LedgerError("a record is missing")
 
 
 def has_seen(ledger: Ledger, environments: Iterable[str], name: str) -> bool:
