@@ -171,3 +171,11 @@ def test_the_costs_are_current():
     script = ROOT / "scripts" / "measure_compose_costs.py"
     done = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_report_says_which_image_a_container_runs(engine, tmp_path):
+    project = Project(engine, tmp_path)
+    [container] = project.verify()["observation"]["images"]["containers"]
+    [image] = json.loads(engine.podman("image", "inspect", IMAGE))
+    assert (container["names"], container["state"]) == (["localhost/app"], "not-ready")
+    assert set(container["digests"]) == {f"sha256:{image['Id']}", image["Digest"]}
