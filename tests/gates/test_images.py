@@ -100,14 +100,16 @@ def test_on_a_real_server(cluster, tmp_path):
         decision = verifier.gate(verifier.verify(project=release.project), project=release.project, images=digest)
         return sorted(each.code for each in decision.reasons if "image" in each.code)
 
-    web, running = deployment(), pod()
+    web, running = deployment(0), pod()
     web["metadata"]["namespace"] = space
-    running["metadata"] = {key: running["metadata"][key] for key in ("name", "labels", "ownerReferences")}
+    made = cluster.request(f"/apis/apps/v1/namespaces/{space}/deployments", web)
+    # A Pod whose owner does not exist would be collected.
+    owner = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "uid": made["metadata"]["uid"]}
+    running["metadata"] = {"name": "web-5d4-a", "ownerReferences": [owner]}
     rules = [{"apiGroups": ["apps"], "resources": ["*"], "verbs": ["get", "list"]}]
     binding = {"roleRef": {"kind": "Role", "name": "web"}, "subjects": [{"kind": "User", "name": space}]}
     for path, value in (
         ("/api/v1/namespaces/{}/serviceaccounts", {"metadata": {"name": "web"}}),
-        ("/apis/apps/v1/namespaces/{}/deployments", web),
         ("/api/v1/namespaces/{}/pods", running | {"spec": running["spec"] | {"serviceAccountName": "web"}}),
         (f"/apis/{rbac}/namespaces/{{}}/roles", manifest("Role", "web", rbac, {"namespace": space}, rules=rules)),
         (

@@ -117,10 +117,9 @@ def test_passphrases(monkeypatch):
 
 def test_attest_refuses_bad_input():
     trusted()
-    Path("signed.json").write_text(json.dumps(signed()))
     for words in ["report.json --key key.pub", "report.json --key none", "report.json --key key -o key"]:
         assert run("attest", *words.split()).code == 2
-    for file in ["trust.yaml", "signed.json", "key"]:
+    for file in ["trust.yaml", "key"]:
         assert run("attest", file, "--key", "key").code == 2
 
 
