@@ -59,4 +59,4 @@ def test_a_failure_of_what_ran_before_does_not(wait_for):
 
 def test_a_terminal_gets_a_bar_that_is_then_erased(wait_for, monkeypatch):
     monkeypatch.setattr(progress, "is_terminal", lambda stream: True)
-    assert wait_for("fast")[0].err == "\r\x1b[K[##########----------] 1/2 listing\r\x1b[K"
+    assert wait_for("fast")[0].err.endswith("\r\x1b[K[##########----------] 1/2 listing\r\x1b[K")

@@ -95,7 +95,7 @@ class Scan:
             RELEASES: {str(release): state for release, state in states.items()},
         }
         titles = Counter(entry.cited["application"] for entry in entries)
-        source = {"init": shlex.join(init_flags(survey.objects, inventories, releases, titles))}
+        source = {"init": shlex.join(init_flags(survey.objects, inventories, releases, titles, self._namespace))}
         installed = [listed(release, releases.storage[release]) for release in states]
         return Declaration(entries, [source], {SCAN: True, "releases": installed})
 

@@ -14,13 +14,18 @@ from verifier_kubernetes.scan.releases import Releases
 
 
 def init_flags(
-    objects: Mapping[ResourceId, Node], inventories: Inventories, releases: Releases, titles: Counter[str]
+    objects: Mapping[ResourceId, Node],
+    inventories: Inventories,
+    releases: Releases,
+    titles: Counter[str],
+    namespace: str | None,
 ) -> list[str]:
     """`titles` counts the declared objects of each application. A word in capitals is for the user to fill in."""
     flags = []
     for flag, kind, tool in (("--flux", KUSTOMIZATION, "Flux "), ("--argocd", APPLICATION, "Argo CD ")):
         owners = sorted(id for id in objects if id[:2] == kind)
-        if owners or any(title.startswith(tool) for title in titles):
+        # In a scan of one namespace, a tool that works only elsewhere says nothing about the sources.
+        if any(namespace in (None, id.namespace) for id in owners) or any(title.startswith(tool) for title in titles):
             flags += [flag, _root_path(owners, objects, inventories) or "PATH"]
     if flags:
         return flags
