@@ -97,8 +97,8 @@ def test_the_ledger_and_the_spool_are_private(spool):
 @pytest.mark.parametrize(
     ("flag", "value", "code"),
     [
-        *(("--resource", name, 0) for name in ("Queue/mail", "queue/mail")),
-        *(("--resource", name, 2) for name in ("Queue/*", "Queue/mial", "mail", "")),
+        *(("--resource", name, 0) for name in ("Queue/mail", "queue/mail", "mail")),
+        *(("--resource", name, 2) for name in ("Queue/*", "Queue/mial", "mial", "")),
         *(("--owner", "desk", 0), ("--owner", "dsek", 3), ("--code", "added", 0), ("--code", "chnaged", 3)),
     ],
 )
