@@ -43,7 +43,9 @@ def deviation(ledger):
 
 def why_void(environment="test"):
     found = listed(environment)
-    assert (found["state"], run("verify", environment).code) == ("open", 1)
+    verified = run("verify", environment, "--format", "json")
+    assert (found["state"], verified.code) == ("open", 1)
+    assert found["likelyCause"] in verified.json["warnings"]
     return found["likelyCause"]
 
 
@@ -96,7 +98,7 @@ def test_the_terms_of_a_deviation_cannot_be_rewritten(ledger):
     assert "something else" in why_void()
 
 
-@pytest.mark.parametrize("change", [lambda drafts: drafts[:-1], lambda drafts: drafts[::-1]])
+@pytest.mark.parametrize("change", [lambda drafts: drafts[:-1], lambda drafts: drafts[1:] + drafts[:1]])
 def test_a_signed_head_shows_a_careful_rewrite(ledger, change):
     assert "does not have the role attester" in run("audit", "--key", "lead", "-o", "head.json").out
     assert run("audit", "--key", "desk", "-o", "head.json").code == 0

@@ -57,16 +57,19 @@ def on_record(
     desired = desired_mark(request)
     if project.ledger is None:
         return _marked(verify(request), desired)
+    from verifier.ledger.deviations import void_deviations
     from verifier.ledger.store import LedgerError, project_ledger
     from verifier.ledger.verification import verification_drafts
 
-    failure = None
+    failure, void = None, {}
     try:
         with project_ledger(project) as ledger:
             request = with_deviations(request, ledger)
+            void = void_deviations(ledger, str(request.question.environment))
     except LedgerError as error:
         failure = f"the ledger could not be read, so no deviation was applied: {error}"
     report = _marked(verify(request), desired)
+    report.warnings += void.values()
     if record:
         try:
             with project_ledger(project) as ledger:
