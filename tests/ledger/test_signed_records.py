@@ -113,3 +113,21 @@ def test_a_signed_head_shows_a_careful_rewrite(ledger, change):
     assert (run("audit", "--key", "desk", "-o", "head.json").code, Path("head.json").read_text()) == (1, signed)
     Path("head.json").write_text(json.dumps(json.loads(signed) | {"signatures": []}))
     assert run("audit", "--head", "head.json").code == 2
+
+
+def test_a_deviation_stays_with_its_list_item(ledger):
+    def role(*resources):
+        def with_verbs(first):
+            rules = [{"apiGroups": [""], "resources": [each], "verbs": ["get"]} for each in resources]
+            rules[0]["verbs"] = first
+            heading = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": "reader"}}
+            return heading | {"rules": rules}
+
+        Path("desired.json").write_text(json.dumps(with_verbs(["get"])))
+        Path("seen.json").write_text(json.dumps(served(with_verbs(["*"]), namespace="shop")))
+        return run("verify", "test", "--format", "json")
+
+    for finding in role("pods", "secrets").json["resources"][0]["findings"]:
+        words = f"drift decide {finding['fingerprint']} deviate --expires 2d --key desk --reason Fine"
+        assert run(*words.split()).code == 0
+    assert (role("pods", "secrets").code, role("secrets", "pods").code) == (0, 1)

@@ -12,10 +12,12 @@ from verifier.ledger.store import Record
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.project.file import Project
 from verifier.signing import envelope as envelopes
-from verifier.signing.trust import PLANNER, Signer, Trust, project_trust
+from verifier.signing.trust import EXECUTOR, PLANNER, Signer, Trust, project_trust
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
+
+_PREDICATE_TYPES = {PLANNER: "urn:drift-verifier:planner:v1", EXECUTOR: "urn:drift-verifier:executor:v1"}
 
 
 def approval_terms(project: Project, environment: str, key: PrivateKey | None) -> dict[str, Any]:
@@ -63,4 +65,4 @@ def planner_of(plan: Plan, records: Iterable[Record], trust: Trust) -> Signer:
 
 def _statement(role: str, plan: Plan) -> dict[str, Any]:
     predicate = {"environment": plan.environment}
-    return envelopes.statement_of({plan.id: plan.digest}, f"urn:drift-verifier:{role}:v1", predicate)
+    return envelopes.statement_of({plan.id: plan.digest}, _PREDICATE_TYPES[role], predicate)

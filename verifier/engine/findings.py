@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from verifier.engine.differ import Difference, Equivalence
 from verifier.engine.embedded import is_inside_text
-from verifier.engine.pins import holds_secrets
+from verifier.engine.pins import holds_secrets, items_digest
 from verifier.engine.rulings import Ignorer, Ruling
 from verifier.engine.shown_sides import shown_pair, shown_sides
 from verifier.engine.subject import Subject
@@ -46,6 +46,8 @@ _TEXTS = {
 def finding_for(ruling: Ruling, subject: Subject) -> Finding:
     difference, path = ruling.difference, ruling.difference.path
     code, evidence = difference.code, subject.cite(path)
+    if items := items_digest(difference):
+        evidence = [each | {"items": items} if each["type"] == "declaration" else each for each in evidence]
     message, next_step = _explain(difference, subject)
     is_inside = is_inside_text(path, subject.pair)
     if difference.why_as_text:

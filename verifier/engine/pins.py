@@ -39,6 +39,12 @@ def holds_secrets(difference: Difference, subject: Subject) -> bool:
     return any(isinstance(leaf, Sealed) for leaf in _opaque_leaves(_sides(difference, subject)))
 
 
+def items_digest(difference: Difference) -> str | None:
+    """Tells apart the list items that could stand where the path gives only a position. No secret enters it."""
+    items = _unnamed_items(difference)
+    return digest_of_each(items) if items else None
+
+
 def _readable(difference: Difference) -> dict[str, Any]:
     desired, observed = shown_sides(difference, whole=True)
     if hides_something([desired, observed]):

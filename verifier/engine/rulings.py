@@ -9,7 +9,7 @@ from typing import Any
 from verifier.cel import CelError
 from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.differ import Differ, Difference
-from verifier.engine.pins import has_values
+from verifier.engine.pins import has_values, items_digest
 from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
@@ -91,6 +91,8 @@ def _try(rule: Ignorer, ruling: Ruling, subject: Subject) -> None:
 
 def _is_the_recorded_one(difference: Difference, rule: Ignorer) -> bool:
     path = format_path(difference.path) if difference.path else None
+    if "items" in rule.policy.params and rule.policy.params["items"] != items_digest(difference):
+        return False
 
     def is_recorded(desired: Any, observed: Any) -> bool:
         found = {"path": path, "desired": desired, "observed": observed}

@@ -10,6 +10,7 @@ from verifier.model.report import full_name
 from verifier.model.sides import ResourceId
 
 _PLACES = ("file", "line")
+_NEWER = ("items",)  # Reports of 0.1 do not cite this.
 _WORDING = ("message", "nextStep")
 _ADVICE = ("unapplied", "suggested")
 _EXPLANATIONS = ("cause", "creation")
@@ -70,7 +71,7 @@ def _comparable(part: dict[str, Any], worded: bool) -> dict[str, Any]:
     if "finding" in kept:
         kept["finding"] = _comparable(kept["finding"], worded)
     if "evidence" in kept:
-        left_out = _PLACES if worded else _PLACES + _SHOWN
+        left_out = _PLACES + _NEWER if worded else _PLACES + _NEWER + _SHOWN
         cited = (each for each in kept["evidence"] if worded or each["type"] not in _EXPLANATIONS)
         kept["evidence"] = [{key: each[key] for key in each if key not in left_out} for each in cited]
     shows_values = "code" in kept or "outcome" in kept

@@ -60,8 +60,8 @@ def check_deviation(finding: Json) -> None:
 def patch_for(finding: Json, reason: str, transfer_to: str | None = None) -> Json:
     """The edit that makes the declaration say what was observed."""
     _require_difference(finding)
-    declared: Json = next((each for each in finding["evidence"] if each.get("type") == "declaration"), {})
-    patch = {key: value for key, value in declared.items() if key != "type" and value is not None}
+    declared = _declaration(finding)
+    patch = {key: value for key, value in declared.items() if key not in ("type", "items") and value is not None}
     patch |= {"resource": finding["name"], "path": finding["path"] or "$"}
     if transfer_to is not None:
         return patch | _transfer(finding, reason, transfer_to)
@@ -85,8 +85,10 @@ def record_decision(
     ledger: Ledger, finding: Json, decision: str, reason: str, key: PrivateKey | None = None, **terms: object
 ) -> Record:
     """The new record supersedes the finding's last decision, so it also ends a deviation."""
-    body = {"decision": decision, "reason": masked_text(reason), "owner": None, "expires": None, **terms}
+    body: Json = {"decision": decision, "reason": masked_text(reason), "owner": None, "expires": None, **terms}
     body["finding"] = {name: finding[name] for name in _KEPT}
+    if items := _declaration(finding).get("items"):
+        body["finding"]["items"] = items
     environment, fingerprint = finding["environment"], finding["fingerprint"]
     with ledger.writing() as tx:
         last = next(tx.records(DECISION, environment, fingerprint, newest_first=True, limit=1), None)
@@ -95,6 +97,10 @@ def record_decision(
             seq, previous = tx.head()
             body["envelope"] = deviation_envelope(draft, seq + 1, previous, key)
         return tx.append(draft)
+
+
+def _declaration(finding: Json) -> Json:
+    return next((each for each in finding["evidence"] if each.get("type") == "declaration"), {})
 
 
 def _is_reordering(finding: Json) -> bool:

@@ -96,6 +96,6 @@ def _policy(record: Record) -> dict[str, Any]:
         "apiVersion": API_VERSION,
         "kind": "IgnorePolicy",
         "metadata": {"name": _PREFIX + record.subject, "version": "1.0.0"},
-        "params": {key: finding[key] for key in ("path", "desired", "observed")},
+        "params": {key: finding[key] for key in ("path", "desired", "observed", *finding.keys() & {"items"})},
         "rules": [rule | {"owner": body["owner"] or record.actor, "expires": body["expires"]}],
     }

@@ -157,7 +157,7 @@ def place(cited: Mapping[str, Any]) -> str:
 
 
 def declared_at(cited: Mapping[str, Any]) -> str:
-    details = described(cited, "type", "file", "line")
+    details = described(cited, "type", "file", "line", "items")
     return f"{place(cited)} ({details})" if place(cited) and details else place(cited) or details
 
 
