@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from verifier.domain.base import Domain, shipped_folders
     from verifier.domain.capabilities import DeployTarget, Proposal, Translation
     from verifier.domain.drafts import Drafts, Edit, adopt_into, edits_in_place
+    from verifier.domain.feed import Feed
     from verifier.domain.fixes import Call, Left, Mismatch, Reversal, Step
     from verifier.domain.kit.answers import command_output, field_of, items_of
     from verifier.domain.kit.copies import SecretCopies
@@ -74,6 +75,7 @@ __all__ = [
     "Edit",
     "Entry",
     "EvidenceError",
+    "Feed",
     "Finding",
     "Finished",
     "Function",
@@ -157,6 +159,7 @@ _NAMES_BY_HOME = {
     "verifier.domain.question": "Question Tools",
     "verifier.domain.capabilities": "DeployTarget Proposal Translation",
     "verifier.domain.drafts": "Drafts Edit adopt_into edits_in_place",
+    "verifier.domain.feed": "Feed",
     "verifier.domain.fixes": "Call Left Mismatch Reversal Step",
     "verifier.domain.kit.answers": "command_output field_of items_of",
     "verifier.domain.kit.copies": "SecretCopies",

@@ -18,6 +18,7 @@ from verifier.plugin import (
     Domain,
     Edit,
     Entry,
+    Feed,
     Finding,
     Function,
     ImageUse,
@@ -160,6 +161,21 @@ class Kubernetes(Domain):
 
         self._connected = self._connected or Cluster(question)
         return self._connected
+
+    def feed(self, question: Question, changed: Callable[[], None]) -> Feed | None:
+        from verifier_kubernetes.live.feed import WatchingClient
+
+        return WatchingClient(question.target, question.base, changed) if question.target else None
+
+    def watch_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str:
+        return self._cluster(question).least_access(question, declaration, related, watch=True)
+
+    def read_through(self, feed: Feed, question: Question) -> None:
+        from verifier_kubernetes.live.client import Client
+        from verifier_kubernetes.live.cluster import Cluster
+
+        assert isinstance(feed, Client)
+        self._connected = Cluster(question, feed)
 
     def read_dump(self, documents: Sequence[Document], complete: bool, tools: Tools) -> Observation:
         self._dump = (documents, complete) if self._wants_dump else None

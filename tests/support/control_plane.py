@@ -78,12 +78,14 @@ class ControlPlane:
             raise RuntimeError(f"kubectl {' '.join(map(str, args))} failed: {done.stderr}")
         return done.stdout
 
-    def request(self, path, body=None):
+    def request(self, path, body=None, method=None):
         """GET a path, or POST a body to it, as the administrator. Far quicker than kubectl. Raises HTTPError."""
+        content = "application/merge-patch+json" if method == "PATCH" else "application/json"
         request = urllib.request.Request(
             self.server + path,
             data=None if body is None else json.dumps(body).encode(),
-            headers={"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"},
+            headers={"Authorization": f"Bearer {self._token}", "Content-Type": content},
+            method=method,
         )
         https = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=self._server_certificate))
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), https)
@@ -93,6 +95,11 @@ class ControlPlane:
 
     def kill_api_server(self):
         self._kill("kube-apiserver")
+
+    def restart_api_server(self):
+        """Starts it again after `kill_api_server`, on the same port and the same etcd."""
+        self._start_api_server(*self._api_server_ports)
+        self._wait_for("/readyz")
 
     def kubeconfig_for(self, user_name):
         """A kubeconfig, with a client certificate, of a user who has no rights until RBAC grants some."""
@@ -158,6 +165,7 @@ class ControlPlane:
         )
 
     def _start_api_server(self, port, etcd_url):
+        self._api_server_ports = port, etcd_url
         audit_flags = []
         if self.audit_log:
             (self.folder / "audit-policy.json").write_text(json.dumps(AUDIT_POLICY))

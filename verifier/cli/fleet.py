@@ -138,4 +138,5 @@ def _outcomes(arguments: Namespace, project: Project, names: list[str]) -> Gener
         jobs=arguments.jobs,
         scheduler=arguments.scheduler,
         with_reports=arguments.format == "html",
+        repeated=bool(arguments.every),
     )

@@ -11,6 +11,7 @@ from verifier.cli.progress import display
 from verifier.cli.question import add_question_flags, options_from
 from verifier.formats.envelope import SNAPSHOT
 from verifier.formats.snapshot import snapshot_text
+from verifier.model.errors import usage_error
 from verifier.model.verdict import Verdict
 from verifier.output.capture import export_summary, render_export, render_snapshot, snapshot_summary
 from verifier.output.summary import first_few
@@ -27,14 +28,17 @@ def configure(parser: ArgumentParser) -> None:
     result.add_argument("--output", "-o", metavar="FILE", help="where to write the snapshot; - is standard output")
     result.add_argument("--export", metavar="DIR", help="write the objects as stable files, without secrets")
     result.add_argument("--role", action="store_true", help="print the least role that reading needs")
+    parser.add_argument("--watch", action="store_true", help="with --role: add the right to watch, for `serve`")
     add_format_flag(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.watch and not arguments.role:
+        raise usage_error("--watch goes only with --role", "To keep watching, use `verifier serve`.")
     request = request_for(options_from(arguments), needs_observed=not arguments.role)
     if arguments.role:
         with display():
-            role = {"format": "verifier.role/v1", "role": least_access(request)}
+            role = {"format": "verifier.role/v1", "role": least_access(request, watch=arguments.watch)}
         console.write_result(role, arguments.format, itemgetter("role"), one_line=True)
         return 0
     if arguments.export is None:

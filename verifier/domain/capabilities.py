@@ -198,6 +198,10 @@ class SupportsWatching(Protocol):
         """A feed for this target, which calls `changed` from any thread. Nothing is read yet."""
         return None
 
+    def watch_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str | None:
+        """Like `least_access`, with the rights that a feed needs. None if it needs no more."""
+        return None
+
     def read_through(self, feed: Feed, question: Question) -> None:
         """Make every read of the target through this feed, which another instance of the domain may have made."""
         return

@@ -23,6 +23,8 @@ class Job:
     timeout: float
     at: str | None
     with_reports: bool
+    repeated: bool = False
+    """It is one of many rounds, so the ledger gets only a heartbeat for what has not changed."""
 
     def now(self) -> datetime:
         return parse_time(self.at) if self.at else datetime.now(UTC).replace(microsecond=0)

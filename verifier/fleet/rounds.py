@@ -30,10 +30,13 @@ def outcomes(
     jobs: int | None = None,
     scheduler: str | None = None,
     with_reports: bool = False,
+    repeated: bool = False,
 ) -> Generator[JobOutcome]:
     """The outcomes in the order in which they arrive. Raises InputError."""
     content, moment = digest(project.document.value), format_time(at) if at else None
-    job = Job(os.urandom(8).hex(), os.getcwd(), project.file, content, timeout.total_seconds(), moment, with_reports)
+    job = Job(
+        os.urandom(8).hex(), os.getcwd(), project.file, content, timeout.total_seconds(), moment, with_reports, repeated
+    )
     if scheduler is not None:
         answers = scheduled.answers(job, names, scheduler, jobs)
     else:

@@ -48,7 +48,7 @@ class Verifier:
 
     def _outcome(self, name: str, answering: Callable[[Request], Report]) -> JobOutcome:
         try:
-            report = on_record(environment_request(self._project, name), answering)
+            report = on_record(environment_request(self._project, name), answering, repeated=self._job.repeated)
         except InputError as error:
             report = refusal(error, self._job.now(), name)
         row = row_for(name, None, report, parse_time(report.evaluated_at)) | written(self._project, name)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
@@ -12,7 +13,7 @@ from sqlalchemy import func, select
 from verifier.ledger.backlog import SPOOLED, with_backlog
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.deviations import void_deviations
-from verifier.ledger.findings import UNRESOLVED, Json, is_tracked
+from verifier.ledger.findings import UNRESOLVED, VERIFICATION, Json, is_tracked
 from verifier.ledger.heartbeats import as_last_seen
 from verifier.ledger.schema import DAYS, FINDINGS, RECORDS, STATE, STATES
 from verifier.ledger.verification import resource_key
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 STATES_OF_FINDINGS = (*UNRESOLVED, "closed", "retired")
 DEFAULT_MAX_AGE = timedelta(days=1)
+_RECORDS_SEARCHED = 100
 _AS_RECORDED = (
     *("fingerprint", "resource", "code", "path", "desired", "observed", "message", "nextStep", "evidence"),
     *("firstSeen", "lastSeen", "closed", "recurrences", "record", "decision"),
@@ -55,7 +57,9 @@ def list_findings(
     with with_backlog(ledger) as backlog:
         rows = backlog.connection.execute(query.where(FINDINGS.c.state.in_(sorted(stored)))).all()
     terms = {name: _terms(project, name) for name in {row.environment for row in rows}}
-    found = [_described(row.environment, json.loads(row.data), *terms[row.environment], now) for row in rows]
+    last_seen = cache(lambda seq: as_last_seen(ledger, seq, {}).get("seenAt"))
+    known = ((row.environment, _as_repeated(json.loads(row.data), last_seen)) for row in rows)
+    found = [_described(name, each, *terms[name], now) for name, each in known]
     deviating = [each for each in found if (each["decision"] or {}).get("decision") == "deviate"]
     void = {name: void_deviations(ledger, name) for name in {each["environment"] for each in deviating}}
     for each in deviating:
@@ -63,6 +67,12 @@ def list_findings(
             each.update(state="open", likelyCause=why)
     found.sort(key=lambda each: (each["firstSeen"], each["environment"], each["name"], each["fingerprint"]))
     return [each for each in found if each["state"] in states]
+
+
+def _as_repeated(known: Json, last_seen: Callable[[int], str | None]) -> Json:
+    """An open finding was also seen at each heartbeat of the record that last showed it."""
+    at = last_seen(known["record"]) if known["state"] == "open" and known["confirmed"] else None
+    return known | {"lastSeen": at, "asOf": at} if at and at > known["asOf"] else known
 
 
 def latest_states(ledger: Ledger, environment: str | None = None) -> dict[str, Json]:
@@ -162,6 +172,14 @@ def require_every_record(ledger: Ledger) -> None:
         count = connection.scalar(select(func.count()).select_from(RECORDS))
         if count != connection.scalar(select(STATE.c.seq)):
             raise LedgerError("a record is missing")
+
+
+def last_observed(ledger: Ledger, environment: str) -> datetime | None:
+    """When a timed read last found any of its objects, as far as its recent records tell. Raises LedgerError."""
+    for record in ledger.records(VERIFICATION, environment, newest_first=True, limit=_RECORDS_SEARCHED):
+        if record.body.get("timed") and record.body["coverage"].get("observed"):
+            return parse_time(as_last_seen(ledger, record.seq, record.body)["seenAt"])
+    return None
 
 
 def has_seen(ledger: Ledger, environments: Iterable[str], name: str) -> bool:

@@ -6,6 +6,7 @@ The rest of the ledger, and SQLAlchemy with it, is imported only for a project t
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -45,9 +46,17 @@ def verified(
 
 
 def on_record(
-    request: Request, verify: Callable[[Request], Report], *, ad_hoc: bool = False, record: bool = True
+    request: Request,
+    verify: Callable[[Request], Report],
+    *,
+    ad_hoc: bool = False,
+    record: bool = True,
+    repeated: bool = False,
 ) -> Report:
-    """Verify with the ledger's deviations in force, and append the result. A failure goes in `record_failure`."""
+    """Verify with the ledger's deviations in force, and append the result. A failure goes in `record_failure`.
+
+    A `repeated` verification that finds nothing new adds only a heartbeat.
+    """
     project = request.project
     if project is None or (project.ledger is None and request.observed is not None):
         return verify(request)
@@ -56,10 +65,9 @@ def on_record(
     # The mark is taken before the run, so that a file which is edited during the run counts as changed since.
     desired = desired_mark(request)
     if project.ledger is None:
-        return _marked(verify(request), desired)
+        return marked(verify(request), desired)
     from verifier.ledger.deviations import void_deviations
     from verifier.ledger.store import LedgerError, project_ledger
-    from verifier.ledger.verification import verification_drafts
 
     failure, void = None, {}
     try:
@@ -68,13 +76,12 @@ def on_record(
             void = void_deviations(ledger, str(request.question.environment))
     except LedgerError as error:
         failure = f"the ledger could not be read, so no deviation was applied: {error}"
-    report = _marked(verify(request), desired)
+    report = marked(verify(request), desired)
     report.warnings += void.values()
     if record:
         try:
             with project_ledger(project) as ledger:
-                if not ledger.append_or_spool(*verification_drafts(report, ad_hoc=ad_hoc, desired=desired)):
-                    spooled = "the verification is not in the ledger; it is spooled, and the next write adds it"
+                if spooled := record_report(ledger, report, desired, ad_hoc=ad_hoc, repeated=repeated):
                     failure = f"{spooled}; {failure}" if failure else spooled
         except LedgerError as error:
             failure = f"the verification could be neither recorded nor spooled: {error}"
@@ -82,18 +89,27 @@ def on_record(
     return report
 
 
-def _marked(report: Report, mark: dict[str, str] | None) -> Report:
+def marked(report: Report, mark: dict[str, str] | None) -> Report:
     """The gate tells by the mark whether the desired files changed afterwards. Only a live read can pass it."""
     if mark and report.observation.get("source") == "live":
         report.desired["mark"] = mark
     return report
 
 
-def record_report(ledger: Ledger, report: Report, desired: dict[str, str] | None) -> str | None:
+def record_report(
+    ledger: Ledger, report: Report, desired: dict[str, str] | None, *, ad_hoc: bool = False, repeated: bool = False
+) -> str | None:
     """Says why, if the report was only spooled. Raises LedgerError if that failed too."""
+    from verifier.ledger.chain import LedgerError
+    from verifier.ledger.heartbeats import append_heartbeat
     from verifier.ledger.verification import verification_drafts
 
-    return None if ledger.append_or_spool(*verification_drafts(report, desired=desired)) else "it is spooled"
+    with suppress(LedgerError):
+        if repeated and append_heartbeat(ledger, report, desired):
+            return None
+    if ledger.append_or_spool(*verification_drafts(report, ad_hoc=ad_hoc, desired=desired)):
+        return None
+    return "the verification is not in the ledger; it is spooled, and the next write adds it"
 
 
 def with_deviations(request: Request, ledger: Ledger) -> Request:

@@ -180,7 +180,7 @@ class Monitor:
             state = tracker.state()
             if self._trackers.get(state.name) is tracker and state.serial != self._published.get(state.name, 0):
                 self._published[state.name] = state.serial
-                self._scribe.take(tracker, state.report)
+                self._scribe.take(tracker)
                 self._news.put((tracker, state))
 
     def _tell_listeners(self) -> None:

@@ -22,7 +22,9 @@ class Pace:
     """Between looks at the files."""
     decisions: float = 3.0
     """Between looks at the ledger for new decisions."""
-    heartbeat: float = 60.0
+    first_heartbeat: float = 5.0
+    heartbeat: float = 120.0
+    """The pause between heartbeats doubles from the first, up to this."""
 
     def rest_after(self, cpu_seconds: float) -> float:
         return min(max(self.poll, cpu_seconds * _IDLE_COST), self.longest_rest)

@@ -2,23 +2,47 @@
 
 from __future__ import annotations
 
+import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.deviations import deviation_policies
 from verifier.ledger.findings import DECISION
+from verifier.ledger.heartbeats import append_heartbeat, news_in
+from verifier.ledger.history import last_observed
 from verifier.ledger.recorder import record_report
 from verifier.ledger.store import Ledger, open_ledger
 from verifier.model.report import Report
+from verifier.model.times import parse_duration
+from verifier.monitor.files import FileMarks
 from verifier.monitor.pace import Pace
+from verifier.monitor.state import Sighting
 from verifier.monitor.tracker import Tracker
 from verifier.project.file import Project
 
-_MOST_WAITING = 200
+_MOST_WAITING = 500
+"""If the ledger is slower than the changes, the oldest are dropped."""
+
+
+@dataclass(slots=True)
+class _Written:
+    """The last that the ledger was told of an environment."""
+
+    location: str | None
+    news: str
+    pause: float
+    at: float = 0.0
+    seen_at: str = ""
+    judged: Report | None = None
+    """The newest report that is known to say the same."""
 
 
 class Scribe:
@@ -27,7 +51,9 @@ class Scribe:
         """For each environment, as last read. They stay in force while the ledger cannot be read."""
         self.has_looked = threading.Event()
         self._pace, self._trackers, self._project = pace, trackers, project
-        self._waiting: deque[tuple[Tracker, Report, dict[str, str] | None]] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[tuple[Tracker, Sighting]] = deque(maxlen=_MOST_WAITING)
+        self._written: WeakKeyDictionary[Tracker, _Written] = WeakKeyDictionary()
+        self._recalled: WeakSet[Tracker] = WeakSet()
         self._wake, self._stopped = threading.Event(), False
         self._open: tuple[str, Ledger] | None = None
         self._read_up_to: object = None
@@ -46,8 +72,8 @@ class Scribe:
     def is_alive(self) -> bool:
         return self._thread.is_alive()
 
-    def take(self, tracker: Tracker, report: Report) -> None:
-        self._waiting.append((tracker, report, tracker.desired_mark))
+    def take(self, tracker: Tracker) -> None:
+        self._waiting.append((tracker, tracker.sighting()))
         self._wake.set()
 
     def _work(self) -> None:
@@ -56,9 +82,12 @@ class Scribe:
             self._wake.clear()
             with suppress(LedgerError):
                 self._read_deviations()
+                self._recall_observations()
             self.has_looked.set()
             while self._waiting:
-                self._record(*self._waiting.popleft())
+                self._record_news(*self._waiting.popleft())
+            for tracker in self._trackers() if self._project().ledger else ():
+                self._beat(tracker)
             if is_last:
                 break
             self._wake.wait(self._pace.decisions)
@@ -72,7 +101,10 @@ class Scribe:
             self._open = None
         if project.ledger and not self._open:
             self._open = (project.ledger, open_ledger(project.ledger, project.folder))
-        return self._open[1] if self._open else None
+        if self._open is None:
+            return None
+        self._open[1].trust_file = project.trust
+        return self._open[1]
 
     def _read_deviations(self) -> None:
         if (ledger := self._ledger()) is None:
@@ -80,16 +112,62 @@ class Scribe:
             return
         names = [tracker.name for tracker in self._trackers()]
         newest = [row["hash"] for row in ledger.rows(DECISION, newest_first=True, limit=1)]
-        if (names, newest) != self._read_up_to:
+        # A key can expire or be removed with no new record, so signatures are checked again every minute.
+        trust = ledger.trust_file and (FileMarks().of([ledger.trust_file]), time.monotonic() // 60)
+        if (names, newest, trust) != self._read_up_to:
             self.deviations = {name: deviation_policies(ledger, name) for name in names} if newest else {}
-            self._read_up_to = (names, newest)
+            self._read_up_to = (names, newest, trust)
 
-    def _record(self, tracker: Tracker, report: Report, desired: dict[str, str] | None) -> None:
+    def _recall_observations(self) -> None:
+        """A target that is down when the process starts may have been observed before."""
+        if (ledger := self._ledger()) is None:
+            return
+        for tracker in self._trackers():
+            if tracker in self._recalled or not (state := tracker.state()).serial:
+                continue
+            if state.last_observed is None and (at := last_observed(ledger, tracker.name)):
+                tracker.observed_before(at)
+            self._recalled.add(tracker)
+
+    def _record_news(self, tracker: Tracker, sighting: Sighting) -> None:
         if not self._project().ledger:
             return
+        news, last = news_in(sighting.first, sighting.desired), self._written.get(tracker)
+        if last is None or last.news != news or last.location != self._project().ledger:
+            self._written[tracker] = last = _Written(self._project().ledger, news, self._pace.first_heartbeat)
+            self._write(tracker, last, sighting.first, partial(record_report, desired=sighting.desired, repeated=True))
+        last.judged = sighting.first
+
+    def _beat(self, tracker: Tracker) -> None:
+        last = self._written.get(tracker)
+        if last is None or time.monotonic() - last.at < last.pause:
+            return
+        sighting = tracker.sighting()
+        if sighting.first is not last.judged or _seen_at(sighting.latest) <= last.seen_at:
+            return
+        max_age = sighting.latest.observation.get("maxAge")
+        # With a longer gap than maxAge between two records, a gate would not take the time between as covered.
+        longest = parse_duration(max_age).total_seconds() / 4 if max_age else math.inf
+        last.pause = min(2 * last.pause, self._pace.heartbeat, longest)
+        self._write(tracker, last, sighting.latest, partial(_heartbeat, desired=sighting.desired))
+
+    def _write(
+        self, tracker: Tracker, last: _Written, report: Report, how: Callable[[Ledger, Report], str | None]
+    ) -> None:
+        last.at, last.seen_at = time.monotonic(), _seen_at(report)
         try:
             ledger = self._ledger()
-            tracker.record_failure = record_report(ledger, report, desired) if ledger else None
+            tracker.record_failure = how(ledger, report) if ledger else None
         except LedgerError as error:
             tracker.record_failure = f"the verification could not be recorded: {error}"
+            last.pause, last.seen_at = self._pace.first_heartbeat, ""
         tracker.counts["recordFailures" if tracker.record_failure else "records"] += 1
+
+
+def _heartbeat(ledger: Ledger, report: Report, desired: dict[str, str] | None) -> str | None:
+    """A heartbeat is never spooled, or a database that is down would fill the disk with them."""
+    return None if append_heartbeat(ledger, report, desired) else record_report(ledger, report, desired)
+
+
+def _seen_at(report: Report) -> str:
+    return str(report.observation.get("started") or report.evaluated_at)

@@ -37,6 +37,17 @@ class EnvironmentState:
         return row_for(self.name, None, self.report, self.at) | self.written | observed
 
 
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A report as the ledger gets it."""
+
+    first: Report
+    """Dated by its judgement, since a new state must not seem to have begun at the last sign of life before it."""
+    latest: Report
+    """Dated by the last proof that it still holds."""
+    desired: dict[str, str] | None
+
+
 def has_evidence(report: Report) -> bool:
     """A read that failed altogether has a time too, but observed nothing."""
     if not report.observation or not report.resources:

@@ -12,12 +12,13 @@ from typing import Any
 
 from verifier.fleet.worker import worker_failed
 from verifier.ledger.inputs import desired_mark
+from verifier.ledger.recorder import marked
 from verifier.model.errors import InputError
 from verifier.model.report import Report
 from verifier.model.times import format_time, parse_time
 from verifier.monitor.pace import Pace
 from verifier.monitor.reader import EnvironmentReader
-from verifier.monitor.state import EnvironmentState, confirmed, has_evidence, not_yet_judged, silenced
+from verifier.monitor.state import EnvironmentState, Sighting, confirmed, has_evidence, not_yet_judged, silenced
 from verifier.run.entry import refusal
 from verifier.run.request import Request
 
@@ -36,6 +37,8 @@ class _Judgement:
 
 
 class Tracker:
+    """Times that are floats are by the monotonic clock."""
+
     def __init__(self, name: str, pace: Pace, publish: Callable[[Tracker], None]) -> None:
         self.name = name
         self.written: dict[str, Any] = {}
@@ -84,9 +87,13 @@ class Tracker:
     def is_alive(self) -> bool:
         return self._thread.is_alive() or self._thread.ident is None
 
-    @property
-    def desired_mark(self) -> dict[str, str] | None:
-        return self._latest.desired
+    def sighting(self) -> Sighting:
+        with self._lock:
+            report, latest = self.state().report, self._latest
+            if self._is_silent:
+                undated = replace(report, observation=report.observation | {"started": None, "ended": None})
+                return Sighting(undated, undated, latest.desired)
+            return Sighting(latest.report, report, latest.desired)
 
     def state(self) -> EnvironmentState:
         """The state at this moment, whatever the thread is doing."""
@@ -147,7 +154,7 @@ class Tracker:
         report = self._report(task)
         finished, pace, feed = time.monotonic(), self._pace, self._reader.feed
         # The answers of probes age, however alive the watches are.
-        is_watched = feed is not None and isinstance(task, Request) and not getattr(task, "probes", ())
+        is_watched = feed is not None and isinstance(task, Request) and not task.probes
         observed, read_at = has_evidence(report), report.observation.get("started")
         # A target that takes long to read cannot be told from one that hangs any sooner.
         patience = pace.silence if is_watched else max(pace.silence, pace.poll + 2 * (finished - started))
@@ -174,9 +181,9 @@ class Tracker:
             self._reader.close()
             return refusal(task, None, self.name)
         try:
-            if task.project and task.project.ledger and not (self._marked and self._marked[0] is task):
+            if not (self._marked and self._marked[0] is task):
                 self._marked = (task, desired_mark(task))
-            return self._reader.report(task)
+            return marked(self._reader.report(task), self._marked[1])
         except InputError as error:
             return refusal(error, None, self.name)
         except Exception as error:  # Its text may quote a secret.

@@ -82,10 +82,11 @@ def _shortcomings(case: Case) -> list[Finding]:
     ]
 
 
-def least_access(request: Request) -> str:
+def least_access(request: Request, *, watch: bool = False) -> str:
     """The narrowest grant that lets a run read the target, in the domain's own format. Raises InputError."""
     run = Run(replace(request, observed=None if request.question.target else ()))
-    grant = run.domain.least_access(request.question, run.declaration, run.related_kinds())
+    needs = request.question, run.declaration, run.related_kinds()
+    grant = (run.domain.watch_access(*needs) if watch else None) or run.domain.least_access(*needs)
     if grant is None:
         raise usage_error(f"the domain {request.domain} has no roles", "Leave --role out.")
     return grant if grant.endswith("\n") else f"{grant}\n"

@@ -19,7 +19,7 @@ from verifier_kubernetes.objects.helm_releases import record_stores
 _RBAC = "rbac.authorization.k8s.io"
 
 
-def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any]) -> str:
+def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any], *, watch: bool = False) -> str:
     """A Role for each namespace and a ClusterRole for the rest, bound to the pinned user if there is one."""
     wanted: dict[str, dict[str, set[str]]] = {}
     for need in plan.needs:
@@ -41,6 +41,9 @@ def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any]) -> str:
         if served and not any(served.plural in wanted.get(each, {}).get(group, ()) for each in (namespace, ANY)):
             access = {"verbs": ["list"]} if verb == "owned" else {"resourceNames": [object_name], "verbs": ["get"]}
             rules.setdefault(namespace or ANY, []).append({"apiGroups": [group], "resources": [served.plural]} | access)
+    for rule in (rule for each in rules.values() for rule in each) if watch else ():
+        # A single object is watched as a list of that name, which `resourceNames` allows.
+        rule["verbs"] = sorted({*rule["verbs"], "list", "watch"})
     if target.get("uid"):
         identity = {"apiGroups": [""], "resources": ["namespaces"], "resourceNames": ["kube-system"], "verbs": ["get"]}
         rules.setdefault(ANY, []).append(identity)

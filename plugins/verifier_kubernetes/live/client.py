@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import builtins
-import json
-import ssl
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from http.client import responses
 from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import urlencode
@@ -17,11 +14,14 @@ from urllib.parse import urlencode
 import urllib3
 from urllib3 import exceptions
 
-from verifier.plugin import EvidenceError
+from verifier_kubernetes.live.answers import Answer, ApiError, Listing, NoAnswer, decoded, described, transport_fault
 from verifier_kubernetes.live.connection import Route
 from verifier_kubernetes.live.credentials import Credential, credential_of, impersonation
 from verifier_kubernetes.live.kubeconfig import select
+from verifier_kubernetes.live.stream import Stream
 from verifier_kubernetes.target import refusals
+
+__all__ = ["METADATA_LIST", "ApiError", "Client", "Listing"]
 
 PAGE_SIZE = 2000
 CONNECT_SECONDS = 10.0
@@ -33,37 +33,17 @@ THROTTLED_ATTEMPTS = 8
 BROKEN_ATTEMPTS = 3
 LIST_ATTEMPTS = 3
 
+METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
 _JSON = "application/json"
 _REVIEW_PATH = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 _REVIEW = b'{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}'
-
-
-class ApiError(EvidenceError):
-    """`status` is None if no whole answer came. The text is safe to show."""
-
-    def __init__(self, status: int | None, message: str) -> None:
-        super().__init__(message)
-        self.status = status
-        self.message = message
-
-
-class _NoAnswer(ApiError):
-    def __init__(self, message: str, may_pass: bool) -> None:
-        super().__init__(None, message)
-        self.may_pass = may_pass
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class _Session:
     credential: Credential
     pool: urllib3.PoolManager
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class _Answer:
-    status: int
-    body: bytes
-    retry_after: str
 
 
 class Client:
@@ -82,16 +62,22 @@ class Client:
         self._dead = ""
 
     def get(self, path: str, params: Mapping[str, Any] | None = None, accept: str | None = None) -> dict[str, Any]:
-        if not path.startswith("/"):
-            raise ApiError(None, "a path on the API server must start with /")
-        if query := urlencode({key: value for key, value in (params or {}).items() if value is not None}):
-            path += ("&" if "?" in path else "?") + query
-        return self._read(path, accept or _JSON)
+        return self.fetch(path, params, accept)
 
     def list(
         self, path: str, params: Mapping[str, Any] | None = None, accept: str | None = None
     ) -> builtins.list[dict[str, Any]]:
         """Every page of one consistent list, or an error: never a part."""
+        return self.listing(path, params, accept).items
+
+    def pass_over(self, uids: Collection[str]) -> None:
+        """Tells a client that watches of the listed objects which matter only if their metadata changes."""
+
+    def fetch(self, path: str, params: Mapping[str, Any] | None, accept: str | None) -> dict[str, Any]:
+        """Like `listing`, it asks the server even in a client that watches."""
+        return self._read(_with_query(path, params), accept or _JSON)
+
+    def listing(self, path: str, params: Mapping[str, Any] | None, accept: str | None) -> Listing:
         for _ in range(LIST_ATTEMPTS - 1):
             try:
                 return self._pages(path, {"limit": PAGE_SIZE, **(params or {})}, accept)
@@ -100,6 +86,23 @@ class Client:
                     raise
         # The continue token kept expiring, so ask for the list in one piece.
         return self._pages(path, {**(params or {}), "limit": None}, accept)
+
+    def stream(self, path: str, params: Mapping[str, Any], accept: str | None, silence: float) -> Stream:
+        """Opens a watch, which fails when the server has been silent for `silence` seconds."""
+        if self._barred:
+            raise ApiError(None, self._barred)
+        for may_renew in (True, False):
+            session = self._current_session()
+            try:
+                response = self._send(session, _with_query(path, params), accept or _JSON, silence, compressed=False)
+            except (exceptions.HTTPError, OSError) as error:
+                raise ApiError(None, transport_fault(error)[0]) from None
+            if response.status == 200:
+                return Stream(response)
+            response.close()
+            if not (response.status == 401 and may_renew and self._renew(session)):
+                break
+        raise ApiError(response.status, f"HTTP {response.status}: the watch was refused")
 
     def review_self(self) -> dict[str, Any]:
         """Ask the server which user the credential belongs to. The request stores nothing."""
@@ -116,11 +119,11 @@ class Client:
             return "the kubeconfig does not verify the server's certificate, so nothing was sent to it"
         return ""
 
-    def _pages(self, path: str, params: dict[str, Any], accept: str | None) -> builtins.list[dict[str, Any]]:
+    def _pages(self, path: str, params: dict[str, Any], accept: str | None) -> Listing:
         items: builtins.list[dict[str, Any]] = []
         tokens: set[str] = set()
         while True:
-            page = self.get(path, params, accept)
+            page = self.fetch(path, params, accept)
             # Some aggregated APIs leave out an empty `items`.
             found = page.get("items", [] if str(page.get("kind")).endswith("List") else "absent") or []
             metadata = page.get("metadata") or {}
@@ -131,7 +134,7 @@ class Client:
             if not (token := str(metadata.get("continue") or "")):
                 if metadata.get("remainingItemCount"):
                     raise ApiError(None, "the server says that objects remain, but gives no way to the next page")
-                return items
+                return Listing(items, str(metadata.get("resourceVersion") or ""))
             if token in tokens:
                 raise ApiError(None, "the server's pages never end")
             tokens.add(token)
@@ -147,8 +150,8 @@ class Client:
             try:
                 answer = self._exchange(session, path, accept)
                 if answer.status in (200, 201):
-                    return _decoded(answer.body)
-            except _NoAnswer as error:
+                    return decoded(answer.body)
+            except NoAnswer as error:
                 broken += 1
                 if error.may_pass and broken < BROKEN_ATTEMPTS:
                     time.sleep(min(0.1 * broken, LONGEST_PAUSE_SECONDS))
@@ -162,11 +165,11 @@ class Client:
             if not busy or throttled >= THROTTLED_ATTEMPTS:
                 if answer.status == 401:
                     self._renewable = False
-                raise ApiError(answer.status, _described(answer, session.credential))
+                raise ApiError(answer.status, described(answer, session.credential))
             asked = float(answer.retry_after) if answer.retry_after.isdecimal() else 0.1 * 2**throttled
             time.sleep(min(asked, LONGEST_PAUSE_SECONDS))
 
-    def _give_up(self, session: _Session, error: _NoAnswer) -> NoReturn:
+    def _give_up(self, session: _Session, error: NoAnswer) -> NoReturn:
         """Raise the error, after checking whether the whole server is down.
 
         If it is, later reads fail at once and do not each wait for a time-out. If only one aggregated API hangs, the
@@ -175,7 +178,7 @@ class Client:
         if not self._dead:
             try:
                 self._exchange(session, "/version", _JSON, min(CONNECT_SECONDS, SILENCE_SECONDS))
-            except _NoAnswer:
+            except NoAnswer:
                 self._dead = error.message
         raise ApiError(None, error.message) from None
 
@@ -196,86 +199,52 @@ class Client:
         credential = credential_of(self._user, self._cluster, rejected) if self._route.encrypted else Credential()
         return _Session(credential, self._route.pool(credential.certificate_and_key))
 
-    def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> _Answer:
+    def _send(
+        self, session: _Session, path: str | None, accept: str, silence: float, *, compressed: bool = True
+    ) -> urllib3.BaseHTTPResponse:
         """Send a GET for the path, or the SelfSubjectReview if it is None. No other code sends a request."""
         headers = urllib3.HTTPHeaderDict({"Accept": accept, "User-Agent": "verifier"})
         headers.extend(self._impersonation)
-        if not self._cluster.values.get("disable-compression"):
+        if compressed and not self._cluster.values.get("disable-compression"):
             headers["Accept-Encoding"] = "gzip"
         if session.credential.authorization:
             headers["Authorization"] = session.credential.authorization
         if path is None:
             headers["Content-Type"] = _JSON
+        return session.pool.urlopen(
+            "POST" if path is None else "GET",
+            self._route.server + (_REVIEW_PATH if path is None else path),
+            body=_REVIEW if path is None else None,
+            headers=headers,
+            redirect=False,
+            retries=False,
+            preload_content=False,
+            timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=silence),
+        )
+
+    def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> Answer:
         deadline = time.monotonic() + ANSWER_SECONDS
         try:
-            response = session.pool.urlopen(
-                "POST" if path is None else "GET",
-                self._route.server + (_REVIEW_PATH if path is None else path),
-                body=_REVIEW if path is None else None,
-                headers=headers,
-                redirect=False,
-                retries=False,
-                preload_content=False,
-                timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=silence or SILENCE_SECONDS),
-            )
+            response = self._send(session, path, accept, silence or SILENCE_SECONDS)
             chunks, size = [], 0
             while chunk := response.read1(1 << 20, decode_content=True):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > MAX_ANSWER_BYTES:
                     response.close()
                     chunks.clear()  # The exception would keep these bytes in memory.
-                    raise _NoAnswer(f"the answer is larger than the limit of {MAX_ANSWER_BYTES >> 20} MiB", False)
+                    raise NoAnswer(f"the answer is larger than the limit of {MAX_ANSWER_BYTES >> 20} MiB", False)
                 if time.monotonic() > deadline:
                     response.close()
                     raise TimeoutError
             response.release_conn()
         except (exceptions.HTTPError, OSError) as error:
-            what, may_pass = _transport_fault(error)
-            raise _NoAnswer(f"{self._route.server} {what}", may_pass) from None
-        return _Answer(response.status, b"".join(chunks), response.headers.get("Retry-After", ""))
+            what, may_pass = transport_fault(error)
+            raise NoAnswer(f"{self._route.server} {what}", may_pass) from None
+        return Answer(response.status, b"".join(chunks), response.headers.get("Retry-After", ""))
 
 
-def _transport_fault(error: Exception) -> tuple[str, bool]:
-    """Describe the fault, and say whether to try again. The library's own text may quote a header or the body."""
-    cause = error.args[0] if error.args else None
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return f"has a certificate that the kubeconfig does not trust: {cause.verify_message}", False
-    if isinstance(error, exceptions.ProxyError):
-        return "cannot be reached through the proxy", False
-    if isinstance(error, exceptions.NameResolutionError):
-        return "cannot be reached: its name does not resolve", True
-    if isinstance(error, exceptions.NewConnectionError):
-        return "cannot be reached", True
-    if isinstance(error, exceptions.TimeoutError | TimeoutError):
-        return "did not answer in time", False
-    if isinstance(error, exceptions.SSLError):
-        return "broke off the TLS connection", True
-    return "broke off its answer", True
-
-
-def _decoded(body: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(body, parse_constant=int)  # int() rejects NaN and Infinity.
-    except (ValueError, RecursionError):
-        value = None
-    if not isinstance(value, dict):
-        raise _NoAnswer("the server's answer is not a whole JSON object", may_pass=True)
-    return value
-
-
-def _described(answer: _Answer, credential: Credential) -> str:
-    if answer.status == 401:
-        return "HTTP 401: the server does not accept the credential"
-    if 300 <= answer.status < 400:
-        return f"HTTP {answer.status}: a redirect, which is never followed"
-    try:
-        status = _decoded(answer.body)
-    except ApiError:
-        status = {}
-    # Only the message of a Status below 500 is quoted. A gateway's page or a failed conversion can hold anything.
-    message = status.get("message") if status.get("kind") == "Status" and answer.status < 500 else None
-    if not isinstance(message, str):
-        return f"HTTP {answer.status}: {responses.get(answer.status, 'the request failed')}"
-    if secret := credential.authorization.partition(" ")[2]:
-        message = message.replace(secret, "***")
-    return f"HTTP {answer.status}: " + "".join(each if each.isprintable() else " " for each in message[:500])
+def _with_query(path: str, params: Mapping[str, Any] | None) -> str:
+    if not path.startswith("/"):
+        raise ApiError(None, "a path on the API server must start with /")
+    query = urlencode({key: value for key, value in (params or {}).items() if value is not None})
+    return f"{path}{'&' if '?' in path else '?'}{query}" if query else path

@@ -29,18 +29,19 @@ from verifier_kubernetes.nodes import child, text
 from verifier_kubernetes.scope import Scope
 from verifier_kubernetes.target import check_target, pins_the_cluster, refusals
 
+IDENTITY_PATH = "/api/v1/namespaces/kube-system"
 _REACH_IT = "Check the kubeconfig, the credential and that the API server is reachable."
 
 
 class Cluster:
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, client: Client | None = None) -> None:
         self._target = target = question.target
         self._from_outside = bool(target.get("inCluster") and target.get("context"))
         if self._from_outside:
             # The role is generated from outside, before the Pod first runs. The pinned address, CA and user are the
             # Pod's, so they do not apply to this connection.
             self._target = {key: target[key] for key in ("context", "kubeconfig", "uid") if key in target}
-        self._client = Client(self._target, question.base)
+        self._client = client or Client(self._target, question.base)
         self._told_to_renders: dict[str, object] = {}
 
     def capabilities(self) -> tuple[str, list[str]] | None:
@@ -91,12 +92,14 @@ class Cluster:
             notes.insert(0, "The cluster's uid cannot be read, so it is pinned by its URL and CA.")
         return Proposal(target, scope, notes)
 
-    def least_access(self, question: Question, declaration: Declaration, related: set[tuple[str, str]]) -> str:
+    def least_access(
+        self, question: Question, declaration: Declaration, related: set[tuple[str, str]], *, watch: bool = False
+    ) -> str:
         """The pinned user is not checked, because that user receives the role and someone else may generate it."""
         discovery = self._discovery({key: value for key, value in self._target.items() if key != "user"})
         plan = ReadPlan(discovery, declaration, Scope(question.scope, declaration), related)
         name = re.sub(r"[^a-z0-9.-]+", "-", f"verifier-{question.environment or 'reader'}".lower())
-        return least_roles(plan, name, question.target)
+        return least_roles(plan, name, question.target, watch=watch)
 
     def _refuse_outsider(self) -> None:
         if self._from_outside:
@@ -162,7 +165,7 @@ def pins(client: Client) -> dict[str, str]:
 
 
 def _uid(client: Client) -> str:
-    return text(child(client.get("/api/v1/namespaces/kube-system"), "metadata").get("uid"))
+    return text(child(client.get(IDENTITY_PATH), "metadata").get("uid"))
 
 
 def _user(client: Client) -> str:

@@ -12,7 +12,7 @@ from verifier_kubernetes.live.events import read_events, unread_causes
 from verifier_kubernetes.live.plan import ReadNeed, ReadPlan
 from verifier_kubernetes.live.reads import Fetched, failed_read, fetch, get_one, in_parallel
 from verifier_kubernetes.live.schemas import read_schemas
-from verifier_kubernetes.nodes import Node
+from verifier_kubernetes.nodes import Node, text
 from verifier_kubernetes.objects.causes import UNREAD, cron_job_of
 from verifier_kubernetes.objects.helm_releases import is_record
 from verifier_kubernetes.objects.lineage import owner_references
@@ -24,6 +24,7 @@ from verifier_kubernetes.schemas.builtin_table import builtin_table
 from verifier_kubernetes.schemas.catalog import CRD
 from verifier_kubernetes.scope.gaps import marks_of
 
+_GITOPS_GROUPS = ("fluxcd.io", "argoproj.io")
 _OWNER_STEP = "Grant get on the owner's kind, or add the kinds that it owns to scope.exclude."
 _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi/*, and observe again."
 
@@ -57,8 +58,19 @@ class Observer:
             if id not in self._kept and is_secret(value) and not is_record(value):
                 # This tells the sealer the data, so that copies of it in the kept objects are sealed too.
                 sealed(value, self._tools.sealer)
+        self._pass_over()
         entries = [observed_entry(_storable(self._kept[id]), self._tools.sealer) for id in sorted(self._kept)]
         return Observation(entries, Coverage(dict.fromkeys(self._reads)), "live", details=details)
+
+    def _pass_over(self) -> None:
+        """Metadata decides what is kept. Only what applications claim depends on more, and Secrets are always read."""
+        claims = self._plan.scope.claims
+        others = (
+            value
+            for id, value in self._seen.items()
+            if id not in self._kept and not (claims and (id.kind == "ConfigMap" or id.group.endswith(_GITOPS_GROUPS)))
+        )
+        self._client.pass_over({text(value["metadata"].get("uid")) for value in others})
 
     def _keep(self, fetched: Fetched) -> None:
         need, plan = fetched.need, self._plan

@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import quote
 
 from verifier.plugin import Entry, EvidenceError, InputError, ResourceId
-from verifier_kubernetes.live.client import ApiError, Client
+from verifier_kubernetes.live.client import METADATA_LIST, ApiError, Client
 from verifier_kubernetes.nodes import Node, child, labels_of, sequence, text
 from verifier_kubernetes.objects.helm_hooks import lasting, passing
 from verifier_kubernetes.objects.helm_releases import (
@@ -28,7 +28,6 @@ from verifier_kubernetes.objects.helm_releases import (
 
 MAX_BYTES = 256 * 1024 * 1024
 
-_METADATA_ONLY = "application/json;g=meta.k8s.io;v=v1;as=PartialObjectMetadataList,application/json"
 _GZIP = b"\x1f\x8b"
 
 
@@ -111,7 +110,7 @@ def read_histories(client: Client, releases: Sequence[Release], *, contents: boo
         path = f"/api/v1/namespaces/{quote(releases[0].namespace, safe='')}/{store}"
         selector = {"labelSelector": f"{RECORD_SELECTOR},name in ({','.join(names)})"}
         try:
-            listed = client.list(path, selector, None if contents else _METADATA_ONLY)
+            listed = client.list(path, selector, None if contents else METADATA_LIST)
         except ApiError as error:
             if store == usual:
                 histories = {each: _failure(error, each, store) for each in releases}
