@@ -107,6 +107,11 @@ def test_the_ledger_opens():
     assert "$.data.banner" in run("drift", "list").out
 
 
+def test_a_plan_keeps_the_digest_of_its_render():
+    plan = read_plan("plan.json")
+    assert plan.version.digest == plan.render_digest
+
+
 def test_a_newer_ledger_is_refused():
     restore_ledger(f"UPDATE {STATE.name} SET version = 999;")
     result = run("audit")

@@ -42,18 +42,20 @@ def test_a_switched_off_release_is_an_orphan(deployed):
 
 def test_the_whole_change_loop(deployed, tmp_path):
     """It uninstalls the `secrets` release, so it comes after the test that needs it."""
-    _, original = deployed
+    plane, original = deployed
     project = shutil.copytree(original.parent, tmp_path / "project")
-    printed = nordic.loop(project)
+    summary = nordic.loop(project).rpartition("\nSummary\n")[2]
     for sentence in (
         "Plan change-42 for nordic-test, digest ",
-        "approved by release-desk in role release-manager, was applied to verified cluster ",
-        "37 of 37 workloads were observed. One replicas difference is excused: An autoscaler targets",
+        "approved by release-desk in role release-manager and security-desk in role security",
+        f"was applied to verified cluster {plane.request('/api/v1/namespaces/kube-system')['metadata']['uid']}",
+        "37 of 37 workloads were observed. 3 of 3 probes held. One replicas difference is excused: An autoscaler targets",
         "switched-off Helm release nordic-data/secrets",
         "so the environment has not converged.",
         "It was rolled back by change-44.",
     ):
-        assert sentence in printed
+        assert sentence in summary
+    assert summary.endswith("The environment has converged. No finding is left.\n")
     changes = run("change", "show", "--project", project, "--format", "json").json["changes"]
     assert [(each["plan"], each["state"], each["readBack"]["verdict"]) for each in changes] == [
         ("change-44", "verified", "converged"),
