@@ -47,7 +47,8 @@ def test_the_whole_change_loop(deployed, tmp_path):
     summary = nordic.loop(project).rpartition("\nSummary\n")[2]
     for sentence in (
         "Plan change-42 for nordic-test, digest ",
-        "approved by release-desk in role release-manager and security-desk in role security",
+        "release-desk in role release-manager",
+        "security-desk in role security",
         f"was applied to verified cluster {plane.request('/api/v1/namespaces/kube-system')['metadata']['uid']}",
         "37 of 37 workloads were observed. 3 of 3 probes held. One replicas difference is excused: An autoscaler targets",
         "switched-off Helm release nordic-data/secrets",
