@@ -71,6 +71,7 @@ def test_layout_is_no_drift(format, declared, live):
         ("yaml", "a: 1", "a: 2\na: 1"),
         ("yaml", "a: 1", "a: 1\n---\nb: 2"),
         ("yaml", "a: b", "a: !secret b"),
+        ("yaml", "a: 1", "%YAML 1.1\n---\na: 1"),
         ("yaml", "a: yes", "a: '!!bool yes'"),
         ("yaml", "one two", "one\ntwo"),
         ("toml", "a = 1", "a = 2\na = 1"),
@@ -96,6 +97,12 @@ def test_what_is_not_plainly_data_is_compared_as_text(format, declared, live):
         ("yaml", "a: yes", "a: true"),
         ("yaml", "a: no", "a: 'no'"),
         ("yaml", "a: 010", "a: 8"),
+        ("yaml", "a: 22:22", "a: '22:22'"),
+        ("yaml", "a: 2030-01-01", "a: '2030-01-01'"),
+        ("yaml", "a: 1", "a: 1.0"),
+        ("toml", "a = 1", "a = 1.0"),
+        ("json", '{"a": 100}', '{"a": 1e2}'),
+        ("json", '{"a": 12345678901234567890.1}', '{"a": 12345678901234567890.9}'),
         ("yaml", "a: 1", "a: '1'"),
         ("json", '{"a": 1}', '{"a": true}'),
         ("json", '{"a": 18446744073709551617}', '{"a": 18446744073709551616}'),
@@ -104,6 +111,11 @@ def test_what_is_not_plainly_data_is_compared_as_text(format, declared, live):
 )
 def test_values_that_a_program_could_tell_apart_differ(format, declared, live):
     assert found(judged(format, declared, live)) == [("changed", ".a")]
+
+
+@pytest.mark.parametrize("key", ["on", "1", "<<"])
+def test_quotes_that_change_a_key_count(key):
+    assert judged("yaml", f"{key}: {{a: 1}}", f"'{key}': {{a: 1}}").verdict == "drift"
 
 
 def test_each_finding_names_its_key_and_its_path_excuses_it_alone():

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from verifier.reading import limits
-from verifier.reading.embedded_values import NotData, PastLimit, Spelt
+from verifier.reading.embedded_values import NotData, PastLimit, Spelt, exact_float
 
 _DOTTED_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{limits.MAX_DEPTH}}}"""
 # INI files have sections and Spring's properties have documents. Both give a meaning to the order of lines.
@@ -33,7 +33,7 @@ def read_embedded(text: str, format: str, *, exact: bool = False) -> Any:
         raise
     except RecursionError:
         raise PastLimit(_TOO_DEEP) from None
-    except ValueError:  # The parsers' own messages may quote a secret.
+    except (ValueError, ArithmeticError):  # The parsers' own messages may quote a secret.
         raise NotData(f"is not valid {format}") from None
 
 
@@ -50,7 +50,7 @@ def embedded_value(format: str, text: Any) -> Any:
 
 
 def _json(text: str, exact: bool) -> Any:
-    return json.loads(text, object_pairs_hook=_without_repeats if exact else None)
+    return json.loads(text, object_pairs_hook=_without_repeats, parse_float=exact_float) if exact else json.loads(text)
 
 
 def _yaml(text: str, exact: bool) -> Any:
@@ -64,7 +64,7 @@ def _toml(text: str, exact: bool) -> Any:
 
     if re.search(_DOTTED_KEY, text):  # tomllib's cost is quadratic in the parts of a key.
         raise PastLimit(_TOO_DEEP)
-    return tomllib.loads(text)
+    return tomllib.loads(text, parse_float=exact_float if exact else float)
 
 
 def _properties(text: str, exact: bool) -> Any:

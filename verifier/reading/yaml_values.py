@@ -33,6 +33,9 @@ def event_reader(text: str) -> Callable[[], Any]:
 class ValueBuilder:
     """Builds the documents of one file, which share a scalar cache and an allowance for aliases."""
 
+    sees_every_scalar = False
+    """Whether `_scalar` is also asked about quoted text, which is otherwise taken as it is."""
+
     def __init__(self, file: str) -> None:
         self._file = file
         self._plain_keys: dict[str, object] = {}
@@ -46,7 +49,7 @@ class ValueBuilder:
         self._first_line = first_line
         anchors = self._anchors = {}
         plain_keys, plain_values = self._plain_keys, self._plain_values
-        next_event = event_reader(text)
+        next_event, sees_every_scalar = event_reader(text), self.sees_every_scalar
         roots: list[Any] = []
         parents: list[tuple[Any, Any, Any]] = []
         collection: Any = roots
@@ -57,7 +60,7 @@ class ValueBuilder:
             event = next_event()
             kind = type(event)
             if kind is ScalarEvent:
-                if event.tag is not None or event.anchor is not None:
+                if event.tag is not None or event.anchor is not None or sees_every_scalar:
                     if event.anchor is not None:
                         anchors[event.anchor] = event
                     value = self._scalar(event, expected is _KEY)

@@ -13,16 +13,18 @@ from verifier_kubernetes.schemas.catalog import CRD, Catalog
 _KYVERNO = "policies.kyverno.io"
 _POLICY, _BINDING = (ADMISSION, "ValidatingAdmissionPolicy"), (ADMISSION, "ValidatingAdmissionPolicyBinding")
 _SELF_BOUND = {(_KYVERNO, "ValidatingPolicy"), (_KYVERNO, "NamespacedValidatingPolicy")}
+_READ = {_POLICY, _BINDING, *_SELF_BOUND}
 _ONLY_LISTED = {
     (_KYVERNO, "PolicyException"): "the objects that it exempts are still checked, unless you waive the check for them",
     (_KYVERNO, "ImageValidatingPolicy"): "it needs a registry",
+    (_KYVERNO, "NamespacedImageValidatingPolicy"): "it needs a registry",
     ("kyverno.io", "ClusterPolicy"): "of Kyverno's policies, only ValidatingPolicies are read",
     ("kyverno.io", "Policy"): "of Kyverno's policies, only ValidatingPolicies are read",
 }
 
 
 def add_admission_policies(documents: Sequence[Document], result: Translation, names: set[str]) -> None:
-    relevant = [each for each in documents if _kind(each) in (_POLICY, _BINDING, *_SELF_BOUND, *_ONLY_LISTED)]
+    relevant = [each for each in documents if _kind(each) in _READ or _why_only_listed(*_kind(each))]
     if not relevant:
         return
     if losses := [loss for each in relevant for loss in each.losses()]:
@@ -41,7 +43,7 @@ def add_admission_policies(documents: Sequence[Document], result: Translation, n
             draft.skip(each, f"{draft.origin}: its policy `{policy}` is not in these files")
     for each in (each for each in relevant if _kind(each) != _BINDING):
         draft = PolicyDraft(each, result, names)
-        if cause := _ONLY_LISTED.get(_kind(each)):
+        if cause := _why_only_listed(*_kind(each)):
             draft.skip(each, f"{draft.origin}: {cause}")
             continue
         own = bindings[_name(each)] if _kind(each) == _POLICY else []
@@ -55,6 +57,18 @@ def add_admission_policies(documents: Sequence[Document], result: Translation, n
                 Translator(draft, binding, kinds).add_predicate(suffix, objects)
     # Each binding of a policy meets the same gaps in it.
     result.untranslated[:] = dict.fromkeys(result.untranslated)
+
+
+def _why_only_listed(group: str, kind: str) -> str | None:
+    """A document that is meant to validate must not be passed over like a parameter object."""
+    if (group, kind) in _READ:
+        return None
+    if group == "constraints.gatekeeper.sh":
+        return "Gatekeeper's constraints are not read"
+    is_misspelt = group in (ADMISSION, _KYVERNO) and kind.lower().startswith("valid") and "Webhook" not in kind
+    if is_misspelt or any(kind == known for _, known in _READ):
+        return "no admission policy has this `apiVersion` and `kind`"
+    return _ONLY_LISTED.get((group, kind))
 
 
 def _kind(document: Document) -> tuple[str, str]:

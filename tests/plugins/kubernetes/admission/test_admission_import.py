@@ -240,3 +240,17 @@ def test_kyverno_judges_the_templates_of_pod_controllers(spec, failing):
 def test_a_kind_that_may_have_an_irregular_plural_is_not_passed_over(plural, kind, found):
     assert imported(policy("false", rules=[rule(plural, "shop.example")]), binding()).code == 0
     assert outcomes(thing("a", kind, api="shop.example/v1")) == found
+
+
+@pytest.mark.parametrize(
+    ("api", "kind"),
+    [
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmisionPolicy"),
+        ("admission.k8s.io/v1", "ValidatingAdmissionPolicy"),
+        ("kyverno.io/v1", "ValidatingPolicy"),
+        ("constraints.gatekeeper.sh/v1beta1", "K8sRequiredLabels"),
+    ],
+)
+def test_a_policy_that_is_not_read_is_listed(api, kind):
+    result = imported(policy("false"), binding(), thing("other", kind, api=api))
+    assert (result.code, f"{kind} " in result.err) == (3, True)
