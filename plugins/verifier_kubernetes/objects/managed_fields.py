@@ -19,6 +19,7 @@ _OFTEN_SENT_EMPTY = frozenset(
         *("behavior", "lifecycle", "rollingUpdate", "scaleDown", "scaleUp"),
     )
 )
+_KEYS_WORTH_AN_INDEX = 32
 
 
 def managers(entry: Entry, path: Path) -> list[Manager] | None:
@@ -74,7 +75,45 @@ def _owners(records: list[Node], path: Path) -> list[Node]:
 def _item(node: Node, step: Item) -> Any:
     """The part of the ownership tree for a list item. It may exist even if the server dropped the item itself."""
     item = step.desired if step.observed is ABSENT else step.observed
-    return next((below for key, below in node.items() if names_item(key, item, step.observed_index)), None)
+    keys = node if len(node) < _KEYS_WORTH_AN_INDEX else _index_of(_Same(node)).candidates(item, step.observed_index)
+    return next((node[key] for key in keys if names_item(key, item, step.observed_index)), None)
+
+
+class _Same:
+    """Lets a map be a cache's key by its identity. The cache keeps the map alive, so no other can take its id."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    def __hash__(self) -> int:
+        return id(self.node)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.node is self.node
+
+
+class _KeyIndex:
+    """The keys of a long list's ownership tree, by each value that they name."""
+
+    def __init__(self, node: Node) -> None:
+        self._positions = {key: position for position, key in enumerate(node)}
+        self._by_field: dict[str, dict[str, list[str]]] = {}
+        for key in node:
+            named = named_by(key) if key.startswith(("k:", "v:")) else {}
+            for field, value in named.items() if key.startswith("k:") and isinstance(named, dict) else [("", named)]:
+                self._by_field.setdefault(field, {}).setdefault(repr(value), []).append(key)
+
+    def candidates(self, item: Any, index: int | None) -> list[str]:
+        """The keys that share the item's rarest value, in the order of the tree."""
+        values = {"": item} | (item if isinstance(item, dict) else {})
+        sharing = (filed.get(repr(values[field])) for field, filed in self._by_field.items() if field in values)
+        keys = [*min(filter(None, sharing), key=len, default=[]), f"i:{index}"]
+        return sorted(filter(self._positions.__contains__, keys), key=self._positions.__getitem__)
+
+
+@lru_cache(maxsize=16)
+def _index_of(same: _Same) -> _KeyIndex:
+    return _KeyIndex(same.node)
 
 
 def names_item(key: str, item: Any, index: int | None) -> bool:
