@@ -35,6 +35,7 @@ LIST_ATTEMPTS = 3
 
 METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 
+_PASSING_FAULTS = (500, 502, 503, 504)
 _JSON = "application/json"
 _REVIEW_PATH = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 _REVIEW = b'{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}'
@@ -58,6 +59,7 @@ class Client:
         self._barred = self._why_barred(target)
         self._lock = threading.Lock()
         self._session: _Session | None = None
+        self._swamped = False
         self._renewable = True
         self._dead = ""
 
@@ -150,6 +152,7 @@ class Client:
             try:
                 answer = self._exchange(session, path, accept)
                 if answer.status in (200, 201):
+                    self._swamped = False
                     return decoded(answer.body)
             except NoAnswer as error:
                 broken += 1
@@ -161,13 +164,19 @@ class Client:
                 renewed = True
                 continue
             throttled += 1
-            busy = answer.status == 429 or (answer.status >= 500 and answer.retry_after)
-            if not busy or throttled >= THROTTLED_ATTEMPTS:
+            if throttled >= self._attempts_for(answer):
+                self._swamped |= answer.status == 429
                 if answer.status == 401:
                     self._renewable = False
                 raise ApiError(answer.status, described(answer, session.credential))
             asked = float(answer.retry_after) if answer.retry_after.isdecimal() else 0.1 * 2**throttled
             time.sleep(min(asked, LONGEST_PAUSE_SECONDS))
+
+    def _attempts_for(self, answer: Answer) -> int:
+        """Once one request has waited out a server that stays too busy, the others do not, until it answers again."""
+        if answer.status == 429 or (answer.status >= 500 and answer.retry_after):
+            return 1 if self._swamped else THROTTLED_ATTEMPTS
+        return BROKEN_ATTEMPTS if answer.status in _PASSING_FAULTS else 1
 
     def _give_up(self, session: _Session, error: NoAnswer) -> NoReturn:
         """Raise the error, after checking whether the whole server is down.

@@ -19,6 +19,7 @@ from verifier.domain.kit.pages import MAX_BYTES, ListLengths, joined, pages_of
 from verifier.model.errors import EvidenceError, InputError, Problem
 from verifier.reading import Document
 
+_PASSING_FAULTS, _PAUSES = (500, 502, 503, 504), (0.1, 0.3)
 _NO_SUCH_PAGE = (400, 404, 416, 422)
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -54,7 +55,7 @@ class HttpClient:
         for _ in range(MAX_REDIRECTS + 1):
             if origin_of(url) != self._origin:
                 raise EvidenceError("a redirect or a paging link leads to another origin, and was not followed")
-            status, headers, body = self._request(url)
+            status, headers, body = self._patient_request(url)
             # A range of items is a page, but a range of bytes is no document.
             if status == 200 or (status == 206 and not headers.get("Content-Range", "bytes").startswith("bytes")):
                 return Answer(body, headers, url, status == 206)
@@ -72,6 +73,13 @@ class HttpClient:
         Raises EvidenceError if a page cannot be read.
         """
         return pages_of(self.get, self.url + get.path, get, list_lengths, warn)
+
+    def _patient_request(self, url: str) -> tuple[int, urllib3.HTTPHeaderDict, bytes]:
+        for pause in _PAUSES:
+            if (answer := self._request(url))[0] not in _PASSING_FAULTS:
+                return answer
+            time.sleep(pause)
+        return self._request(url)
 
     def _request(self, url: str) -> tuple[int, urllib3.HTTPHeaderDict, bytes]:
         parts, deadline = urlsplit(url), time.monotonic() + self._timeout

@@ -363,3 +363,19 @@ def test_an_answer_is_bounded_after_decompression(server, connect, monkeypatch):
     monkeypatch.setattr(transport, "MAX_ANSWER_BYTES", 2**20)
     server.answer = in_turn((200, gzip.compress(b" " * 2**21 + b"{}"), {"Content-Encoding": "gzip"}))
     assert "limit of 1 MiB" in failure(connect().get, "/version").message
+
+
+@pytest.mark.parametrize(("status", "attempts"), [(500, 3), (503, 3), (501, 1), (403, 1)])
+def test_a_passing_fault_is_tried_again(server, connect, status, attempts):
+    server.answer = in_turn((status,))
+    assert (failure(connect().get, "/x").status, len(server.seen)) == (status, attempts)
+    server.answer = in_turn(*[(status,)] * (attempts - 1), (200, {"a": 1}))
+    assert connect().get("/x") == {"a": 1}
+
+
+def test_a_server_that_stays_too_busy_is_waited_for_once(server, connect):
+    client, server.answer = connect(), in_turn((429,))
+    assert {failure(client.get, f"/{number}").status for number in range(10)} == {429}
+    assert len(server.seen) == transport.THROTTLED_ATTEMPTS + 9
+    server.answer = in_turn((200, {}), (429,), (200, {"a": 1}))
+    assert (client.get("/x"), client.get("/x")) == ({}, {"a": 1})
