@@ -1,4 +1,5 @@
 import glob
+import ssl
 import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,6 +62,8 @@ def test_a_key_in_a_token_signs(monkeypatch):
     shell("softhsm2-util --import key --token desk --label key --id 02 --pin 1234")
     write_trust(signer("key", "attester"))
     assert identities(sign(STATEMENT, load_key("hsm:2?label=desk", lambda: "1234"))) == ["key"]
+    shell("openssl req -x509 -key key -subj /CN=test -outform DER -out authority")
+    assert ssl.create_default_context(cadata=Path("authority").read_bytes()).cert_store_stats()["x509"] == 1
     for uri, pin, words in [("hsm:", "", "needs a PIN"), ("hsm:", "0000", "PinIncorrect"), ("hsm:9", "1234", "opened")]:
         monkeypatch.setenv(PASSPHRASE_VARIABLE, pin)
         with pytest.raises(InputError, match=words):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ssl
+from contextlib import suppress
 from urllib.parse import parse_qs, urlparse
 
 from securesystemslib import signer as signers
@@ -32,6 +34,17 @@ def signer_at(uri: str, secret: signers.SecretsHandler) -> signers.Signer:
         raise usage_error(f"the library for `{scheme}:` keys is not installed", next_step) from None
     except Exception as error:  # Each vendor's library has errors of its own.
         raise signer_failure(f"the `{scheme}:` key cannot be opened", error) from None
+    finally:
+        _clear_openssl_errors()
+
+
+def _clear_openssl_errors() -> None:
+    """A PKCS#11 module may leave an error in OpenSSL's queue as it loads, which would fail the next TLS connection.
+
+    Python has no call that empties the queue, but it does so whenever it reports an error of its own.
+    """
+    with suppress(ssl.SSLError):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).set_ciphers("no-such-cipher")
 
 
 def signer_failure(what: str, error: Exception) -> InputError:
