@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from support.objects import deployment, ignore, manifest, served
@@ -39,6 +41,22 @@ def test_a_changed_secret_counts(tmp_path):
     report = release.verify(0, [served(secret)])
     assert release.answer(report) == ALLOW
     release.write("web.json", secret | {"data": {"a": "dHdv"}})
+    assert release.answer(report) == CHANGED
+
+
+def test_git_settles_a_render_that_needs_the_cluster(tmp_path, monkeypatch):
+    require("helm", "git")
+
+    release = Release(tmp_path, {"desired": {"helm": [{"chart": "chart", "release": "web", "namespace": "shop"}]}})
+    release.write("chart/Chart.yaml", {"apiVersion": "v2", "name": "web", "version": "1.0.0"})
+    release.write("chart/templates/web.yaml", deployment())
+    for words in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -q -m first"):
+        subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)
+    report = release.verify()
+    report.desired["digest"] = "sha256:0"
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))
+    assert release.answer(report) == ALLOW
+    release.write("chart/templates/more.yaml", manifest("ConfigMap"))
     assert release.answer(report) == CHANGED
 
 

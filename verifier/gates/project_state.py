@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from verifier.domain.capabilities import SupportsConcealment, implements
 from verifier.engine.evaluation import declaration_digest
 from verifier.gates.decision import Reason, Unchecked
 from verifier.ledger.changed_files import NOT_RENDERED, common_commit, files_changed
@@ -58,8 +59,14 @@ def other_desired_state(report: Report, request: Request, *, is_named: bool) -> 
     if alike is None and (commit := common_commit(sources)):
         in_git = tree_differs_from_commit(request.question.base, commit)
         changed = changed if in_git is None else in_git
-    if alike is False or changed:
+    if changed:
         yield _CHANGED
+    elif alike is False:
+        # The digests also differ if only the target showed a declared value to be secret.
+        next_step = f"{_AGAIN} If nothing has changed, name the desired state with --revision or --desired-digest."
+        yield replace(
+            _CHANGED, message="the desired state now renders otherwise than for the report", next_step=next_step
+        )
     elif alike is None and changed is None:
         message = "the desired state cannot be rendered here as it was, and neither git nor a mark shows it unchanged"
         next_step = "Name the desired state with --revision or --desired-digest, or gate where it was verified."
@@ -88,4 +95,8 @@ def _renders_alike(report: Report, request: Request) -> bool | None:
     if declaration_digest(declaration, run.key_id if report.secrets_bound else None) == report.desired.get("digest"):
         return True
     lacks_key = report.secrets_bound and run.key_id is None
-    return None if asked_target or declaration.rests_on_target or lacks_key else False
+    # Such a domain reads only the files that were compared, and seals in them what the target shows to be secret.
+    conceals = implements(run.domain, SupportsConcealment.conceal) and not (
+        request.question.desired or is_plain(request)
+    )
+    return None if asked_target or declaration.rests_on_target or lacks_key or conceals else False

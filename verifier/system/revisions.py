@@ -63,13 +63,12 @@ def differs_from_commit(path: Path, commit: str) -> bool | None:
 
 
 def tree_differs_from_commit(folder: Path, commit: str) -> bool | None:
-    """Whether any tracked file of the folder's repository is not as it was in that commit. None if git cannot tell."""
-    names = (
-        _git(folder, "diff", "--no-ext-diff", "--no-relative", "--name-only", commit, "--")
-        if commit.isalnum()
-        else None
-    )
-    return None if names is None else bool(names)
+    """Whether anything in the folder's repository, ignored files aside, differs from that commit, if git can tell."""
+    top = _git(folder, "rev-parse", "--show-toplevel")
+    if not top or not commit.isalnum() or (revision := git_revision(Path(top))) is None:
+        return None
+    names = _git(Path(top), "diff-tree", "-r", commit, "HEAD", "--")
+    return revision.endswith("-dirty") or (None if names is None else bool(names))
 
 
 class Revision:
