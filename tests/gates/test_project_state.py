@@ -44,7 +44,7 @@ def test_a_changed_secret_counts(tmp_path):
     assert release.answer(report) == CHANGED
 
 
-def test_git_settles_a_render_that_needs_the_cluster(tmp_path, monkeypatch):
+def test_git_settles_a_render_that_needs_the_cluster(tmp_path, tmp_path_factory, monkeypatch):
     require("helm", "git")
 
     release = Release(tmp_path, {"desired": {"helm": [{"chart": "chart", "release": "web", "namespace": "shop"}]}})
@@ -54,7 +54,7 @@ def test_git_settles_a_render_that_needs_the_cluster(tmp_path, monkeypatch):
         subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)
     report = release.verify()
     report.desired["digest"] = "sha256:0"
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("another-account")))
     assert release.answer(report) == ALLOW
     release.write("chart/templates/more.yaml", manifest("ConfigMap"))
     assert release.answer(report) == CHANGED
