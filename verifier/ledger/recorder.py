@@ -58,7 +58,7 @@ def on_record(
     A `repeated` verification that finds nothing new adds only a heartbeat.
     """
     project = request.project
-    if project is None or (project.ledger is None and request.observed is not None):
+    if project is None:
         return verify(request)
     from verifier.ledger.inputs import desired_mark
 
