@@ -1,0 +1,1 @@
+"""`verifier serve`: the monitor's reports over HTTP."""
