@@ -20,6 +20,7 @@ from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.lock import Lock
 from verifier.project.file import Environment, _Heading, _Paths
 from verifier.project.probes import Probe
+from verifier.server.access import AccessFile
 from verifier.signing.trust import TrustFile
 from verifier.system.plugins import DEFAULT_DOMAIN, new_domain
 
@@ -99,6 +100,7 @@ def schemas():
         "snapshot": stored(snapshot._File, SNAPSHOT.name),
         "bundle": stored(BundleFile, BUNDLE.name),
         "plan": stored(plan.Plan, plan.FORMAT),
+        "access": one_of_kinds({"Access": AccessFile}),
         "trust": one_of_kinds({"Trust": TrustFile}),
     }
     dialect = {"$schema": ForEditors.schema_dialect}

@@ -21,6 +21,7 @@ from support.estates import commit, findings
 from support.gitops import Controllers, resource
 from support.programs import require
 from support.repositories import URL, make_checkout
+from support.servers import ask, every_path, serve_command
 from verifier.cli.commands import COMMANDS
 from verifier.gates.evidence import open_evidence
 from verifier.system import plugins
@@ -73,6 +74,17 @@ class Watch:
 
     def search(self, place, content):
         assert not [form for form in FORMS if form in content], place
+
+    def served(self, name):
+        with serve_command() as (process, port):
+            for path in every_path(name):
+                answer = ask(port, path, token=OURS)
+                assert answer.status in (200, 409, 422), path
+                self.search(path, answer.body + json.dumps(answer.headers).encode())
+            assert ask(port, f"/api/v1/environments/{name}").json["verdict"] == "drift"
+            process.terminate()
+            self.search("the server's log", process.stdout.read().encode())
+        self.covered.add(("serve", None))
 
     def evidence(self, question):
         for key in ("", "--secret-key-file secret.key"):
@@ -210,6 +222,8 @@ def test_no_command_lets_a_secret_out(watch, cluster):
     watch("fleet --from-ledger", ["text", "json", "html"])
     for each in watch("drift list").json["findings"]:
         watch(f"drift decide {each['fingerprint']} accept --reason test", codes=[0])
+    watch.served("shop")
+    watch("token", [None], [0])
 
     apply = ["kubectl", "--context", "{context}", "apply", "-f", "{render}"]
     for format, secret in (("text", OURS), ("json", THEIRS)):

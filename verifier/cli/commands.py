@@ -8,6 +8,8 @@ COMMANDS = [
     Command("observe", "save a snapshot of a target, or print the role that reading it needs", "verifier.cli.observe"),
     Command("verify", "compare what is declared with what runs", "verifier.cli.verify"),
     Command("fleet", "verify many environments at once, with a row for each", "verifier.cli.fleet"),
+    Command("serve", "keep environments verified, and serve pages, metrics and decisions", "verifier.cli.serve"),
+    Command("token", "make a token for the server, and the hash for its access rules", "verifier.cli.token"),
     Command("explain", "show one resource in full: findings, excuses and checks", "verifier.cli.explain"),
     Command("eval", "evaluate a CEL expression on one resource, as a policy would", "verifier.cli.eval"),
     Command("fix", "print what would undo findings, or adopt them into the sources", "verifier.cli.fix"),

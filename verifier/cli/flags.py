@@ -9,6 +9,17 @@ def add_project_flag(parser: _ActionsContainer) -> None:
     parser.add_argument("--project", metavar="FILE", help="the default is the nearest verifier.yaml, upwards")
 
 
+def add_fleet_flags(parser: _ActionsContainer) -> None:
+    parser.add_argument("names", nargs="*", metavar="ENVIRONMENT", help="names or globs; the default is all")
+    add_project_flag(parser)
+    parser.add_argument(
+        "--tenant", action="append", default=[], metavar="NAME", help="only this tenant's environments; repeats"
+    )
+    parser.add_argument(
+        "--label", action="append", default=[], metavar="KEY=VALUE", help="only those with every such label"
+    )
+
+
 def add_format_flag(parser: _ActionsContainer, *others: str) -> None:
     parser.add_argument("--format", default="text", choices=("text", "json", *others), help="the default is text")
 

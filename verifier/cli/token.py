@@ -15,5 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     token = new_token()
     console.write(f"{token}\n")
-    console.note("The token is not stored. Put this line into its entry in the access rules:", f"hash: {hash_of(token)}")
+    console.note(
+        "The token is not stored. Put this line into its entry in the access rules:", f"hash: {hash_of(token)}"
+    )
     return 0

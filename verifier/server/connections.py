@@ -38,7 +38,7 @@ class BoundedConnection(H11Protocol):
 
     def handle_events(self) -> None:
         super().handle_events()
-        has_request = self.conn.their_state in (h11.DONE, h11.MUST_CLOSE, h11.MIGHT_SWITCH_PROTOCOL)
+        has_request = self.conn.their_state not in (h11.IDLE, h11.SEND_BODY, h11.ERROR)
         if self._waits_since and has_request and self.conn.our_state is h11.SEND_RESPONSE:
             self._waits_since = None
             self._end_after(ANSWER_SECONDS)

@@ -50,7 +50,9 @@ def _shown(state: EnvironmentState, project: Project, viewer: Viewer) -> Environ
         return replace(state, report=report)
     if any(_is_about_shared_file(each, project) for each in report.findings):
         own = [each for each in report.findings if not _is_about_shared_file(each, project)]
-        report = replace(report, findings=[Finding("invalid-input", Verdict.REFUSED, _SHARED_FAULT, _ASK_OPERATOR), *own])
+        report = replace(
+            report, findings=[Finding("invalid-input", Verdict.REFUSED, _SHARED_FAULT, _ASK_OPERATOR), *own]
+        )
     if report.record_failure:
         report = replace(report, record_failure=_SHARED_FAULT)
     return replace(state, report=report)

@@ -32,7 +32,9 @@ _OF_THE_MONITOR = {
 
 def exposition(states: Sequence[EnvironmentState], sources: Sequence[MetricSource], *, with_process: bool) -> bytes:
     """The process works for every tenant, so its own figures are only for those who see all."""
-    by_name = {each.name: [*_state_metrics(each), *(one for ask in sources for one in ask(each.name))] for each in states}
+    by_name = {
+        each.name: [*_state_metrics(each), *(one for ask in sources for one in ask(each.name))] for each in states
+    }
     own = [
         Metric("build_info", "The version of the server.", 1, {"version": __version__}),
         Metric("environments", "Environments that are served.", len(states)),

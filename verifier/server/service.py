@@ -43,8 +43,8 @@ class Service:
         self.metric_sources: list[MetricSource] = []
         self.companions: list[AbstractContextManager[object]] = []
         """What runs beside the monitor. Each is entered before that starts, and left after it has stopped."""
-        self.routes = Routes(monitor, self.metric_sources)
-        self._server = _server(Guard(self.routes.application(), Hosts(url, hosts), rules, log))
+        routes = Routes(monitor, self.metric_sources)
+        self._server = _server(Guard(routes.application(), Hosts(url, hosts), rules, log))
         self._socket = address.bind()
         self.address = replace(address, port=self._socket.getsockname()[1])
         local = f"localhost:{self.address.port}" if address.ip.is_unspecified else self.address
