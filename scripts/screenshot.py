@@ -1,5 +1,6 @@
 """Makes the README's picture. With a folder as its argument, it pictures every view there instead."""
 
+import itertools
 import sys
 import tempfile
 from pathlib import Path
@@ -26,12 +27,11 @@ def main(target: Path | None) -> None:
         page.goto(file.as_uri())
         page.screenshot(path=(target or ROOT / "docs") / "report.png")
         if target:
-            for view, rest in VIEWS.items():
-                page.goto(f"{file.as_uri()}#view={view}{rest}")
-                page.screenshot(path=target / f"{view}.png", full_page=True)
-            page.emulate_media(color_scheme="dark")
-            page.goto(file.as_uri())
-            page.screenshot(path=target / "dark.png")
+            for width, theme in itertools.product((1200, 375), ("light", "dark")):
+                page = browser.new_page(viewport={"width": width, "height": 700}, color_scheme=theme)
+                for view, rest in VIEWS.items():
+                    page.goto(f"{file.as_uri()}#view={view}{rest}")
+                    page.screenshot(path=target / f"{view}-{width}-{theme}.png", full_page=True)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime
 
 from verifier.domain.base import Domain
 from verifier.domain.question import Question
+from verifier.model.coverage import ANY
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
 from verifier.model.sides import Observation
@@ -33,4 +35,9 @@ def _wrong_environment(question: Question, observation: Observation) -> list[Fin
 
 
 def _wrong_target(domain: Domain, question: Question, observation: Observation) -> list[Finding]:
-    return domain.check_target(question.target, observation.target) if question.target else []
+    findings = domain.check_target(question.target, observation.target) if question.target else []
+    # If the target gave no answer at all, no further right would prove its identity.
+    silent = (read for read in observation.coverage.reads if read.group == read.kind == read.namespace == ANY)
+    if step := next((read.next_step for read in silent if read.failure), None):
+        return [replace(each, next_step=step) if each.code == "unproven-target" else each for each in findings]
+    return findings

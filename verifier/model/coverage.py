@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 ANY = "*"
 
@@ -84,3 +84,9 @@ class Coverage:
                 if read := self._by_subject.get(what + where):
                     return read
         return None
+
+
+def saw_something(run: Mapping[str, Any]) -> bool:
+    """For a record or a fleet's row. A read that failed altogether has a time too, but observed nothing."""
+    settled = (count for verdict, count in run["counts"].items() if verdict not in ("unknown", "refused"))
+    return bool(run["coverage"].get("observed")) or any(settled)

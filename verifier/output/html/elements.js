@@ -1,68 +1,66 @@
-// Every element is made here, and text enters the page only through textContent.
+// Every element is made here, and text enters the page only as text nodes.
 const VERDICTS = ["refused", "drift", "unknown", "pending", "converged"];
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}]/gu;
+const visible = (value) => String(value).replace(INVISIBLE, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
 
-function textNode(value) {
-  const node = document.createTextNode("");
-  node.textContent = String(value).replace(INVISIBLE, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
+// Absent children are left out.
+function filled(node, children) {
+  for (const child of children.flat(Infinity)) {
+    if (child != null && child !== false) node.append(child instanceof Node ? child : visible(child));
+  }
   return node;
 }
 
-// `spec` is a tag with classes, such as "p.muted". Absent children are left out.
+// `spec` is a tag with classes, such as "p.muted".
 function el(spec, ...children) {
   const [tag, ...classes] = spec.split(".");
   const node = document.createElement(tag);
   if (classes.length) node.className = classes.join(" ");
-  for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) node.append(child instanceof Node ? child : textNode(child));
-  }
-  return node;
+  return filled(node, children);
+}
+
+function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return filled(node, children);
 }
 
 const set = Object.assign;
 const muted = (text) => el("span.muted", text);
 const below = (text) => (text ? el("div.muted.small", text) : null);
 const code = (text) => (text ? el("code", text) : null);
-const number = (count) => count.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const badge = (tone, text = tone) => el(`span.badge.${VERDICTS.includes(tone) ? tone : "neutral"}`, text);
-const time = (text) => (text ? text.replace("T", " ").replace(/:\d\dZ$/, " UTC") : null);
 const digest = (text) => (text ? set(code(text.replace(/^sha256:/, "").slice(0, 12)), { title: text }) : null);
 const address = (route) => "#" + new URLSearchParams(Object.entries(route).filter(([, value]) => value));
 const link = (route, ...content) => set(el("a", content), { href: address(route) });
-const card = (title, ...content) => el("section.card", el("h2", title), content);
+const card = (title, ...content) => set(el("section.card", el("h2", title), content), { key: title });
 const columns = (...cards) => el("div.columns", cards);
-const notice = (text) => el("p.notice", text);
+const notice = (text) => el("div.notice", typeof text === "string" ? prose(text) : text);
+const remark = (text) => el("div.notice.remark", typeof text === "string" ? prose(text) : text);
 const heading = (title, ...rest) => el("div.heading", el("h1", title), rest);
-const tile = (label, value, detail) => el("div.tile", el("h2", label), el("div.figure", value), below(detail));
+const tile = (label, value, ...details) => el("div.tile", el("h2", label), el("div.figure", value), details.map(below));
 const tiles = (...content) => el("div.tiles", content);
+const drillDown = (title, value) => el("details", el("summary", title), el("pre", yaml(value)));
+
+// Messages mark commands and keys with backticks. Names and values never go through here.
+const prose = (text) => text && text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code.quoted", part) : part));
 
 function facts(entries) {
-  const known = Object.entries(entries).filter(([, value]) => value != null && value !== "");
-  return el("dl", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
+  const known = Object.entries(entries).filter(([, value]) => value && value.length !== 0);
+  return el("dl", known.map(([name, value]) => set(el("div", el("dt", name), el("dd", value)), { key: name })));
 }
 
-function age(seconds) {
-  if (seconds == null) return null;
-  const unit = [[86400, "day"], [3600, "hour"], [60, "minute"]].find(([size]) => seconds >= size);
-  return `${unit ? counted(Math.floor(seconds / unit[0]), unit[1]) : "under a minute"} old when judged`;
+// A page that is served over plain HTTP has no clipboard API, so the text is selected and copied the old way.
+async function copy({ currentTarget: button }) {
+  const text = button.previousElementSibling;
+  getSelection().selectAllChildren(text);
+  const written = await navigator.clipboard?.writeText(text.textContent).then(() => true, () => false);
+  button.textContent = written || document.execCommand("copy") ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
 }
 
-// Strings keep their quotes, so that "1" is not 1.
-function yaml(value, indent = "") {
-  if (JSON.isRawJSON?.(value)) return value.rawJSON;
-  if (value === null || typeof value !== "object" || !Object.keys(value).length) return JSON.stringify(value);
-  const lines = Object.entries(value).map(([key, inner]) => {
-    const text = yaml(inner, indent + "  ");
-    if (Array.isArray(value)) return `- ${text}`;
-    const nested = inner && !JSON.isRawJSON?.(inner) && typeof inner === "object" && Object.keys(inner).length;
-    return `${/^[a-z][\w./-]*$/i.test(key) ? key : JSON.stringify(key)}:${nested ? `\n${indent}  ` : " "}${text}`;
-  });
-  return lines.join(`\n${indent}`);
-}
-
-function drillDown(title, value) {
-  const node = el("details", el("summary", title));
-  node.addEventListener("toggle", () => node.append(el("pre", yaml(value))), { once: true });
-  return node;
+// Lines break between words, and not after the dashes of a flag.
+function command(text) {
+  const words = text.split(/( )/).map((word) => (word.startsWith("--") ? el("span.nowrap", word) : word));
+  return el("div.command", el("code", words), set(el("button", "Copy"), { onclick: copy }));
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verifier.formats.report import report_to_json, resource_to_json
+from verifier.model.coverage import saw_something
 from verifier.model.report import Report, ResourceReport
 from verifier.output.json_report import json_line
 
@@ -15,6 +16,7 @@ Json = dict[str, Any]
 
 _LEFT_OUT = ("policies", "equivalences", "resources", "evaluatedAt", "observation")
 _OWN_KEYS = ("file", "line", "resourceVersion")
+"""The keys of a citation that differ from resource to resource. model.js reads them in this order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,8 @@ class Entry:
 
     @classmethod
     def of(cls, row: Json, report: Report | None, body: Part | None, history: Part | None) -> Entry:
-        head = {"row": row, "report": body and body.tag, "history": history and history.tag}
+        head: Json = {"row": row | {"sawSomething": saw_something(row)}}
+        head |= {"report": body and body.tag, "history": history and history.tag}
         if report is not None:
             observation = {key: value for key, value in report.observation.items() if key != "images"}
             head["run"] = {"evaluatedAt": report.evaluated_at, "observation": observation}

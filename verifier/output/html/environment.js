@@ -1,66 +1,90 @@
 // With no environment chosen, it shows the worst.
 function environmentView([env]) {
-  const scope = [env], { report, history } = env, next = env.verdict !== "converged" || null;
-  const findings = across(scope, () => report?.resources.flatMap((each) => each.findings)), seen = report?.observation ?? {};
-  const { expected = 0, observed = 0 } = env.coverage ?? {};
-  const revision = env.desired?.revision ?? report?.desired.sources?.find((each) => each.revision)?.revision;
+  const { report, history } = env, acts = env.verdict !== "converged", step = nextStep(env);
+  const underWay = history.changes?.filter((each) => ["planned", "approved", ...IN_PROGRESS].includes(each.state));
   return [
     heading(env.name, badge(env.verdict), muted(env.tenant && `Tenant ${env.tenant}`)),
-    reasonsOf(env).map((each) => notice([el("b", each.code), ": ", each.message, below(each.nextStep)])),
-    (report?.warnings ?? []).map(notice),
-    (env.coverage?.unchecked ?? []).map((each) => notice([each.resources?.length ? `Not checked in ${number(each.resources.length)} of the resources: ` : `Not checked by ${each.check}: `, each.message, below(each.nextStep)])),
-    env.policies?.unapplied?.length > 0 && notice(`Your policies that applied to nothing: ${env.policies.unapplied.join(", ")}`),
-    tiles(
-      tile("What was meant", expected ? `${number(expected)} declared` : "Not known"),
-      tile("What was seen", `${number(observed ?? 0)} observed`, VERDICTS.filter((each) => env.counts?.[each]).map((each) => `${number(env.counts[each])} ${each}`).join(", ")),
-      tile("Is the comparison complete?", hasGaps(env) ? "No" : "Yes", report && `Undeclared objects: ${report.coverage.orphans ?? "not looked for"}`),
-      tile("Who acts next", next ? ownerOf(env) : "Nobody", next && nextStep(env)),
-    ),
-    columns(
-      card("Revision and snapshot", facts({
-        Revision: revision && code(typeof revision === "string" ? revision : yaml(revision)), Declaration: digest(env.desired?.digest), Policies: digest(env.policies?.digest),
-        Evidence: seen.source && [seen.source, " ", digest(seen.digest)], Target: seen.target?.server ?? seen.target?.uid,
-        Observed: time(env.observedAt) ?? "No timed observation", Judged: time(report?.evaluatedAt),
-      })),
-      card("Kinds of finding", list(grouped(findings.sort(byVerdict), (each) => `${each.verdict} ${each.code}`), {
-        Kind: ([, [one]]) => badge(one.verdict, one.code), Findings: ([, some]) => number(some.length),
-      })),
-    ),
-    history.findings && columns(
-      card("Changes under way", changeList(across(scope, () => history.changes.filter((each) => ["planned", "approved", ...IN_PROGRESS].includes(each.state))))),
-      card("Accepted deviations", list(history.findings.filter((each) => each.state === "deviating"), {
-        Resource: (each) => [findingLink(env, each), below(each.path)],
-        Reason: (each) => [each.decision.reason, below(`${each.owner ?? "No owner named"}, until ${each.decision.expires}`)],
-      })),
-    ),
-    card("Resources", resourceList(scope)),
-    advisoryCard(report?.advisories ?? []),
-    report?.excused.length > 0 && card("Excused objects", list(report.excused, {
-      Object: (each) => each.resource ?? "The whole run", Difference: (each) => [each.code, below(each.check)], Rule: (each) => [each.reason, below(each.rule)],
-    })),
+    el("div", environmentNotices(env)),
+    tiles(coverageTiles([env]), tile("Who acts next", acts ? ownerOf(env) : "Nobody")),
+    step && remark([el("b", "Next step"), " \u00b7 ", step]),
+    card("Resources", resourceList([env])),
+    advisoryCard(env, report?.advisories ?? []),
+    columns(card("Revision and evidence", environmentFacts(env)), env.findings.length > 0 && card("Kinds of finding", kindList(env)), driftChart([env])),
+    columns(underWay?.length > 0 && card("Changes under way", changeList(across([env], () => underWay))), deviationCard(env)),
+    waiverCard(env),
+    excusedObjectCard(env),
   ];
 }
 
-function advisoryCard(advisories) {
-  const subject = (each) => (each.resource ? nameOf(each.resource) : "The whole run");
-  return advisories.length > 0 && card("Advisories", list(advisories, {
-    Outcome: (each) => badge("neutral", each.evaluated ? `would be ${each.finding.verdict}` : "not evaluated"),
-    Resource: subject, Check: (each) => code(each.check),
-    Message: ({ finding }) => [code(finding.path), " ", finding.message, below(finding.nextStep)],
-  }, { search: (each) => [subject(each), each.check, each.finding.message] }));
+function environmentNotices(env) {
+  const failure = blindness(env);
+  const unchecked = grouped(env.report?.coverage.unchecked ?? [], (each) => each.message);
+  const where = (entries) => {
+    const resources = new Set(entries.flatMap((each) => each.resources ?? []));
+    return resources.size ? `in ${counted(resources.size, "resource")}` : `by ${joined(entries.map((each) => each.check))}`;
+  };
+  // Where nothing was observed, the findings of the run mostly repeat why.
+  const others = env.reasons.filter((each) => !failure || !each.message.includes(failure));
+  return [
+    failure && notice([el("b", "Nothing was observed"), ": ", prose(failure), below(`Last observation: ${lastObservation(env)}`)]),
+    others.map((each) => notice([el("b", each.code), ": ", prose(each.message), below([placeOf(each.evidence?.[0]), " ", prose(each.nextStep)])])),
+    (env.report?.warnings ?? []).map(remark),
+    unchecked.map(([message, entries]) => remark([`Not checked ${where(entries)}: `, prose(message), below(prose(entries[0].nextStep))])),
+    (env.notChecked ?? []).map((each) => remark(`Not checked: ${each}`)),
+    env.policies.unapplied?.length > 0 && remark(`Your policies that applied to nothing: ${joined(env.policies.unapplied)}`),
+  ];
 }
 
-const findingLink = (env, each) => (each.resource ? link(resourceRoute(env, each.resource, each.fingerprint), each.name) : each.name);
-
-function resourceList(scope) {
-  return list(resourcesOf(scope), {
-    Verdict: (each) => badge(each.verdict),
-    Resource: (each) => [link(resourceRoute(each.env, each), nameOf(each)), scope.length > 1 && below(each.env.name)],
-    Findings: ({ findings: [first, ...more] }) => first && [code(first.path), " ", first.message, more.length > 0 && below(`and ${more.length} more`)],
-    Excused: (each) => each.excused.length || null,
-  }, {
-    search: (each) => [nameOf(each), each.env.name, each.findings.map((one) => [one.code, one.path, one.message, one.fingerprint])],
-    filters: { Verdict: (each) => each.verdict, Kind: (each) => each.kind, Namespace: (each) => each.namespace },
-    empty: "This page holds no resources for it.",
+function environmentFacts(env) {
+  const { report } = env, seen = report?.observation ?? {};
+  const revision = env.desired.revision ?? report?.desired.sources?.find((each) => each.revision)?.revision;
+  return facts({
+    Revision: revision && code(typeof revision === "string" ? revision : yaml(revision)),
+    Declaration: digest(env.desired.digest), Policies: digest(env.policies.digest),
+    Target: seen.target?.server ?? seen.target?.url ?? seen.target?.uid,
+    Evidence: env.sawSomething && seen.source && [seen.source, " ", digest(seen.digest)],
+    "Last observation": lastObservation(env), Judged: time(report?.evaluatedAt),
+    "Scope searched": report?.coverage.orphans && [prose(report.coverage.orphans), below("Where undeclared objects are looked for")],
   });
+}
+
+function kindList(env) {
+  return list("kind", grouped(env.findings.toSorted(byVerdict), (each) => `${each.verdict} ${each.code}`), {
+    Kind: ([, [one]]) => badge(one.verdict, one.code),
+    Count: ([, some]) => `${counted(some.length, "finding")} in ${counted(new Set(some.map((each) => each.resource)).size, "resource")}`,
+  }, { key: ([key]) => key });
+}
+
+function deviationCard(env) {
+  const deviations = env.history.findings?.filter((each) => each.state === "deviating") ?? [];
+  return deviations.length > 0 && card("Accepted deviations", list("deviation", deviations, {
+    Resource: (each) => [recordedLink(env, each), below(code(each.path))],
+    Reason: (each) => [each.decision.reason, below(`${each.owner ?? "No owner named"}, until ${each.decision.expires}`)],
+  }, { key: (each) => each.fingerprint }));
+}
+
+function waiverCard(env) {
+  const own = env.resources.flatMap((resource) => resource.excused.filter((each) => each.check).map((each) => ({ ...each, of: resource })));
+  const waivers = [...own, ...(env.report?.excused.filter((each) => each.check) ?? [])];
+  return waivers.length > 0 && card("Waived checks", list("waiver", waivers, {
+    Resource: (each) => (each.of ? link(resourceRoute(env, each.of), nameOf(each.of)) : each.resource ?? "The whole environment"),
+    Check: (each) => code(each.check), Waiver: excuseText,
+  }, { size: 10 }));
+}
+
+function excusedObjectCard(env) {
+  const excused = env.report?.excused.filter((each) => !each.check) ?? [];
+  return excused.length > 0 && card("Excused objects", list("excused object", excused, {
+    Object: (each) => each.resource, Difference: (each) => each.code, Rule: excuseText,
+  }, { size: 10 }));
+}
+
+function advisoryCard(env, advisories) {
+  const subject = (each) => (each.resource ? nameOf(each.resource) : "The whole environment");
+  return advisories.length > 0 && card("Advisories", el("p.muted.small", "These checks are not enforced, and change no verdict."), list("advisory", advisories, {
+    Resource: (each) => (each.resource ? link(resourceRoute(env, each.resource), subject(each)) : subject(each)),
+    Outcome: (each) => badge("neutral", each.evaluated ? `would be ${each.finding.verdict}` : "not evaluated"),
+    Check: (each) => code(each.check),
+    Message: ({ finding }) => [headline(finding), below(prose(finding.nextStep))],
+  }, { size: 10, search: (each) => [subject(each), each.check, findingWords(each.finding)] }));
 }

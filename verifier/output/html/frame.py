@@ -14,7 +14,11 @@ from verifier.model.verdict import Verdict, worst
 from verifier.output.html.entry import Entry, data_text, tag_of
 from verifier.output.text import counted, plain
 
-_SCRIPTS = ("elements", "lists", "model", "portfolio", "environment", "resource", "history", "routing")
+_SCRIPTS = (
+    *("elements", "wording", "patch", "lists", "model", "observation", "steps", "chart"),
+    *("portfolio", "environment", "finding", "resource", "change", "package", "audit"),
+    *("routing", "keys", "theme", "live", "start"),
+)
 
 
 def framed(entries: Sequence[Entry], source: str | None = None) -> str:
@@ -31,8 +35,8 @@ def framed(entries: Sequence[Entry], source: str | None = None) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy(served=bool(source))}">
 <meta name="viewport" content="width=device-width, initial-scale=1">{refresh}
 <title>{verdict}: verifier report</title><link rel="icon" href="data:,"><style>{_style()}</style></head>
-<body><header><b class="brand">verifier</b><span id="verdict" class="badge {verdict}">{verdict}</span>
-<span class="muted">{summary}</span><nav aria-label="Views"></nav></header>
+<body><header><div id="summary"><b class="brand">verifier</b><span id="verdict" class="badge {verdict}">{verdict}</span>
+<span class="muted">{summary}</span></div><nav aria-label="Views"></nav></header><div id="alert" role="alert"></div>
 <main tabindex="-1"><h1>Verdicts</h1><ul>{rows}</ul><p>The details need JavaScript.</p></main>
 <script type="application/json" id="data">{data_text(entries, build())}</script>
 <script>{_script()}</script></body></html>

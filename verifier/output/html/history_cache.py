@@ -7,9 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
-
-from verifier.ledger.schema import RECORDS
+from verifier.ledger.activity import newest_records
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.errors import InputError
 from verifier.output.html.entry import Part
@@ -91,9 +89,8 @@ class HistoryCache:
 def _newest_records(project: Project, names: Sequence[str]) -> dict[str, int]:
     if project.ledger is None:
         return {}
-    query = select(RECORDS.c.environment, func.max(RECORDS.c.seq)).where(RECORDS.c.environment.in_(names))
     try:
-        with project_ledger(project) as ledger, ledger.reading() as connection:
-            return dict(connection.execute(query.group_by(RECORDS.c.environment)).tuples().all())
+        with project_ledger(project) as ledger:
+            return newest_records(ledger, names)
     except (LedgerError, InputError):
         return {}

@@ -1,42 +1,56 @@
 // Lists are paged, so the size of the document does not depend on the size of the report.
+// A list keeps its search, filters and page in the address, under its noun, so that Back and a reload find them.
 const PAGE_SIZE = 50;
+const searchTexts = new WeakMap();
 
-// `cells` maps a column's title to its cell. `search` gives an item's text; `filters` map a name to an item's value.
-function list(items, cells, { search, filters = {}, empty = "None.", size = PAGE_SIZE, start = 0, render } = {}) {
+// `noun` says what the items are, and `cells` maps a column's title to its cell. `search` gives what an item is found
+// by, `filters` map a name to an item's value, and `key` tells an item from the others while the list changes.
+function list(noun, items, cells, { search, filters = {}, key, empty = "None.", size = PAGE_SIZE, start = 0, render } = {}) {
+  const setting = (name) => `${noun}.${name}`.toLowerCase().replaceAll(" ", "-");
+  const chosen = (name) => route[setting(name)] ?? "";
+  const choose = (name) => (event) => amendRoute({ [setting(name)]: event.target.value, [setting("page")]: null });
   if (!items.length) return el("p.muted", empty);
-  let matches = items, page = Math.floor(Math.max(start, 0) / size), texts;
-  const body = el(render ? "div" : "tbody"), status = set(muted(""), { role: "status" });
-  const turn = (label, step) => set(el("button", label), { onclick: () => { page += step; draw(); } });
-  const previous = turn("Previous", -1), next = turn("Next", 1);
-  const input = search && set(el("input"), { type: "search", placeholder: "Search (press /)", ariaLabel: "Search", oninput: filter });
-  const choices = Object.entries(filters).map(([name, valueOf]) => {
-    const values = [...new Set(items.map(valueOf))].filter(Boolean).sort();
-    const options = [set(el("option", `${name}: all`), { value: "" }), values.map((value) => set(el("option", value), { value }))];
-    return { valueOf, select: set(el("select", options), { ariaLabel: name, onchange: filter }) };
-  });
 
-  function filter() {
-    const words = input ? input.value.toLowerCase().split(/\s+/).filter(Boolean) : [];
-    if (words.length) texts ??= items.map((item) => search(item).flat(Infinity).join(" ").toLowerCase());
-    const chosen = choices.map(({ valueOf, select }) => [valueOf, select.value]).filter(([, value]) => value);
-    matches = items.filter((item, at) => words.every((word) => texts[at].includes(word)) && chosen.every(([of, value]) => of(item) === value));
-    page = 0;
-    draw();
-  }
+  const words = search ? chosen("search").toLowerCase().split(/\s+/).filter(Boolean) : [];
+  const tests = Object.entries(filters).filter(([name]) => chosen(name)).map(([name, valueOf]) => [valueOf, chosen(name)]);
+  const fits = (item) => tests.every(([valueOf, value]) => valueOf(item) === value) && words.every((word) => searchText(item, search).includes(word));
+  const matches = items.filter(fits), pages = Math.ceil(matches.length / size);
+  const page = Math.max(1, Math.min(pages, parseInt(chosen("page")) || Math.floor(start / size) + 1));
+  const first = (page - 1) * size, shown = matches.slice(first, first + size);
 
-  function draw() {
-    const first = page * size, shown = matches.slice(first, first + size);
-    const row = (item) => el("tr", Object.values(cells).map((cell) => el("td", cell(item))));
-    body.replaceChildren(...shown.map(render ?? row));
-    status.textContent = shown.length ? `${number(first + 1)} to ${number(first + shown.length)} of ${number(matches.length)}` : "Nothing matches";
-    previous.disabled = page === 0;
-    next.disabled = first + size >= matches.length;
-  }
+  const input = search && set(el("input"), { type: "search", placeholder: "Search (press /)", ariaLabel: "Search", value: chosen("search"), oninput: choose("search") });
+  const selects = Object.entries(filters).map(([name, valueOf]) => choice(name, items.map(valueOf), chosen(name), choose(name)));
+  const turn = (label, to) => set(el("button", label), { disabled: to < 1 || to > pages, onclick: () => amendRoute({ [setting("page")]: String(to) }) });
+  const pager = pages > 1 && [turn("Previous", page - 1), turn("Next", page + 1)];
+  const range = pager ? `${number(first + 1)} to ${number(first + shown.length)} of ` : "";
+  const extent = matches.length < items.length ? `${number(matches.length)} matching, out of ${counted(items.length, noun)}` : counted(items.length, noun);
+  const tools = (input || selects.length > 0 || pager) && el("div.tools", input, selects, set(muted(range + extent), { role: "status" }), pager);
+  const rows = shown.map((item) => set(render ? render(item) : row(item, cells), { key: key?.(item) }));
+  return set(el("div", tools, render ? set(el("div", rows), { key: "rows" }) : table(cells, rows)), { key: noun });
+}
 
-  draw();
-  const pager = items.length > size && [previous, next];
-  const tools = (input || choices.length || pager) && el("div.tools", input, choices.map((each) => each.select), status, pager);
-  if (render) return el("div", tools, body);
+function searchText(item, search) {
+  if (!searchTexts.has(item)) searchTexts.set(item, wordsIn(search(item)).toLowerCase());
+  return searchTexts.get(item);
+}
+
+// The chosen value stays on offer when no item has it any more, or the list would be empty for no visible reason.
+function choice(name, values, value, onchange) {
+  const option = (text, each) => set(el("option", text), { value: each, key: each });
+  const offered = [...new Set(values).add(value)].filter(Boolean).sort();
+  return set(el("select", option(`${name}: all`, ""), offered.map((each) => option(each, each))), { ariaLabel: name, value, onchange });
+}
+
+// On a narrow screen each cell stands on a line of its own, beside its column's title.
+function row(item, cells) {
+  return el("tr", Object.entries(cells).map(([title, draw]) => {
+    const content = el("div", draw(item)), cell = el("td", content.textContent ? content : null);
+    cell.dataset.title = title;
+    return cell;
+  }));
+}
+
+function table(cells, rows) {
   const head = el("thead", el("tr", Object.keys(cells).map((title) => set(el("th", title), { scope: "col" }))));
-  return el("div", tools, el("div.scroll", el("table", head, body)));
+  return set(el("div.scroll", el("table", head, el("tbody", rows))), { key: "rows" });
 }

@@ -1,9 +1,15 @@
-// The data, and the wording that several views share.
+// The data that entry.py writes, as the views use it.
 const IN_PROGRESS = ["apply-started", "applied", "failed", "verification-started"];
 const byVerdict = (a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict);
-const nameOf = (resource, kind = resource.kind) => [kind, resource.namespace, resource.name].filter(Boolean).join("/");
-const idOf = (resource) => nameOf(resource, resource.group ? `${resource.kind}.${resource.group}` : resource.kind);
+const nameOf = (resource, kind = resource.kind) => joined([kind, resource.namespace, resource.name], "/");
+const idOf = (resource) => nameOf(resource, joined([resource.kind, resource.group], "."));
 const sum = (items, valueOf) => items.reduce((total, item) => total + (valueOf(item) ?? 0), 0);
+const isUndecided = (each) => ["unknown", "refused"].includes(each.verdict);
+
+// `silence` is set while a served page gets no answer.
+const data = { build: null, heads: [], parts: {}, silence: null };
+const unpacked = new WeakMap();
+let environments = [];
 
 // An integer that a double cannot hold keeps its digits, or two different values would look the same.
 function parsed(text) {
@@ -11,18 +17,55 @@ function parsed(text) {
   return JSON.parse(text, JSON.rawJSON && /[ \[]-?\d{16}/.test(text) ? exact : undefined);
 }
 
-const { environments: heads, parts } = parsed(document.getElementById("data").textContent);
-const whole = (each) => (Array.isArray(each) ? { group: each[0], kind: each[1], namespace: each[2], name: each[3], verdict: "converged", findings: [], excused: [], predicates: [], evidence: [] } : each);
-const environments = heads
-  .map(({ row, run, report, history }) => ({ ...row, report: report && { ...parts[report], ...run, resources: parts[report].resources.map(whole) }, history: parts[history] ?? {} }))
-  .sort(byVerdict);
+// An answer leaves out the parts that the page already has.
+function take(answer) {
+  const tags = answer.environments.flatMap((each) => [each.report, each.history]).filter(Boolean);
+  const parts = tags.map((tag) => [tag, answer.parts[tag] ?? data.parts[tag]]);
+  if (parts.some(([, part]) => !part)) throw new Error("its answer is incomplete");
+  set(data, { build: answer.build, heads: answer.environments, parts: Object.fromEntries(parts) });
+}
+
+function arrange() {
+  environments = data.heads.map(environmentOf).sort(byVerdict);
+}
+
+function environmentOf({ row, run, report: reportTag, history: historyTag }) {
+  const part = data.parts[reportTag], history = data.parts[historyTag] ?? {};
+  if (part && !unpacked.has(part)) unpacked.set(part, unpack(part, row.name));
+  const { resources = [], findings = [] } = unpacked.get(part) ?? {};
+  const report = part && { ...part, ...run }, reasons = report?.findings ?? row.reasons ?? [];
+  const recorded = new Map((history.findings ?? []).map((each) => [each.fingerprint, each]));
+  const verdict = data.silence ? "unknown" : row.verdict;
+  // Nothing is green in an environment whose evidence as a whole is in doubt.
+  const doubted = Boolean(data.silence) || !row.sawSomething || (report ? reasons.some(isUndecided) : isUndecided(row));
+  return { ...row, verdict, report, history, resources, findings, reasons, recorded, doubted };
+}
+
+function unpack(part, environment) {
+  const resources = part.resources.map((each) => ({ ...(Array.isArray(each) ? plainResource(each, part.shared) : each), environment })).sort(byVerdict);
+  return { resources, findings: resources.flatMap((resource) => resource.findings.map((each) => ({ ...each, resource }))) };
+}
+
+function plainResource([group, kind, namespace, name, predicates, citations], shared) {
+  const given = (entries) => Object.fromEntries(Object.entries(entries).filter(([, value]) => value !== null));
+  const evidence = citations.map(([at, file, line, resourceVersion]) => ({ ...shared[at], ...given({ file, line, resourceVersion }) }));
+  return { group, kind, namespace, name, verdict: "converged", findings: [], excused: [], predicates: shared[predicates], evidence };
+}
+
 const across = (scope, itemsOf) => scope.flatMap((env) => (itemsOf(env) ?? []).map((item) => ({ ...item, env })));
-const resourcesOf = (scope) => across(scope, (env) => env.report?.resources).sort(byVerdict);
+const cited = (subject, type) => subject.evidence.filter((each) => each.type === type);
 const environmentLink = (env) => link({ view: "environment", env: env.name }, env.name);
+const changeLink = (env, plan) => link({ view: "change", env: env.name, id: plan }, plan);
 const resourceRoute = (env, resource, finding) => ({ view: "resource", env: env.name, id: idOf(resource), finding });
-const reasonsOf = (env) => env.report?.findings ?? env.reasons ?? [];
 const ownerOf = (env) => env.owner ?? "No owner named";
-const placeOf = (cited) => (cited?.file ? cited.file + (cited.line ? `:${cited.line}` : "") : null);
+const badgeIn = (env, tone, text = tone) => badge(tone === "converged" && env.doubted ? "neutral" : tone, text);
+const verdictIn = (env, verdict) => badgeIn(env, verdict, data.silence ? `was ${verdict}` : verdict);
+const hasGaps = (env) => isUndecided(env) || env.counts.unknown > 0 || env.reasons.some(isUndecided) || env.findings.some(isUndecided);
+
+// The record of a plan names a resource without its group.
+function resourceNamed(env, name) {
+  return env.resources.find((each) => idOf(each) === name) ?? env.resources.find((each) => nameOf(each) === name);
+}
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -33,22 +76,4 @@ function grouped(items, keyOf) {
   return [...groups];
 }
 
-// The step for the finding that decides the verdict.
-function nextStep(env) {
-  if (env.verdict === "converged") return null;
-  const decides = (each) => each.verdict === env.verdict, resource = env.report?.resources.find(decides);
-  const general = reasonsOf(env).find(decides) ?? (resource ? null : env.reasons?.[0]);
-  return general ? general.nextStep : resource && `${nameOf(resource)}: ${resource.findings.find(decides)?.nextStep}`;
-}
-
-function hasGaps(env) {
-  const undecided = (each) => ["unknown", "refused"].includes(each.verdict);
-  const findings = [...reasonsOf(env), ...(env.report?.resources ?? []).flatMap((each) => each.findings)];
-  return undecided(env) || env.counts?.unknown > 0 || findings.some(undecided);
-}
-
-function coverage(env) {
-  const { expected, observed } = env.coverage ?? {};
-  if (!expected) return muted("Nothing compared");
-  return el("span.nowrap", set(el("progress"), { max: expected, value: observed ?? 0, ariaHidden: "true" }), ` ${number(observed ?? 0)} of ${number(expected)}`);
-}
+const verdictCounts = (items) => Object.fromEntries(grouped(items, (each) => each.verdict).map(([verdict, some]) => [verdict, some.length]));

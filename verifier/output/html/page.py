@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.fleet.rows import without_foreign_evidence
+from verifier.model.coverage import saw_something
 from verifier.model.report import Report
 from verifier.model.times import parse_time
 from verifier.output.html.entry import Entry, Part, report_part
@@ -18,6 +19,8 @@ class Page:
         self._entries: list[Entry] = []
 
     def add(self, row: dict[str, Any], report: Report | None = None, history: dict[str, Any] | None = None) -> None:
+        if not saw_something(row):
+            row = row | {"observedAt": None, "ageSeconds": None}  # The time of a failed read is no observation's.
         body = None if report is None else report_part(report)
         self._entries.append(Entry.of(row, report, body, Part.of(history) if history else None))
 

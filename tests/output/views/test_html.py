@@ -1,11 +1,8 @@
 """The HTML page, in a real Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from support.cli import run
-from support.programs import require
-from support.sample_page import chromium, sample_page
 from verifier.model.finding import Finding
 from verifier.model.report import Advisory, Report, ResourceReport
 from verifier.model.verdict import Verdict
@@ -13,40 +10,6 @@ from verifier.output.html import Page, render_html
 
 MARKUP = '</script><!--<img src="x.png"><b id="injected">&amp;'
 NOW = "2030-01-01T00:00:00Z"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require("chromium")
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample")
-    return folder, sample_page(folder)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """No test may cause a request, a script error or a breach of the page's policy."""
-    file, faults = tmp_path / "report.html", []
-
-    def open_page(text, **options):
-        file.write_text(text, "utf-8")
-        page = browser.new_page(**options)
-        page.set_default_timeout(10_000)
-        page.on("request", lambda request: request.url.startswith(file.as_uri()) or faults.append(request.url))
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: faults.append(message.text))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert faults == []
 
 
 def changed(desired, observed):
@@ -88,16 +51,17 @@ def test_the_views_of_the_ledger_and_the_package(opened, sample):
         ("Package", "checkout-api"),
         ("Audit", "with no outcome"),
         ("Environment", "Slow gateway"),
-        ("change-42", "release-manager"),
+        ("change-43", "security-key as security"),
     ):
-        page.get_by_role("link", name=name, exact=True).click()
+        page.get_by_role("link", name=name, exact=True).first.click()
         expect(page.locator("main")).to_contain_text(text)
 
 
-def test_the_theme_switches(opened, sample):
+def test_the_theme_switches_and_outlasts_a_reload(opened, sample):
     page = opened(sample[1], color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 25)")
     page.get_by_role("button", name="Theme").click()
+    page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(245, 246, 248)")
 
 
@@ -105,7 +69,7 @@ def test_markup_stays_text_and_large_numbers_stay_exact(opened):
     resource = ResourceReport("", "ConfigMap", "", MARKUP, [changed(MARKUP, 2**53 + 1)])
     page = opened(render_html(Report(NOW, resources=[resource], environment=MARKUP)))
     for name in (MARKUP, f"ConfigMap/{MARKUP}"):
-        page.get_by_role("link", name=name, exact=True).click()
+        page.get_by_role("link", name=name, exact=True).first.click()
     expect(page.locator("h1")).to_have_text(f"ConfigMap/{MARKUP}")
     expect(page.locator(".finding pre")).to_contain_text(["</script><!--<img", str(2**53 + 1)])
     assert page.locator("img, #injected").count() == 0
@@ -146,7 +110,7 @@ def test_the_fleet_page_of_a_tenant(opened, sample):
     text = run("fleet", "--project", sample[0] / "verifier.yaml", "--tenant", "nordic", "--format", "html").out
     assert "worker-failed" not in text  # It would change the verdicts, and so the order of the rows.
     assert [word for word in ("shop-prod", "change-42", "alpine") if word in text] == []
-    expect(opened(text).locator("tbody a")).to_have_text(["nordic-test", "nordic-prod"])
+    expect(opened(text).locator("tbody .name a")).to_have_text(["nordic-test", "nordic-prod"])
 
 
 def test_a_stored_report_gets_its_history_from_a_project(sample, tmp_path):
@@ -160,7 +124,7 @@ def test_advisories_are_listed_as_text(opened):
     resource = ResourceReport("", "ConfigMap", "shop", "web")
     advisory = Advisory("shop/a@1.0.0#owner", Finding("check-failed", Verdict.DRIFT, MARKUP, "Add it."), resource.id)
     page = opened(render_html(Report(NOW, resources=[resource], advisories=[advisory])))
-    expect(page.locator("main")).to_contain_text("Advisories: 1")
+    expect(page.locator("main")).to_contain_text("1 advisory")
     for name in ("report", "ConfigMap/shop/web"):
         page.get_by_role("link", name=name, exact=True).first.click()
         for text in ("would be drift", advisory.check, MARKUP):

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 import pytest
 
 import verifier
-from support.sample_page import sample_page
 from verifier.fleet.rows import row_for
 from verifier.ledger.store import Draft, project_ledger
 from verifier.output.html import history_cache, served
@@ -17,10 +16,8 @@ from verifier.project.file import Project
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample")
-    sample_page(folder)
-    return Project.load(folder / "verifier.yaml")
+def project(sample):
+    return Project.load(sample[0] / "verifier.yaml")
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +74,12 @@ def test_a_new_record_is_read(project, shown, monkeypatch):
         if thread.name == "histories":
             thread.join()
     assert b"a-remark" in views.data(project, own).body
+
+
+def test_the_records_of_others_change_nothing(project, shown):
+    own = [shown["nordic-prod"]]
+    before = ServedViews().data(project, own).body
+    with project_ledger(project) as ledger:
+        ledger.append(Draft("a-remark", "alpine-prod", "", {}))
+    assert ServedViews().data(project, own).body == before
+    assert b'"seq"' not in ServedViews().data(project, shown.values()).body

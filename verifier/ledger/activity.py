@@ -1,0 +1,75 @@
+"""When an environment was observed and what was recorded of it, heartbeats included. All raise LedgerError."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+from datetime import date
+from typing import TYPE_CHECKING
+
+from sqlalchemy import func, select
+
+from verifier.ledger.findings import VERIFICATION, Json, is_tracked
+from verifier.ledger.heartbeats import HEARTBEAT, as_last_seen
+from verifier.ledger.history import drift_over_time
+from verifier.ledger.schema import RECORDS
+from verifier.model.coverage import saw_something
+
+if TYPE_CHECKING:
+    from verifier.ledger.store import Ledger
+
+_RUNS_SEARCHED = 200
+
+
+def last_observation(ledger: Ledger, environment: str) -> Json:
+    """Its `time`, which a dump lacks. If none was `found`, `searched` is the number of runs, or None for all."""
+    searched = 0
+    for record in ledger.records(VERIFICATION, environment, newest_first=True, limit=_RUNS_SEARCHED):
+        searched += 1
+        if is_tracked(record) and saw_something(record.body):
+            return {"found": True, "time": as_last_seen(ledger, record.seq, record.body)["times"]["started"]}
+    return {"found": False, "searched": searched if searched == _RUNS_SEARCHED else None}
+
+
+def newest_records(ledger: Ledger, environments: Collection[str]) -> dict[str, int]:
+    """The `seq` of each one's last record."""
+    newest = func.max(RECORDS.c.seq).label("seq")
+    query = select(RECORDS.c.environment, newest).where(RECORDS.c.environment.in_(environments))
+    with ledger.reading() as connection:
+        return {row.environment: row.seq for row in connection.execute(query.group_by(RECORDS.c.environment))}
+
+
+def latest_events(ledger: Ledger, environment: str, limit: int) -> list[Json]:
+    """Newest first. Of the heartbeats, only the last is listed."""
+    columns = (RECORDS.c[key] for key in ("seq", "time", "kind", "actor", "subject"))
+    query = select(*columns).filter_by(environment=environment).order_by(RECORDS.c.seq.desc())
+    with ledger.reading() as connection:
+        rows = [*connection.execute(query.where(RECORDS.c.kind != HEARTBEAT).limit(limit))]
+        rows += connection.execute(query.where(RECORDS.c.kind == HEARTBEAT).limit(1))
+    return [
+        {
+            "time": row.time,
+            "kind": row.kind,
+            "actor": row.actor,
+            "subject": "" if row.kind == HEARTBEAT else row.subject,
+        }
+        for row in sorted(rows, key=lambda row: -row.seq)
+    ]
+
+
+def drift_by_day(ledger: Ledger, environment: str, since: date) -> list[Json]:
+    """As `drift_over_time`, and a day also counts the state that its first heartbeat carried into it."""
+    days = {each["day"]: each for each in drift_over_time(ledger, since, environment).get(environment, [])}
+    day = func.substr(RECORDS.c.time, 1, 10)
+    beats = select(func.min(RECORDS.c.seq)).filter_by(environment=environment, kind=HEARTBEAT)
+    firsts = beats.where(RECORDS.c.time >= since.isoformat()).group_by(day)
+    runs: dict[str, Json] = {}
+    with ledger.reading() as connection:
+        for row in connection.execute(select(RECORDS.c.time, RECORDS.c.subject).where(RECORDS.c.seq.in_(firsts))).all():
+            if row.subject not in runs:
+                body = select(RECORDS.c.body).filter_by(seq=int(row.subject))
+                runs[row.subject] = json.loads(connection.scalar(body) or "{}")
+            run = runs[row.subject]
+            known = days.setdefault(row.time[:10], {"day": row.time[:10], "verdict": run["verdict"], "mostDrift": 0})
+            known["mostDrift"] = max(known["mostDrift"], sum(each["verdict"] == "drift" for each in run["findings"]))
+    return [days[each] for each in sorted(days)]

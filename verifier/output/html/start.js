@@ -1,0 +1,11 @@
+take(parsed(document.getElementById("data").textContent));
+document.getElementById("data").remove();
+arrange();
+startTheme();
+if (live.source) startLive();
+history.scrollRestoration = "manual";
+addEventListener("click", rememberScroll, { capture: true });
+addEventListener("scrollend", rememberScroll);
+addEventListener("hashchange", navigate);
+addEventListener("keydown", onKey);
+navigate();
