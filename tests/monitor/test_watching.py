@@ -4,8 +4,10 @@ import base64
 import gc
 import itertools
 import json
+import subprocess
+import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.error import HTTPError
@@ -17,58 +19,20 @@ from hypothesis import strategies as st
 
 import verifier
 from support.cli import run
+from support.control_plane import ControlPlane
 from support.monitors import QUICK, eventually, reaches
 from support.objects import config_map, deployment, manifest, policy
+from support.programs import require
 from support.relay import Relay
+from support.watched_shop import OURS, Shop
 from verifier.formats.report import report_to_json
+from verifier.gates.inputs import GateOptions, ask_gate
+from verifier.ledger.store import open_ledger
 from verifier.monitor.monitor import Monitor
+from verifier.plugin import ResourceId
 from verifier.secrets.sealer import Sealer
+from verifier_kubernetes.gitops.cluster_objects import LiveObjects
 from verifier_kubernetes.live import feed, watch
-
-_NUMBERS = itertools.count()
-OURS = {"labels": {"team": "shop"}}
-KINDS = ["ConfigMap", "Secret", "Lease", "Deployment", "Pod", "Service"]
-
-
-class Shop:
-    """A namespace of its own, and a project in the working directory that declares what is in it."""
-
-    def __init__(self, cluster):
-        self.cluster, self.namespace = cluster, f"watched-{next(_NUMBERS)}"
-        cluster.request("/api/v1/namespaces", {"metadata": {"name": self.namespace}})
-        self.target = {"kubeconfig": str(cluster.kubeconfig), "context": "lab"}
-        self.target["uid"] = cluster.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
-        self.declare(config_map(metadata=OURS))
-
-    def path(self, plural, name=""):
-        group = {"leases": "/apis/coordination.k8s.io/v1", "deployments": "/apis/apps/v1"}.get(plural, "/api/v1")
-        return f"{group}/namespaces/{self.namespace}/{plural}/{name}".rstrip("/")
-
-    def here(self, value):
-        return value | {"metadata": value["metadata"] | {"namespace": self.namespace}}
-
-    def create(self, value):
-        self.cluster.request(self.path(f"{value['kind'].lower()}s"), self.here(value))
-
-    def patch(self, plural, name, **fields):
-        self.cluster.request(self.path(plural, name), fields, "PATCH")
-
-    def declare(self, value):
-        self.create(value)
-        Path("desired").mkdir(exist_ok=True)
-        Path("desired", f"{value['kind']}-{value['metadata']['name']}.json").write_text(json.dumps(self.here(value)))
-
-    def monitor(self, pace=QUICK, kinds=KINDS, ledger=None, **more):
-        scope = {"selector": "team=shop"} | ({"kinds": kinds} if kinds else {})
-        environment = {"desired": {"paths": ["desired"]}, "target": self.target, "scope": scope, **more}
-        project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": {"shop": environment}}
-        Path("verifier.yaml").write_text(json.dumps(project | ({"ledger": ledger} if ledger else {})))
-        return Monitor(pace=pace)
-
-    def reach_through(self, relay):
-        config = self.cluster.kubeconfig.read_text().replace(self.cluster.server, f"https://127.0.0.1:{relay.port}")
-        Path("kubeconfig").write_text(config)
-        self.target["kubeconfig"] = "kubeconfig"
 
 
 @pytest.fixture
@@ -292,3 +256,69 @@ def test_the_identity_is_checked_again_after_a_reconnect(shop, monkeypatch):
             refused = reaches(monitor, "shop", "refused")
             assert not refused.report.resources
             assert refused.counters["lists"] == first.counters["lists"]
+
+
+def test_it_survives_a_restart_of_the_api_server(cluster, tmp_path, monkeypatch, quick_polls):
+    monkeypatch.chdir(tmp_path)
+    with ControlPlane(tmp_path / ".cluster", controllers=False) as plane:
+        eventually(lambda: plane.kubectl("get", "namespace", "kube-system", check=False))
+        shop = Shop(plane)
+        with shop.monitor(kinds=["ConfigMap"], ledger="ledger.db") as monitor:
+            reaches(monitor, "shop", "converged")
+            plane.kill_api_server()
+            reaches(monitor, "shop", "unknown")
+            with Monitor(pace=QUICK) as later:
+                assert reaches(later, "shop", "unknown").last_observed is None
+                eventually(lambda: later.state("shop").observed_at)  # It has this from the ledger.
+            plane.restart_api_server()
+            shop.patch("configmaps", "web", data={"mode": "slow"})
+            reaches(monitor, "shop", "drift")
+
+
+def test_time_alone_changes_a_verdict(shop):
+    check = {"name": "c", "otherwise": "drift", "message": "It is late"}
+    check["expect"] = "now - timestamp(observed.metadata.creationTimestamp) < duration('4s')"
+    Path("late.json").write_text(json.dumps(policy("Predicate", "shop/late", checks=[check])))
+    with shop.monitor(replace(QUICK, longest_rest=0.3), kinds=["ConfigMap"], policies=["late.json"]) as monitor:
+        assert reaches(monitor, "shop", "drift").counters["events"] == 0
+
+
+def test_a_gate_accepts_a_quiet_environment_as_stable(shop, short_rounds):
+    with shop.monitor(replace(QUICK, first_heartbeat=0.2), kinds=["ConfigMap"], ledger="ledger.db") as monitor:
+        reaches(monitor, "shop", "converged")
+        options = GateOptions(environment="shop", project="verifier.yaml", stable_for="2s")
+        eventually(lambda: ask_gate(monitor.state("shop").report, options, None), seconds=15)
+        assert counted(monitor, "judgements") == 1
+    with open_ledger("ledger.db", Path()) as ledger:
+        first, *others = (record.kind for record in ledger.records())
+        assert (first, set(others)) == ("verification", {"heartbeat"})
+
+
+def test_a_new_record_of_a_helm_release_is_a_change(shop):
+    require("helm")
+    Path("chart/templates").mkdir(parents=True)
+    Path("chart/Chart.yaml").write_text("{apiVersion: v2, name: shop, version: 1.0.0}")
+    Path("chart/templates/flags.yaml").write_text(yaml.safe_dump(shop.here(config_map("flags"))))
+    helm = ["helm", "--kubeconfig", shop.cluster.kubeconfig, "--namespace", shop.namespace]
+    subprocess.run([*helm, "install", "shop", "chart"], check=True, capture_output=True)
+    desired = {"helm": [{"chart": "./chart", "release": "shop", "namespace": shop.namespace}]}
+    with shop.monitor(kinds=["ConfigMap"], desired=desired, scope={"kinds": ["ConfigMap"]}) as monitor:
+        reaches(monitor, "shop", "converged")
+        shop.patch("secrets", "sh.helm.release.v1.shop.v1", metadata={"labels": {"status": "pending-upgrade"}})
+        state = eventually(lambda: not (state := monitor.state("shop")).report and state, seconds=8)
+        assert comparable(state.report) == comparable(verifier.verify(environment="shop"))
+        Path("chart/templates/flags.yaml").write_text("{{ broken")
+        reaches(monitor, "shop", "refused")
+
+
+def test_what_a_render_takes_from_the_cluster_is_watched_by_name(shop):
+    changed = threading.Event()
+    client = feed.WatchingClient(shop.target, Path(), changed.set)
+    with closing(client):
+        with client.reading("render"):
+            assert LiveObjects(lambda: client).get(ResourceId("", "ConfigMap", shop.namespace, "values")) is None
+        shop.create(config_map("other"))
+        assert not changed.wait(0.3)
+        shop.create(config_map("values"))
+        assert changed.wait(5)
+        assert client.is_outdated("render")

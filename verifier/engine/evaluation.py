@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.cel import CelEngine, Compiler, Function
 from verifier.cel.guards import READABLE
@@ -34,6 +34,9 @@ from verifier.policy.library import Library
 from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
 
+if TYPE_CHECKING:
+    from verifier.engine.memory import Memory
+
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -53,6 +56,8 @@ class Case:
     """Lets plans see each difference that a rule excused, together with the finding that it would have been."""
     watch_subject: Callable[[Subject], None] | None = None
     """Lets `eval` and pytest see each object as the policies see it."""
+    memory: Memory | None = None
+    """Lets `serve` skip the pairs that no change can have affected. It cannot change the report."""
 
 
 def lookups_of(domain: Domain) -> tuple[str, ...]:
@@ -69,6 +74,7 @@ def compiler_for(
     *,
     strict: bool = False,
     faults: LookupFaults | None = None,
+    memory: Memory | None = None,
 ) -> Compiler:
     """A compiler whose lookups search this observation.
 
@@ -87,6 +93,8 @@ def compiler_for(
     written = Lookup(Observation(list(declared), Coverage(otherwise="complete")), fault=faults.of if faults else None)
     own.append(Function("declaration", (2, 3), written.related))
     more = domain.functions(lookup)
+    if memory:
+        more = memory.noting(more, ("related", "coverage", *domain.join_functions))
     return Compiler(engine, [*own, *more], steady=[*(function.name for function in own), *domain.join_functions])
 
 
@@ -100,8 +108,10 @@ def rulebook_for(
     *,
     strict: bool = False,
     environment: str | None = None,
+    memory: Memory | None = None,
 ) -> Rulebook:
-    compiler, lookups = partial(compiler_for, domain, engine, observation, assumed, declared), lookups_of(domain)
+    compiler = partial(compiler_for, domain, engine, observation, assumed, declared, memory=memory)
+    lookups = lookups_of(domain)
     return Rulebook(
         policies,
         compiler(strict=strict, faults=LookupFaults(domain, observation, declared, policies, lookups)),
@@ -139,7 +149,10 @@ def _assess(
     policies += brought + case.library.declared(probes, policies)[0]
     assumed: set[str] = set()
     declared = [pair.desired for pair in pairing.pairs if pair.desired]
-    setting = _setting(case, policies, declared, at, assumed)
+    memory = None if explain else case.memory
+    setting = _setting(case, policies, declared, at, assumed, memory)
+    if memory:
+        memory.begin(setting, declared, assumed)
     opt_ins = OptIns(
         lambda: _setting(case, case.library.not_opted_into(), declared, at),
         lambda: case.domain.known_kinds(case.declaration, case.observation),
@@ -147,7 +160,8 @@ def _assess(
     assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused, case.watch_subject)
     expected: list[Pair] = []
     for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
-        resource = assessor.assess(pair, explain=bool(explain and explain(pair.id)))
+        in_full = bool(explain and explain(pair.id))
+        resource = memory.assess(pair, assessor, setting) if memory else assessor.assess(pair, explain=in_full)
         if not resource.findings and not (pair.desired and pair.observed):
             excuses = resource.excused[:1] + [excuse for excuse in resource.excused[1:] if excuse.check]
             report.excused += [replace(excuse, resource=full_name(pair.id)) for excuse in excuses]
@@ -163,6 +177,8 @@ def _assess(
             report.resources.append(resource)
     report.findings += pairing.findings
     judge_environment(setting, report)
+    if memory:
+        memory.end()
     for advisory in setting.advisories:
         _add_fingerprints(advisory.resource, [advisory.finding])
     # Several observed copies of one object may give the same advisory.
@@ -202,12 +218,17 @@ def _unchecked(setting: Setting, pairing: Pairing) -> Iterator[dict[str, Any]]:
 
 
 def _setting(
-    case: Case, policies: Sequence[Policy], declared: Sequence[Entry], at: datetime, assumed: set[str] | None = None
+    case: Case,
+    policies: Sequence[Policy],
+    declared: Sequence[Entry],
+    at: datetime,
+    assumed: set[str] | None = None,
+    memory: Memory | None = None,
 ) -> Setting:
     rulebook = partial(rulebook_for, case.domain, case.engine, case.observation, policies, assumed, declared)
     rulebook = partial(rulebook, environment=case.question.environment)
     strict = cache(partial(rulebook, strict=True)) if case.observation.coverage.otherwise == "unstated" else None
-    return Setting(case.domain, rulebook(), case.observation, at, strict)
+    return Setting(case.domain, rulebook(memory=memory), case.observation, at, strict)
 
 
 def _heading(case: Case, at: datetime) -> Report:

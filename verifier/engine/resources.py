@@ -101,6 +101,10 @@ class Assessor:
             result.findings = _merged(result.findings)
         return result
 
+    def cited_again(self, result: ResourceReport, pair: Pair) -> ResourceReport:
+        """An earlier result for a pair with one observed copy, which now cites this observation."""
+        return replace(result, evidence=Subject(self._setting, pair, pair.observed[0], self._shape(pair)).cite())
+
     def _account_for(self, differences: list[Difference], subject: Subject, result: ResourceReport) -> None:
         if not differences:
             return

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from verifier.formats.inputs import paths_among
 from verifier.ledger.inputs import named_paths
-from verifier.model.errors import InputError
 from verifier.run.request import Request
 from verifier.system import plugins
 
@@ -22,7 +21,7 @@ _NEVER_SOURCES = (".log", ".db", ".db-wal", ".db-shm", ".db-journal", "nohup.out
 
 def paths_read_by(request: Request) -> list[str]:
     paths = [*paths_among(request.desired), *named_paths(request)]
-    with suppress(InputError, OSError):  # The run reports it.
+    with suppress(Exception):  # The run reads the same files, and reports the fault.
         paths += map(str, plugins.new_domain(request.domain).source_paths(request.question))
     paths += [file for path in paths for file in _heads_of(Path(path))]
     paths += [*paths_among(request.policies), *paths_among(request.observed or ())]

@@ -10,13 +10,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
-from typing import Any
 
 from verifier.fleet.selection import chosen, matching, written
 from verifier.model.errors import InputError
 from verifier.monitor.files import FileMarks, WorkingFolder, paths_read_by
 from verifier.monitor.pace import Pace
-from verifier.monitor.scribe import Scribe
+from verifier.monitor.scribe import Deviations, Scribe
 from verifier.monitor.state import EnvironmentState
 from verifier.monitor.tracker import Tracker
 from verifier.project.file import Project
@@ -34,7 +33,7 @@ class _Inputs:
     """What an environment's request was made from."""
 
     project: Project | InputError
-    deviations: list[dict[str, Any]]
+    deviations: Deviations
     files: dict[str, int] = field(default_factory=dict)
 
 
@@ -153,22 +152,24 @@ class Monitor:
         inputs = self._inputs.get(name)
         if inputs is None or inputs.project is not self._loaded:
             return False
-        return inputs.deviations == self._scribe.deviations.get(name, []) and inputs.files == marks.of(inputs.files)
+        return inputs.deviations == self._scribe.deviations.get(name, Deviations()) and inputs.files == marks.of(
+            inputs.files
+        )
 
     def _assign(self, tracker: Tracker, marks: FileMarks) -> None:
         """The files are marked before they are read, so one that is edited during the run is read again."""
         name, project = tracker.name, self._loaded
-        inputs = self._inputs[name] = _Inputs(project, self._scribe.deviations.get(name, []))
+        inputs = self._inputs[name] = _Inputs(project, self._scribe.deviations.get(name, Deviations()))
         if isinstance(project, InputError):
             tracker.assign(project)
             return
         try:
-            request = replace(environment_request(project, name), deviations=inputs.deviations)
+            request = replace(environment_request(project, name), deviations=inputs.deviations.policies)
         except InputError as error:
             tracker.assign(error)
         else:
             inputs.files = marks.of(paths_read_by(request))
-            tracker.assign(request)
+            tracker.assign(request, inputs.deviations.warnings)
 
     def _notice_silence(self) -> None:
         while not self._stopped.wait(self._pace.look):

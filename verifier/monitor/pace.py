@@ -22,6 +22,8 @@ class Pace:
     """Between looks at the files."""
     decisions: float = 3.0
     """Between looks at the ledger for new decisions."""
+    unread_deviations: float = 600.0
+    """For how long deviations count after the ledger was last read. A later decision may have ended them."""
     first_heartbeat: float = 5.0
     heartbeat: float = 120.0
     """The pause between heartbeats doubles from the first, up to this."""

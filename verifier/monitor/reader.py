@@ -40,6 +40,12 @@ class EnvironmentReader:
         with collector_paused(), self._run_for(request).next_case() as case:
             return without_foreign_evidence(judged(case))
 
+    @property
+    def recalled(self) -> int:
+        """How many resources the last judgement could take from the one before."""
+        run = self._run
+        return run.memory.recalled if run and run.memory else 0
+
     def close(self) -> None:
         if self.feed:
             self.feed.close()

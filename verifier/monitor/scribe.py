@@ -7,14 +7,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from verifier.ledger.chain import LedgerError
-from verifier.ledger.deviations import deviation_policies
+from verifier.ledger.deviations import deviation_policies, void_deviations
 from verifier.ledger.findings import DECISION
 from verifier.ledger.heartbeats import append_heartbeat, news_in
 from verifier.ledger.history import last_observed
@@ -32,6 +31,13 @@ _MOST_WAITING = 500
 """If the ledger is slower than the changes, the oldest are dropped."""
 
 
+@dataclass(frozen=True, slots=True)
+class Deviations:
+    policies: Sequence[dict[str, Any]] = ()
+    warnings: Sequence[str] = ()
+    """Why others do not count."""
+
+
 @dataclass(slots=True)
 class _Written:
     """The last that the ledger was told of an environment."""
@@ -47,8 +53,8 @@ class _Written:
 
 class Scribe:
     def __init__(self, pace: Pace, trackers: Callable[[], Sequence[Tracker]], project: Callable[[], Project]) -> None:
-        self.deviations: dict[str, list[dict[str, Any]]] = {}
-        """For each environment, as last read. They stay in force while the ledger cannot be read."""
+        self.deviations: dict[str, Deviations] = {}
+        """For each environment, as last read. They outlast a short time in which the ledger cannot be read."""
         self.has_looked = threading.Event()
         self._pace, self._trackers, self._project = pace, trackers, project
         self._waiting: deque[tuple[Tracker, Sighting]] = deque(maxlen=_MOST_WAITING)
@@ -57,6 +63,7 @@ class Scribe:
         self._wake, self._stopped = threading.Event(), False
         self._open: tuple[str, Ledger] | None = None
         self._read_up_to: object = None
+        self._read_at = time.monotonic()
         self._thread = threading.Thread(target=self._work, name="ledger", daemon=True)
 
     def start(self) -> None:
@@ -80,9 +87,13 @@ class Scribe:
         while True:
             is_last = self._stopped
             self._wake.clear()
-            with suppress(LedgerError):
+            try:
                 self._read_deviations()
+                self._read_at = time.monotonic()
                 self._recall_observations()
+            except LedgerError:
+                if time.monotonic() - self._read_at > self._pace.unread_deviations:
+                    self.deviations, self._read_up_to = {}, None
             self.has_looked.set()
             while self._waiting:
                 self._record_news(*self._waiting.popleft())
@@ -115,7 +126,7 @@ class Scribe:
         # A key can expire or be removed with no new record, so signatures are checked again every minute.
         trust = ledger.trust_file and (FileMarks().of([ledger.trust_file]), time.monotonic() // 60)
         if (names, newest, trust) != self._read_up_to:
-            self.deviations = {name: deviation_policies(ledger, name) for name in names} if newest else {}
+            self.deviations = {name: _deviations(ledger, name) for name in names} if newest else {}
             self._read_up_to = (names, newest, trust)
 
     def _recall_observations(self) -> None:
@@ -162,6 +173,10 @@ class Scribe:
             tracker.record_failure = f"the verification could not be recorded: {error}"
             last.pause, last.seen_at = self._pace.first_heartbeat, ""
         tracker.counts["recordFailures" if tracker.record_failure else "records"] += 1
+
+
+def _deviations(ledger: Ledger, name: str) -> Deviations:
+    return Deviations(tuple(deviation_policies(ledger, name)), tuple(void_deviations(ledger, name).values()))
 
 
 def _heartbeat(ledger: Ledger, report: Report, desired: dict[str, str] | None) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -48,6 +48,7 @@ class Tracker:
         self._wake, self._lock, self._stopped = threading.Event(), threading.RLock(), False
         self._reader = EnvironmentReader(self.note_change)
         self._task: Request | InputError | None = None
+        self._warnings: Sequence[str] = ()
         self._marked: tuple[Request, dict[str, str] | None] | None = None
         self._unjudged_since: float | None = None
         self._judging_since: float | None = None
@@ -57,9 +58,9 @@ class Tracker:
         self._observed: tuple[datetime | None, Report | None] = (None, None)
         self._thread = threading.Thread(target=self._keep_current, name=f"environment {name}", daemon=True)
 
-    def assign(self, task: Request | InputError) -> None:
+    def assign(self, task: Request | InputError, warnings: Sequence[str] = ()) -> None:
         """From now on it verifies this request, or is refused with this error."""
-        self._task = task
+        self._task, self._warnings = task, warnings
         self.note_change()
         if self._thread.ident is None:
             self._thread.start()
@@ -129,7 +130,7 @@ class Tracker:
         feed = self._reader.feed
         idle = dict.fromkeys(("judgements", "records", "recordFailures", "listenerFailures", "watches", "polled"), 0)
         idle |= dict.fromkeys(("lists", "events", "lost"), 0)
-        own = {"renders": self._reader.renders, "judgementSeconds": self._seconds}
+        own = {"renders": self._reader.renders, "judgementSeconds": self._seconds, "recalled": self._reader.recalled}
         return {**idle, **self.counts, **own, **(feed.counters() if feed else {})}
 
     def _keep_current(self) -> None:
@@ -152,6 +153,7 @@ class Tracker:
         task, started, cpu, renders = self._task, time.monotonic(), time.thread_time(), self._reader.renders
         assert task is not None
         report = self._report(task)
+        report.warnings += self._warnings
         finished, pace, feed = time.monotonic(), self._pace, self._reader.feed
         # The answers of probes age, however alive the watches are.
         is_watched = feed is not None and isinstance(task, Request) and not task.probes

@@ -94,6 +94,8 @@ class Rulebook:
         self._trends: dict[Policy, Trends] = {}
         self._trusting: dict[Policy, bool] = {}
         self._orphan_calls: dict[object, list[tuple[str, str | None]]] = {}
+        self.asked_for: set[tuple[Policy, Expression]] | None = None
+        """If set, it collects each expression that is used."""
         self.ignore_rules: list[Rule[IgnoreRule]] = []
         self.normalization_rules: list[Rule[NormalizationRule]] = []
         judges = []
@@ -122,6 +124,8 @@ class Rulebook:
             compiler = self._for_shipped if policy.shipped else self._compiler
             compiled = compiler.compile(source, policy.variable_names)
             expression = self._expressions[policy, source] = compiled.given("params", policy.params)
+        if self.asked_for is not None:
+            self.asked_for.add((policy, expression))
         return expression
 
     def related_kinds(self, resources: Iterable[tuple[ResourceId, Mapping[str, Any]]]) -> set[tuple[str, str]]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from verifier.domain.feed import Feed
 from verifier.engine.evaluation import Case
+from verifier.engine.memory import Memory
 from verifier.model.errors import InputError
 from verifier.model.sides import Declaration
 from verifier.run.request import Request
@@ -22,13 +23,17 @@ class RepeatedRun(Run):
         """Raises InputError."""
         super().__init__(request)
         self._feed = feed
+        self.memory = Memory() if feed else None
         if feed:
             self.domain.read_through(feed, request.question)
-        with self._reading(_RENDER):
-            try:
+        try:
+            with self._reading(_RENDER):
                 _ = self.library, self.declaration
-            except InputError:
-                self.case()  # This raises the problems of all inputs together.
+        except InputError:
+            # This raises the problems of all inputs together. It reads no objects, so their changes stop counting.
+            with self._reading(_OBSERVATION):
+                self.case()
+            raise
 
     @property
     def is_reusable(self) -> bool:
@@ -48,7 +53,7 @@ class RepeatedRun(Run):
             with _rolled_back(sealer, self._credentials):
                 with self._reading(_OBSERVATION):
                     case = self.case()
-                yield case
+                yield replace(case, memory=self.memory)
         finally:
             self.declaration = rendered
 

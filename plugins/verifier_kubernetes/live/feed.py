@@ -14,13 +14,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from verifier.plugin import InputError
-from verifier_kubernetes.live.client import ApiError, Client, Listing
+from verifier_kubernetes.live.client import METADATA_LIST, ApiError, Client, Listing
 from verifier_kubernetes.live.cluster import IDENTITY_PATH
 from verifier_kubernetes.live.kubeconfig import select
-from verifier_kubernetes.live.queries import REVIEW, Query, Subscription, fingerprint
+from verifier_kubernetes.live.queries import REVIEW, Query, Subscription
 from verifier_kubernetes.live.watch import Watch
 from verifier_kubernetes.nodes import Node
 
@@ -30,8 +30,10 @@ RETRY_SECONDS = 2.0
 MOST_WATCHES = 500
 """Each takes a connection and a thread. Further reads are polled."""
 
-_DEFINITIONS = Query("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", is_list=True)
+_DEFINITIONS = Query("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", (), METADATA_LIST, is_list=True)
 _PARALLEL_POLLS = 4
+
+Result = TypeVar("Result", Node, Listing)
 
 
 class WatchingClient(Client):
@@ -103,16 +105,10 @@ class WatchingClient(Client):
         elif path != IDENTITY_PATH and (collection := query.as_list()):
             # The identity is always polled. That also proves the server's storage alive, which a watch does not.
             self._try_to_watch(subscription, collection)
-        with self._noting_failure(subscription):
-            value = super().get(path, None, accept)
-        self._note(subscription, fingerprint(value))
-        return value
+        return self._asked(subscription, partial(self.fetch, path, None, accept))
 
     def review_self(self) -> Node:
-        with self._noting_failure(subscription := self._subscribe(REVIEW)):
-            value = super().review_self()
-        self._note(subscription, fingerprint(value))
-        return value
+        return self._asked(self._subscribe(REVIEW), super().review_self)
 
     def list(
         self, path: str, params: Mapping[str, Any] | None = None, accept: str | None = None
@@ -121,20 +117,18 @@ class WatchingClient(Client):
         subscription = self._subscribe(query)
         if (watch := subscription.watch) and (objects := watch.objects()) is not None:
             return objects
-        with self._noting_failure(subscription):
-            listing = self.listing(path, params, accept)
+        listing = self._asked(subscription, partial(self.listing, path, params, accept))
         self._totals["lists"] += 1
-        self._note(subscription, fingerprint(listing.items))
         self._watch(subscription, query, listing, keep=query.may_be_kept)
         return listing.items
 
     def _subscribe(self, query: Query, *, is_hint: bool = False) -> Subscription:
         """This comes before the read, so that no change falls between the two."""
         with self._guard:
-            if self._purpose:
-                self._read_for[self._purpose].add(query)
             subscription = self._subscriptions.setdefault(query, Subscription(query, is_hint))
-            subscription.is_hint &= is_hint
+            if self._purpose:
+                subscription.is_first_read = query not in self._read_for[self._purpose]
+                self._read_for[self._purpose].add(query)
             return subscription
 
     def _try_to_watch(self, subscription: Subscription, collection: Query) -> None:
@@ -168,9 +162,9 @@ class WatchingClient(Client):
                 self._totals["lost"] += 1
                 self._spread(subscription.query)
 
-    def _spread(self, query: Query, uid: str | None = None) -> None:
+    def _spread(self, query: Query, uid: str | None = None, informed: str | None = None) -> None:
         for purpose, queries in self._read_for.items():
-            if query not in queries:
+            if query not in queries or purpose == informed:
                 continue
             if uid and purpose == self._purpose:
                 self._held_back.add(uid)
@@ -181,19 +175,22 @@ class WatchingClient(Client):
         self._outdated.add(purpose)
         self._changed()
 
-    @contextmanager
-    def _noting_failure(self, subscription: Subscription) -> Iterator[None]:
+    def _asked(self, subscription: Subscription, ask: Callable[[], Result]) -> Result:
+        """A new answer is no news to the run that is getting it, unless that run has already used an older one."""
+        informed = self._purpose if subscription.is_first_read else None
         try:
-            yield
+            answer = ask()
         except ApiError as error:
-            self._note(subscription, fingerprint(error), error)
+            self._note(subscription, error, informed)
             raise
+        self._note(subscription, answer, informed)
+        return answer
 
-    def _note(self, subscription: Subscription, answer: object, error: ApiError | None = None) -> None:
+    def _note(self, subscription: Subscription, answer: Node | Listing | ApiError, informed: str | None = None) -> None:
         with self._guard:
-            if not subscription.note(answer, error) or subscription.watch:
+            if not subscription.note(answer) or subscription.watch:
                 return
-            self._spread(subscription.query)
+            self._spread(subscription.query, informed=informed)
             if subscription.query.path == IDENTITY_PATH:  # What the watches hold may be of another cluster.
                 for each in self._subscriptions.values():
                     each.stop_watching()
@@ -213,8 +210,9 @@ class WatchingClient(Client):
 
     def _poll(self, subscription: Subscription) -> None:
         try:
-            with suppress(ApiError), self._noting_failure(subscription):
-                self._note(subscription, fingerprint(subscription.query.ask(self)))
+            self._note(subscription, subscription.query.ask(self))
+        except ApiError as error:
+            self._note(subscription, error)
         except InputError:  # The credential can no longer be had. A run will say why.
             self._become_obsolete()
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from verifier_kubernetes.live.client import METADATA_LIST, ApiError, Client, Listing
-from verifier_kubernetes.live.watch import METADATA_ONLY, Watch
+from verifier_kubernetes.live.watch import METADATA_ONLY, Watch, metadata_said
 from verifier_kubernetes.nodes import Node, child, text
 
 DENIED_REST_SECONDS = 300.0
@@ -44,34 +44,32 @@ class Query:
         page = client.fetch(self.path, {**dict(self.params), "limit": 1}, METADATA_LIST)
         return Listing([], text(child(page, "metadata").get("resourceVersion")))
 
-    def ask(self, client: Client) -> Node | list[Node]:
+    def ask(self, client: Client) -> Node | Listing:
         """As little of the answer as its fingerprint needs, straight from the server."""
         if self == REVIEW:
             return Client.review_self(client)
         if self.is_list:
-            return client.listing(self.path, dict(self.params), METADATA_LIST).items
+            return client.listing(self.path, dict(self.params), METADATA_LIST)
         return client.fetch(self.path, None, METADATA_ONLY if self.as_list() else self.accept)
+
+    def fingerprint(self, answer: Node | Listing | ApiError) -> object:
+        """It is the same for an object and for its metadata alone, and depends on no secret."""
+        if isinstance(answer, ApiError):
+            return ("failed", answer.status)
+        if isinstance(answer, Listing):
+            return hash(frozenset(map(self._revision, answer.items)))
+        if self == REVIEW:
+            return text(child(answer, "status", "userInfo").get("username"))
+        return self._revision(answer) if self.as_list() else hash(json.dumps(answer, sort_keys=True))
+
+    def _revision(self, value: Node) -> tuple[str, ...]:
+        if self.path.startswith("/apis/coordination.k8s.io/"):  # Each renewal of a Lease is a new revision.
+            return (json.dumps(metadata_said(value), sort_keys=True),)
+        metadata = child(value, "metadata")
+        return tuple(text(metadata.get(key)) for key in ("namespace", "name", "uid", "resourceVersion"))
 
 
 REVIEW = Query("SelfSubjectReview")
-
-
-def fingerprint(answer: Node | list[Node] | ApiError) -> object:
-    """It is the same for an object and for its metadata alone, and depends on no secret."""
-    if isinstance(answer, ApiError):
-        return ("failed", answer.status)
-    if isinstance(answer, list):
-        return hash(frozenset(map(_revision, answer)))
-    if answer.get("kind") == "SelfSubjectReview":
-        return child(answer, "status", "userInfo").get("username")
-    if child(answer, "metadata").get("name"):
-        return _revision(answer)
-    return hash(json.dumps(answer, sort_keys=True))
-
-
-def _revision(value: Node) -> tuple[str, ...]:
-    metadata = child(value, "metadata")
-    return tuple(text(metadata.get(key)) for key in ("namespace", "name", "uid", "resourceVersion"))
 
 
 @dataclass(slots=True)
@@ -82,6 +80,8 @@ class Subscription:
     is_hint: bool = False
     """No run needs its answer. It only brings the news sooner, so it is not polled."""
     watch: Watch | None = None
+    is_first_read: bool = True
+    """The run that is under way has not read it before."""
     _answer: object = None
     _answered_at: float = field(default_factory=time.monotonic)
     _failed: bool = False
@@ -105,12 +105,12 @@ class Subscription:
     def alive_at(self) -> float:
         return self.watch.alive_at if self.watch else self._answered_at
 
-    def note(self, answer: object, error: ApiError | None) -> bool:
+    def note(self, answer: Node | Listing | ApiError) -> bool:
         """Returns whether the answer differs from an earlier one."""
-        before, self._answer = self._answer, answer
+        before, self._answer = self._answer, self.query.fingerprint(answer)
         self._answered_at = time.monotonic()
-        self._failed = error is not None and error.status != HTTPStatus.NOT_FOUND
-        return before is not None and before != answer
+        self._failed = isinstance(answer, ApiError) and answer.status != HTTPStatus.NOT_FOUND
+        return before is not None and before != self._answer
 
     def lose(self) -> None:
         """A watch that never opened, or broke early twice in a row, gives way to polling for a while."""

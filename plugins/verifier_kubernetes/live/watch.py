@@ -103,7 +103,7 @@ class Watch:
             if type != "DELETED":
                 self._store(value)
         before = json.loads(stored) if stored and type == "MODIFIED" else None
-        if before is None or _marks(before) != _marks(value):
+        if before is None or metadata_said(before) != metadata_said(value):
             changed(None)
         elif not _is_renewal(before, value):
             changed(text(value["metadata"].get("uid")))
@@ -122,7 +122,8 @@ def _key(value: Node) -> str:
     return f"{text(metadata.get('namespace'))}/{text(metadata.get('name'))}"
 
 
-def _marks(value: Node) -> Node:
+def metadata_said(value: Node) -> Node:
+    """The metadata without what the server changes on every write."""
     return {key: each for key, each in child(value, "metadata").items() if key not in _BOOKKEEPING}
 
 
