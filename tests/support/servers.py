@@ -7,9 +7,11 @@ import sys
 import threading
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from support.monitors import QUICK, eventually
 from verifier.monitor.monitor import Monitor
+from verifier.server.access import hash_of
 from verifier.server.routes import Routes
 from verifier.server.service import Service
 
@@ -36,6 +38,12 @@ def ask(port, path, *, token=None, headers=(), body=None, method=None):
         connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
         answer = connection.getresponse()
         return Answer(answer.status, {name.lower(): value for name, value in answer.getheaders()}, answer.read())
+
+
+def write_access(tenants_by_token, **more):
+    tokens = [{"name": "it", "hash": hash_of(token), "tenants": each} for token, each in tenants_by_token.items()]
+    Path("access.yaml").write_text(json.dumps({"apiVersion": "verifier/v1", "kind": "Access", "tokens": tokens} | more))
+    return "access.yaml"
 
 
 def every_path(name):
