@@ -23,13 +23,13 @@ def entry(name, tenant=None, more=""):
     return f"  {name}: {{desired: {{paths: [web.json]}}, observed: {{file: dump.json}}{tenant}{more}}}\n"
 
 
-OTHERS = entry("hidden-bank", "hidden-tenant") + entry("hidden-common")
+OTHERS = entry("foreign-bank", "foreign-tenant") + entry("foreign-common")
 
 
 @pytest.fixture
 def server(write_project):
     write_project(entry("shop", "shop") + OTHERS + "ledger: ledger.db\n")
-    groups = [{"name": "försäljning", "tenants": ["shop"]}, {"name": "tellers", "tenants": ["hidden-tenant"]}]
+    groups = [{"name": "försäljning", "tenants": ["shop"]}, {"name": "tellers", "tenants": ["foreign-tenant"]}]
     file = write_access({SHOP: ["shop"], ALL: ["*"]}, proxy={"hash": hash_of(PROXY), "groups": groups})
     with Served(access=file, url="https://verifier.example/drift", hosts=["verifier.tools"]).running() as server:
         yield server
@@ -50,7 +50,7 @@ def test_every_route_but_the_probe_needs_a_token(server):
     assert {server.ask(FLEET, headers={"Authorization": each}).status for each in wrong} == {401}
     assert server.ask("/").headers["www-authenticate"].startswith("Basic")
     assert names(server.ask(FLEET, headers=basic("any", SHOP))) == ["shop"]
-    assert names(server.ask(FLEET, token=ALL)) == ["hidden-bank", "hidden-common", "shop"]
+    assert names(server.ask(FLEET, token=ALL)) == ["foreign-bank", "foreign-common", "shop"]
     assert server.ask("/healthz").text == "ok\n"
     assert SHOP not in "".join(server.lines)
 
@@ -59,11 +59,11 @@ def test_a_tenant_is_shown_nothing_of_another(server, write_project):
     server.metric_sources.append(lambda name: [Metric("more_total", "More.", 1)])
     for path in GUARDED:
         answer = server.ask(path, token=SHOP)
-        assert "shop" in answer.text and "hidden" not in answer.text and "process_" not in answer.text, path
+        assert "shop" in answer.text and "foreign-" not in answer.text and "process_" not in answer.text, path
     assert sum(server.ask(FLEET, token=SHOP).json["counts"].values()) == 1
     metrics = server.ask("/metrics", token=SHOP).text.splitlines()
     assert {"verifier_environments 1", 'verifier_more_total{environment="shop"} 1'} <= set(metrics)
-    for hidden, absent in zip(every_path("hidden-bank"), every_path("absent"), strict=True):
+    for hidden, absent in zip(every_path("foreign-bank"), every_path("absent"), strict=True):
         if hidden != absent:
             for query in ("", "?wrong=1"):
                 one, other = (server.ask(each + query, token=SHOP) for each in (hidden, absent))
@@ -86,10 +86,10 @@ def test_a_fault_in_the_project_file_names_no_other_tenant(server, write_project
     write_project(entry("shop", "shop") + OTHERS + OTHERS)
     reaches(server.monitor, "shop", "refused")
     for path in GUARDED:
-        assert "hidden" not in server.ask(path, token=SHOP).text, path
+        assert "foreign-" not in server.ask(path, token=SHOP).text, path
     assert server.ask(f"{FLEET}/shop", token=SHOP).json["verdict"] == "refused"
     for path in (f"{FLEET}/shop", f"{FLEET}/shop/decision"):
-        assert "hidden-bank" in server.ask(path, token=ALL).text
+        assert "foreign-bank" in server.ask(path, token=ALL).text
 
 
 def test_an_environment_follows_its_tenant(server, write_project):
@@ -105,7 +105,7 @@ def test_groups_count_only_from_the_proxy(server):
 
     assert asked("tellers").status == 401
     assert names(asked("tellers", **basic("", SHOP))) == ["shop"]
-    assert names(asked("staff, försäljning,tellers", **basic("urn:user:1", PROXY))) == ["hidden-bank", "shop"]
+    assert names(asked("staff, försäljning,tellers", **basic("urn:user:1", PROXY))) == ["foreign-bank", "shop"]
     assert [asked(groups, **basic("", PROXY)).status for groups in ("", "*", "Tellers")] == [403] * 3
 
 
@@ -132,7 +132,11 @@ def test_a_foreign_host_is_refused(server):
         assert status(FLEET, host) == 200
     for host in ("other.example", "localhost.example", "127.0.0.1.example", "other.example@localhost", ""):
         assert {status(path, host) for path in every_path("shop")} == {421}
-    assert [status(path, "10.1.2.3:8080") for path in ("/healthz", "/metrics", "/healthz/../metrics")] == [200, 421, 421]
+    assert [status(path, "10.1.2.3:8080") for path in ("/healthz", "/metrics", "/healthz/../metrics")] == [
+        200,
+        421,
+        421,
+    ]
     assert server.url == "https://verifier.example/drift/"
 
 
@@ -161,7 +165,10 @@ def no_socket(write_project, monkeypatch):
     ("words", "message"),
     [
         *((f"--listen {each}:8080", "no access rules") for each in ("0.0.0.0", "[::]", "192.0.2.1", "[::ffff:0:0]")),
-        *((f"--listen {each}", "not an IP address") for each in (":8080", "8080", "0:80", "a.example:80", "[::1]:99999")),
+        *(
+            (f"--listen {each}", "not an IP address")
+            for each in (":8080", "8080", "0:80", "a.example:80", "[::1]:99999")
+        ),
         ("--listen 0.0.0.0:8080 --access absent.yaml", "absent.yaml"),
         ("--listen 0.0.0.0:8080 --access verifier.yaml", "Access"),
         ("--url https://user:word@verifier.example", "without credentials"),

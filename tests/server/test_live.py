@@ -97,13 +97,13 @@ def test_silence_is_unknown_on_every_route(web, cluster):
         documents = [server.ask(f"/api/v1/environments{end}").json for end in ("", "/shop")]
         return {metrics[1], *(each["verdict"] for each in [rows[0]["row"], *documents])}
 
-    with Relay(int(cluster.server.rpartition(":")[2])) as relay:
+    with Relay.before(cluster.server) as relay:
         config = Path("kubeconfig")
         config.write_text(config.read_text().replace(cluster.server, f"https://127.0.0.1:{relay.port}"))
         monitor = Monitor(pace=QUICK)
         with Served(monitor).running() as server:
             assert (verdicts(), decided(server)) == ({"converged"}, (200, "allow"))
-            relay.hang()
+            relay.flowing.clear()
             tracker = monitor._trackers["shop"]
             tracker._latest = replace(tracker._latest, patience=0.5)
             reaches(monitor, "shop", "unknown")

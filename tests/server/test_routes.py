@@ -77,7 +77,10 @@ def test_it_is_read_only_and_every_answer_has_safe_headers(server):
             answer = server.ask(path, method=method)
             if method not in ("GET", "HEAD") and (method, path) != ("POST", DECISION):
                 assert answer.status == (404 if path == "/other" else 405), (method, path)
-            assert (answer.headers["x-content-type-options"], answer.headers["cache-control"]) == ("nosniff", "no-store")
+            assert (answer.headers["x-content-type-options"], answer.headers["cache-control"]) == (
+                "nosniff",
+                "no-store",
+            )
             assert "frame-ancestors 'none'" in answer.headers["content-security-policy"]
             assert not {"server", "access-control-allow-origin"} & answer.headers.keys()
 

@@ -6,9 +6,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from verifier.gates.decision import Answer, Decision
+from verifier.gates.decision import Answer, Decision, Reason
 from verifier.gates.inputs import GateOptions, ask_gate
 from verifier.model.errors import usage_error
+from verifier.model.times import format_time
 from verifier.monitor.state import EnvironmentState
 from verifier.project.file import Project
 
@@ -60,6 +61,9 @@ def _parameters_in(members: _Members) -> Iterator[tuple[str, Any]]:
 
 
 def decision_on(state: EnvironmentState, project: Project, given: Parameters) -> Decision:
+    if not state.serial:
+        reason = Reason("never-observed", "it is being read for the first time", "Ask again in a moment.", "wait")
+        return Decision(format_time(state.at), [reason], environment=state.name)
     options = GateOptions(
         environment=state.name,
         project=project.file,
