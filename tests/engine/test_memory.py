@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.objects import config_map, deployment, ignore, manifest, policy, served
+from verifier.domain.question import Question
 from verifier.engine.evaluation import evaluate
 from verifier.engine.memory import Memory
 from verifier.formats.report import report_to_json
@@ -38,6 +39,11 @@ SCALER = manifest(
 )
 
 
+SERVICE = manifest("Service", "other", spec={"selector": {"app": "other"}, "ports": [{"port": 80}]})
+ENDPOINTS = manifest("Endpoints", "other", metadata={"labels": {"in": "scope"}})
+"""A shipped rule excuses it for as long as its Service has a selector."""
+
+
 def pod(image):
     owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web-abc", "uid": "r", "controller": True}
     metadata = {"labels": {"app": "web", "pod-template-hash": "abc"}, "ownerReferences": [owner]}
@@ -50,6 +56,7 @@ CHOICES = {
     "web": [deployment(), deployment(5)],
     "pod": [None, pod("web:1"), pod("web:2")],
     "scaler": [None, SCALER],
+    "service": [SERVICE, None, SERVICE | {"spec": {"ports": [{"port": 80}]}}],
     "hours": [0, 2, 24],
     "unreadable": [[], ["Secret"], ["HorizontalPodAutoscaler"], [ANY]],
 }
@@ -57,9 +64,17 @@ STEPS = st.sampled_from([(key, each) for key, values in CHOICES.items() for each
 
 
 def case_of(state):
-    objects = {name: config_map(name) for name in NAMES} | {key: state[key] for key in list(CHOICES)[:5]}
-    observed = [served(each) for each in objects.values() if each]
-    case = case_for(Request(desired=DESIRED, observed=observed, complete=True, policies=POLICIES))
+    objects = {name: config_map(name) for name in NAMES} | {key: state[key] for key in list(CHOICES)[:6]}
+    observed = [served(each) for each in (*objects.values(), ENDPOINTS) if each]
+    case = case_for(
+        Request(
+            Question(scope={"selector": "in=scope"}),
+            desired=DESIRED,
+            observed=observed,
+            complete=True,
+            policies=POLICIES,
+        )
+    )
     reads = [Read(ANY, kind, failure="forbidden") for kind in state["unreadable"]]
     return replace(case, observation=replace(case.observation, coverage=Coverage(reads, otherwise="complete")))
 

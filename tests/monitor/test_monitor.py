@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from support.faulty_server import serving
 from support.monitors import QUICK, eventually, reaches
 from support.objects import config_map, served
 from verifier.model.errors import InputError
@@ -94,3 +95,23 @@ def test_a_read_that_hangs_makes_even_drift_unknown(folder, write_project, monke
         eventually(lambda: "unknown" in told)
         released.set()
         reaches(monitor, "a", "drift")
+
+
+def test_another_domain_and_its_probes_are_polled(folder, write_project):
+    flags = {"kind": "Flags", "name": "web"}
+    answers = {"/flags": (200, [flags | {"mode": "fast"}]), "/health": (200, {})}
+    (folder / "flags.json").write_text(json.dumps(flags | {"mode": "fast"}))
+    with serving(lambda request: request.reply(*answers[request.path])) as server:
+        environment = {"domain": "documents", "desired": {"paths": ["flags.json"]}}
+        environment["target"] = {"url": server.url, "get": "/flags"}
+        environment["probes"] = [{"name": "health", "http": f"{server.url}/health", "status": 200}]
+        write_project(f"  a: {json.dumps(environment)}\n")
+        with Monitor(pace=replace(QUICK, poll=0.1)) as monitor:
+            reaches(monitor, "a", "converged")
+            answers["/flags"] = (200, [flags | {"mode": "slow"}])
+            reaches(monitor, "a", "drift")
+            answers["/flags"] = (200, [flags | {"mode": "fast"}])
+            reaches(monitor, "a", "converged")
+            answers["/health"] = (404, {})
+            eventually(lambda: not monitor.state("a").report.resource("Probe/health"))
+            assert monitor.state("a").counters["renders"] == 1

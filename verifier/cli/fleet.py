@@ -9,7 +9,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from verifier.cli import console
-from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
+from verifier.cli.flags import add_fleet_flags, add_format_flag, add_time_flag
 from verifier.cli.progress import display
 from verifier.fleet.job import JobOutcome
 from verifier.fleet.rounds import outcomes
@@ -28,14 +28,7 @@ _EXCLUSIVE = (("every", "at"), ("every", "from_ledger"), ("scheduler", "from_led
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="ENVIRONMENT", help="names or globs; the default is all")
-    add_project_flag(parser)
-    parser.add_argument(
-        "--tenant", action="append", default=[], metavar="NAME", help="only this tenant's environments; repeats"
-    )
-    parser.add_argument(
-        "--label", action="append", default=[], metavar="KEY=VALUE", help="only those with every such label"
-    )
+    add_fleet_flags(parser)
     parser.add_argument(
         "--jobs",
         type=int,

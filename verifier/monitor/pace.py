@@ -16,6 +16,8 @@ class Pace:
     """A watched environment is judged at least this often, since time alone can change a verdict."""
     silence: float = 55.0
     """Without a sign of life for this long, an environment is unknown."""
+    first_report: float = 300.0
+    """Until then it is unknown anyway, and a slow start is no news."""
     gather: float = 0.2
     """How long a change waits for those that come with it."""
     look: float = 1.0

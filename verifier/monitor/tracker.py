@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections import Counter
@@ -34,6 +35,8 @@ class _Judgement:
     is_dated_by_watches: bool = False
     has_evidence: bool = False
     desired: dict[str, str] | None = None
+    polled_at: float = math.inf
+    """When the part that no watch covers was asked for, such as the answers of probes."""
 
 
 class Tracker:
@@ -52,7 +55,7 @@ class Tracker:
         self._marked: tuple[Request, dict[str, str] | None] | None = None
         self._unjudged_since: float | None = None
         self._judging_since: float | None = None
-        self._latest = _Judgement(not_yet_judged(name, _now()), pace.silence)
+        self._latest = _Judgement(not_yet_judged(name, _now()), pace.first_report)
         self._alive_at = time.monotonic()
         self._serial, self._seconds, self._is_silent = 0, 0.0, False
         self._observed: tuple[datetime | None, Report | None] = (None, None)
@@ -122,7 +125,12 @@ class Tracker:
         if self.counts["judgements"] and not self._latest.has_evidence:
             return 0.0  # The report says why there is no evidence, which tells more than silence does.
         if self._latest.is_watched and feed:
-            bounds = (now - feed.silence(), self._unjudged_since or now, self._judging_since or now)
+            bounds = (
+                now - feed.silence(),
+                self._unjudged_since or now,
+                self._judging_since or now,
+                self._latest.polled_at,
+            )
             self._alive_at = max(self._alive_at, min(bounds))
         return now - self._alive_at
 
@@ -155,22 +163,23 @@ class Tracker:
         report = self._report(task)
         report.warnings += self._warnings
         finished, pace, feed = time.monotonic(), self._pace, self._reader.feed
-        # The answers of probes age, however alive the watches are.
-        is_watched = feed is not None and isinstance(task, Request) and not task.probes
+        is_watched = feed is not None
+        is_polled = not (is_watched and isinstance(task, Request) and not task.probes)
         observed, read_at = has_evidence(report), report.observation.get("started")
         # A target that takes long to read cannot be told from one that hangs any sooner.
-        patience = pace.silence if is_watched else max(pace.silence, pace.poll + 2 * (finished - started))
+        patience = max(pace.silence, pace.poll + 3 * (finished - started)) if is_polled else pace.silence
         is_dated = is_watched and observed and read_at is not None
         desired = self._marked[1] if self._marked and self._marked[0] is task else None
         with self._lock:
-            self._latest = _Judgement(report, patience, is_watched, is_dated, observed, desired)
-            self._alive_at = finished - (feed.silence() if feed and is_watched else 0.0)
+            polled_at = started if is_polled else math.inf
+            self._latest = _Judgement(report, patience, is_watched, is_dated, observed, desired, polled_at)
+            self._alive_at = min(polled_at, finished - (feed.silence() if feed else 0.0))
             self._judging_since, self._is_silent = None, False
             self._serial, self._seconds = self._serial + 1, finished - started
             self.counts["judgements"] += 1
             if observed:
                 self._observed = (parse_time(read_at) if read_at else None, report)
-        if not (is_watched and observed) or not isinstance(task, Request):
+        if is_polled or not observed or not isinstance(task, Request):
             return pace.poll
         # The first rest would be too long if it went by the cost of a render.
         rest = pace.rest_after((time.thread_time() - cpu) / (2 if renders != self._reader.renders else 1))

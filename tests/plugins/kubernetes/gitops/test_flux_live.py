@@ -6,7 +6,9 @@ import verifier
 from support.cli import run
 from support.flux_repository import SOURCE, create, kustomization, settings, write
 from support.gitops import Controllers, resource
+from support.monitors import QUICK, eventually
 from support.objects import manifest
+from verifier.monitor.monitor import Monitor
 
 NAMESPACE = "flux-kustomizations"
 
@@ -54,6 +56,19 @@ def test_edits_by_hand_are_drift_and_declared_marks_are_not(cluster, folder):
         ("web", "added", "$.metadata.annotations['kustomize.toolkit.fluxcd.io/reconcile']"),
         ("apps", "added", "$.spec.suspend"),
     }
+
+    with Monitor(pace=QUICK) as monitor:
+        cluster.kubectl("patch", here, "configmap", "web", "-p", '{"data": {"link": "to calm-harbour"}}')
+
+        def link_differs():
+            return any(each.path == "$.data.link" for each in monitor.state("prod").report.all_findings())
+
+        eventually(link_differs)
+        cluster.kubectl("patch", here, "secret", "hidden", "-p", '{"stringData": {"host": "calm-harbour"}}')
+        eventually(lambda: not link_differs(), seconds=9)
+        served = monitor.state("prod").report
+        assert {(one.name, each.code, each.path) for one in served.resources for each in one.findings} == found()
+        assert "calm-harbour" not in repr(served)
 
 
 def test_a_snapshot_keeps_no_plain_hash_of_what_flux_applied(cluster, folder):
