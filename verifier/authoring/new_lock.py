@@ -40,7 +40,7 @@ def relocked(requests: Sequence[Request], old: Lock | None, *, whole_project: bo
                 "domain": request.domain,
                 "policies": [policy.label for policy in own if not policy.is_gate],
                 **({"gates": gates} if gates else {}),
-                **library.selection.model_dump(exclude_defaults=True),
+                **library.selection.choices(),
             }
     if problems:
         raise InputError(dict.fromkeys(problems))

@@ -113,7 +113,7 @@ def _policies(context: RunContext, library: Library) -> Sides:
             for each in policies
             if not each.is_gate
         ],
-        "selection": library.selection.model_dump(exclude_defaults=True),
+        "selection": library.selection.choices(),
         "shipped": library.shipped.digest,
     }
     gates = [each for each in policies if each.is_gate and not each.shipped]

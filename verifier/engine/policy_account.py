@@ -19,7 +19,7 @@ def describe_policies(library: Library, setting: Setting) -> dict[str, Any]:
         for policy in rulebook.policies
         if not policy.is_gate and not policy.is_deviation and not policy.declared
     ]
-    selection = library.selection.model_dump(exclude_defaults=True)
+    selection = library.selection.choices()
     written = (rule for rule in rulebook.ignore_rules if _is_own(rule.policy))
     unused = [rule.label for rule in written if rule.label not in used_rules]
     deviations = [{"name": each.name, "version": each.version, "digest": each.digest} for each in library.deviations]

@@ -48,7 +48,7 @@ class ChangedInputs:
             try:
                 library = RunContext(request).read_library()
                 own = (each.digest for each in library.in_force(()) if not each.shipped and not each.is_gate)
-                self._policies[key] = policies_mark(own, library.selection.model_dump(exclude_defaults=True))
+                self._policies[key] = policies_mark(own, library.selection.choices())
             except InputError:
                 self._policies[key] = None
         return self._policies[key]

@@ -34,7 +34,7 @@ def other_policies(report: Report, request: Request) -> Iterator[Reason]:
     except (KeyError, TypeError):
         yield Reason("invalid-report", "the report does not say which policies were used", _AGAIN)
         return
-    selection = library.selection.model_dump(exclude_defaults=True)
+    selection = library.selection.choices()
     differing = [name for name in sorted(due.keys() | used.keys()) if due.get(name) != used.get(name)]
     differing += [
         f"`{key}`" for key in sorted({*selection, *chosen}) if digest(selection.get(key)) != digest(chosen.get(key))

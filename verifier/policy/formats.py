@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from copy import deepcopy
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -343,6 +344,10 @@ class Selection(Strict):
     advisory: list[str] = Field(default_factory=_new_list)
     versions: dict[str, Version] = Field(default_factory=_new_map)
     params: dict[str, dict[str, Any]] = Field(default_factory=_new_map)
+
+    def choices(self) -> dict[str, Any]:
+        """The keys that hold something. `model_dump` would first build a serializer, which slows every run."""
+        return {key: deepcopy(value) for key in Selection.model_fields if (value := getattr(self, key))}
 
 
 class PolicySet(Selection):

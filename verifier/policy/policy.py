@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -52,7 +52,8 @@ class Written(NamedTuple):
 @dataclass(eq=False)
 class Policy:
     body: PolicyBody
-    document: Document
+    written: Document | Callable[[], Document]
+    """Its document, or a function that reads it."""
     shipped: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
     switched_off: frozenset[str] = frozenset()
@@ -64,6 +65,10 @@ class Policy:
     """A deviation excuses only the one difference that its params describe."""
     declared: DeclaredPolicy | None = None
     """Set if the desired state brought it. Like the rest of that state, it is not locked."""
+
+    @property
+    def document(self) -> Document:
+        return self.written() if callable(self.written) else self.written
 
     @property
     def name(self) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -12,11 +13,14 @@ from verifier.model.digest import digest
 from verifier.model.probes import PROBE_GROUP
 from verifier.policy.matcher import fits
 from verifier.policy.policy import Policy, read_policy
-from verifier.reading import read_file
+from verifier.policy.validated_form import from_validated_form
+from verifier.reading import Document, read_file
 
 TEST_SUFFIX = ".test.yaml"
 SIGNS = "signs.yaml"
 """A file in `platforms/` that lists, for each policy file there, the signs of a platform that make it apply."""
+VALIDATED = "validated.tsv"
+"""A generated table. Each row has the SHA-256 of a policy file, its name, and the validated form of its policies."""
 _FOLDERS = ("", "groups", "platforms", "optional")
 
 
@@ -57,12 +61,16 @@ class ShippedPolicies:
 
 def shipped_precedence() -> Policy:
     """The default Precedence policy. It serves every domain, and matters only when there are layers."""
-    return _policies_in(Path(import_module("verifier_policies").__file__ or "").with_name("precedence.yaml"))[0]
+    return _policies_in(_in_package("verifier_policies", "precedence.yaml"))[0]
 
 
 def probes_folder() -> Path:
     """The predicates for probes serve every domain, and are in force only where there are probes."""
-    return Path(import_module("verifier_predicates").__file__ or "").with_name("probes")
+    return _in_package("verifier_predicates", "probes")
+
+
+def _in_package(package: str, name: str) -> Path:
+    return Path(import_module(package).__file__ or "").with_name(name)
 
 
 def _any_fits(globs: Sequence[str], signs: Collection[str]) -> bool:
@@ -88,5 +96,25 @@ def _policy_files(folder: Path) -> list[Path]:
 
 @cache
 def _policies_in(file: Path) -> list[Policy]:
+    """A form is found by the file's bytes, so a file that was edited, or is another plugin's, is read as it stands."""
+    if form := _validated_forms().get(_file_digest(file)):
+        with suppress(ValueError):
+            return from_validated_form(form, partial(_document_at, file))
+    return policies_written_in(file)
+
+
+@cache
+def _validated_forms() -> dict[str, bytes]:
+    with suppress(OSError, ValueError), _in_package("verifier_policies", VALIDATED).open("rb") as table:
+        return {sha.decode(): form for sha, _, form in (row.split(b"\t") for row in table)}
+    return {}
+
+
+def _document_at(file: Path, position: int) -> Document:
+    return policies_written_in(file)[position].document
+
+
+@cache
+def policies_written_in(file: Path) -> list[Policy]:
     found = (read_policy(document, shipped=True) for document in read_file(file))
     return [policy for policy in found if isinstance(policy, Policy)]
