@@ -92,6 +92,15 @@ def test_a_fault_in_the_project_file_names_no_other_tenant(server, write_project
         assert "foreign-bank" in server.ask(path, token=ALL).text
 
 
+def test_a_tenant_is_told_of_a_fault_in_its_own_files(server, folder):
+    (folder / "web.json").write_text("{")
+    reaches(server.monitor, "shop", "refused")
+    [finding] = server.ask(f"{FLEET}/shop", token=SHOP).json["findings"]
+    assert "other tenants" not in finding["message"]
+    decision = server.ask(f"{FLEET}/shop/decision", token=SHOP).json
+    assert finding["message"] in decision["reasons"][0]["message"]
+
+
 def test_an_environment_follows_its_tenant(server, write_project):
     write_project(entry("shop", "other") + OTHERS)
     eventually(lambda: server.ask(f"{FLEET}/shop", token=SHOP).status == 404)

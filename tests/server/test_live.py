@@ -3,9 +3,10 @@
 import json
 import re
 import socket
+import sqlite3
 import subprocess
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlencode
@@ -20,6 +21,7 @@ from support.programs import require
 from support.relay import Relay
 from support.repositories import make_checkout
 from support.servers import Served, ask, write_access
+from verifier.ledger.schema import RECORDS
 from verifier.monitor.monitor import Monitor
 from verifier.server.access import new_token
 
@@ -88,6 +90,21 @@ def test_an_edit_that_the_monitor_has_not_seen_yet_is_not_allowed(web):
         assert decided(server) == (200, "allow")
         Path("web.json").write_text(Path("web.json").read_text().replace("fast", "slow"))
         assert [each["code"] for each in server.ask(DECISION).json["reasons"]] == ["desired-changed"]
+
+
+def test_a_damaged_ledger_allows_nothing_and_tells_a_tenant_no_details(web):
+    own, every = new_token(), new_token()
+    with Served(access=write_access({own: ['a "b"\\'], every: ["*"]})).running() as server:
+        eventually(lambda: server.monitor.state("shop").counters["records"])
+        assert decided(server, token=own) == (200, "allow")
+        with closing(sqlite3.connect("ledger.db")) as ledger, ledger:
+            for (trigger,) in ledger.execute("select name from sqlite_master where type = 'trigger'").fetchall():
+                ledger.execute(f"drop trigger {trigger}")
+            ledger.execute(f"delete from {RECORDS.name} where seq = 1")
+        told = [server.ask(f"{DECISION}?stable-for=1s", token=each) for each in (own, every)]
+        assert [each.status for each in told] == [422, 422]
+        assert all("other tenants" in each["message"] for each in told[0].json["reasons"])
+        assert "record 1" in told[1].text
 
 
 def test_silence_is_unknown_on_every_route(web, cluster):

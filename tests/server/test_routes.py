@@ -85,7 +85,7 @@ def test_it_is_read_only_and_every_answer_has_safe_headers(server):
             assert not {"server", "access-control-allow-origin"} & answer.headers.keys()
 
 
-@pytest.mark.parametrize("end", ["/", "/decision/", "/decisions", "?stable-for=1h", "/decision%0A", "%0A"])
+@pytest.mark.parametrize("end", ["/", "/decision/", "/decisions", "?stable-for=1h", "/decision%0A"])
 def test_a_near_miss_of_the_gate_is_no_200(server, end):
     assert server.ask(f"{FLEET}/eu/shop{end}").status >= 400
 

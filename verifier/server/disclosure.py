@@ -9,15 +9,16 @@ from verifier.fleet.rows import without_foreign_evidence
 from verifier.gates.decision import Decision, Reason
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
+from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.monitor.monitor import Monitor
 from verifier.monitor.state import EnvironmentState
 from verifier.project.file import Project
 from verifier.server.access import Viewer
 
-_SHARED_FAULT = "a file or the ledger that all tenants share has a fault"
+_SHARED_FAULT = "a file or the ledger has a fault, whose details may concern other tenants"
 _ASK_OPERATOR = "Ask someone who may see all tenants for the details."
-_ABOUT_SHARED_INPUT = ("invalid-input", "unproven-history")
+_ABOUT_SHARED_INPUT = ("invalid-input", "unproven-history", "unreadable")
 
 
 def visible_states(monitor: Monitor, viewer: Viewer) -> list[EnvironmentState]:
@@ -29,7 +30,7 @@ def visible_state(monitor: Monitor, viewer: Viewer, name: str) -> EnvironmentSta
     return _shown(state, monitor.project, viewer) if state and viewer.sees(state.written) else None
 
 
-def visible_decision(decision: Decision, project: Project, viewer: Viewer) -> Decision:
+def visible_decision(decision: Decision, report: Report, project: Project, viewer: Viewer) -> Decision:
     """The gate reads the project and the ledger anew, and a fault in those may name another tenant's environment."""
     if viewer.sees_all or decision:
         return decision
@@ -37,8 +38,11 @@ def visible_decision(decision: Decision, project: Project, viewer: Viewer) -> De
         Project.load(project.file).environment(decision.environment or "")
     except InputError:
         return replace(decision, reasons=[Reason("invalid-input", _SHARED_FAULT, _ASK_OPERATOR)])
+    already_shown = tuple({each.message for each in report.all_findings()})
     reasons = [
-        replace(each, message=_SHARED_FAULT, next_step=_ASK_OPERATOR) if each.code in _ABOUT_SHARED_INPUT else each
+        replace(each, message=_SHARED_FAULT, next_step=_ASK_OPERATOR)
+        if each.code in _ABOUT_SHARED_INPUT and not each.message.endswith(already_shown)
+        else each
         for each in decision.reasons
     ]
     return replace(decision, reasons=reasons)

@@ -79,7 +79,7 @@ class Routes:
             given = parameters_from(request.query_params.multi_items(), body)
         except InputError as error:
             return Response(dump_json(refusal(error, None, state.name).to_json()), 400, media_type=_JSON)
-        decision = visible_decision(decision_on(state, project, given), project, request.user)
+        decision = visible_decision(decision_on(state, project, given), state.report, project, request.user)
         return Response(dump_json(decision.to_json()), STATUSES[decision.decision], media_type=_JSON)
 
     def _shown(self, request: Request) -> list[tuple[Row, Report]]:
