@@ -38,7 +38,10 @@ class Spool:
         root = Path(os.environ.get("VERIFIER_SPOOL") or base / ".verifier-spool").absolute()
         # A folder that several projects share must keep their `ledger.db` apart.
         owner = os.path.realpath(base) if os.environ.get("VERIFIER_SPOOL") else ""
-        self.folder = root / digest([owner, identity])[-16:]
+        self._of_project = root / digest([owner, identity])[-16:]
+        # A full path or an address means one ledger from anywhere, so its records outlast a checkout that is replaced.
+        is_absolute = os.path.isabs(identity) or "://" in identity
+        self.folder = root / digest(["", identity])[-16:] if is_absolute else self._of_project
 
     def keep(
         self, drafts: Sequence[Draft], at: datetime, actor: str, reason: str, attempted: tuple[int, str] | None
@@ -55,13 +58,18 @@ class Spool:
             _sync(folder)
 
     def files(self) -> list[Path]:
-        """The spooled files, oldest first."""
-        try:
-            return sorted(file for file in self.folder.iterdir() if file.suffix == ".json")
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except OSError as error:
-            raise LedgerError(f"the spool {self.folder} cannot be read: {error.strerror}") from None
+        """The spooled files, oldest first. Version 0.1.0 kept them by project for every ledger."""
+        found = [file for folder in {self.folder, self._of_project} for file in _files_in(folder)]
+        return sorted(found, key=lambda file: file.name)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    try:
+        return [file for file in folder.iterdir() if file.suffix == ".json"]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise LedgerError(f"the spool {folder} cannot be read: {error.strerror}") from None
 
 
 def read_batch(file: Path) -> Batch | None:
