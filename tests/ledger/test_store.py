@@ -185,6 +185,16 @@ def test_a_spool_file_that_does_not_fit_stays_and_stops_nothing(ledger):
     assert len(audit(ledger)["spooled"]) == 2
 
 
+def test_spooled_records_outlast_the_checkout_unless_the_ledger_is_in_it(ledger_location, tmp_path, monkeypatch):
+    monkeypatch.setenv("VERIFIER_SPOOL", str(tmp_path / "spool"))
+    for location, found in ((ledger_location, 1), ("ledger.db", 0)):
+        with open_ledger(location, tmp_path / "old") as old, open_ledger(location, tmp_path / "new") as new:
+            assert not old.append_or_spool(Draft("note", "test", "", {}, 99))
+            assert len(new.spool.files()) == found
+            old.spool.folder.rename(old.spool._of_project)  # This is where version 0.1.0 kept it.
+            assert len(old.spool.files()) == 1
+
+
 def test_a_spool_that_fails_too_is_an_error(tmp_path):
     (tmp_path / ".verifier-spool").write_text("")
     with pytest.raises(LedgerError, match="nor could the records be kept"):
