@@ -22,13 +22,18 @@ _RUNS_SEARCHED = 200
 
 
 def last_observation(ledger: Ledger, environment: str) -> Json:
-    """Its `time`, which a dump lacks. If none was `found`, `searched` is the number of runs, or None for all."""
-    searched = 0
+    """Its `time`, which a dump lacks, and whether a run has `failedSince`.
+
+    If none was `found`, `searched` is the number of runs that were looked at, or None for all.
+    """
+    searched, failed = 0, False
     for record in ledger.records(VERIFICATION, environment, newest_first=True, limit=_RUNS_SEARCHED):
         searched += 1
-        if is_tracked(record) and saw_something(record.body):
-            return {"found": True, "time": as_last_seen(ledger, record.seq, record.body)["times"]["started"]}
-    return {"found": False, "searched": searched if searched == _RUNS_SEARCHED else None}
+        if is_tracked(record) and saw_something(record.body["counts"], record.body["coverage"]):
+            time = as_last_seen(ledger, record.seq, record.body)["times"]["started"]
+            return {"found": True, "time": time, "failedSince": failed}
+        failed = failed or is_tracked(record)
+    return {"found": False, "failedSince": failed, "searched": searched if searched == _RUNS_SEARCHED else None}
 
 
 def newest_records(ledger: Ledger, environments: Collection[str]) -> dict[str, int]:

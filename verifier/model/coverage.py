@@ -86,7 +86,9 @@ class Coverage:
         return None
 
 
-def saw_something(run: Mapping[str, Any]) -> bool:
-    """For a record or a fleet's row. A read that failed altogether has a time too, but observed nothing."""
-    settled = (count for verdict, count in run["counts"].items() if verdict not in ("unknown", "refused"))
-    return bool(run["coverage"].get("observed")) or any(settled)
+def saw_something(counts: Mapping[str, int], coverage: Mapping[str, Any]) -> bool:
+    """Whether a run observed its target. A read that failed altogether has a time too, and probes may still answer."""
+    if any(read["group"] == read["kind"] == read["namespace"] == ANY for read in coverage.get("unreadable") or ()):
+        return False
+    settled = (count for verdict, count in counts.items() if verdict not in ("unknown", "refused"))
+    return bool(coverage.get("observed")) or any(settled)

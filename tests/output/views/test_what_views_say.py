@@ -56,7 +56,10 @@ def test_an_unreachable_environment_was_never_observed_and_is_nowhere_green(open
 def test_the_last_real_observation_counts_heartbeats_and_no_failed_read(opened, tmp_path):
     seen, later, failed = drifted(), "2020-01-11T00:00:00Z", "2020-01-12T00:00:00Z"
     unreadable = drifted(code="unreadable", verdict=Verdict.UNKNOWN, message="no route to the host")
-    unreadable = replace(unreadable, coverage={"expected": 1, "observed": 0}, observation={"started": failed})
+    unreadable.resources.append(ResourceReport("verifier", "Probe", "", "front"))  # A probe still answers.
+    read = dict.fromkeys(("group", "kind", "namespace", "name"), "*") | {"cause": "no route to the host"}
+    unreadable.coverage = {"expected": 2, "observed": 1, "unreadable": [read]}
+    unreadable.observation = {"started": failed}
     with open_ledger(str(tmp_path / "ledger.db"), Path()) as ledger:
         ledger.append(*verification_drafts(seen))
         for _ in range(3):
@@ -68,6 +71,7 @@ def test_the_last_real_observation_counts_heartbeats_and_no_failed_read(opened, 
         assert [each["mostDrift"] for each in drift_by_day(ledger, "prod", today - timedelta(days=1))] == [1]
     page = opened(render_html(unreadable, history), "view=environment")
     expect(fact(page, "Last observation")).to_have_text("2020-01-11 00:00:00 UTC")
+    assert page.locator(".converged").count() == 0
 
 
 def test_stale_evidence_is_not_green(opened):

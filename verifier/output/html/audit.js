@@ -18,7 +18,7 @@ function auditView(scope) {
 
 // An intact ledger says nothing of a target that could not be read.
 function lackOfEvidence(env) {
-  const why = blindness(env), message = why ? `nothing was observed: ${why}` : "its verdict lacks evidence";
+  const why = blindness(env), message = why ? `the target was not observed: ${why}` : "its verdict lacks evidence";
   return { env, message: data.silence ? "the server does not answer" : message, detail: `last observation: ${lastObservation(env)}` };
 }
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verifier.formats.report import report_to_json, resource_to_json
-from verifier.model.coverage import saw_something
 from verifier.model.report import Report, ResourceReport
 from verifier.output.json_report import json_line
 
@@ -41,8 +40,8 @@ class Entry:
 
     @classmethod
     def of(cls, row: Json, report: Report | None, body: Part | None, history: Part | None) -> Entry:
-        head: Json = {"row": row | {"sawSomething": saw_something(row)}}
-        head |= {"report": body and body.tag, "history": history and history.tag}
+        """`row` is a fleet's row with `sawSomething`, which is false if the run did not observe its target."""
+        head: Json = {"row": row, "report": body and body.tag, "history": history and history.tag}
         if report is not None:
             observation = {key: value for key, value in report.observation.items() if key != "images"}
             head["run"] = {"evaluatedAt": report.evaluated_at, "observation": observation}

@@ -26,7 +26,7 @@ function environmentNotices(env) {
   // Where nothing was observed, the findings of the run mostly repeat why.
   const others = env.reasons.filter((each) => !failure || !each.message.includes(failure));
   return [
-    failure && notice([el("b", "Nothing was observed"), ": ", prose(failure), below(`Last observation: ${lastObservation(env)}`)]),
+    failure && notice([el("b", "The target was not observed"), ": ", prose(failure), below(`Last observation: ${lastObservation(env)}`)]),
     others.map((each) => notice([el("b", each.code), ": ", prose(each.message), below([placeOf(each.evidence?.[0]), " ", prose(each.nextStep)])])),
     (env.report?.warnings ?? []).map(remark),
     unchecked.map(([message, entries]) => remark([`Not checked ${where(entries)}: `, prose(message), below(prose(entries[0].nextStep))])),

@@ -14,7 +14,7 @@ function lastObservation(env) {
 function blindness(env) {
   if (env.sawSomething || env.report?.observation.source === "dump") return null;
   const unreadable = env.report?.coverage.unreadable?.[0]?.cause;
-  return unreadable ?? (env.reasons[0] ?? env.findings[0])?.message ?? "nothing was compared";
+  return unreadable ?? (env.reasons.find((each) => each.code === "unreadable") ?? env.reasons[0] ?? env.findings[0])?.message ?? "nothing was compared";
 }
 
 function coverage(env) {

@@ -19,10 +19,15 @@ class Page:
         self._entries: list[Entry] = []
 
     def add(self, row: dict[str, Any], report: Report | None = None, history: dict[str, Any] | None = None) -> None:
-        if not saw_something(row):
+        if report is not None:
+            saw = saw_something(row["counts"], report.coverage)
+        else:
+            failed = (history or {}).get("lastObservation", {}).get("failedSince")
+            saw = not failed and saw_something(row["counts"], row["coverage"])
+        if not saw:
             row = row | {"observedAt": None, "ageSeconds": None}  # The time of a failed read is no observation's.
         body = None if report is None else report_part(report)
-        self._entries.append(Entry.of(row, report, body, Part.of(history) if history else None))
+        self._entries.append(Entry.of(row | {"sawSomething": saw}, report, body, Part.of(history) if history else None))
 
     def render(self) -> str:
         return framed(sorted(self._entries, key=lambda each: each.name))

@@ -3,7 +3,7 @@ function resourceView(scope) {
   const [env] = scope, resource = resourceNamed(env, route.id), place = muted(["in ", environmentLink(env)]);
   if (!resource) {
     const why = blindness(env);
-    return [heading(route.id, why && badge("unknown"), place), notice(why ? `Nothing was observed: ${why}` : "This resource is not in the report.")];
+    return [heading(route.id, why && badge("unknown"), place), notice(why ? `The target was not observed: ${why}` : "This resource is not in the report.")];
   }
   const start = resource.findings.findIndex((each) => each.fingerprint === route.finding);
   const differences = resource.excused.filter((each) => !each.check), waivers = resource.excused.filter((each) => each.check);

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verifier.fleet.rows import Row, without_foreign_evidence
+from verifier.model.coverage import saw_something
 from verifier.model.report import Report
 from verifier.output.html.entry import Entry, Part, data_text, report_part, tag_of
 from verifier.output.html.frame import build, framed, policy
@@ -60,8 +61,7 @@ class ServedViews:
         with self._lock:
             self._bodies = {name: kept for name, kept in self._bodies.items() if name in project.names}
             return [
-                # The age would make every answer a new one.
-                Entry.of(row | {"ageSeconds": None}, report, self._body(name, report), histories[name])
+                Entry.of(_steady(row, report), report, self._body(name, report), histories[name])
                 for name, (row, report) in sorted(shown.items())
             ]
 
@@ -71,6 +71,13 @@ class ServedViews:
         if kept is None or kept[0].resources is not report.resources or kept[0].findings is not report.findings:
             kept = self._bodies[name] = report, report_part(report)
         return kept[1]
+
+
+def _steady(row: Row, report: Report) -> Row:
+    """The age is left out, since it would make every answer a new one."""
+    saw = saw_something(row["counts"], report.coverage)
+    failed_now = not saw and report.resources and row["observedAt"] == report.observation.get("started")
+    return row | {"ageSeconds": None, "sawSomething": saw} | ({"observedAt": None} if failed_now else {})
 
 
 def _etag(entries: list[Entry]) -> str:
