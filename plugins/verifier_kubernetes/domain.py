@@ -13,33 +13,24 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from verifier.plugin import (
     Declaration,
-    DeployTarget,
     Document,
     Domain,
-    Edit,
     Entry,
-    Feed,
     Finding,
     Function,
-    ImageUse,
     InputError,
     Lookup,
     Manager,
-    Mismatch,
     Observation,
     Pair,
     Pairing,
     Path,
     Problem,
-    Proposal,
     Question,
     ResourceId,
-    Reversal,
     Schema,
     Sealer,
     Tools,
-    Translation,
-    Values,
     shipped_folders,
 )
 from verifier_kubernetes.functions import functions
@@ -65,6 +56,7 @@ from verifier_kubernetes.scope.lookup_faults import absence_fault, lookup_fault
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from verifier.plugin import DeployTarget, Edit, Feed, ImageUse, Mismatch, Proposal, Reversal, Translation, Values
     from verifier_kubernetes.live.client import Client
     from verifier_kubernetes.live.cluster import Cluster
     from verifier_kubernetes.scan.declaration import Scan

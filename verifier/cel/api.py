@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Final, Protocol
+
+from verifier.model.records import record
 
 MAX_SOURCE_LENGTH: Final = 10_000
 MAX_NESTING: Final = 100
@@ -59,7 +61,7 @@ class WrongType(CelError):
     """An operation met a value of a type that it does not take."""
 
 
-@dataclass(frozen=True)
+@record(frozen=True)
 class Function:
     """A global function over plain values. An EvidenceError or ValueError from it is an error value in CEL."""
 
@@ -70,7 +72,7 @@ class Function:
     """It takes one value and gives a Fraction, on which arithmetic and comparisons do not round."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(frozen=True, eq=False)
 class Library(Function):
     """Many pure functions and methods behind one call, which gets the name first. `libraries.py` writes the calls.
 

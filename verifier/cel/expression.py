@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -33,6 +32,7 @@ from verifier.cel.sizes import Ceiling, builds, size_of
 from verifier.cel.syntax import Node, parse
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 
 _FORMULA = "_exact"
 _CALLED = re.compile(r"\b(\w+)\s*\(")
@@ -253,7 +253,7 @@ def _stand_in(name: str, arities: tuple[int, ...], is_charged: bool) -> Function
     return Function(name, arities, partial(_call_charged if is_charged else _call, name))
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class _Run:
     implementations: Mapping[str, Callable[..., Any]]
     result_needs: Mapping[str, Need]

@@ -10,7 +10,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -18,6 +17,7 @@ from verifier.cel.api import INT_RANGE, MAX_VALUE_DEPTH, AbsentField, CelError
 from verifier.cel.reads import Need
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 from verifier.model.schema import ABSENT
 
 _TOKEN_PREFIX = b"\xff" + os.urandom(8).hex().encode()  # random, so that no literal spells a token
@@ -27,7 +27,7 @@ _PRESENT = Need()
 _WHOLE = Need(whole=True)
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Failure:
     """A value that could not be read, or that CEL cannot hold."""
 

@@ -7,18 +7,18 @@ show beforehand that the expression stays within the limit.
 from __future__ import annotations
 
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import Any
 
 from verifier.cel.api import MAX_BUILT_SIZE, MAX_NESTING, TOO_LARGE, CelError, Function
 from verifier.cel.sizes import BUILDERS, ITEM, builds, collects, is_sum, operands_of_builder, size_of
 from verifier.cel.syntax import Node, parse, splice
+from verifier.model.records import record
 
 # Every step costs at least this much, so the number of steps is limited too.
 _STEP = 8 * ITEM
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Meter:
     given: int
     """The size of the variables, with the largest result of a function."""

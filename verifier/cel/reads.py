@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple
 
 from verifier.cel.api import CelError
 from verifier.cel.syntax import Node
 from verifier.model.errors import EvidenceError
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 from verifier.model.schema import ABSENT
 
 Use = Literal["presence", "identity", "value"]
@@ -24,7 +25,7 @@ class PathRead(NamedTuple):
     use: Use
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Need:
     """What is needed of one value. `Need()` asks only that it be there."""
 

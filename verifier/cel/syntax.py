@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from verifier.cel.api import MAX_NESTING, CelSyntaxError
+from verifier.model.records import record
 
 Kind = Literal["literal", "name", "select", "index", "call", "method", "operator", "list", "map"]
 
@@ -38,7 +38,7 @@ _PAIR_LOOP_ARITIES = dict.fromkeys(("all", "exists", "exists_one", "existsOne"),
 _OTHER_MACROS = ("sortBy", "optMap", "optFlatMap")
 
 
-@dataclass(slots=True, eq=False)
+@record(slots=True, eq=False)
 class Node:
     kind: Kind
     value: Any

@@ -5,10 +5,11 @@ The body of each member is its default. `Domain` inherits them all, so a domain 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 
 if TYPE_CHECKING:
     import pathlib
@@ -155,7 +156,7 @@ class SupportsImages(Protocol):
         return None
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Proposal:
     """The settings that `verifier init` writes for a new environment."""
 
@@ -215,7 +216,7 @@ class SupportsTemplates(Protocol):
         return ()
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Translation:
     """Other tools' rules as policies."""
 
@@ -274,7 +275,7 @@ class SupportsFixes(Protocol):
         return ()
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class DeployTarget:
     """The target, as the command of `change run` is told of it."""
 

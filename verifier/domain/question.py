@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from verifier.model.records import record
 from verifier.model.sides import Entry
 from verifier.secrets.sealer import Sealer
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from verifier.policy.formats import NormalizationRule
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Question:
     """What to verify. `desired`, `target` and `scope` are as in `verifier.yaml`, and the domain gives them meaning."""
 
@@ -30,7 +31,7 @@ class Question:
     """How the command line asks this question, for next steps that are commands. None if it cannot."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Tools:
     """What the core lends a domain while it reads."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from verifier.cel import CelError
@@ -13,6 +12,7 @@ from verifier.engine.embedded import Texts
 from verifier.engine.normalize import frozen, identical, normalize, truly_equal
 from verifier.engine.shape import Default, Normalizer, Shape
 from verifier.model.opaque import Opaque, Sealed, Unknowable, Withheld
+from verifier.model.records import record
 from verifier.model.schema import ABSENT
 from verifier.policy.path import Item, Path
 from verifier.reading.embedded_values import NotData
@@ -23,7 +23,7 @@ Evaluate = Callable[[Normalizer, str, Map], Any]
 """Runs a rule's expression with `self`, `declared` and `value`. Raises CelError."""
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Difference:
     code: str
     path: Path

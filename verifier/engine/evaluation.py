@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -26,6 +26,7 @@ from verifier.model.digest import digest_of_each
 from verifier.model.finding import Finding
 from verifier.model.images import describe_images
 from verifier.model.lookup import Lookup
+from verifier.model.records import record
 from verifier.model.report import Report, full_name
 from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
 from verifier.model.times import format_duration, format_time
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from verifier.engine.memory import Memory
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Case:
     """Everything that a verdict depends on, apart from the time."""
 

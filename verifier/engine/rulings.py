@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from verifier.cel import CelError
@@ -14,6 +14,7 @@ from verifier.engine.shown_sides import shown_sides
 from verifier.engine.subject import Subject
 from verifier.model.digest import digest
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 from verifier.model.schema import ABSENT
 from verifier.policy.formats import IgnoreRule
 from verifier.policy.path import Item, format_path, last_field
@@ -25,7 +26,7 @@ from verifier.secrets.masks import hides_something
 Ignorer = Rule[IgnoreRule]
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Ruling:
     difference: Difference
     excused_by: Ignorer | None = None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from verifier.engine.shape import Normalizer
 from verifier.model.digest import digest
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 from verifier.model.sides import Declaration, Entry, ResourceId
 from verifier.policy.matcher import fits_kind
 from verifier.policy.path import Item, Path
@@ -20,7 +20,7 @@ from verifier.secrets.notes import put_sealed
 from verifier.secrets.sealer import Sealer
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class _Spared:
     """Hides a value from the search for credentials."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from verifier.model.records import record
 from verifier.model.schema import ABSENT, Schema
 from verifier.policy.formats import NormalizationRule
 from verifier.policy.path import Item, Segment
@@ -20,7 +20,7 @@ _OPEN = Schema()
 _SOME_ITEM = Item(None, None)
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Default:
     """One way to know the value of an undeclared field: a constant, expressions that compute it, or a test of it."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from verifier.engine.bindings import Bindings, Lazy
 from verifier.engine.embedded import outside_text
 from verifier.engine.normalize import normalize
 from verifier.engine.shape import Normalizer, Shape
+from verifier.model.records import record
 from verifier.model.report import Advisory
 from verifier.model.sides import Entry, Manager, Observation, Pair, ResourceId, place_in
 from verifier.model.times import format_time
@@ -23,7 +24,7 @@ from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rule, Rulebook
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Setting:
     """What is the same for every resource of a run."""
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 from verifier.model.versions import refuse_newer
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class FileFormat:
     noun: str
     again: str

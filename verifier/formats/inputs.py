@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, product
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 
 from verifier.formats.envelope import RENDER, FileFormat
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 from verifier.policy.policy import OTHER_KINDS
 from verifier.reading import Document, limits, parse, read_all
 from verifier.reading.files import find_files, gave_any
@@ -27,7 +27,7 @@ _EMPTY = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class NamespacedPath:
     """A file or folder, and the namespace of those objects in it that name none."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from verifier.model.records import record
 
 ANY = "*"
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Read:
     """One attempt to read objects. Group, kind, namespace and name may each be `ANY`."""
 
@@ -22,7 +23,7 @@ class Read:
     next_step: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Gap:
     """Why the evidence says nothing about some objects."""
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
 
+from verifier.model.records import record
 from verifier.model.report import full_name
 from verifier.model.sides import ResourceId
 
@@ -15,7 +15,7 @@ _HUB = "docker.io"
 _HUB_ALIASES = (_HUB, "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class ImageUse:
     """One container, and the image that it runs."""
 

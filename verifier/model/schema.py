@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from typing import Any, Final
+
+from verifier.model.records import record
 
 
 class _Absent(Enum):
@@ -16,7 +18,7 @@ ABSENT: Final = _Absent.ABSENT
 """No value at all, as opposed to a null."""
 
 
-@dataclass(eq=False, slots=True)
+@record(eq=False, slots=True)
 class Schema:
     """One place in an object. `Schema()` knows nothing: every value there counts, and lists are ordered.
 

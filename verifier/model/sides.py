@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Protocol
 
 from verifier.model.coverage import Coverage, Gap
 from verifier.model.finding import Finding
+from verifier.model.records import record
 from verifier.model.schema import Schema
 
 
@@ -34,7 +35,7 @@ class Origin(Protocol):
     def line_of(self, path: Sequence[str | int]) -> int | None: ...
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Place:
     """An origin that is known only for the object as a whole."""
 
@@ -60,7 +61,7 @@ def place_in(origin: Origin, path: Sequence[str | int]) -> tuple[str, int | None
     return origin.file_of(path) if hasattr(origin, "file_of") else origin.file, origin.line_of(path)
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Entry:
     """One declared or observed object."""
 
@@ -76,7 +77,7 @@ class Entry:
     """The object with its secrets in the clear, at least if the sealer `keeps_written`. It is never stored."""
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Declaration:
     """The desired side: the objects that the sources declare."""
 
@@ -92,7 +93,7 @@ class Declaration:
     """The environment's probes. The core sets and judges them, so a domain leaves them alone."""
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Observation:
     """The observed side: the objects that were read from a target or a dump."""
 
@@ -113,7 +114,7 @@ class Observation:
     """What the environment's probes found. A domain leaves them alone."""
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Pair:
     """Without `desired` it is an orphan. Without `observed` it is missing, unless a `gap` says that nobody knows."""
 
@@ -137,7 +138,7 @@ class Pair:
     """
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class DeclaredPolicy:
     """A policy that the desired state itself holds, in some other form. It applies only to `resources`."""
 
@@ -151,7 +152,7 @@ class DeclaredPolicy:
     """Why a Predicate could not be made. Its `value` then needs only the heading and `match`."""
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class Pairing:
     """The pairs that a domain made of a declaration and an observation."""
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from verifier.model.finding import Finding
+from verifier.model.records import record
 from verifier.model.report import ResourceReport
 from verifier.policy.matcher import fits
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class View:
     """Each filter holds names or globs. An empty one lets everything through."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
+from verifier.model.records import record
 from verifier.model.schema import ABSENT
 from verifier.secrets.masks import shown_value
 
@@ -15,7 +15,7 @@ _RESERVED = re.compile(r"(where|wherenot|true|false|null)\Z", re.IGNORECASE)
 _NEEDS_ESCAPE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Item:
     """A step into a list. It carries the item from each side, because filters test them."""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from typing import Any
 
 from verifier.model.opaque import Opaque
+from verifier.model.records import record
 from verifier.policy.path import Item, Path, Segment
 
 MAX_PATTERN_LENGTH = 4096
@@ -28,7 +28,7 @@ class Reach(Enum):
     COVERS = "covers"
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Step:
     """Matches one segment of a path. A step with no names, indices or tests matches any segment."""
 
@@ -51,7 +51,7 @@ class Step:
         return True
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Pattern:
     steps: tuple[Step, ...]
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 from verifier.policy.cel_layout import without_layout
 from verifier.policy.formats import (
     POLICY_KINDS,
@@ -49,7 +50,7 @@ class Written(NamedTuple):
     steps: tuple[str | int, ...]
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Policy:
     body: PolicyBody
     written: Document | Callable[[], Document]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from verifier.cel import Compiler, Expression
 from verifier.model.coverage import ANY
+from verifier.model.records import record
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalization, NormalizationRule, Predicate
 from verifier.policy.matcher import RuleIndex, applies_in
@@ -20,7 +20,7 @@ from verifier.policy.trends import Trend, Trends
 Body = TypeVar("Body", IgnoreRule, NormalizationRule, Check)
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Rule(Generic[Body]):
     """A rule or check within its policy."""
 
@@ -57,7 +57,7 @@ class Rule(Generic[Body]):
         }
 
 
-@dataclass(eq=False)
+@record(eq=False)
 class Judge:
     policy: Policy
     body: Predicate

@@ -7,11 +7,11 @@ import re
 import stat
 import sys
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 from verifier.reading import limits
 from verifier.reading.document import Document
 from verifier.reading.stream import parse
@@ -23,7 +23,7 @@ _ADDED_TO_SUFFIX = re.compile(r"\.(ya?ml|json)(\.te?xt|[.,\s]+)$")
 _BLOCK_BYTES = 1024 * 1024
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class FoundFile:
     """A file to read. `named` is false if it was only found in a folder."""
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from yaml import AliasEvent, CollectionEndEvent, MappingStartEvent, ScalarEvent
 
+from verifier.model.records import record
 from verifier.reading.collector import collector_paused
 from verifier.reading.scalars import as_key, is_merge_key, resolve
 from verifier.reading.yaml_values import event_reader
@@ -18,7 +18,7 @@ _PREAMBLE = re.compile(r"(?:---(?=\s)[ \t]*+(?:#.*)?)?((?:\s++|#.*)*+)")
 _NO_CHILDREN: dict[str | int, YamlPlace] = {}
 
 
-@dataclass(slots=True)
+@record(slots=True)
 class YamlPlace:
     line: int
     children: dict[str | int, YamlPlace]

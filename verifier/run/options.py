@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from verifier.domain.question import Question
 from verifier.formats.inputs import Source, as_sources, documents_of
 from verifier.model.errors import InputError, Problem, one_value_each, usage_error
+from verifier.model.records import record
 from verifier.model.times import parse_duration, parse_time
 from verifier.policy.formats import Selection
 from verifier.run.request import Request
@@ -23,7 +24,7 @@ Sources = Source | Iterable[Source]
 FilePath = str | os.PathLike[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(frozen=True, kw_only=True)
 class Options:
     environment: str | None = None
     project: FilePath | None = None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 from verifier.domain.base import Domain
 from verifier.domain.question import Question, Tools
 from verifier.formats.inputs import Source, paths_among
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 from verifier.model.sides import Declaration, Entry
 from verifier.policy.formats import Selection
 from verifier.reading import Document
@@ -24,7 +25,7 @@ MoreKinds = Callable[["Rulebook", Sequence[Entry], Sequence[Entry]], set[tuple[s
 """Given the policies in force, the declared objects and those read so far, names each (kind, namespace) to read."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Request:
     """All that a user asks for, whether by flags, in Python or in a project file."""
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, TypeVar
 
 import pluggy
 
-from verifier import hookspecs
+from verifier import distributions, hookspecs
 from verifier.model.errors import InputError, Problem
 
 if TYPE_CHECKING:
@@ -29,12 +28,12 @@ Choice = TypeVar("Choice")
 def manager() -> pluggy.PluginManager:
     plugins = pluggy.PluginManager("verifier")
     plugins.add_hookspecs(hookspecs)
-    for entry_point in entry_points(group="verifier"):
+    for name, target in distributions.entry_points("verifier"):
         try:
-            plugins.register(entry_point.load(), entry_point.name)
+            plugins.register(distributions.load(target), name)
             plugins.check_pending()
         except (Exception, SystemExit) as error:
-            message = f"the plugin `{entry_point.name}` ({entry_point.value}) does not load: {type(error).__name__}"
+            message = f"the plugin `{name}` ({target}) does not load: {type(error).__name__}"
             cause = str(error).partition("\n")[0]
             raise InputError(Problem(f"{message}: {cause}", "Upgrade or uninstall it.")) from None
     return plugins

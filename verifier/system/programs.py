@@ -7,15 +7,16 @@ import pathlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.records import record
 
 _RELAY_SECONDS = 2
 _URL_OR_LONG_WORD = re.compile(r"(https?://\S+)|[\w+=-]{20,}")
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Finished:
     """Both streams may hold secrets, so neither may be shown."""
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
+from verifier import distributions
 from verifier.model.errors import InputError, Problem
 
 if TYPE_CHECKING:
@@ -23,11 +24,9 @@ class LibraryEngine:
 
     @cached_property
     def version(self) -> str:
-        from importlib.metadata import PackageNotFoundError, version
-
         try:
-            return version(self.name)
-        except PackageNotFoundError as error:
+            return distributions.version(self.name)
+        except ImportError as error:
             raise self._unavailable(error) from None
 
     def compile(self, source: str, variables: tuple[str, ...], functions: tuple[Function, ...]) -> Program:
