@@ -61,7 +61,7 @@ def test_only_allow_is_200_and_parameters_only_tighten(web, cluster):
     revision, image = commit(), f"web@sha256:{'a' * 64}"
     with Served().running() as server:
         eventually(lambda: server.monitor.state("shop").counters["records"])
-        for body in (None, "", {}, CANARY, CANARY | {"metadata": None}, {"revision": revision}):
+        for body in (None, "", {}, CANARY, CANARY | {"metadata": None}, {"revision": revision, "stable-for": "0s"}):
             assert decided(server, body=body) == (200, "allow")
         for name, value in {"stable-for": "1h", "revision": "abcdef1", "image": image}.items():
             in_query = decided(server, f"?{name}={value}")
