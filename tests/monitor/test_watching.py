@@ -77,6 +77,23 @@ def test_it_lists_and_renders_once_and_passes_over_noise(shop):
         assert (counted(monitor, "lists"), counted(monitor, "renders")) == (before.counters["lists"], 1)
 
 
+def test_a_change_that_arrives_while_the_state_is_asked_for_blocks_neither(shop, monkeypatch):
+    silence, asking = feed.WatchingClient.silence, threading.current_thread()
+
+    def during_a_change(client):
+        if threading.current_thread() is asking:
+            hearing = threading.Thread(target=client._become_obsolete, daemon=True)
+            hearing.start()
+            hearing.join(2)
+            assert not hearing.is_alive()
+        return silence(client)
+
+    with shop.monitor(kinds=["ConfigMap"]) as monitor:
+        reaches(monitor, "shop", "converged")
+        monkeypatch.setattr(feed.WatchingClient, "silence", during_a_change)
+        assert monitor.state("shop").report.verdict.value == "converged"
+
+
 def timeless(value):
     if isinstance(value, dict):
         times = ("evaluatedAt", "started", "ended", "time")

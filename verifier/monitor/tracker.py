@@ -49,6 +49,8 @@ class Tracker:
         self.record_failure: str | None = None
         self._pace, self._publish = pace, publish
         self._wake, self._lock, self._stopped = threading.Event(), threading.RLock(), False
+        self._noting = threading.Lock()
+        """A feed notes a change under its own lock, which `state` takes too. So nothing waits under this one."""
         self._reader = EnvironmentReader(self.note_change)
         self._task: Request | InputError | None = None
         self._warnings: Sequence[str] = ()
@@ -69,7 +71,7 @@ class Tracker:
             self._thread.start()
 
     def note_change(self) -> None:
-        with self._lock:
+        with self._noting:
             self._unjudged_since = self._unjudged_since or time.monotonic()
             self._wake.set()
 
@@ -146,7 +148,7 @@ class Tracker:
         while True:
             if self._wake.wait(rest) and self._serial and not self._stopped:
                 time.sleep(self._pace.gather)
-            with self._lock:
+            with self._lock, self._noting:
                 self._wake.clear()
                 self._judging_since, self._unjudged_since = self._unjudged_since, None
             if self._stopped:

@@ -106,8 +106,8 @@ def lab(cluster, tmp_path):
 
 @pytest.fixture
 def requests(monkeypatch):
-    paths, get = [], Client.get
-    monkeypatch.setattr(Client, "get", lambda self, path, *a, **k: paths.append(path) or get(self, path, *a, **k))
+    paths, fetch = [], Client.fetch
+    monkeypatch.setattr(Client, "fetch", lambda self, path, *more: paths.append(path) or fetch(self, path, *more))
     return paths
 
 
