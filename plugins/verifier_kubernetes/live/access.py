@@ -44,6 +44,9 @@ def least_roles(plan: ReadPlan, name: str, target: Mapping[str, Any], *, watch: 
     for rule in (rule for each in rules.values() for rule in each) if watch else ():
         # A single object is watched as a list of that name, which `resourceNames` allows.
         rule["verbs"] = sorted({*rule["verbs"], "list", "watch"})
+    if watch:  # Discovery cannot be watched, so the definitions tell of new kinds.
+        definitions = {"apiGroups": ["apiextensions.k8s.io"], "resources": ["customresourcedefinitions"]}
+        rules.setdefault(ANY, []).append(definitions | {"verbs": ["list", "watch"]})
     if target.get("uid"):
         identity = {"apiGroups": [""], "resources": ["namespaces"], "resourceNames": ["kube-system"], "verbs": ["get"]}
         rules.setdefault(ANY, []).append(identity)
