@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection
-from datetime import date
 from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
 
 from verifier.ledger.findings import VERIFICATION, Json, is_tracked
 from verifier.ledger.heartbeats import HEARTBEAT, as_last_seen
-from verifier.ledger.history import drift_over_time
 from verifier.ledger.schema import RECORDS
 from verifier.model.coverage import saw_something
 
@@ -60,21 +57,3 @@ def latest_events(ledger: Ledger, environment: str, limit: int) -> list[Json]:
         }
         for row in sorted(rows, key=lambda row: -row.seq)
     ]
-
-
-def drift_by_day(ledger: Ledger, environment: str, since: date) -> list[Json]:
-    """As `drift_over_time`, and a day also counts the state that its first heartbeat carried into it."""
-    days = {each["day"]: each for each in drift_over_time(ledger, since, environment).get(environment, [])}
-    day = func.substr(RECORDS.c.time, 1, 10)
-    beats = select(func.min(RECORDS.c.seq)).filter_by(environment=environment, kind=HEARTBEAT)
-    firsts = beats.where(RECORDS.c.time >= since.isoformat()).group_by(day)
-    runs: dict[str, Json] = {}
-    with ledger.reading() as connection:
-        for row in connection.execute(select(RECORDS.c.time, RECORDS.c.subject).where(RECORDS.c.seq.in_(firsts))).all():
-            if row.subject not in runs:
-                body = select(RECORDS.c.body).filter_by(seq=int(row.subject))
-                runs[row.subject] = json.loads(connection.scalar(body) or "{}")
-            run = runs[row.subject]
-            known = days.setdefault(row.time[:10], {"day": row.time[:10], "verdict": run["verdict"], "mostDrift": 0})
-            known["mostDrift"] = max(known["mostDrift"], sum(each["verdict"] == "drift" for each in run["findings"]))
-    return [days[each] for each in sorted(days)]

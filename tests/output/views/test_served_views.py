@@ -3,14 +3,14 @@
 import json
 import threading
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 import verifier
 from verifier.fleet.rows import row_for
 from verifier.ledger.store import Draft, project_ledger
-from verifier.output.html import history_cache, served
+from verifier.output.html import history, history_cache, served
 from verifier.output.html.served import ServedViews
 from verifier.project.file import Project
 
@@ -30,6 +30,7 @@ def shown(project):
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     monkeypatch.setattr(served, "_WAIT_SECONDS", 30)
+    monkeypatch.setattr(history, "_AUDIT_LIFE", timedelta(hours=1))  # A new audit would have a new time.
 
 
 def test_only_the_given_environments_are_named_even_from_a_warm_cache(project, shown):

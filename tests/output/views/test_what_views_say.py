@@ -1,14 +1,13 @@
 """What the views tell their reader, in a real Chromium."""
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from support.cli import run
-from verifier.ledger.activity import drift_by_day, last_observation, latest_events
+from verifier.ledger.activity import last_observation, latest_events
 from verifier.ledger.heartbeats import append_heartbeat
 from verifier.ledger.store import Draft, open_ledger
 from verifier.ledger.verification import verification_drafts
@@ -54,7 +53,7 @@ def test_an_unreachable_environment_was_never_observed_and_is_nowhere_green(open
 
 
 def test_the_last_real_observation_counts_heartbeats_and_no_failed_read(opened, tmp_path):
-    seen, later, failed = drifted(), "2020-01-11T00:00:00Z", "2020-01-12T00:00:00Z"
+    seen, later, failed = drifted(), "2020-01-10T09:00:00Z", "2020-01-12T00:00:00Z"
     unreadable = drifted(code="unreadable", verdict=Verdict.UNKNOWN, message="no route to the host")
     unreadable.resources.append(ResourceReport("verifier", "Probe", "", "front"))  # A probe still answers.
     read = dict.fromkeys(("group", "kind", "namespace", "name"), "*") | {"cause": "no route to the host"}
@@ -67,10 +66,8 @@ def test_the_last_real_observation_counts_heartbeats_and_no_failed_read(opened, 
         ledger.append(*verification_drafts(unreadable), Draft("heartbeat", "other", "1000", {}))
         history = {"lastObservation": last_observation(ledger, "prod")}
         assert [each["kind"] for each in latest_events(ledger, "prod", 9)].count("heartbeat") == 1
-        today = datetime.now(UTC).date()
-        assert [each["mostDrift"] for each in drift_by_day(ledger, "prod", today - timedelta(days=1))] == [1]
     page = opened(render_html(unreadable, history), "view=environment")
-    expect(fact(page, "Last observation")).to_have_text("2020-01-11 00:00:00 UTC")
+    expect(fact(page, "Last observation")).to_have_text("2020-01-10 09:00:00 UTC")
     assert page.locator(".converged").count() == 0
 
 

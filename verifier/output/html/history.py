@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 from verifier.change.audit import audit
 from verifier.change.timeline import change_of, records_of
 from verifier.config.packages import package_of
-from verifier.ledger.activity import drift_by_day, last_observation, latest_events
+from verifier.ledger.activity import last_observation, latest_events
 from verifier.ledger.findings import UNRESOLVED
-from verifier.ledger.history import STATES_OF_FINDINGS, list_findings
+from verifier.ledger.history import STATES_OF_FINDINGS, drift_over_time, list_findings
 from verifier.ledger.spool import read_batch
 from verifier.ledger.store import Ledger, LedgerError, project_ledger
 from verifier.model.errors import InputError
@@ -87,7 +87,7 @@ def _recorded(ledger: Ledger, project: Project, environment: str) -> Json:
     tenant = project.environment(environment).tenant
     return {
         "lastObservation": last_observation(ledger, environment),
-        "days": drift_by_day(ledger, environment, since),
+        "days": drift_over_time(ledger, since, environment).get(environment, []),
         "findings": _findings(ledger, project, environment),
         "changes": [
             _change(ledger, project, each.body["plan"]) for each in plans if each.body["plan"]["tenant"] == tenant
