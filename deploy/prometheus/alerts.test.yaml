@@ -61,3 +61,16 @@ tests:
       - alertname: VerifierAbsent
         eval_time: 25m
         exp_alerts: [{exp_labels: {severity: critical}, exp_annotations: {summary: No server reports on any environment.}}]
+
+  - name: a message that is soon delivered is no alarm, but one that keeps waiting is
+    interval: 1m
+    input_series:
+      - {series: 'verifier_notifications_waiting{environment="prod", channel="CHAT"}', values: 0 1 1 0x6 1x20}
+      - {series: 'verifier_notification_state_failing{environment="prod", channel="CHAT"}', values: 0x30}
+    alert_rule_test:
+      - {alertname: VerifierNotificationsFailing, eval_time: 11m}
+      - alertname: VerifierNotificationsFailing
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: {environment: prod, channel: CHAT, severity: warning}
+            exp_annotations: {summary: CHAT may not hear of prod.}

@@ -44,6 +44,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The ledger does not take the records of {{ $labels.environment }}."
+      - alert: VerifierNotificationsFailing
+        expr: >-
+          max by (environment, channel) (verifier_notifications_waiting + verifier_notification_state_failing) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.channel }} may not hear of {{ $labels.environment }}."
       # One of several servers is down, or the environment was taken out of the project. It ends after an hour.
       - alert: VerifierEnvironmentGone
         expr: >-

@@ -39,6 +39,7 @@ from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.applications import ROOTS
 from verifier_kubernetes.objects.certificates import certificate, note_certificates
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
+from verifier_kubernetes.objects.deployers import DeployerWrites
 from verifier_kubernetes.objects.helm_releases import declared_releases
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
@@ -280,6 +281,8 @@ class Kubernetes(Domain):
         return managed_fields.managers(observed, path)
 
     def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
+        if finding.code in ("changed", "added", "orphan-live") and pair.observed:
+            finding.by_deployer = self._deployer_writes.includes(pair, path)
         if finding.code == "orphan-live":
             finding.evidence.append(managed_fields.creation(pair.observed[0]))
         if self._scan:

@@ -10,7 +10,7 @@ from verifier.cli import console
 from verifier.cli.flags import add_fleet_flags
 from verifier.model.errors import usage_error
 
-_EXTRA = ("starlette", "uvicorn", "prometheus_client")
+_EXTRA = ("apprise", "starlette", "uvicorn", "prometheus_client")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> int:
 
 def _serve(arguments: Namespace) -> None:
     from verifier.monitor.monitor import Monitor
+    from verifier.notices.notifier import Notifier
     from verifier.server.service import Service
 
     monitor = Monitor(arguments.project, arguments.names, arguments.tenant, arguments.label)
@@ -51,4 +52,7 @@ def _serve(arguments: Namespace) -> None:
         hosts=arguments.allow_host,
         log=console.note,
     )
+    notifier = Notifier(monitor, service.url, service.log)
+    service.companions.append(notifier)
+    service.metric_sources.append(notifier.metrics)
     service.run()

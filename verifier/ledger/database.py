@@ -39,10 +39,15 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:
         """One consistent view. With `write` it holds the only write lock, and its commit is durable."""
+        with self.translated(), self.engine.begin() as connection:
+            self.begin(connection, write)
+            yield connection
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        """Turns a failure of the database into a LedgerError that is safe to show."""
         try:
-            with self.engine.begin() as connection:
-                self.begin(connection, write)
-                yield connection
+            yield
         except SQLAlchemyError as error:
             # Only the driver's first line is kept, because the rest quotes the statement and its values.
             reason = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]

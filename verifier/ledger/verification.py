@@ -22,7 +22,7 @@ from verifier.model.verdict import Verdict
 from verifier.secrets.excerpt import excerpt
 
 _DOUBTS = (Verdict.UNKNOWN, Verdict.REFUSED)
-_GAPS = ("not-observed", "not-comparable", "write-only")
+GAP_CODES = ("not-observed", "not-comparable", "write-only")
 
 
 def verification_drafts(
@@ -32,7 +32,7 @@ def verification_drafts(
     now, observation = datetime.now(UTC), report.observation
     started, target = observation.get("started"), observation.get("target") or {}
     excuses = list(_excuses(report))
-    hidden = [[resource_key(name), excerpt(each.path or "")] for name, each in excuses if each.code in _GAPS]
+    hidden = [[resource_key(name), excerpt(each.path or "")] for name, each in excuses if each.code in GAP_CODES]
     hidden += [[resource_key(full_name(each.id)), ""] for each in report.resources if _in_doubt(each.findings)]
     names = {full_name(each.id) for each in report.resources} | {name for name, _ in excuses}
     body = {

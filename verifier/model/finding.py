@@ -37,6 +37,8 @@ class Finding:
     cost: str | None = None
     fingerprint: str = ""
     """The same for the same resource, code and path or check in every run."""
+    by_deployer: bool = field(default=False, compare=False, repr=False)
+    """Whether the tool that deploys the object wrote what was observed. It is no part of the stored report."""
 
     @classmethod
     def refusal(cls, problem: Problem) -> Finding:

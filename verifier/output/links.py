@@ -15,4 +15,5 @@ def finding_link(base: str, environment: str, resource: str, fingerprint: str) -
 
 
 def _link(base: str, **place: str) -> str:
-    return f"{base}#{urlencode(place, quote_via=quote)}"
+    # A chat service could take these two for emphasis.
+    return f"{base}#{urlencode(place, quote_via=quote).replace('_', '%5F').replace('~', '%7E')}"

@@ -17,6 +17,7 @@ from verifier.model.times import parse_duration
 from verifier.policy.formats import Selection
 from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
 from verifier.project.approvals import ApprovalRule, stated
+from verifier.project.channels import ChannelRule
 from verifier.reading import Document, read_file
 from verifier.system import plugins
 
@@ -84,6 +85,7 @@ class _Heading(Strict):
     ledger: Text | None = None
     trust: Text | None = None
     pins: Pins = Field(default_factory=Pins)
+    notify: list[ChannelRule] = Field(default_factory=list)
     environments: dict[str, Any] | None = None
 
 
@@ -125,6 +127,7 @@ class Project:
         self.policies = [self.path(each) for each in heading.policies]
         self.packs = heading.packs
         self.pins = heading.pins
+        self.notify = heading.notify
         self.lock_file = self.path(LOCK_NAME)
         self.trust = self.path(heading.trust) if heading.trust else None
         self.ledger = heading.ledger

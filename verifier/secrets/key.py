@@ -24,10 +24,13 @@ def read_key(path: str | os.PathLike[str]) -> bytes:
     return content.strip()
 
 
+def state_folder() -> str:
+    return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "verifier")
+
+
 def local_key(*, create: bool = False, name: str = "secret-key") -> bytes | None:
     """This account's own key, so that a snapshot can be verified where it was taken. None if there can be none."""
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    file = os.path.join(state, "verifier", name)
+    file = os.path.join(state_folder(), name)
     if create and not os.path.exists(file):
         with suppress(OSError):
             _create(file)

@@ -13,8 +13,9 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from verifier.plugin import ABSENT, Entry, Mismatch, Pair, Schema
+from verifier.plugin import ABSENT, Entry, Mismatch, Pair, Path, Schema
 from verifier_kubernetes.nodes import Node, child, text
+from verifier_kubernetes.objects.managed_fields import managers
 
 GITOPS_CONTROLLERS = ("kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller")
 CLIENT_SIDE_APPLY = "kubectl-client-side-apply"
@@ -157,3 +158,22 @@ def _within(fields: Node, keys: Sequence[str]) -> Node:
 def _merge(into: Node, more: Node) -> None:
     for key, inner in more.items():
         _merge(into.setdefault(key, {}), inner)
+
+
+class DeployerWrites:
+    """Tells which writes look like a deployment. That only delays a notification, and never changes a verdict."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Pair, Deployer | None] | None = None
+
+    def includes(self, pair: Pair, path: Path) -> bool:
+        """The empty path stands for the whole object. `kubectl create` cannot deploy twice, so it counts as by hand."""
+        entry = pair.observed[0]
+        owners = managers(entry, path) if path else None
+        writers = {Deployer(each.name, each.operation == "Apply") for each in owners or ()}
+        if path and (len(writers) != 1 or writers.isdisjoint(each for each, _ in _candidates(entry))):
+            return False
+        if self._last is None or self._last[0] is not pair:  # An object's findings come one after the other.
+            self._last = pair, deployer_of(pair)
+        deployer = self._last[1]
+        return deployer is not None and deployer.name != "kubectl-create" and (not path or deployer in writers)

@@ -1,0 +1,1 @@
+"""Tells channels, once each, what opens and closes in the reports of a monitor."""
