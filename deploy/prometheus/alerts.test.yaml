@@ -65,6 +65,7 @@ tests:
   - name: a message that is soon delivered is no alarm, but one that keeps waiting is
     interval: 1m
     input_series:
+      - {series: 'verifier_environment_info{environment="prod", tenant="shop", owner="desk"}', values: 1x30}
       - {series: 'verifier_notifications_waiting{environment="prod", channel="CHAT"}', values: 0 1 1 0x6 1x20}
       - {series: 'verifier_notification_state_failing{environment="prod", channel="CHAT"}', values: 0x30}
     alert_rule_test:
@@ -72,5 +73,5 @@ tests:
       - alertname: VerifierNotificationsFailing
         eval_time: 21m
         exp_alerts:
-          - exp_labels: {environment: prod, channel: CHAT, severity: warning}
+          - exp_labels: {environment: prod, tenant: shop, owner: desk, channel: CHAT, severity: warning}
             exp_annotations: {summary: CHAT may not hear of prod.}

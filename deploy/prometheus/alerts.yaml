@@ -46,7 +46,9 @@ groups:
           summary: "The ledger does not take the records of {{ $labels.environment }}."
       - alert: VerifierNotificationsFailing
         expr: >-
-          max by (environment, channel) (verifier_notifications_waiting + verifier_notification_state_failing) > 0
+          max by (environment, channel) (verifier_notifications_waiting + verifier_notification_state_failing > 0)
+          * on (environment) group_left (tenant, owner)
+          topk by (environment) (1, max by (environment, tenant, owner) (verifier_environment_info))
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import pathlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from verifier.plugin import (
@@ -39,7 +39,6 @@ from verifier_kubernetes.objects import managed_fields
 from verifier_kubernetes.objects.applications import ROOTS
 from verifier_kubernetes.objects.certificates import certificate, note_certificates
 from verifier_kubernetes.objects.declared import declared_entries, in_their_scope
-from verifier_kubernetes.objects.deployers import DeployerWrites
 from verifier_kubernetes.objects.helm_releases import declared_releases
 from verifier_kubernetes.objects.manifests import Remarks, identity, objects_in
 from verifier_kubernetes.objects.observed import read_dump
@@ -60,6 +59,7 @@ if TYPE_CHECKING:
     from verifier.plugin import DeployTarget, Edit, Feed, ImageUse, Mismatch, Proposal, Reversal, Translation, Values
     from verifier_kubernetes.live.client import Client
     from verifier_kubernetes.live.cluster import Cluster
+    from verifier_kubernetes.objects.deployers import DeployerWrites
     from verifier_kubernetes.scan.declaration import Scan
 
 
@@ -279,6 +279,12 @@ class Kubernetes(Domain):
 
     def managers(self, observed: Entry, path: Path) -> list[Manager] | None:
         return managed_fields.managers(observed, path)
+
+    @cached_property
+    def _deployer_writes(self) -> DeployerWrites:
+        from verifier_kubernetes.objects.deployers import DeployerWrites
+
+        return DeployerWrites()
 
     def annotate(self, finding: Finding, pair: Pair, path: Path) -> None:
         if finding.code in ("changed", "added", "orphan-live") and pair.observed:

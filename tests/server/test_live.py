@@ -23,6 +23,7 @@ from support.repositories import make_checkout
 from support.servers import Served, ask, write_access
 from verifier.ledger.schema import RECORDS
 from verifier.monitor.monitor import Monitor
+from verifier.notices.notifier import Notifier
 from verifier.server.access import new_token
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -166,11 +167,15 @@ def prometheus(target, token):
             process.kill()
 
 
-def test_prometheus_scrapes_it_and_answers_the_alerts_and_the_dashboard(web, cluster):
+def test_prometheus_scrapes_it_and_answers_the_alerts_and_the_dashboard(web, cluster, monkeypatch):
     require("prometheus", "promtool")
     token = new_token()
     cluster.request(web, {"data": {"mode": "by hand"}}, "PATCH")
+    project = json.loads(Path("verifier.yaml").read_text()) | {"notify": [{"urlVariable": "CHAT"}]}
+    Path("verifier.yaml").write_text(json.dumps(project))
     server = Served(access=write_access({token: ["*"]}))
+    monkeypatch.setenv("CHAT", f"json://{server.address}")  # Its courier is never started, so nothing is sent.
+    server.metric_sources.append(Notifier(server.monitor, server.url, server.log).metrics)
     with prometheus(str(server.address), token) as query, server.running():
         text = server.ask("/metrics", token=token).body
         linted = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True)

@@ -10,7 +10,7 @@ from verifier.cli import console
 from verifier.cli.flags import add_fleet_flags
 from verifier.model.errors import usage_error
 
-_EXTRA = ("apprise", "starlette", "uvicorn", "prometheus_client")
+_EXTRA = ("starlette", "uvicorn", "prometheus_client")
 
 
 def configure(parser: ArgumentParser) -> None:

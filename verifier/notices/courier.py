@@ -124,11 +124,10 @@ class Courier:
         return None
 
     def _claim(self, name: str, desk: _Desk) -> None:
-        if self._store.is_yielding:
-            return
-        account = self._store.claim(name)
+        account = None if self._store.is_yielding else self._store.claim(name)
         with self._lock:
-            if account is None:  # Another process tells of what this one has seen so far.
+            # What was seen so far is another process's to tell, or was judged without the ledger's deviations.
+            if account is None:
                 desk.unread.clear()
                 return
             desk.keeper, desk.is_stored = Bookkeeper(name, account, self._delays), True

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from verifier.ledger.chain import LedgerError
@@ -70,6 +71,8 @@ class Notifier:
         return variable in self._variables(environment) and self._monitor.state(environment) is not None
 
     def _courier(self, variable: str) -> Courier:
+        if find_spec("apprise") is None:
+            raise usage_error("notify: Apprise is not installed", "Run `pip install 'drift-verifier[serve]'`.")
         # Apprise is loaded only for a project that has a channel.
         from verifier.notices.channel import Channel
         from verifier.notices.courier import Courier
