@@ -15,7 +15,7 @@ from support.manifests import changed, manifests, numbered, templates
 from support.objects import config_map, deployment, flags, manifest, policy, predicate, served, verify
 from verifier import Verdict
 from verifier.engine.evaluation import evaluate, rulebook_for
-from verifier.engine.normalize import identical, normalize
+from verifier.engine.normalize import Filled, identical, normalize
 from verifier.engine.shape import Shape
 from verifier.plugin import ANY, Coverage, Question, Read
 from verifier.run.request import Request
@@ -61,11 +61,15 @@ def accounted_for(desired, observed):
     return {(each.code, each.path, repr(each.observed)) for each in found}
 
 
-@given(any_manifest, st.booleans())
-def test_normalizing_twice_changes_nothing(value, fill):
+def filled(value, shape):
+    return json.loads(json.dumps(Filled(value, shape), default=dict))
+
+
+@given(any_manifest, st.sampled_from([normalize, filled]))
+def test_normalizing_twice_changes_nothing(value, form):
     shape = shape_of(value["apiVersion"], value["kind"])
-    once = normalize(value, shape, fill=fill)
-    assert identical(normalize(once, shape, fill=fill), once)
+    once = form(value, shape)
+    assert identical(form(once, shape), once)
 
 
 @given(any_manifest, st.data())

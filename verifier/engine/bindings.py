@@ -68,7 +68,9 @@ class Bindings(Mapping[str, Any]):
 
     __slots__ = ("_allowance", "_names", "_policy", "_resource", "_rulebook", "_variables")
 
-    def __init__(self, rulebook: Rulebook, policy: Policy, resource: Lazy, names: Mapping[str, Any]) -> None:
+    def __init__(
+        self, rulebook: Rulebook, policy: Policy, resource: Mapping[str, Any], names: Mapping[str, Any]
+    ) -> None:
         self._rulebook = rulebook
         self._policy = policy
         self._resource = resource

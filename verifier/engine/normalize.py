@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from verifier.engine.shape import Normalizer, Shape
@@ -34,16 +34,13 @@ def truly_equal(left: Any, right: Any) -> bool:
     return (kind is bool) == (type(right) is bool)
 
 
-def normalize(value: Any, shape: Shape, *, fill: bool = False) -> Any:
-    """Drop blanks and fixed defaults, use canonical spellings, and sort lists whose order means nothing.
-
-    With `fill` the result is for people's expressions: defaults are filled in, and the order is kept.
-    """
+def normalize(value: Any, shape: Shape) -> Any:
+    """Drop blanks and fixed defaults, use canonical spellings, and sort lists whose order means nothing."""
     if isinstance(value, dict):
-        return _normalize_map(value, shape, fill)
+        return _normalize_map(value, shape)
     if isinstance(value, list):
-        items = [normalize(item, shape.items, fill=fill) for item in value]
-        if shape.unordered and not (fill or shape.ordered or shape.ordered_when):
+        items = [normalize(item, shape.items) for item in value]
+        if shape.unordered and not (shape.ordered or shape.ordered_when):
             items.sort(key=lambda item: _sort_key(_keys_of(item, shape.keys)))
         return items
     if value is None and shape.schema.zero is not ABSENT:
@@ -51,21 +48,61 @@ def normalize(value: Any, shape: Shape, *, fill: bool = False) -> Any:
     return shape.spell(value) if shape.spell and not isinstance(value, Opaque) else value
 
 
-def _normalize_map(value: dict[str, Any], shape: Shape, fill: bool) -> dict[str, Any]:
+def _normalize_map(value: dict[str, Any], shape: Shape) -> dict[str, Any]:
     result = {}
     for key, inner in value.items():
         child = shape.child(key)
-        if child.not_compared and not fill:
+        if child.not_compared:
             continue
-        inner = normalize(inner, child, fill=fill)
+        inner = normalize(inner, child)
         if child.is_blank(inner):
             continue
-        if fill or (default := child.fixed_default) is ABSENT or not identical(inner, normalize(default, child)):
+        if (default := child.fixed_default) is ABSENT or not identical(inner, normalize(default, child)):
             result[key] = inner
-    for key in shape.fields_with_defaults() if fill else ():
-        if key not in result and (default := shape.child(key).fixed_default) is not ABSENT:
-            result[key] = normalize(default, shape.child(key), fill=True)
     return result
+
+
+class Filled(Mapping[str, Any]):
+    """A map for people's expressions: without blanks, in canonical spellings, and with its defaults filled in.
+
+    An expression reads few fields, so each is made when it is read.
+    """
+
+    __slots__ = ("_fields", "_shape", "_value")
+
+    def __init__(self, value: dict[str, Any], shape: Shape) -> None:
+        self._value, self._shape = value, shape
+        self._fields: dict[str, Any] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._fields:
+            if (field := self._written(key)) is ABSENT:
+                field = _filled(self._shape.fixed_defaults[key], self._shape.child(key))
+            self._fields[key] = field
+        return self._fields[key]
+
+    def __iter__(self) -> Iterator[str]:
+        written = (key for key in self._value if self._written(key) is not ABSENT)
+        return iter(dict.fromkeys((*written, *self._shape.fixed_defaults)))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return bool(self._shape.fixed_defaults) or any(self._written(key) is not ABSENT for key in self._value)
+
+    def _written(self, key: str) -> Any:
+        if key not in self._value:
+            return ABSENT
+        shape = self._shape.child(key)
+        field = _filled(self._value[key], shape)
+        return ABSENT if shape.is_blank(field) else field
+
+
+def _filled(value: Any, shape: Shape) -> Any:
+    if isinstance(value, dict):
+        return Filled(value, shape)
+    return [_filled(item, shape.items) for item in value] if isinstance(value, list) else normalize(value, shape)
 
 
 def frozen(value: Any) -> Hashable:

@@ -20,7 +20,7 @@ _OPEN = Schema()
 _SOME_ITEM = Item(None, None)
 
 
-@record(frozen=True, slots=True)
+@record(frozen=True)
 class Default:
     """One way to know the value of an undeclared field: a constant, expressions that compute it, or a test of it."""
 
@@ -30,7 +30,7 @@ class Default:
     computed: Sequence[str] = ()
     allocated: str | None = None
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         return self.value is not ABSENT and not (self.rule and self.rule.body.when)
 
@@ -61,7 +61,6 @@ class Shape:
         selected = {rule for rule, pattern, position in states if position == len(pattern.steps)}
         self.selecting = sorted(selected.union(rules.by_type.get(schema.name, ())), key=rules.order.__getitem__)
         self._children: dict[str, Shape] = {}
-        self._items: Shape | None = None
         self.known = True
         """It is False for a field that is newer than the schema."""
         self.keys = schema.keys
@@ -95,11 +94,9 @@ class Shape:
         winner = next((default for default in self.defaults if not default.allocated), None)
         return winner.value if winner and winner.is_fixed else ABSENT
 
-    @property
+    @cached_property
     def items(self) -> Shape:
-        if self._items is None:
-            self._items = self._below(self.schema.items or _OPEN, _SOME_ITEM)
-        return self._items
+        return self._below(self.schema.items or _OPEN, _SOME_ITEM)
 
     @cached_property
     def inside(self) -> Shape:
@@ -120,9 +117,12 @@ class Shape:
                 child._apply(rule, key)
         return child
 
-    def fields_with_defaults(self) -> list[str]:
-        named = [key for rule in self.selecting for key in rule.body.defaults if key != "*"]
-        return [key for key, schema in self.schema.fields.items() if schema.default is not ABSENT] + named
+    @cached_property
+    def fixed_defaults(self) -> dict[str, Any]:
+        """The fields of this map that have a `fixed_default`, with its value."""
+        keys = [key for key, schema in self.schema.fields.items() if schema.default is not ABSENT]
+        keys += [key for rule in self.selecting for key in rule.body.defaults if key != "*"]
+        return {key: default for key in keys if (default := self.child(key).fixed_default) is not ABSENT}
 
     def is_blank(self, value: Any) -> bool:
         """Whether having this value means the same as leaving the field out."""

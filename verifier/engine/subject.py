@@ -10,9 +10,9 @@ from typing import Any
 
 from verifier.cel.api import AbsentField
 from verifier.domain.base import Domain
-from verifier.engine.bindings import Bindings, Lazy
+from verifier.engine.bindings import Bindings
 from verifier.engine.embedded import outside_text
-from verifier.engine.normalize import normalize
+from verifier.engine.normalize import Filled
 from verifier.engine.shape import Normalizer, Shape
 from verifier.model.records import record
 from verifier.model.report import Advisory
@@ -57,7 +57,7 @@ class Standpoint:
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        self._names = Lazy({"target": setting.observation.target, "now": setting.at}, {})
+        self._names: Mapping[str, Any] = {"target": setting.observation.target, "now": setting.at}
 
     @property
     def id(self) -> ResourceId | None:
@@ -105,13 +105,13 @@ class Subject(Standpoint):
         self.observed = observed
         self.shape = shape
         desired = pair.desired
-        known = {
+        self._names = {
+            "desired": Filled(desired.value, shape) if desired else None,
             "observed": observed.value if observed else None,
             "resource": {**pair.facts, **pair.id._asdict(), "labels": pair.labels},
             "target": setting.observation.target,
             "now": setting.at,
         }
-        self._names = Lazy(known, {"desired": lambda: normalize(desired.value, shape, fill=True) if desired else None})
 
     @property
     def id(self) -> ResourceId:

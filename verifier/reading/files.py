@@ -6,7 +6,8 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import BinaryIO
 
@@ -33,20 +34,28 @@ class FoundFile:
 
 def read_file(path: str | os.PathLike[str]) -> list[Document]:
     """The documents of a file or a pipe. `-` is standard input."""
-    return read_with_content(path)[0]
+    with _reading(path) as (name, file):
+        return parse(_read_bytes(name, file), file)
 
 
 def read_with_content(path: str | os.PathLike[str]) -> tuple[list[Document], bytes]:
     """The documents, and the very bytes that they were read from."""
+    with _reading(path) as (name, file):
+        content = _read_bytes(name, file)
+        return parse(content, file), content
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
+    """Gives the path, and what messages call it."""
     path = os.fspath(path)
     file = _STDIN_NAME if path == _STDIN_PATH else path
     try:
-        content = _read_bytes(path, file)
-        return parse(content, file), content
+        yield path, file
     except MemoryError:
         next_step = "Split the file, or allow more memory."
         problem = Problem("there is not enough memory to read the file", next_step, file, code=limits.LIMIT_EXCEEDED)
-    raise InputError(problem)
+        raise InputError(problem) from None
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[FoundFile]:

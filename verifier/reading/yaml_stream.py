@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from yaml import MarkedYAMLError
 from yaml.reader import ReaderError
@@ -11,6 +13,7 @@ from yaml.reader import ReaderError
 from verifier.model.errors import InputError, Problem
 from verifier.reading import causes, limits
 from verifier.reading.document import Document
+from verifier.reading.yaml_lines import LineReader, NotPlain
 from verifier.reading.yaml_places import YamlSource, content_start
 from verifier.reading.yaml_values import ValueBuilder
 
@@ -18,10 +21,10 @@ _MARKER = re.compile(r"\n---(?=[\s#])")
 
 
 def read_yaml(text: str, file: str) -> Iterator[Document | Problem]:
-    builder = ValueBuilder(file)
+    lines, builder = LineReader(), ValueBuilder(file)
     for part, first_line in _split(text):
         try:
-            value, repeats_keys = builder.build(part, first_line)
+            value, repeats_keys = _value_of(part, first_line, lines, builder)
         except (InputError, MarkedYAMLError, ReaderError, UnicodeDecodeError) as error:
             yield from _explain(error, part, file, first_line)
             if builder.alias_allowance < 0:
@@ -31,6 +34,12 @@ def read_yaml(text: str, file: str) -> Iterator[Document | Problem]:
             yield from problems
         elif value is not None:
             yield Document(value, file, YamlSource(part, first_line, repeats_keys))
+
+
+def _value_of(text: str, first_line: int, lines: LineReader, builder: ValueBuilder) -> tuple[Any, bool]:
+    with suppress(NotPlain):
+        return lines.read(text), False
+    return builder.build(text, first_line)
 
 
 def _split(text: str) -> Iterator[tuple[str, int]]:

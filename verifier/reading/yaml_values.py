@@ -1,4 +1,4 @@
-"""Builds values from libyaml's events. Most of the time spent on YAML is spent in this one loop."""
+"""Builds values from libyaml's events. It reads every document that `yaml_lines.py` does not."""
 
 from __future__ import annotations
 

@@ -31,6 +31,8 @@ _STRUCTURE = r"""[{\[](?:[\s"'{}\]]|[\w-]+: |\Z)"""
 _ENGLISH = r"(?i:pass(?:words?|phrase)|credentials?|\w{0,9})|authorization|[A-Z][a-z]+Secret"
 _STEM = re.compile(f"{STEMS}|checksum")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}+={0,2}")
+# Every observed object brings new ones of these, and no form fits them.
+_ID_OR_TIME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]{8,18}Z")
 
 _TOKENS = (
     r"gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}|xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}"
@@ -75,7 +77,7 @@ _FORMS = (
 
 def spans_in(text: str) -> list[Span]:
     """The start and end of each credential in the text. The spans may overlap."""
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST or _ID_OR_TIME.fullmatch(text):
         return []
     # Unlike `lower`, this keeps every position.
     lower = text.encode("ascii", "replace").lower().decode()
