@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
-from measuring import VERIFIER, Comparison, Setup, has_counts
-from workload import bars_apply, workload
+from measuring import VERIFIER, Check, Comparison, Setup, has_counts
+from workload import Workload, bars_apply, workload
 
-BAR = 1.5
+BAR = 0.9
 
 LOAD = """
 import json, sys, yaml
@@ -18,14 +19,19 @@ observed = json.load(open(sys.argv[2], "rb"))
 """
 
 
-@contextmanager
-def comparison(setup: Setup) -> Iterator[Comparison]:
-    files = workload(setup)
+def against_load(files: Workload, check: Check) -> Comparison:
     sides = "--desired", files.desired, "--observed", files.observed
-    yield Comparison(
+    return Comparison(
         about=f"verify {files.about}, against loading the two files",
         ours=[*VERIFIER, "verify", *sides, "--complete", "--format", "json"],
-        check=has_counts({"converged": setup.objects}),
+        check=check,
         reference=[sys.executable, "-c", LOAD, files.desired, files.observed],
-        bar=BAR if bars_apply(setup) else None,
+        clock="wall",
+        empty_cache=True,
     )
+
+
+@contextmanager
+def comparison(setup: Setup) -> Iterator[Comparison]:
+    converged = against_load(workload(setup), has_counts({"converged": setup.objects}))
+    yield replace(converged, bar=BAR if bars_apply(setup) else None)

@@ -14,5 +14,5 @@ from workload import bars_apply
 @contextmanager
 def comparison(setup: Setup) -> Iterator[Comparison]:
     with bench_files.comparison(replace(setup, objects=10 * setup.objects)) as large:
-        bar, memory_bar = (1.0, 1.5) if bars_apply(setup) else (None, None)
+        bar, memory_bar = (0.6, 0.7) if bars_apply(setup) else (None, None)
         yield replace(large, bar=bar, memory_bar=memory_bar, slow_reference=True, most_runs=1)

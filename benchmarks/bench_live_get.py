@@ -9,7 +9,7 @@ from live_workload import live_workload
 from measuring import Comparison, Setup
 from workload import bars_apply
 
-BAR = 1.5
+BAR = 1.0
 
 
 @contextmanager
@@ -23,4 +23,5 @@ def comparison(setup: Setup) -> Iterator[Comparison]:
         reference=[*live.kubectl, *listing],
         bar=BAR if bars_apply(setup) else None,
         clock="wall",
+        empty_cache=True,
     )

@@ -20,6 +20,7 @@ PENDING = ("deployment.apps", "statefulset.apps", "horizontalpodautoscaler.autos
 @dataclass(frozen=True)
 class LiveWorkload:
     files: Workload
+    plane: Any
     kinds: list[str]
     kubectl: Command
     verify: Command
@@ -53,6 +54,7 @@ def live_workload(setup: Setup) -> LiveWorkload:
     target = "--kubeconfig", plane.kubeconfig, "--context", plane.context
     return LiveWorkload(
         files=files,
+        plane=plane,
         kinds=sorted(kinds),
         kubectl=["kubectl", *target],
         verify=[*VERIFIER, "verify", "--desired", files.desired, *target, "--format", "json"],

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import astuple, dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Literal
+
+import psutil
 
 VERIFIER = (sys.executable, "-m", "verifier")
 IMPORTS = (sys.executable, "-c", "from pydantic import BaseModel; import yaml, pluggy")
 _RSS_UNITS_PER_MIB = 2**20 if sys.platform == "darwin" else 2**10
+_CACHE, _KUBECTL_CACHE = "cache", "kubectl-cache"
 
 Clock = Literal["CPU", "wall"]
 Command = Sequence[str | Path]
@@ -69,6 +73,8 @@ class Comparison:
     """The highest ratio of peak memory that passes."""
     most_runs: int | None = None
     """Fewer runs are enough for work that takes so long that noise matters little."""
+    empty_cache: bool = False
+    """Start each run without the cache of either side. Bytecode is kept."""
 
 
 @dataclass(frozen=True)
@@ -104,14 +110,24 @@ class Result:
 
 
 def measure(comparison: Comparison, setup: Setup, runs: int) -> Result:
-    """The sides take turns, so a busy machine slows both. The first turn only fills the caches."""
+    """The sides take turns, so a busy machine slows both.
+
+    The first turn is not timed. It fills the caches, and measures the memory of all of our processes, which is slow.
+    """
+
+    def cost(command: Command, check: Check, *, together: bool = False) -> Cost:
+        for cache in (_CACHE, _KUBECTL_CACHE) if comparison.empty_cache else ():
+            shutil.rmtree(setup.folder / cache, ignore_errors=True)
+        return _cost(command, check, setup.folder, together)
+
     ours, reference = [], []
     runs = min(runs, comparison.most_runs or runs)
     for turn in range(runs + 1):
-        ours.append(_cost(comparison.ours, comparison.check, setup.folder))
+        ours.append(cost(comparison.ours, comparison.check, together=turn == 0))
         if turn == 1 or not comparison.slow_reference:
-            reference.append(_cost(comparison.reference, comparison.check_reference, setup.folder))
-    costs = _best(ours[1:]), _best(reference[-runs:])
+            reference.append(cost(comparison.reference, comparison.check_reference))
+    best = _best(ours[1:])
+    costs = replace(best, peak_mib=max(best.peak_mib, ours[0].peak_mib)), _best(reference[-runs:])
     return Result(comparison.about, *costs, comparison.bar, comparison.clock, comparison.memory_bar)
 
 
@@ -119,10 +135,10 @@ def _best(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(min, zip(*map(astuple, costs), strict=True)))
 
 
-def _cost(command: Command, check: Check, folder: Path) -> Cost:
+def _cost(command: Command, check: Check, folder: Path, together: bool) -> Cost:
     # An installed package has its bytecode. Give a checkout the same, whatever the caller's settings.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
-    environment |= {"XDG_CACHE_HOME": str(folder / "cache"), "KUBECACHEDIR": str(folder / "kubectl-cache")}
+    environment |= {"XDG_CACHE_HOME": str(folder / _CACHE), "KUBECACHEDIR": str(folder / _KUBECTL_CACHE)}
     environment |= {"XDG_STATE_HOME": str(folder / "state")}
     output, errors = folder / "stdout", folder / "stderr"
     with output.open("wb") as stdout, errors.open("wb") as stderr:
@@ -130,9 +146,23 @@ def _cost(command: Command, check: Check, folder: Path) -> Cost:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, env=environment, cwd=folder
         )
+        sampled = _peak_together(process.pid) if together and sys.platform == "linux" else 0
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
     if fault := check(process.returncode, output.read_text(encoding="utf-8")):
         raise BenchmarkError(f"{fault}\n{errors.read_text(errors='replace')}".strip())
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / _RSS_UNITS_PER_MIB)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, sampled or usage.ru_maxrss / _RSS_UNITS_PER_MIB)
+
+
+def _peak_together(id: int) -> float:
+    """The most MiB that a process and its descendants hold at once. A page that they share counts once."""
+    process, peak = psutil.Process(id), 0
+    while process.status() != psutil.STATUS_ZOMBIE:
+        held = 0
+        for each in (process, *process.children(recursive=True)):
+            with suppress(psutil.Error):
+                held += each.memory_full_info().pss
+        peak = max(peak, held)
+        time.sleep(0.005)
+    return peak / 2**20

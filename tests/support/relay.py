@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 
 class Relay:
-    def __init__(self, port):
+    def __init__(self, port, pump=None):
         self.to = port
+        self._pump = pump or self._copy
         self.flowing = threading.Event()
         self.flowing.set()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
@@ -45,7 +46,7 @@ class Relay:
                     ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self._pump, args=ends, daemon=True).start()
 
-    def _pump(self, source, sink):
+    def _copy(self, source, sink):
         with suppress(OSError):
             while data := source.recv(1 << 16):
                 self.flowing.wait()
