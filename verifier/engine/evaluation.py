@@ -20,6 +20,7 @@ from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
 from verifier.engine.probes import assess_probes, for_probes, is_answered, pair_probes
 from verifier.engine.resources import Assessor, Watch
+from verifier.engine.shares import Crew, Shares
 from verifier.engine.subject import Setting, Subject
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest_of_each
@@ -27,7 +28,7 @@ from verifier.model.finding import Finding
 from verifier.model.images import describe_images
 from verifier.model.lookup import Lookup
 from verifier.model.records import record
-from verifier.model.report import Report, full_name
+from verifier.model.report import Report, ResourceReport, full_name
 from verifier.model.sides import Declaration, Entry, Observation, Pair, Pairing, ResourceId
 from verifier.model.times import format_duration, format_time
 from verifier.model.verdict import Verdict
@@ -37,6 +38,9 @@ from verifier.policy.rulebook import Rulebook
 
 if TYPE_CHECKING:
     from verifier.engine.memory import Memory
+
+Explain = Callable[[ResourceId], bool]
+"""Says whether the report is to list the checks and equivalences of a resource."""
 
 
 @record(frozen=True, slots=True)
@@ -124,13 +128,13 @@ def rulebook_for(
     )
 
 
-def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | None = None) -> Report:
+def evaluate(case: Case, at: datetime, explain: Explain | None = None, crew: Crew | None = None) -> Report:
     """`explain` picks the resources to report in full. Raises InputError if the sides cannot be paired."""
     report = _heading(case, at)
     report.findings += objections(case.domain, case.question, case.observation, at)
     if report.verdict is not Verdict.REFUSED:
         pairing = case.domain.pair(case.declaration, case.observation, case.question)
-        _assess(case, pairing, report, at, explain)
+        _assess(case, pairing, report, at, explain, crew)
         # Only a live read can pass a gate.
         uses = case.domain.images(pairing.pairs, case.observation) if case.observation.source == "live" else None
         if uses is not None:
@@ -140,7 +144,7 @@ def evaluate(case: Case, at: datetime, explain: Callable[[ResourceId], bool] | N
 
 
 def _assess(
-    case: Case, pairing: Pairing, report: Report, at: datetime, explain: Callable[[ResourceId], bool] | None
+    case: Case, pairing: Pairing, report: Report, at: datetime, explain: Explain | None, crew: Crew | None
 ) -> None:
     signs = case.domain.signs([*case.declaration.entries, *case.observation.entries])
     probes = pair_probes(case.declaration.probes, case.observation.answers, pairing.pairs, case.domain)
@@ -160,9 +164,18 @@ def _assess(
     )
     assessor = Assessor(setting, opt_ins, case.watch, case.watch_excused, case.watch_subject)
     expected: list[Pair] = []
-    for pair in sorted(pairing.pairs, key=lambda pair: pair.desired is None):
-        in_full = bool(explain and explain(pair.id))
-        resource = memory.assess(pair, assessor, setting) if memory else assessor.assess(pair, explain=in_full)
+    pairs = sorted(pairing.pairs, key=lambda pair: pair.desired is None)
+
+    def assess(pair: Pair) -> ResourceReport:
+        if memory:
+            return memory.assess(pair, assessor, setting)
+        return assessor.assess(pair, explain=bool(explain and explain(pair.id)))
+
+    if crew and not (memory or case.watch or case.watch_excused or case.watch_subject):
+        resources = Shares(assessor, setting, opt_ins, assumed).assess(pairs, assess, crew)
+    else:
+        resources = list(map(assess, pairs))
+    for pair, resource in zip(pairs, resources, strict=True):
         if not resource.findings and not (pair.desired and pair.observed):
             excuses = resource.excused[:1] + [excuse for excuse in resource.excused[1:] if excuse.check]
             report.excused += [replace(excuse, resource=full_name(pair.id)) for excuse in excuses]

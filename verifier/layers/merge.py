@@ -104,9 +104,9 @@ class Merge:
             result.cited.children[key] = part.cited
             if part.value is not ABSENT:
                 result.value[key], result.shown[key] = part.value, part.shown
-        for key in dict.fromkeys(shape.fields_with_defaults()):
+        for key in shape.fixed_defaults:
             child = shape.child(key)
-            if key not in result.value and child.fixed_default is not ABSENT:
+            if key not in result.value:
                 rule = next(each.label for each in child.defaults if not each.allocated)
                 setting = LayerSetting(shown_value(child.fixed_default, key), rule, None, None)
                 self.fields.append(Field((*path, key), "default", setting, cost=child.cost))

@@ -108,6 +108,7 @@ class Rulebook:
                 self.normalization_rules += [Rule(policy, rule) for rule in body.rules if rule.name not in off]
             elif isinstance(body, Predicate):
                 judges.append(Judge(policy, body, [Rule(policy, each) for each in body.checks if each.name not in off]))
+        self.checks = [check for judge in judges for check in judge.checks]
         self.environment_judges = [judge for judge in judges if judge.policy.judges_environment]
         self.undeclared_judges = [judge for judge in judges if judge.body.undeclared]
         judges = [judge for judge in judges if not judge.policy.judges_environment]

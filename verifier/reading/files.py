@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from typing import BinaryIO
@@ -23,6 +23,9 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 _ADDED_TO_SUFFIX = re.compile(r"\.(ya?ml|json)(\.te?xt|[.,\s]+)$")
 _BLOCK_BYTES = 1024 * 1024
 
+on_their_way: dict[str, Callable[[], list[Document]]] = {}
+"""The files that a command has begun to read ahead. Each serves one `read_file`."""
+
 
 @record(frozen=True, slots=True)
 class FoundFile:
@@ -35,7 +38,8 @@ class FoundFile:
 def read_file(path: str | os.PathLike[str]) -> list[Document]:
     """The documents of a file or a pipe. `-` is standard input."""
     with _reading(path) as (name, file):
-        return parse(_read_bytes(name, file), file)
+        arriving = on_their_way.pop(name, None)
+        return arriving() if arriving else parse(_read_bytes(name, file), file)
 
 
 def read_with_content(path: str | os.PathLike[str]) -> tuple[list[Document], bytes]:

@@ -8,21 +8,19 @@ from datetime import UTC, datetime, timedelta
 
 from verifier import __version__
 from verifier.domain.capabilities import SupportsFixes, implements
-from verifier.engine.evaluation import Case, evaluate
+from verifier.engine.evaluation import Case, Explain, evaluate
 from verifier.engine.findings import name_fixes
+from verifier.engine.shares import Crew
 from verifier.model.errors import InputError, usage_error
 from verifier.model.finding import FIELD_CODES, Finding
 from verifier.model.report import Report, is_called
-from verifier.model.sides import ResourceId
 from verifier.model.times import as_utc, format_time
 from verifier.model.verdict import Verdict
 from verifier.reading.collector import collector_paused
 from verifier.run.context import Progress
 from verifier.run.request import Request
 from verifier.run.run import Run, case_for
-
-Explain = Callable[[ResourceId], bool]
-"""Says whether the report is to list the checks and equivalences of a resource."""
+from verifier.system.workers import processes, spread
 
 Keep = Callable[[Case], None]
 """Called with each case before it is judged. The report is that of the last one."""
@@ -92,7 +90,8 @@ def settled(
 
 def judged(case: Case, at: datetime | None = None, explain: Explain | None = None) -> Report:
     """The engine's report on a case that is already read, with the tool's version and any departures from the lock."""
-    report = evaluate(case, _evaluation_time(at), explain)
+    crew = Crew(count, spread) if (count := processes()) > 1 else None
+    report = evaluate(case, _evaluation_time(at), explain, crew)
     report.tool = {"version": __version__, **report.tool}
     if case.question.arguments is not None and implements(case.domain, SupportsFixes.revert):
         name_fixes(report, case.question.arguments)
