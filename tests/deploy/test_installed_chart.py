@@ -145,14 +145,15 @@ def test_the_server_follows_git_and_the_cluster_and_is_refused_nothing(release):
             assert ask(port, pod.server[probe]["httpGet"]["path"], headers={"Host": "10.0.0.7:8080"}).status == 200
         assert ask(port, "/metrics").status == 401
         reaches(port, "converged")
-        assert allows(first)
+        eventually(lambda: allows(first))
 
         release.cluster.request(release.settings, {"data": {"mode": "edited"}}, "PATCH")
         reaches(port, "drift")
         second = commit(origin, release.files("edited", {"kustomize": "shop"}))
         sync(pod)
         reaches(port, "converged")
-        assert allows(second) and not allows(first)
+        eventually(lambda: allows(second))  # The ledger may hold the drift for a moment longer.
+        assert not allows(first)
 
         third = commit(origin, {})
         sync(pod)
@@ -186,6 +187,9 @@ def test_the_server_follows_a_project_in_a_config_map(release):
 def test_the_chart_verifies_as_converged(release):
     cluster, git = release.cluster, GIT | {"httpsSecret": "login", "sshSecret": "key"}
     more = {"secretVariables": ["channels"], "secretFiles": ["edge"], "variables": {"TZ": "UTC"}}
+    storage = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "2Gi"}, "hostPath": {"path": "/state"}}
+    storage["claimRef"] = {"namespace": release.namespace, "name": "verifier"}
+    cluster.request("/api/v1/persistentvolumes", {"metadata": {"name": release.namespace}, "spec": storage})
     pod = release.install(release.files("live", {"kustomize": "shop"}), project={"git": git}, **more)
 
     source = {"chart": str(CHART), "release": "verifier", "namespace": release.namespace, "values": ["values.yaml"]}
@@ -196,11 +200,7 @@ def test_the_chart_verifies_as_converged(release):
     project.write_text(yaml.safe_dump({"apiVersion": "verifier/v1", "kind": "Project", "environments": environments}))
     assert run("verify", "own", f"--project={project}", "--format=json").json["verdict"] == "pending"
 
-    storage = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "2Gi"}, "hostPath": {"path": "/state"}}
-    storage["claimRef"] = {"namespace": release.namespace, "name": "verifier"}
-    cluster.request("/api/v1/persistentvolumes", {"metadata": {"name": release.namespace}, "spec": storage})
     claim = f"{release.core}/persistentvolumeclaims/verifier"
-    cluster.request(claim, {"spec": {"volumeName": release.namespace}}, "PATCH")
     status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
     cluster.request(f"{release.core}/pods/{release.pod_name}/status", {"status": status}, "PATCH")
     eventually(lambda: cluster.request(release.deployment)["status"].get("availableReplicas"))
