@@ -11,7 +11,7 @@ kind: Deployment
 metadata:
   {{- include "verifier.metadata" . | nindent 2 }}
 spec:
-  # Two servers for the same environments would send each notification twice.
+  # The volume holds the state of one server, so the old Pod ends before the new one starts.
   replicas: 1
   strategy: {type: Recreate}
   selector:
