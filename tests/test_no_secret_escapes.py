@@ -19,6 +19,7 @@ from support.argo_cd import application
 from support.cli import run
 from support.estates import commit, findings
 from support.gitops import Controllers, resource
+from support.probed_servers import web_server
 from support.programs import require
 from support.repositories import URL, make_checkout
 from support.servers import ask, every_path, serve_command
@@ -303,6 +304,36 @@ def test_an_upgrade_without_a_key_tests_no_guess(watch, field):
     assert outputs(OURS) == outputs(THEIRS)
     keyed = (outputs(secret, "--secret-key-file", "secret.key") for secret in (OURS, THEIRS))
     assert all(ours != theirs for ours, theirs in zip(*keyed, strict=True))
+
+
+def test_no_probe_lets_a_secret_out(watch, monkeypatch):
+    """The server echoes the probe's credential, and gives away one of its own."""
+    monkeypatch.setenv("TOKEN", OURS)
+
+    def echo(request):
+        sent = request.headers["Authorization"]
+        return 200, {"X-Echo": sent, "Set-Cookie": f"session={THEIRS}"}, json.dumps({"sent": sent, "password": THEIRS})
+
+    watch.plant("desired.json", {"kind": "Setting", "name": "shop"})
+    pages = {"/": echo, "/all": (200, {}, '[{"kind": "Setting", "name": "shop"}]'), "/id": (200, {}, '{"id": "one"}')}
+    with web_server(pages | {"/away": (302, {"Location": f"/login?token={THEIRS}"}, "")}) as web:
+        checks = [
+            {"headers": {"X-Echo": "no"}},
+            {"expect": "size(observed) == 0"},
+            {"expect": "int(observed.body) > 0"},
+        ]
+        checks.append({"http": f"{web.url}/away", "headers": {"Location": "/"}})
+        probes = [{"name": f"p{at}", "http": web.url, "tokenEnv": "TOKEN"} | each for at, each in enumerate(checks)]
+        shop = {"domain": "documents", "desired": {"paths": ["desired.json"]}, "probes": probes}
+        shop["target"] = {"url": web.url, "get": "/all", "identity": {"path": "/id", "field": "id"}, "id": "one"}
+        watch.plant(
+            "verifier.yaml", HEADING | {"kind": "Project", "ledger": "ledger.db", "environments": {"shop": shop}}
+        )
+        watch("verify shop --bundle bundle.json", FORMATS, [1])
+        watch("observe shop -o snapshot.json")
+        watch("drift list")
+        for probe in probes:
+            watch(f"explain Probe/{probe['name']} shop")
 
 
 def test_comparing_other_documents_names_their_domain(watch):

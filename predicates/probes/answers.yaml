@@ -142,7 +142,7 @@ checks:
     message: The reply has another status
     detail: >-
       string(observed.status) + ', not ' + (has(desired.status) ? desired.status.map(s, string(s)).join(' or ') : '2xx')
-      + (observed.status / 100 == 3 ? ' (a redirect to another origin is not followed)' : '')
+      + (observed.status / 100 == 3 ? ' (a redirect to another origin or to a sign-in page is not followed)' : '')
     next: Read the service's logs, or correct `status`.
   - name: headers
     when: has(desired.headers)

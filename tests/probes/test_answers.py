@@ -107,6 +107,19 @@ def test_redirects_stay_on_the_declared_origin(site):
     assert "/unasked" not in [each.path for each in web.requests]
 
 
+def test_a_sign_in_page_does_not_pass_for_the_page(site):
+    ways = {"/a": "/users/sign_in", "/b": "/gate?rd=%2Fb", "/c": "/oauth2/start", "/d": "/authors", "/login": "/login/"}
+    with web_server(dict.fromkeys(ways.values(), (200, {}, "a form"))) as web:
+        web.pages.update({path: (302, {"Location": place}, "") for path, place in ways.items()})
+        site.check(
+            *(({"http": web.url + path, "status": 200}, "drift status") for path in ("/a", "/b", "/c")),
+            *(({"http": web.url + path}, "converged") for path in ("/d", "/login")),
+            ({"http": f"{web.url}/a", "bodyContains": "a form"}, "converged"),
+        )
+        site.declare({"http": web.url, "expect": "'status' != '500'"})
+        assert "reads nothing of the reply" in site.verify().out
+
+
 def test_time_and_size_are_bounded(site):
     pages = {
         "/headers": drip(b"HTTP/1.0 200 OK\r\nX-Slow: "),

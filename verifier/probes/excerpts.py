@@ -35,6 +35,8 @@ def paths_read(probe: Probe, engine: CelEngine) -> Paths:
     except CelSyntaxError as error:
         raise usage_error(f"`expect` is invalid CEL: {error}", next_step) from None
     paths = [read.path for read in reads if read.variable == "observed"]
+    if not paths:
+        raise usage_error("`expect` reads nothing of the reply, so any reply would meet it", next_step)
     for part, *inner in filter(None, paths):
         if part not in _PARTS:
             raise usage_error(f"a reply has no `{part}`{did_you_mean(part, _PARTS)}", next_step)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import http.client
+import re
 import ssl
 from collections.abc import Mapping
 from contextlib import closing
 from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from urllib3 import BaseHTTPResponse, exceptions
 from urllib3.connection import HTTPConnection
@@ -18,6 +19,7 @@ from verifier.probes.attempt import Attempt, WrongAnswer
 from verifier.probes.connection import connect
 
 MAX_BODY_BYTES = 1 << 20
+_SIGN_IN = re.compile(r"(?<![a-z])(?:(?:log|sign)[-_]?[io]n|o?auth(?:orize|enticate)?|sso|saml|oidc)(?![a-z])")
 _BROKEN = (OSError, ValueError, http.client.HTTPException, exceptions.HTTPError)
 
 
@@ -52,7 +54,9 @@ def fetch(get: Get, attempt: Attempt) -> Reply:
     url = get.url
     response = _respond(url, get, attempt)
     for _ in range(MAX_REDIRECTS if get.follows_redirects else 0):
-        if (target := _redirect(url, response)) is None:
+        target = _redirect(url, response)
+        # A sign-in page answers 200 whatever the state of the service, and only its body tells it from the real one.
+        if target is None or (not get.needs_body and _is_sign_in(target, get.url)):
             break
         url, response = target, _respond(target, get, attempt)
     headers = {name.lower(): value.strip() for name, value in response.headers.itermerged()}
@@ -71,6 +75,20 @@ def _redirect(url: str, response: BaseHTTPResponse) -> str | None:
     assert here
     is_upgrade = (here, there) == (("http", here[1], 80), ("https", here[1], 443))
     return target if here == there or is_upgrade else None
+
+
+def _is_sign_in(target: str, asked: str) -> bool:
+    """Whether the target is named like a sign-in page, or is told to come back to the page that was asked for."""
+    there, here = urlsplit(target), urlsplit(asked)
+    if _sign_in_words(there.path) - _sign_in_words(here.path):
+        return True
+    added = set(parse_qsl(there.query)) - set(parse_qsl(here.query))
+    ways_back = {re.sub(r"^https?://[^/]*|\?.*", "", value) for _, value in added}
+    return there.path != here.path and unquote(here.path or "/") in ways_back
+
+
+def _sign_in_words(path: str) -> set[str]:
+    return set(_SIGN_IN.findall(path.lower()))
 
 
 def _respond(url: str, get: Get, attempt: Attempt) -> BaseHTTPResponse:
