@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from support.cli import run
 from support.programs import require
-from support.releases import NEW, OLD, Release, key_pair, trust_file
+from support.releases import NEW, OLD, UID, Release, key_pair, trust_file
 from verifier.formats.report import report_to_json
 
 SIGN = ("gate", "signed.json", "--environment", "prod", "--key", "desk", "-o", "decision.json")
@@ -51,6 +51,21 @@ def test_a_decision_says_who_allowed_what_on_which_evidence(release):
     assert checked("--record", 1) == checked() == (2, "bad-usage")
     assert checked("signed.json") == (2, "not-authentic")
     assert run("gate", "decision.json").code == 2
+
+
+def test_a_decision_made_outside_the_project_is_held_to_it(release, tmp_path_factory, monkeypatch):
+    home = release.folder
+
+    def decided_outside(evidence, *flags):
+        monkeypatch.chdir(tmp_path_factory.mktemp("outside"))
+        assert run("gate", home / evidence, *flags, "--key", home / "desk", "-o", home / "decision.json").code == 0
+        monkeypatch.chdir(home)
+        return checked("decision.json", "--environment", "prod")
+
+    assert decided_outside("report.json") == (2, "not-authentic")
+    assert decided_outside("signed.json", "--trust", home / "trust.yaml") == (0,)
+    Release(home, {"target": {"context": "lab", "uid": UID[:-2] + "bb"}}, trust="trust.yaml")
+    assert checked("decision.json", "--environment", "prod") == (2, "wrong-target")
 
 
 def test_a_denial_stays_one(release):

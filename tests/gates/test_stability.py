@@ -88,3 +88,14 @@ def test_a_heartbeat_of_drift_supersedes_an_earlier_report(release):
     assert release.answer(report) == ("refuse", "superseded-evidence")
     release.sql("DELETE FROM verifier_records WHERE kind = 'heartbeat'")
     assert release.answer(report) == ("refuse", "unreadable")
+
+
+def test_a_lost_or_edited_later_run_refuses(release, monkeypatch, tmp_path):
+    report = release.verify(1)
+    release.verify(0, DRIFTED)
+    release.sql("UPDATE verifier_records SET body = json_set(body, '$.findings', json('[]')) WHERE seq = 2")
+    assert release.answer(report) == ("refuse", "unreadable")
+    (release.folder / "ledger.db").unlink()
+    assert release.answer(report) == ("refuse", "unreadable")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-machine"))
+    assert release.answer(report) == ALLOW

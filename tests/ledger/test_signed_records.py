@@ -79,6 +79,15 @@ def test_deleting_its_withdrawal_does_not_revive_a_deviation(ledger):
     assert run("verify", "test").code == 1
 
 
+@pytest.mark.parametrize("column", ["kind", "environment", "subject", "body"])
+def test_editing_its_withdrawal_does_not_revive_a_deviation(ledger, column):
+    deviation(ledger)
+    seq = decide("evidence --format json").json["record"]
+    with ledger.writing() as tx:
+        tx.connection.execute(RECORDS.update().where(RECORDS.c.seq == seq), {column: "{}"})
+    assert run("verify", "test", "--format", "json").json["verdict"] == "drift"
+
+
 def rewrite(ledger, change):
     """As a careful forger would: every hash and every derived table fits."""
     drafts = change([Draft(each.kind, each.environment, each.subject, each.body) for each in ledger.records()])

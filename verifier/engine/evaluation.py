@@ -15,6 +15,7 @@ from verifier.domain.base import Domain
 from verifier.domain.question import Question
 from verifier.engine.admissibility import objections
 from verifier.engine.lookup_faults import LookupFaults
+from verifier.engine.offline_digest import without_fields
 from verifier.engine.opt_in import OptIns
 from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
@@ -268,7 +269,7 @@ def _heading(case: Case, at: datetime) -> Report:
                 for read in failures
             ],
         },
-        desired={"digest": declaration_digest(declaration, case.key_id), "sources": declaration.sources},
+        desired=_desired(case),
         observation={
             "source": observation.source,
             "environment": observation.environment,
@@ -282,6 +283,16 @@ def _heading(case: Case, at: datetime) -> Report:
         secrets_bound=case.key_id is not None,
         warnings=declaration.warnings + observation.warnings,
     )
+
+
+def _desired(case: Case) -> dict[str, Any]:
+    declaration = case.declaration
+    desired: dict[str, Any] = {"digest": declaration_digest(declaration, case.key_id), "sources": declaration.sources}
+    if declaration.sealed_later and case.observation.source == "live":  # Only a live read can pass a gate.
+        fields = [list(each) for each in sorted(declaration.sealed_later, key=repr)]
+        offline = declaration_digest(without_fields(declaration, fields), case.key_id)
+        desired["offline"] = {"digest": offline, "without": fields}
+    return desired
 
 
 def declaration_digest(declaration: Declaration, key_id: str | None) -> str:

@@ -162,10 +162,17 @@ class CoverageJson(TypedDict, total=False):
 
 
 @_open
+class OfflineJson(TypedDict):
+    digest: str
+    without: list[list[str | int]]
+
+
+@_open
 class DesiredJson(TypedDict, total=False):
     digest: str
     sources: list[Any]
     mark: MarkJson
+    offline: OfflineJson
 
 
 @_open

@@ -58,7 +58,7 @@ def objections(report: Report, expected: Expected, at: datetime) -> Iterator[Rea
         yield Reason("assumed-evidence", message, "Grant the right to list it. " + _AGAIN)
     yield from _age(report, expected.max_age, at)
     yield from _subject(report, expected)
-    yield from _target(report, expected)
+    yield from target_objections(report.observation.get("target"), expected)
     yield from _desired(report, expected)
     yield from probe_objections(report, expected)
     yield from _policy_set(report, expected)
@@ -111,8 +111,8 @@ def _shown(value: object) -> str:
     return "unset" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _target(report: Report, expected: Expected) -> Iterator[Reason]:
-    target = {key: value for key, value in (report.observation.get("target") or {}).items() if isinstance(value, str)}
+def target_objections(observed: Mapping[str, Any] | None, expected: Expected) -> Iterator[Reason]:
+    target = {key: value for key, value in (observed or {}).items() if isinstance(value, str)}
     against_pins = expected.check_target(target) if expected.check_target else ()
     yield from map(_refusal, against_pins or unpinned(expected.target, target))
 

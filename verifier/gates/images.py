@@ -16,7 +16,7 @@ _NAME = re.compile(r"([A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}")
 _DEPLOY = (
     "Deploy that image, and verify again. If it is for several platforms, a node may report its platform's digest: "
-    "list those after the digest of the index, with commas."
+    "list those after the digest of the index, with commas. For an image from no registry it reports the local id."
 )
 
 

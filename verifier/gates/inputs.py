@@ -206,3 +206,8 @@ def _replayed(evidence: Evidence, proof: Proof) -> Proof:
 def _differences(found: list[str]) -> Iterator[Reason]:
     next_step = "Replay with the version of verifier that wrote the bundle, or verify again."
     return (Reason("replay-differs", each, next_step) for each in found)
+
+
+def expected_of(project: Project, name: str) -> Expected:
+    """What the project alone asks of evidence about one of its environments. Raises InputError."""
+    return _expected(GateOptions(), RunContext(policy_request(Options(environment=name, project=project.file))))

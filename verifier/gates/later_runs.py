@@ -18,6 +18,7 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
         return
     from verifier.ledger.history import latest_runs, require_every_record
     from verifier.ledger.store import LedgerError, project_ledger
+    from verifier.ledger.traces import has_trace
     from verifier.ledger.verification import findings_of, substance
 
     try:
@@ -26,6 +27,11 @@ def contradictions(report: Report, project: Project, at: datetime) -> Iterator[R
         return
     try:
         with project_ledger(project) as ledger:
+            if not ledger.exists() and has_trace(ledger.name):
+                message = f"the ledger {ledger.name} is gone, and may have held a newer run"
+                next_step = "Restore it, or verify again to begin a new one. Jobs that share no folder need PostgreSQL."
+                yield Reason("unreadable", message, next_step)
+                return
             require_every_record(ledger)
             [run] = latest_runs(ledger, [str(report.environment)])
     except LedgerError as error:

@@ -8,6 +8,7 @@ from typing import Any
 
 from verifier.domain.capabilities import SupportsConcealment, implements
 from verifier.engine.evaluation import declaration_digest
+from verifier.engine.offline_digest import without_fields
 from verifier.gates.decision import Reason, Unchecked
 from verifier.ledger.changed_files import NOT_RENDERED, common_commit, files_changed
 from verifier.ledger.inputs import is_plain
@@ -62,7 +63,6 @@ def other_desired_state(report: Report, request: Request, *, is_named: bool) -> 
     if changed:
         yield _CHANGED
     elif alike is False:
-        # The digests also differ if only the target showed a declared value to be secret.
         next_step = f"{_AGAIN} If nothing has changed, name the desired state with --revision or --desired-digest."
         yield replace(
             _CHANGED, message="the desired state now renders otherwise than for the report", next_step=next_step
@@ -92,8 +92,13 @@ def _renders_alike(report: Report, request: Request) -> bool | None:
         declaration = replace(run.declaration, probes=request.probes)
     except InputError:
         return None
-    if declaration_digest(declaration, run.key_id if report.secrets_bound else None) == report.desired.get("digest"):
+    key_id = run.key_id if report.secrets_bound else None
+    if declaration_digest(declaration, key_id) == report.desired.get("digest"):
         return True
+    offline = report.desired.get("offline")
+    if offline and declaration_digest(without_fields(declaration, offline["without"]), key_id) == offline["digest"]:
+        # The fields that were left out are secrets, and a report that binds its secrets needs them compared too.
+        return None if report.secrets_bound else True
     lacks_key = report.secrets_bound and run.key_id is None
     # Such a domain reads only the files that were compared, and seals in them what the target shows to be secret.
     conceals = implements(run.domain, SupportsConcealment.conceal) and not (

@@ -22,8 +22,9 @@ def differences(stored: dict[str, Any], replayed: dict[str, Any]) -> Iterator[st
 
     Another version may also mask and shorten values in other ways, and give other causes.
     """
-    # The mark is of files that a bundle does not hold, and older reports do not list their images.
-    stored = stored | {"desired": {key: value for key, value in stored["desired"].items() if key != "mark"}}
+    # A bundle holds neither the files nor the unsealed render, and older reports do not list their images.
+    desired = {key: value for key, value in stored["desired"].items() if key not in ("mark", "offline")}
+    stored = stored | {"desired": desired}
     if "images" not in stored["observation"]:
         observation = {key: value for key, value in replayed["observation"].items() if key != "images"}
         replayed = replayed | {"observation": observation}

@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from verifier.formats.json_file import one_object
-from verifier.gates.admission import DEFAULT_MAX_AGE
+from verifier.gates.admission import DEFAULT_MAX_AGE, target_objections
 from verifier.gates.decision import DECISION_FORMAT, Decision, Reason, Unchecked, decision_from_json
 from verifier.gates.evidence import open_evidence
 from verifier.gates.images import image_from
-from verifier.gates.inputs import GateOptions, checked_options, moment, project_of, refusal, trust_of
+from verifier.gates.inputs import GateOptions, checked_options, expected_of, moment, project_of, refusal, trust_of
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem, usage_error
 from verifier.model.freshness import untimely
@@ -22,7 +22,7 @@ from verifier.project.file import Project
 from verifier.reading import read_file
 from verifier.run.options import duration_from, time_from
 from verifier.signing.envelope import sign, statement_of, verify
-from verifier.signing.trust import GATEKEEPER
+from verifier.signing.trust import ATTESTER, GATEKEEPER
 
 if TYPE_CHECKING:
     from securesystemslib.signer import Signer as PrivateKey
@@ -68,7 +68,7 @@ def check_decision(inquiry: Inquiry, options: GateOptions, at: datetime | str | 
         late = untimely([parse_time(decision.decided_at)], time, DEFAULT_MAX_AGE if max_age is None else max_age)
         next_step = "Ask the gate again. To check a past release, pass its time as --at."
         reasons = [Reason(each.code, f"the decision is out of date: {each.message}", next_step) for each in late]
-        decision.reasons[:0] = [*_about_another(decision, inquiry, options), *reasons]
+        decision.reasons[:0] = [*_about_another(decision, inquiry, options), *_laxer(decision, options), *reasons]
     except InputError as error:
         return refusal(error, environment=options.environment)
     if options.environment is None:
@@ -118,6 +118,19 @@ def _about_another(decision: Decision, inquiry: Inquiry, options: GateOptions) -
             yield Reason("wrong-image", f"the gate was not asked about {image}", _ASK_AGAIN, "deny")
     if inquiry.evidence is not None and digest(open_evidence(inquiry.evidence).data) != decision.evidence.get("report"):
         yield Reason("wrong-evidence", f"the decision was not made on the report in {inquiry.evidence}", _ASK_AGAIN)
+
+
+def _laxer(decision: Decision, options: GateOptions) -> Iterator[Reason]:
+    """A gate that ran outside the project knew neither its trust file nor its pins, and signed all the same."""
+    if not decision:
+        return
+    project, name = project_of(options), decision.environment
+    trust = trust_of(options.trust, project)
+    if not decision.signers and trust and any(each.may(ATTESTER, name) for each in trust.signers):
+        message = f"the gate did not check who signed the evidence, as {trust.file} requires"
+        yield Reason("not-authentic", message, "Ask the gate again, in the project or with --trust.")
+    if project and name is not None and name in project.names:
+        yield from target_objections(decision.evidence.get("target"), expected_of(project, name))
 
 
 def _unusable(error: Exception) -> Problem:

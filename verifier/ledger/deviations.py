@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from verifier.ledger.chain import LedgerError, Record
+from verifier.ledger.chain import LedgerError, Record, link_hash
 from verifier.model.errors import InputError
 from verifier.model.finding import Excuse
 from verifier.model.report import Report
@@ -50,7 +50,16 @@ def _standing(ledger: Ledger, environment: str) -> list[tuple[Record, str | None
     if not ledger.is_whole(min(each.seq for each in records)):
         gap = "a later record is missing, which may have ended it"
         faults |= {each.seq: gap for each in records if not ledger.is_whole(each.seq)}
+    faults |= {each.seq: fault for each in records if (fault := _edited_successor(ledger, each))}
     return [(record, faults.get(record.seq)) for record in records]
+
+
+def _edited_successor(ledger: Ledger, deviation: Record) -> str | None:
+    """A withdrawal whose kind or environment was edited is still found by its subject."""
+    for row in ledger.rows(subject=deviation.subject):
+        if row["seq"] > deviation.seq and link_hash(row) != row["hash"]:
+            return f"record {row['seq']} is not as it was written, and may have ended it"
+    return None
 
 
 def _signature_faults(ledger: Ledger, records: list[Record]) -> dict[int, str | None]:

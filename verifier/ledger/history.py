@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import func, select
 
 from verifier.ledger.backlog import SPOOLED, with_backlog
-from verifier.ledger.chain import LedgerError
+from verifier.ledger.chain import LedgerError, record_of
 from verifier.ledger.deviations import void_deviations
 from verifier.ledger.findings import UNRESOLVED, VERIFICATION, Json, is_tracked
 from verifier.ledger.heartbeats import as_last_seen
@@ -196,7 +196,7 @@ def has_seen(ledger: Ledger, environments: Iterable[str], name: str) -> bool:
 
 def _body(ledger: Ledger, seq: int) -> Json:
     with ledger.reading() as connection:
-        body = connection.execute(select(RECORDS.c.body).filter_by(seq=seq)).scalar()
-    if body is None:
+        row = connection.execute(select(RECORDS).filter_by(seq=seq)).mappings().first()
+    if row is None:
         raise LedgerError(f"record {seq} is missing")
-    return as_last_seen(ledger, seq, dict(json.loads(body)))
+    return as_last_seen(ledger, seq, record_of(row).body)

@@ -15,6 +15,7 @@ from verifier.ledger.chain import GENESIS, Draft, LedgerError, Record, body_text
 from verifier.ledger.database import database_at
 from verifier.ledger.schema import RECORDS, STATE
 from verifier.ledger.spool import FLUSHED, Batch, Spool, read_batch
+from verifier.ledger.traces import leave_trace
 from verifier.model.errors import InputError, Problem
 from verifier.model.times import format_time
 
@@ -207,6 +208,7 @@ class Ledger(_Reader):
                         transaction.flush(file.stem, batch)
                         flushed.append(file)
             yield transaction
+        leave_trace(self.name)
         for file in flushed:
             with suppress(OSError):
                 file.unlink()

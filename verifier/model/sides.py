@@ -91,6 +91,8 @@ class Declaration:
     """The target supplied some of its inputs, so a wait renders it again for each read."""
     probes: Sequence[Entry] = ()
     """The environment's probes. The core sets and judges them, so a domain leaves them alone."""
+    sealed_later: set[tuple[str | int, ...]] = field(default_factory=set)
+    """The fields that only the target showed to be secret. The core sets them."""
 
 
 @record(slots=True)
