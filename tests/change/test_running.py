@@ -126,6 +126,16 @@ def test_a_run_is_verified_only_when_its_probes_hold(shop, monkeypatch):
         assert shop.states()[-1] == "verified"
 
 
+def test_a_probe_that_failed_the_run_cannot_be_taken_away(shop):
+    shop.plan()
+    with web_server({}) as web:
+        declare_probes(shop, {"name": "front", "http": web.url})
+        assert run("change", "run", "c1", "--", *APPLY).code == 1
+    declare_probes(shop)
+    assert "probes have been removed" in run("change", "verify", "c1").out
+    assert shop.states()[-1] == "verification-failed"
+
+
 def test_a_name_must_lead_to_the_declared_ingress(shop):
     backend = {"defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}
     ingress = shop.object("Ingress", "web", spec=backend) | {"apiVersion": "networking.k8s.io/v1"}

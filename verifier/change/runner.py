@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from verifier import __version__
 from verifier.change import planner, states
 from verifier.change.arrival import change_selection, with_shortfalls
+from verifier.change.bound_probes import probe_digests, refuse_other_probes
 from verifier.change.deploy_command import DeployCommand, handed_over
 from verifier.change.differences import sightings_in
 from verifier.change.journal import Journal
@@ -68,8 +69,10 @@ def run_plan(
     run, render = _approved_run(plan, project, ledger, applying=True)
     with handed_over(render) as path:
         with ledger.writing() as tx:
-            allowed = admit(quorum, tx, proof)
-            states.advance(tx, plan.id, plan.environment, states.APPLY_STARTED, _start(plan, allowed, command, run))
+            start = _start(plan, admit(quorum, tx, proof), command, run)
+            if probes := probe_digests(project, plan.environment):
+                start["probes"] = probes
+            states.advance(tx, plan.id, plan.environment, states.APPLY_STARTED, start)
             journal = Journal(ledger, plan.id, plan.environment, list(tx.records(states.STATES, subject=plan.id)))
         try:
             code = command.run(path)
@@ -178,9 +181,10 @@ def _check_prerequisites(plan: Plan, project: Project) -> None:
 def _approved_run(plan: Plan, project: Project, ledger: Ledger, *, applying: bool = False) -> tuple[Run, bytes]:
     """The declaration and the policies are read now, so that the deploy command cannot change how it is judged."""
     run, render = planner.approved_run(plan, project, ledger if applying else None)
-    starts = [each.time for each in ledger.records(states.APPLY_STARTED, subject=plan.id)]
+    starts = list(ledger.records(states.APPLY_STARTED, subject=plan.id))
+    refuse_other_probes(plan, project, starts)
     earlier = earlier_versions(ledger, plan.environment, plan.identity)
-    selection = change_selection(plan, run, earlier, min(starts, default=datetime.now(UTC)))
+    selection = change_selection(plan, run, earlier, min((each.time for each in starts), default=datetime.now(UTC)))
     request = with_deviations(replace(run.request, selection=selection), ledger)
     if request.deviations or selection:
         run.change_policies(request)
