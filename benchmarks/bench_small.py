@@ -16,4 +16,4 @@ OBJECTS = 12
 def comparison(setup: Setup) -> Iterator[Comparison]:
     with bench_files.comparison(replace(setup, objects=OBJECTS)) as small:
         about = f"verify {OBJECTS} objects, against importing pydantic, yaml and pluggy"
-        yield replace(small, about=about, reference=IMPORTS, bar=3)
+        yield replace(small, about=about, reference=IMPORTS, bar=2, clock="wall")

@@ -16,8 +16,8 @@ from verifier.formats.bundle import BundleFile
 from verifier.formats.envelope import BUNDLE, SNAPSHOT
 from verifier.formats.report_reader import ReportJson
 from verifier.model.report import REPORT_FORMAT
-from verifier.policy.formats import POLICY_KINDS
 from verifier.policy.lock import Lock
+from verifier.policy.models import KIND_MODELS
 from verifier.project.file import Environment, _Heading, _Paths
 from verifier.project.probes import Probe
 from verifier.server.access import AccessFile
@@ -85,7 +85,7 @@ def stored(model, format):
 def schemas():
     """The text of each file. A new format adds its line here."""
     formats = {
-        "policy": one_of_kinds(POLICY_KINDS),
+        "policy": one_of_kinds(KIND_MODELS),
         "policy-test": one_of_kinds(
             {
                 "PolicyTest": PolicyTestFile,

@@ -65,7 +65,7 @@ words = st.text("ab[", max_size=3)
 @seeded
 @given(st.lists(matches, max_size=5), words, words, st.none() | words)
 def test_the_index_finds_the_rules_that_a_scan_finds(written, namespace, name, label):
-    rules = [Match.model_validate(each) for each in written]
+    rules = [Match(**each) for each in written]
     id, labels = ResourceId("", "Pod", namespace, name), {"name": label}
     found = RuleIndex(([match], position) for position, match in enumerate(rules)).matching(id, labels)
     assert list(found) == [position for position, match in enumerate(rules) if _fits_object(match, id, labels)]

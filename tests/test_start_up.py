@@ -16,7 +16,7 @@ SHOP = Path(__file__).parent.parent / "examples" / "shop"
 NOT_NEEDED = """
     asyncio celpy concurrent cryptography dns email hcl2 http importlib.metadata jsonpath_ng logging paramiko socket
     sqlalchemy sqlite3 ssl subprocess tarfile urllib3 xml zipfile
-    pydantic.plugin._loader
+    pydantic pydantic_core
     verifier.authoring verifier.change verifier.domain.drafts verifier.domain.fixes verifier.domain.kit verifier.fixes
     verifier.gates verifier.ledger.store verifier.monitor verifier.output.html verifier.probes verifier.project
     verifier.signing verifier_kubernetes.gitops verifier_kubernetes.live verifier_kubernetes.settings
@@ -26,7 +26,6 @@ LISTS_MODULES = "import sys, verifier.cli as cli; cli.main(sys.argv[1:]); print(
 
 
 def test_plain_verify_loads_only_what_it_needs(tmp_path):
-    """pydantic loads its `plugin._loader` when it builds a first validator, which no shipped policy should need."""
     live = json.loads((SHOP / "observed.json").read_text())
     service = next(each for each in live["items"] if each["kind"] == "Service")
     metadata = {key: service["metadata"][key] for key in ("name", "namespace")}

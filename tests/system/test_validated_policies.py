@@ -14,8 +14,7 @@ DELETION = ROOT / "predicates" / "kubernetes" / "deletion.yaml"
 
 
 def described(policies):
-    bodies = [(each.body.model_dump_json(), each.body.model_dump_json(exclude_unset=True)) for each in policies]
-    return bodies, [(each.body, each.digest, each.shipped, each.document) for each in policies]
+    return [(each.body, repr(each.body), each.digest, each.shipped, each.document) for each in policies]
 
 
 def test_the_table_is_up_to_date():

@@ -9,11 +9,11 @@ from verifier.authoring.inquiry import Inquiry
 from verifier.cel import CelError
 from verifier.engine.subject import Subject
 from verifier.model.errors import usage_error
+from verifier.model.near_misses import did_you_mean
 from verifier.model.report import full_name
 from verifier.model.sides import ResourceId
 from verifier.policy.formats import Predicate
 from verifier.policy.policy import Policy
-from verifier.policy.validation import did_you_mean
 
 
 class Outcome(NamedTuple):

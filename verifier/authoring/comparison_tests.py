@@ -12,7 +12,8 @@ from verifier.authoring.sketches import SketchOutcome, unmatched
 from verifier.config.comparands import Comparand
 from verifier.config.comparison import comparison_of
 from verifier.formats.inputs import Source
-from verifier.policy.formats import Comparison, Text
+from verifier.policy.field_types import Text
+from verifier.policy.formats import Comparison
 from verifier.policy.validation import Strict, listed
 from verifier.reading import Document
 from verifier.run.request import Request

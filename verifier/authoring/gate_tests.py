@@ -20,7 +20,8 @@ from verifier.model.finding import Excuse, Finding
 from verifier.model.report import Advisory, Report, ResourceReport
 from verifier.model.times import format_time
 from verifier.model.verdict import Verdict
-from verifier.policy.formats import Selection, Text
+from verifier.policy.field_types import Text
+from verifier.policy.formats import Selection
 from verifier.policy.validation import Strict
 from verifier.reading import Document
 from verifier.run.context import RunContext

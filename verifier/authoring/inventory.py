@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from verifier.model.errors import usage_error
+from verifier.model.near_misses import did_you_mean
 from verifier.policy.formats import Check
 from verifier.policy.library import Library
 from verifier.policy.lock import Lock
 from verifier.policy.policy import Policy
-from verifier.policy.validation import did_you_mean
 
 IN_FORCE = "in force"
 

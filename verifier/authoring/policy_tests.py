@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.times import parse_time
-from verifier.policy.formats import Text
+from verifier.policy.field_types import Text
 from verifier.policy.policy import Policy, read_policy
 from verifier.policy.validation import Strict, check_api_version, validated
 from verifier.reading import Document, read_file

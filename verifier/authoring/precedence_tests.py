@@ -11,7 +11,7 @@ from verifier.authoring.policy_tests import Object
 from verifier.authoring.sketches import SketchOutcome, unmatched
 from verifier.formats.inputs import Source
 from verifier.layers.stack import ReadLayer, Stacker
-from verifier.policy.formats import Text
+from verifier.policy.field_types import Text
 from verifier.policy.path import format_path
 from verifier.policy.validation import Strict
 from verifier.reading import Document

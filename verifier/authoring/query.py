@@ -11,12 +11,12 @@ from verifier.cel.syntax import parse
 from verifier.formats.inputs import documents_of
 from verifier.model.coverage import ANY
 from verifier.model.errors import usage_error
+from verifier.model.near_misses import did_you_mean
 from verifier.model.report import is_called
 from verifier.model.sides import Entry
 from verifier.policy.formats import Predicate
 from verifier.policy.policy import Policy, read_policy
 from verifier.policy.rulebook import Rule, Rulebook
-from verifier.policy.validation import did_you_mean
 from verifier.run.observed import Kinds
 from verifier.run.request import MoreKinds
 

@@ -61,7 +61,7 @@ class SideBySide:
         rulebook = a.run.rulebook_of(self.policies)
         for rule in rulebook.normalization_rules:
             # These settings describe what a server does to an object, and both sides are only declarations.
-            rule.body = rule.body.model_copy(update={"allocated": {}, "write_only": []})
+            rule.body = replace(rule.body, allocated={}, write_only=[])
         self._setting = Setting(a.run.domain, rulebook, Observation([], Coverage()), datetime.now(UTC))
 
     def compare(self, one: Pair | None, other: Pair | None) -> tuple[Subject, list[Difference]]:

@@ -42,7 +42,7 @@ class ChangedInputs:
     def _policies_mark(self, request: Request) -> str | None:
         """None if the policies can no longer be read. It is cached, since most environments share their policies."""
         written = request.written_selection and request.written_selection[0]
-        choices = written and written.model_dump(include={"enable", "disable", "advisory", "versions", "params"})
+        choices = written and written.choices()
         key = digest([request.domain, request.cel, paths_among(request.policies), list(request.packs), choices])
         if key not in self._policies:
             try:

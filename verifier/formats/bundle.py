@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from verifier.formats.entries import StoredEntry, StoredOpaque
-from verifier.policy.formats import Selection
+from verifier.policy.field_types import WrittenSelection
 from verifier.policy.validation import Strict
 
 Mark = Annotated[list[int], Field(min_length=2, max_length=2)] | None
@@ -33,7 +33,7 @@ class StoredDeclaration(Strict):
 
 
 class StoredPolicies(Strict):
-    selection: Selection
+    selection: WrittenSelection
     own: list[dict[str, Any]]
     shipped: list[dict[str, Any]]
     shipped_digest: str

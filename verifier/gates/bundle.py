@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from dataclasses import asdict
 from typing import Any
 
 from verifier.engine.evaluation import Case
@@ -59,7 +60,7 @@ def _policies(library: Library, report: Report) -> dict[str, Any]:
     in_force = [each["name"] for each in report.policies.get("inForce", ()) if each["shipped"]]
     suggested = [name for name in report.policies.get("suggested", ()) if name in shipped]
     return {
-        "selection": library.selection.model_dump(exclude=None if library.selection.advisory else {"advisory"}),
+        "selection": {key: value for key, value in asdict(library.selection).items() if value or key != "advisory"},
         "own": [policy.document.value for policy in library.own],
         "shipped": [shipped[name].document.value for name in in_force + suggested],
         "deviations": [policy.document.value for policy in library.deviations],

@@ -122,7 +122,7 @@ def _library(stored: StoredPolicies, document: Document, domain: Domain, engine:
     library = Library(
         _Bundled(shipped, stored.shipped_digest),
         [document.child(["own", n]) for n in range(len(stored.own))],
-        stored.selection,
+        stored.selection.selection(),
         lambda policy: check_policy(policy, compiler, spellings),
         strict=False,  # The selection may name shipped policies that were not in force.
     )

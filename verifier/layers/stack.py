@@ -91,7 +91,7 @@ class Stacker:
             for key in ("unresolved", "references")
             if getattr(body, key) is None
         }
-        self.body = body.model_copy(update={"rules": levels, **inherited})
+        self.body = replace(body, rules=levels, **inherited)
         if not self.body.rules:
             raise InputError(Problem(f"every level of {self.policy.label} is disabled", "Enable one."))
 

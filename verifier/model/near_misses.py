@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+
+
+def did_you_mean(word: str, choices: Collection[str]) -> str:
+    close = get_close_matches(word, sorted(choices), n=1)
+    return f"; did you mean `{close[0]}`?" if close else ""
 
 
 def near_miss(word: str, names: Iterable[str]) -> str | None:

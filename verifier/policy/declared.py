@@ -8,10 +8,9 @@ from typing import Any
 
 from verifier.model.errors import InputError, Problem
 from verifier.model.sides import DeclaredPolicy, Pair, Pairing, Place
-from verifier.policy.formats import POLICY_KINDS, Predicate
+from verifier.policy.formats import Predicate
 from verifier.policy.matcher import RuleIndex
-from verifier.policy.policy import Policy
-from verifier.policy.validation import validated
+from verifier.policy.policy import Policy, validated_policy
 from verifier.reading import Document
 
 Check = Callable[[Policy], list[Problem]]
@@ -45,8 +44,9 @@ def _loaded(declared: DeclaredPolicy, check: Check) -> Policy:
     if declared.fault:
         raise InputError(Problem(declared.fault, ""))
     document = Document(declared.value, declared.place.file, _OneLine(declared.place))
-    body: Any = validated(POLICY_KINDS[declared.value["kind"]], document, code="invalid-policy", reference="")
-    policy = Policy(body, document, declared=declared)
+    policy = validated_policy(document, reference="")
+    assert isinstance(policy, Policy)
+    policy.declared = declared
     if problems := check(policy):
         raise InputError(problems)
     return policy

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 
 from verifier.cel import CelSyntaxError, Compiler
 from verifier.model.errors import Problem
+from verifier.model.near_misses import did_you_mean
 from verifier.policy.formats import Gate, IgnorePolicy, Normalization
 from verifier.policy.pattern import parse_pattern
 from verifier.policy.policy import Policy, Written
-from verifier.policy.validation import did_you_mean
 
 
 def check_policy(policy: Policy, compiler: Compiler, spellings: Collection[str]) -> list[Problem]:

@@ -1,58 +1,39 @@
-"""The policy file formats."""
+"""The policy file formats.
+
+These classes are plain, so that a run with only the shipped policies never loads pydantic. `models.py` reads their
+annotations to build the models that validate a file.
+"""
 
 from __future__ import annotations
 
-import re
-from copy import deepcopy
-from datetime import date
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator, model_validator
+from collections.abc import Collection
+from dataclasses import asdict, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from verifier.model.finding import FIELD_CODES
-from verifier.policy.validation import Strict, listed
+from verifier.model.records import record
+
+if TYPE_CHECKING:
+    from verifier.policy.field_types import (
+        Cel,
+        Code,
+        Date,
+        Digest,
+        Filled,
+        Globs,
+        Identifier,
+        KindGlobs,
+        KindName,
+        Listed,
+        Name,
+        OneOrMore,
+        Paths,
+        Regex,
+        Text,
+        Version,
+    )
 
 API_VERSION = "verifier/v1"
-_NARROWING_KEYS = (
-    "match",
-    "paths",
-    "types",
-    "codes",
-    "checks_waived",
-    "when",
-    "expires",
-    "group",
-    "kind",
-    "namespace",
-    "name",
-    "labels",
-    "environments",
-    "values",
-)
-
-
-# pydantic inspects each default factory, and for the built-in `list` and `dict` that slows the start of every run.
-def _new_list() -> list[Any]:
-    return []
-
-
-def _new_map() -> dict[Any, Any]:
-    return {}
-
-
-def _as_date(value: Any) -> Any:
-    try:
-        return date.fromisoformat(value) if isinstance(value, str) else value
-    except ValueError:
-        raise ValueError("expected a date such as 2031-03-01") from None
-
-
-Text = Annotated[str, StringConstraints(pattern=r"\S")]
-Cel = Text
-Globs = Annotated[list[str], BeforeValidator(listed), Field(min_length=1)]
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._/-]*$", max_length=200)]
-Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-Version = Annotated[str, StringConstraints(pattern=r"^\d{1,9}\.\d{1,9}\.\d{1,9}([-+][0-9A-Za-z.+-]+)?$")]
 ExcusableCode = Literal[
     "changed",
     "removed",
@@ -66,105 +47,97 @@ ExcusableCode = Literal[
 ]
 
 
-class Metadata(Strict):
+class Part:
+    """A map in a policy file."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def check(self, given: Collection[str]) -> None:
+        """Raises ValueError if its fields, each valid alone, do not fit together. `given` are those written."""
+
+
+class Scoped(Part):
+    """Refuses an empty value for the keys that narrow a rule, so that commenting out their items cannot widen it."""
+
+
+@record(frozen=True, kw_only=True)
+class Metadata(Part):
     name: Name
     version: Version
     description: str | None = None
     opt_in: bool = False
 
 
-class _Scoped(Strict):
-    """Refuses an empty value for the keys that narrow a rule, so that commenting out their items cannot widen it."""
-
-    @field_validator(*_NARROWING_KEYS, mode="before", check_fields=False)
-    @classmethod
-    def _has_a_value(cls, value: Any) -> Any:
-        if value is None or {} in listed(value):
-            raise ValueError("is empty; give it a value or remove the key")
-        return value
-
-
-class Match(_Scoped):
+@record(frozen=True, kw_only=True)
+class Match(Scoped):
     group: Globs | None = None
-    kind: Globs | None = None
+    kind: KindGlobs | None = None
     namespace: Globs | None = None
     name: Globs | None = None
     labels: dict[str, Globs] | None = None
 
-    @field_validator("kind")
-    @classmethod
-    def _names_a_kind(cls, kinds: list[str]) -> list[str]:
-        if not all(map(str.strip, kinds)):
-            raise ValueError("is empty, and would match nothing")
-        return kinds
 
-
-Matches = Annotated[list[Match], BeforeValidator(listed), Field(min_length=1)]
-Paths = Annotated[list[str], BeforeValidator(listed), Field(min_length=1)]
-
-
-class Header(_Scoped):
+@record(frozen=True, kw_only=True)
+class Header(Scoped):
     api_version: Literal["verifier/v1"]
     metadata: Metadata
-    params: dict[str, Any] = Field(default_factory=_new_map)
-    variables: dict[Identifier, Cel] = Field(default_factory=_new_map)
+    params: dict[str, Any] = field(default_factory=dict)
+    variables: dict[Identifier, Cel] = field(default_factory=dict)
 
 
-class Pin(Strict):
+@record(frozen=True, kw_only=True)
+class Pin(Part):
     """The only values at which an ignore rule accepts a difference. A side that is left out must be absent."""
 
     desired: Any = None
     observed: Any = None
-    digest: Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")] | None = None
+    digest: Digest | None = None
 
-    @model_validator(mode="after")
-    def _is_of_one_sort(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if (self.digest is None) == (self.desired is None and self.observed is None):
             raise ValueError("give either `desired` and `observed`, or `digest`")
-        return self
 
 
-class IgnoreRule(_Scoped):
+@record(frozen=True, kw_only=True)
+class IgnoreRule(Scoped):
     name: Name
     reason: Text
-    match: Matches | None = None
+    match: OneOrMore[Match] | None = None
     paths: Paths | None = None
-    codes: Annotated[list[ExcusableCode], BeforeValidator(listed), Field(min_length=1)] | None = None
+    codes: OneOrMore[ExcusableCode] | None = None
     values: Pin | None = None
-    checks_waived: Annotated[list[Text], BeforeValidator(listed), Field(min_length=1)] | None = Field(
-        None, alias="checks"
-    )
+    checks_waived: OneOrMore[Text] | None = field(default=None, metadata={"alias": "checks"})
     when: Cel | None = None
     owner: str | None = None
-    expires: Annotated[date, BeforeValidator(_as_date)] | None = None
+    expires: Date | None = None
 
     @property
     def excuses(self) -> tuple[str, ...]:
         """The codes of the differences that it excuses. A waiver excuses none."""
         return () if self.checks_waived else tuple(self.codes or FIELD_CODES)
 
-    @model_validator(mode="after")
-    def _is_of_one_sort(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if self.checks_waived and (self.paths or self.codes or self.values):
             raise ValueError(
                 "a rule with `checks` excuses no difference; move `paths`, `codes` and `values` to another"
             )
-        return self
 
 
+@record(frozen=True, kw_only=True)
 class IgnorePolicy(Header):
     kind: Literal["IgnorePolicy"]
     environments: Globs | None = None
     rules: list[IgnoreRule]
 
 
-class Check(_Scoped):
+@record(frozen=True, kw_only=True)
+class Check(Scoped):
     name: Name
     expect: Cel
     otherwise: Literal["pending", "drift", "unknown", "refused", "unchecked"]
     message: Text
     when: Cel | None = None
-    code: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$")] | None = None
+    code: Code | None = None
     detail: Cel | None = None
     differences: Cel | None = None
     next: Text | None = None
@@ -172,65 +145,65 @@ class Check(_Scoped):
     requires_fields: bool = False
 
 
+@record(frozen=True, kw_only=True)
 class Predicate(Header):
     kind: Literal["Predicate"]
     checks: list[Check]
-    match: Matches | None = None
+    match: OneOrMore[Match] | None = None
     when: Cel | None = None
     readiness: bool = False
     fallback: bool = False
     scope: Literal["resource", "environment"] = "resource"
     undeclared: bool = False
 
-    @model_validator(mode="after")
-    def _means_something(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if not self.readiness and (self.fallback or not self.checks):
             raise ValueError("`fallback` and an empty `checks` need `readiness: true`")
         if self.scope == "environment" and (self.match or self.readiness or self.undeclared):
             raise ValueError(
                 "`scope: environment` has no resource, so it takes no `match`, `readiness` or `undeclared`"
             )
-        return self
 
 
-class Identity(Strict):
+@record(frozen=True, kw_only=True)
+class Identity(Part):
     """How to find and name objects of one kind, for a domain whose objects need not say what they are."""
 
-    kind: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
+    kind: KindName
     name: Paths
     namespace: Text | None = None
     listed_in: Text | None = None
-    beside: list[str] = Field(default_factory=_new_list)
-    where: dict[str, Any] = Field(default_factory=_new_map)
+    beside: list[str] = field(default_factory=list)
+    where: dict[str, Any] = field(default_factory=dict)
 
 
-class NormalizationRule(_Scoped):
+@record(frozen=True, kw_only=True)
+class NormalizationRule(Scoped):
     name: Name
     reason: str | None = None
-    match: Matches | None = None
+    match: OneOrMore[Match] | None = None
     types: Paths | None = None
     paths: Paths | None = None
     when: Cel | None = None
     identity: Identity | None = None
-    defaults: dict[str, Any] = Field(default_factory=_new_map)
-    computed: dict[str, Annotated[list[Cel], BeforeValidator(listed)]] = Field(default_factory=_new_map)
-    allocated: dict[str, Cel] = Field(default_factory=_new_map)
-    keyed: dict[str, Paths] = Field(default_factory=_new_map)
-    unordered: list[str] = Field(default_factory=_new_list)
-    ordered: list[str] = Field(default_factory=_new_list)
-    ordered_when: dict[str, Cel] = Field(default_factory=_new_map)
-    spellings: dict[str, str] = Field(default_factory=_new_map)
-    embedded: dict[str, Literal["json", "yaml", "toml", "properties"]] = Field(default_factory=_new_map)
-    empty_is_absent: list[str] = Field(default_factory=_new_list)
-    not_compared: list[str] = Field(default_factory=_new_list)
-    secret: list[str] = Field(default_factory=_new_list)
-    readable: list[str] = Field(default_factory=_new_list)
-    write_only: list[str] = Field(default_factory=_new_list)
-    merged: list[str] = Field(default_factory=_new_list)
-    cost: dict[str, Literal["in-place", "restart", "replace"]] = Field(default_factory=_new_map)
+    defaults: dict[str, Any] = field(default_factory=dict)
+    computed: dict[str, Listed[Cel]] = field(default_factory=dict)
+    allocated: dict[str, Cel] = field(default_factory=dict)
+    keyed: dict[str, Paths] = field(default_factory=dict)
+    unordered: list[str] = field(default_factory=list)
+    ordered: list[str] = field(default_factory=list)
+    ordered_when: dict[str, Cel] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    embedded: dict[str, Literal["json", "yaml", "toml", "properties"]] = field(default_factory=dict)
+    empty_is_absent: list[str] = field(default_factory=list)
+    not_compared: list[str] = field(default_factory=list)
+    secret: list[str] = field(default_factory=list)
+    readable: list[str] = field(default_factory=list)
+    write_only: list[str] = field(default_factory=list)
+    merged: list[str] = field(default_factory=list)
+    cost: dict[str, Literal["in-place", "restart", "replace"]] = field(default_factory=dict)
 
-    @model_validator(mode="after")
-    def _settings_fit(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if self.identity and (self.paths or self.types or self.when):
             raise ValueError("`identity` is for whole objects, so it takes no `paths`, `types` or `when`")
         if (self.secret or self.readable or self.embedded) and self.types:
@@ -251,15 +224,16 @@ class NormalizationRule(_Scoped):
             )
         ):
             raise ValueError("`when` holds only for `defaults`, `computed` and `allocated`; move the other settings")
-        return self
 
 
+@record(frozen=True, kw_only=True)
 class Normalization(Header):
     kind: Literal["Normalization"]
     rules: list[NormalizationRule]
 
 
-class GateRule(_Scoped):
+@record(frozen=True, kw_only=True)
+class GateRule(Scoped):
     name: Name
     reason: Text
     require: Cel | None = None
@@ -268,42 +242,41 @@ class GateRule(_Scoped):
     otherwise: Literal["deny", "wait", "refuse"] = "deny"
     next: Text | None = None
     owner: str | None = None
-    expires: Annotated[date, BeforeValidator(_as_date)] | None = None
+    expires: Date | None = None
 
-    @model_validator(mode="after")
-    def _is_of_one_sort(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if (self.require is None) == (self.tolerate is None):
             raise ValueError("give either `require` or `tolerate`")
         if self.require and self.expires:
             raise ValueError("`expires` belongs to `tolerate`; limit a requirement with `when`")
-        if self.tolerate and {"otherwise", "next"} & self.model_fields_set:
+        if self.tolerate and ("otherwise" in given or "next" in given):
             raise ValueError("`otherwise` and `next` belong to `require`")
-        return self
 
 
+@record(frozen=True, kw_only=True)
 class Gate(Header):
     kind: Literal["Gate"]
-    rules: Annotated[list[GateRule], Field(min_length=1)]
+    rules: Filled[GateRule]
 
 
-class ComparisonRule(_Scoped):
+@record(frozen=True, kw_only=True)
+class ComparisonRule(Scoped):
     name: Name
     reason: Text
     declares: Literal["intended", "scope", "placeholder"]
-    match: Matches | None = None
+    match: OneOrMore[Match] | None = None
     paths: Paths | None = None
     environments: Globs | None = None
     values: Globs | None = None
 
-    @model_validator(mode="after")
-    def _settings_fit(self) -> Self:
+    def check(self, given: Collection[str]) -> None:
         if (self.declares == "placeholder") != bool(self.values):
             raise ValueError("`values` is required for `declares: placeholder`, and belongs to nothing else")
         if self.declares == "scope" and not self.paths:
             raise ValueError("`declares: scope` needs the `paths` that may differ")
-        return self
 
 
+@record(frozen=True, kw_only=True)
 class Comparison(Header):
     """For `config compare`. It has no say in a verdict on live state."""
 
@@ -311,45 +284,41 @@ class Comparison(Header):
     rules: list[ComparisonRule]
 
 
-def _compiles(text: str) -> str:
-    try:
-        re.compile(text)
-    except (re.error, RecursionError, OverflowError):
-        raise ValueError("is not a valid regular expression") from None
-    return text
-
-
-class Level(_Scoped):
+@record(frozen=True, kw_only=True)
+class Level(Scoped):
     name: Name
     reason: str | None = None
     paths: Paths | None = None
-    excepted: list[str] = Field(default_factory=_new_list, alias="except")
+    excepted: list[str] = field(default_factory=list, metadata={"alias": "except"})
 
 
+@record(frozen=True, kw_only=True)
 class Precedence(Header):
     """Its rules are the levels of layered configuration, lowest first."""
 
     kind: Literal["Precedence"]
-    rules: Annotated[list[Level], Field(min_length=1)]
-    unresolved: list[Annotated[Text, AfterValidator(_compiles)]] | None = None
-    references: list[Annotated[Text, AfterValidator(_compiles)]] | None = None
-    literal: list[str] = Field(default_factory=_new_list)
+    rules: Filled[Level]
+    unresolved: list[Regex] | None = None
+    references: list[Regex] | None = None
+    literal: list[str] = field(default_factory=list)
 
 
-class Selection(Strict):
+@record(frozen=True, kw_only=True)
+class Selection(Part):
     """Which policies are in force. An environment in `verifier.yaml` takes the same keys."""
 
-    enable: list[str] = Field(default_factory=_new_list)
-    disable: list[str] = Field(default_factory=_new_list)
-    advisory: list[str] = Field(default_factory=_new_list)
-    versions: dict[str, Version] = Field(default_factory=_new_map)
-    params: dict[str, dict[str, Any]] = Field(default_factory=_new_map)
+    enable: list[str] = field(default_factory=list)
+    disable: list[str] = field(default_factory=list)
+    advisory: list[str] = field(default_factory=list)
+    versions: dict[str, Version] = field(default_factory=dict)
+    params: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def choices(self) -> dict[str, Any]:
-        """The keys that hold something. `model_dump` would first build a serializer, which slows every run."""
-        return {key: deepcopy(value) for key in Selection.model_fields if (value := getattr(self, key))}
+        """The keys that hold something."""
+        return {key: value for key, value in asdict(self).items() if value}
 
 
+@record(frozen=True, kw_only=True)
 class PolicySet(Selection):
     api_version: Literal["verifier/v1"]
     kind: Literal["PolicySet"]
@@ -357,12 +326,8 @@ class PolicySet(Selection):
 
 
 PolicyBody = IgnorePolicy | Predicate | Normalization | Gate | Precedence | Comparison
-POLICY_KINDS: dict[str, type[PolicyBody | PolicySet]] = {
-    "IgnorePolicy": IgnorePolicy,
-    "Predicate": Predicate,
-    "Normalization": Normalization,
-    "Gate": Gate,
-    "Precedence": Precedence,
-    "Comparison": Comparison,
-    "PolicySet": PolicySet,
-}
+_KINDS = (IgnorePolicy, Predicate, Normalization, Gate, Precedence, Comparison, PolicySet)
+_INNER = (Metadata, Match, Pin, IgnoreRule, Check, Identity, NormalizationRule, GateRule, ComparisonRule, Level)
+POLICY_KINDS = tuple(each.__name__ for each in _KINDS)
+PARTS: dict[str, type[Part]] = {each.__name__: each for each in (*_INNER, *_KINDS)}
+"""Each stands after those that it holds."""

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.near_misses import did_you_mean
 from verifier.policy.formats import IgnorePolicy, PolicySet, Predicate, Selection
 from verifier.policy.policy import Policy, read_policy
-from verifier.policy.validation import did_you_mean
 
 if TYPE_CHECKING:
     from verifier.model.sides import Pairing
@@ -226,6 +226,6 @@ def _merged(selections: Sequence[Selection]) -> Selection:
         for name, values in selection.params.items():
             params.setdefault(name, {}).update(values)
     advisory = sorted({name for selection in selections for name in selection.advisory})
-    return Selection.model_construct(
+    return Selection(
         enable=sorted(enable), disable=sorted(disable), advisory=advisory, versions=versions, params=params
     )

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
-from verifier.policy.formats import Selection
+from verifier.policy.field_types import Digest, WrittenSelection
 from verifier.policy.validation import Strict, check_api_version, validated
 
 if TYPE_CHECKING:
     from verifier.policy.policy import Policy
     from verifier.reading import Document
 
-Digest = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
 
-
-class LockedSet(Selection):
+class LockedSet(WrittenSelection):
     domain: str
     policies: list[str]
     """The `name@version` of each policy in force that is not shipped."""
@@ -101,7 +99,7 @@ def _other_policies(lock: Lock, labels: list[str], meanings: Mapping[str, str]) 
             yield f"{label} is locked with another meaning"
 
 
-def _other_choices(locked: Selection, used: Mapping[str, Any]) -> Iterator[str]:
+def _other_choices(locked: WrittenSelection, used: Mapping[str, Any]) -> Iterator[str]:
     for key, state in (("enable", "enabled"), ("disable", "disabled"), ("advisory", "advisory")):
         then, now = set(getattr(locked, key)), set(used.get(key, ()))
         yield from (f"{name} is {state}, but not in the lock" for name in sorted(now - then))

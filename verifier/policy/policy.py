@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verifier.model.digest import digest
 from verifier.model.errors import InputError, Problem
+from verifier.model.near_misses import did_you_mean
 from verifier.model.records import record
 from verifier.policy.cel_layout import without_layout
 from verifier.policy.formats import (
@@ -26,7 +27,6 @@ from verifier.policy.formats import (
     Precedence,
     Predicate,
 )
-from verifier.policy.validation import check_api_version, did_you_mean, validated
 
 if TYPE_CHECKING:
     from verifier.model.sides import DeclaredPolicy
@@ -53,6 +53,8 @@ class Written(NamedTuple):
 @record(eq=False)
 class Policy:
     body: PolicyBody
+    digest: str
+    """A digest of its meaning. Comments, layout (also inside CEL) and the description do not affect it."""
     written: Document | Callable[[], Document]
     """Its document, or a function that reads it."""
     shipped: bool = False
@@ -122,33 +124,8 @@ class Policy:
             return GATE_VARIABLES
         return IGNORE_VARIABLES if isinstance(self.body, IgnorePolicy) else NORMALIZATION_VARIABLES
 
-    @cached_property
-    def digest(self) -> str:
-        """A digest of its meaning. Comments, layout (also inside CEL) and the description do not affect it."""
-        meaning = self.body.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        meaning["metadata"].pop("description", None)
-        for text, steps in self.expressions():
-            holder: Any = meaning
-            for step in steps[:-1]:
-                holder = holder[step]
-            holder[steps[-1]] = without_layout(text)
-        return digest(meaning)
-
     def expressions(self) -> Iterator[Written]:
-        for name, text in self.body.variables.items():
-            yield Written(text, ("variables", name))
-        if isinstance(self.body, Predicate) and self.body.when:
-            yield Written(self.body.when, ("when",))
-        for index, member in enumerate(self.members):
-            at = (self.members_key, index)
-            for key in ("when", "expect", "detail", "differences", "require", "tolerate"):
-                if text := getattr(member, key, ""):
-                    yield Written(text, (*at, key))
-            if isinstance(member, NormalizationRule):
-                for name, texts in member.computed.items():
-                    yield from (Written(text, (*at, "computed", name, n)) for n, text in enumerate(texts))
-                for key, by_field in (("allocated", member.allocated), ("orderedWhen", member.ordered_when)):
-                    yield from (Written(text, (*at, key, name)) for name, text in by_field.items())
+        return _expressions(self.body)
 
     def paths(self) -> Iterator[Written]:
         for index, member in enumerate(self.members):
@@ -172,6 +149,8 @@ class Policy:
 
 def read_policy(document: Document, *, shipped: bool = False) -> Policy | PolicySet | None:
     """Returns None for a document of ours that is not a policy, such as a test. Raises InputError."""
+    from verifier.policy.validation import check_api_version  # The shipped policies need no pydantic.
+
     kind = document.value.get("kind") if isinstance(document.value, dict) else None
     if isinstance(document.value, dict):
         check_api_version(document)
@@ -181,8 +160,38 @@ def read_policy(document: Document, *, shipped: bool = False) -> Policy | Policy
         message = "this is not a policy" + (did_you_mean(kind, POLICY_KINDS) if isinstance(kind, str) else "")
         next_step = f"A policy has apiVersion: verifier/v1 and one of the kinds {', '.join(POLICY_KINDS)}."
         raise InputError(Problem(message, next_step, document.file, document.line_of(["kind"]), "invalid-policy"))
-    body = validated(POLICY_KINDS[kind], document, code="invalid-policy", reference="docs/policies.md")
+    return validated_policy(document, "docs/policies.md", shipped=shipped)
+
+
+def validated_policy(document: Document, reference: str, *, shipped: bool = False) -> Policy | PolicySet:
+    """The document's `kind` must be one of `POLICY_KINDS`. `reference` is the page that describes the format."""
+    from verifier.policy.models import validated_body
+
+    body, meaning = validated_body(document, reference)
     if isinstance(body, PolicySet):
         return body
-    assert isinstance(body, PolicyBody)
-    return Policy(body, document, shipped)
+    meaning["metadata"].pop("description", None)
+    for text, steps in _expressions(body):
+        holder: Any = meaning
+        for step in steps[:-1]:
+            holder = holder[step]
+        holder[steps[-1]] = without_layout(text)
+    return Policy(body, digest(meaning), document, shipped)
+
+
+def _expressions(body: PolicyBody) -> Iterator[Written]:
+    for name, text in body.variables.items():
+        yield Written(text, ("variables", name))
+    if isinstance(body, Predicate) and body.when:
+        yield Written(body.when, ("when",))
+    members_key = "checks" if isinstance(body, Predicate) else "rules"
+    for index, member in enumerate(getattr(body, members_key)):
+        at = (members_key, index)
+        for key in ("when", "expect", "detail", "differences", "require", "tolerate"):
+            if text := getattr(member, key, ""):
+                yield Written(text, (*at, key))
+        if isinstance(member, NormalizationRule):
+            for name, texts in member.computed.items():
+                yield from (Written(text, (*at, "computed", name, n)) for n, text in enumerate(texts))
+            for key, by_field in (("allocated", member.allocated), ("orderedWhen", member.ordered_when)):
+                yield from (Written(text, (*at, key, name)) for name, text in by_field.items())

@@ -1,15 +1,15 @@
-"""Shipped policies as they are once validated, as one line of JSON. Loading that needs no YAML and no validator."""
+"""Shipped policies as they are once validated, as one line of JSON. Loading that needs neither YAML nor pydantic."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from verifier.policy import formats
+from verifier.policy.formats import PARTS, Part
 from verifier.policy.policy import Policy
-from verifier.policy.validation import Strict
 
 if TYPE_CHECKING:
     from verifier.reading import Document
@@ -23,26 +23,18 @@ def validated_form(policies: Sequence[Policy]) -> str:
 
 def from_validated_form(form: bytes, document_at: Callable[[int], Document]) -> list[Policy]:
     """`document_at` reads the document of the policy at a position, for the few commands that show one."""
-    policies = []
-    for position, (digest, body) in enumerate(json.loads(form, object_hook=_as_model)):
-        policy = Policy(body, partial(document_at, position), shipped=True)
-        policy.digest = digest
-        policies.append(policy)
-    return policies
+    listed = enumerate(json.loads(form, object_hook=_as_part))
+    return [Policy(body, digest, partial(document_at, position), shipped=True) for position, (digest, body) in listed]
 
 
-def _as_map(model: Strict) -> dict[str, Any]:
-    return {_CLASS: type(model).__name__} | {name: value for name, value in model if name in model.model_fields_set}
+def _as_map(part: Part) -> dict[str, Any]:
+    written = {_CLASS: type(part).__name__}
+    for each in fields(part):
+        default = each.default_factory() if callable(each.default_factory) else each.default
+        if (value := getattr(part, each.name)) != default:
+            written[each.name] = value
+    return written
 
 
-def _as_model(fields: dict[str, Any]) -> Any:
-    if _CLASS not in fields:
-        return fields
-    model = getattr(formats, fields.pop(_CLASS))
-    return model.model_construct(set(fields), **(_defaults(model) | fields))
-
-
-@cache
-def _defaults(model: type[Strict]) -> dict[str, Any]:
-    """All instances share these, since pydantic inspects a default factory each time that it calls one."""
-    return dict(model.model_construct())
+def _as_part(written: dict[str, Any]) -> Any:
+    return PARTS[written.pop(_CLASS)](**written) if _CLASS in written else written

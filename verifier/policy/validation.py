@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from verifier.model.errors import InputError, Problem
+from verifier.model.near_misses import did_you_mean
 from verifier.model.versions import refuse_newer
 
 if TYPE_CHECKING:
@@ -36,11 +36,6 @@ class Strict(BaseModel):
 
 def listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
-
-
-def did_you_mean(word: str, choices: Collection[str]) -> str:
-    close = get_close_matches(word, sorted(choices), n=1)
-    return f"; did you mean `{close[0]}`?" if close else ""
 
 
 def check_api_version(document: Document) -> None:

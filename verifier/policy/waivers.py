@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verifier.model.errors import InputError
+from verifier.model.near_misses import did_you_mean
 from verifier.policy.formats import IgnorePolicy, IgnoreRule, Predicate
 from verifier.policy.library import Library
 from verifier.policy.matcher import applies_in
 from verifier.policy.policy import Policy, Written
-from verifier.policy.validation import did_you_mean
 
 _NAME_STEP = "Write `policy#check`, without a version; `verifier policy show POLICY` lists the checks."
 _ABSENT_STEP = "Correct the name, pass that policy too, or limit this one to its `environments`."

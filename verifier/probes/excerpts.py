@@ -11,10 +11,10 @@ from typing import Any
 from verifier.cel import CelEngine, CelSyntaxError, Compiler
 from verifier.model.coverage import Coverage
 from verifier.model.errors import InputError, usage_error
+from verifier.model.near_misses import did_you_mean
 from verifier.model.opaque import MASK
 from verifier.model.probes import probe_id
 from verifier.model.sides import Entry, Observation
-from verifier.policy.validation import did_you_mean
 from verifier.probes.web import Reply
 from verifier.project.probes import Probe
 from verifier.reading import parse

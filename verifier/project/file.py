@@ -12,10 +12,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from verifier.model.errors import InputError, Problem, gathered
+from verifier.model.near_misses import did_you_mean
 from verifier.model.sides import Entry, Place
 from verifier.model.times import parse_duration
-from verifier.policy.formats import Selection
-from verifier.policy.validation import Model, Strict, check_api_version, did_you_mean, validated
+from verifier.policy.field_types import WrittenSelection
+from verifier.policy.validation import Model, Strict, check_api_version, validated
 from verifier.project.approvals import ApprovalRule, stated
 from verifier.project.channels import ChannelRule
 from verifier.reading import Document, read_file
@@ -50,7 +51,7 @@ class Observed(Strict):
     complete: bool = False
 
 
-class Environment(Selection):
+class Environment(WrittenSelection):
     tenant: Text | None = None
     owner: Text | None = None
     labels: dict[str, str] = Field(default_factory=dict)

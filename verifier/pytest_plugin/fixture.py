@@ -12,7 +12,7 @@ from verifier import api
 from verifier.authoring.inquiry import Inquiry
 from verifier.authoring.query import named_kinds
 from verifier.engine.evaluation import Case
-from verifier.policy.validation import did_you_mean
+from verifier.model.near_misses import did_you_mean
 from verifier.pytest_plugin.failures import failure, guarded
 from verifier.pytest_plugin.results import Result
 from verifier.run.options import FilePath, Options, Sources

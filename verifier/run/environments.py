@@ -32,7 +32,7 @@ def environment_request(project: Project, name: str) -> Request:
         domain=environment.domain,
         cel=environment.cel or plugins.DEFAULT_ENGINE,
         secret_key_file=project.path(key_file) if key_file else None,
-        written_selection=(environment, project.document.child(["environments", name])),
+        written_selection=(environment.selection(), project.document.child(["environments", name])),
         packs=project.packs + environment.packs,
         lock=project.lock,
         project=project,

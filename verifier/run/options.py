@@ -234,7 +234,7 @@ def _real(path: FilePath | None) -> str | None:
 
 
 def _selection(options: Options) -> Selection:
-    return Selection.model_construct(enable=_names(options.enable), disable=_names(options.disable))
+    return Selection(enable=_names(options.enable), disable=_names(options.disable))
 
 
 def _names(given: str | Iterable[str]) -> list[str]:

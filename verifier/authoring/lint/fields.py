@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from verifier.authoring.lint.diagnostics import LintFault, Steps
 from verifier.model.coverage import ANY
+from verifier.model.near_misses import did_you_mean
 from verifier.model.schema import Schema
 from verifier.policy.formats import Match
 from verifier.policy.matcher import fits
 from verifier.policy.pattern import parse_pattern
-from verifier.policy.validation import did_you_mean
 
 Schemas = Mapping[tuple[str, str], Sequence[Schema]]
 

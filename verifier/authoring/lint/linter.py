@@ -207,7 +207,8 @@ def _breadth(rule: IgnoreRule, steps: Steps) -> Iterator[LintFault]:
         return
     next_step = "Narrow it with `paths`, `match` or `when`."
     if rule.match is None or any(
-        not match.labels and all(globs is None or "*" in globs for _, globs in match if not isinstance(globs, dict))
+        not match.labels
+        and all(globs is None or "*" in globs for globs in (match.group, match.kind, match.namespace, match.name))
         for match in rule.match
     ):
         message = f"`{rule.name}` excuses everything that is {' or '.join(rule.excuses)}, in every resource"
