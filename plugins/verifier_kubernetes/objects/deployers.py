@@ -11,11 +11,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from verifier.plugin import ABSENT, Entry, Mismatch, Pair, Path, Schema
+from verifier.plugin import ABSENT, Entry, Pair, Path, Schema
 from verifier_kubernetes.nodes import Node, child, text
 from verifier_kubernetes.objects.managed_fields import managers
+
+if TYPE_CHECKING:
+    from verifier.plugin import Mismatch
 
 GITOPS_CONTROLLERS = ("kustomize-controller", "helm-controller", "argocd-controller", "argocd-application-controller")
 CLIENT_SIDE_APPLY = "kubectl-client-side-apply"
