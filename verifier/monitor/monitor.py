@@ -141,7 +141,7 @@ class Monitor:
         before = self._trackers
         trackers = {name: before.get(name) or Tracker(name, self._pace, self._publish) for name in names}
         for name, tracker in trackers.items():
-            tracker.written = written(self.project, name)
+            tracker.written, tracker.among = written(self.project, name), len(trackers)
         self._trackers = trackers
         for name in before.keys() - trackers.keys():
             before[name].stop()

@@ -45,6 +45,8 @@ class Tracker:
     def __init__(self, name: str, pace: Pace, publish: Callable[[Tracker], None]) -> None:
         self.name = name
         self.written: dict[str, Any] = {}
+        self.among = 1
+        """How many environments share the time that may be spent while nothing changes."""
         self.counts: Counter[str] = Counter()
         self.record_failure: str | None = None
         self._pace, self._publish = pace, publish
@@ -184,7 +186,7 @@ class Tracker:
         if is_polled or not observed or not isinstance(task, Request):
             return pace.poll
         # The first rest would be too long if it went by the cost of a render.
-        rest = pace.rest_after((time.thread_time() - cpu) / (2 if renders != self._reader.renders else 1))
+        rest = pace.rest_after(self.among * (time.thread_time() - cpu) / (2 if renders != self._reader.renders else 1))
         if max_age := task.question.max_age:  # A gate also asks that the evaluation is no older than this.
             rest = min(rest, max(pace.look, max_age.total_seconds() / 2))
         return min(rest, _DAY_SECONDS - time.time() % _DAY_SECONDS + 1)  # Rules expire at midnight, UTC.
