@@ -20,7 +20,7 @@ from verifier.notices.channel import Channel
 from verifier.output.notice import Line, Notice, inert
 
 LOUD = "@everyone <!channel> <@U1> <at>all</at> *b* _i_ ~s~ `c` [a](https://x.test) :fire: &#64;here <b>\n# h ||s||"
-FIELD = "$.spec.containers[name=web].env[name=LOG_LEVEL].value"
+FIELD = "$.spec.containers[?(@.name=='web')].env[?(@.name=='LOG_LEVEL')].value"
 HOSTED = {
     "slack": "https://hooks.slack.com/services/T00000000/B00000000/aaaaaaaaaaaaaaaaaaaaaaaa",
     "slack blocks": "slack://T00000000/B00000000/aaaaaaaaaaaaaaaaaaaaaaaa?blocks=yes",
@@ -62,7 +62,7 @@ def caught(monkeypatch):
 def assert_inert(text):
     assert "LOG_LEVEL" in text.replace("\\", "")
     assert "everyone" in text
-    assert not re.search(r"[@<*`~|]|\]\\*\(|https://x|:fire|&\\*#|\b_i_\b|# h", text)
+    assert not re.search(r"@(?!\\*\.name)|[<*`~|]|\]\\*\(|https://x|:fire|&\\*#|\b_i_\b|# h", text)
 
 
 @pytest.mark.parametrize("service", HOSTED)

@@ -20,10 +20,11 @@ _HEADINGS = {"opened": "Opened", "found": "Open at the first look", "changed": "
 _COUNTED_AS = {"opened": "opened", "found": "already open", "changed": "changed again", "closed": "closed"}
 
 # Apprise escapes for few services, and a webhook may pass its text on to any. So what a dialect could obey is replaced
-# by a character that looks like it. Ordinary names and paths, such as `env[name=LOG_LEVEL]`, stay as they are.
+# by a character that looks like it. Ordinary names and paths stay as they are.
 _MARKUP = re.compile(
     r"""
-      [@<>*`~|\#{}^]
+      [<>*`~|\#{}^]
+    | @(?![.=\[])                     # A mention, but not the item in a path's filter.
     | \$(?![.\[])                     # A formula, but not the start of a path.
     | (?<![^\W_])_ | _(?![^\W_])      # An underscore inside a word starts no emphasis.
     | (?<=\])[(:] | (?<=[\[!])\[      # Links, references and images.
