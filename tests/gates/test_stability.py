@@ -45,6 +45,19 @@ def test_what_starts_the_time_again(release, options, why):
     assert release.answer(report, stable_for="10m", images=f"web@{NEW}") == ALLOW
 
 
+def test_drift_that_an_ad_hoc_run_saw_counts(release):
+    check = {"name": "never", "expect": "false", "otherwise": "drift", "message": "No"}
+    trial = {"apiVersion": "verifier/v1", "kind": "Predicate", "metadata": {"name": "trial", "version": "1.0.0"}}
+    trial["checks"] = [check]
+    *_, report = map(release.verify, (15, 5))
+    assert release.verify(4, policies=trial).verdict.value == "drift"
+    assert release.answer(report, stable_for="10m") == ALLOW
+    release.verify(3, DRIFTED, policies=trial)
+    assert release.answer(report) == ("refuse", "superseded-evidence")
+    report = release.verify(0)
+    assert (release.answer(report), release.answer(report, stable_for="10m")) == (ALLOW, WAIT)
+
+
 def test_another_desired_state_does_not_count(release):
     release.verify(10)
     release.write("web.json", deployment(3))

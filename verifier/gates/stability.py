@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from verifier.gates.ad_hoc_runs import differences_seen
 from verifier.gates.decision import Reason
 from verifier.gates.images import Image
 from verifier.ledger.backlog import with_backlog
 from verifier.ledger.chain import LedgerError, Record
-from verifier.ledger.findings import is_tracked
+from verifier.ledger.findings import VERIFICATION, is_tracked
 from verifier.ledger.heartbeats import HEARTBEAT
 from verifier.ledger.integrity import check_integrity
 from verifier.ledger.store import Ledger, project_ledger
@@ -34,6 +35,7 @@ class Sightings:
     """Gathers what the records of one environment say about the state of one report."""
 
     environment: str
+    report: Report
     run: dict[str, Any]
     """The report in the form of a record."""
     images: Sequence[Image]
@@ -48,6 +50,8 @@ class Sightings:
                 fault = self._faults[str(record.seq)] = self._fault(record.body)
             elif record.kind == HEARTBEAT:
                 fault = self._faults[record.subject]
+            elif record.kind == VERIFICATION and differences_seen(record.body, self.report):
+                fault = "had ad hoc policies, and found a difference from the desired state"
             else:
                 return
             self.found.append(Sighting(parse_time(record.body["seenAt"]), fault))
@@ -86,7 +90,7 @@ def instability(
     except (LookupError, TypeError, ValueError, AttributeError):
         yield Reason("invalid-report", "the report cannot be compared with the ledger's records", "Verify again.")
         return
-    sightings = Sightings(draft.environment, draft.body, images)
+    sightings = Sightings(draft.environment, report, draft.body, images)
     try:
         with project_ledger(project) as ledger:
             _read(ledger, sightings)
