@@ -115,3 +115,15 @@ def test_another_domain_and_its_probes_are_polled(folder, write_project):
             answers["/health"] = (404, {})
             eventually(lambda: not monitor.state("a").report.resource("Probe/health"))
             assert monitor.state("a").counters["renders"] == 1
+
+
+def test_environments_that_hang_do_not_hold_up_another(write_project, monkeypatch):
+    write_project("".join(map(entry, "abcz")))
+    released, judged = threading.Event(), reader.judged
+    monkeypatch.setattr(
+        reader, "judged", lambda case: (case.question.environment == "z" or released.wait()) and judged(case)
+    )
+    with Monitor(pace=replace(QUICK, turn=0.1)) as monitor:
+        reaches(monitor, "z", "converged")
+        assert monitor.state("a").serial == 0
+        released.set()

@@ -18,6 +18,7 @@ from verifier.monitor.pace import Pace
 from verifier.monitor.scribe import Deviations, Scribe
 from verifier.monitor.state import EnvironmentState
 from verifier.monitor.tracker import Tracker
+from verifier.monitor.turns import Turns
 from verifier.project.file import Project
 from verifier.run.environments import environment_request
 
@@ -53,6 +54,7 @@ class Monitor:
         self.project = Project.load(project)
         """The project file as it could last be read."""
         self._filters, self._pace = (names, tenants, labels), pace or Pace()
+        self._turns = Turns(self._pace.turn)
         self._trackers: dict[str, Tracker] = {}
         self._choose(chosen(self.project, *self._filters))
         self._loaded: Project | InputError = self.project
@@ -139,7 +141,7 @@ class Monitor:
 
     def _choose(self, names: Sequence[str]) -> None:
         before = self._trackers
-        trackers = {name: before.get(name) or Tracker(name, self._pace, self._publish) for name in names}
+        trackers = {name: before.get(name) or Tracker(name, self._pace, self._turns, self._publish) for name in names}
         for name, tracker in trackers.items():
             tracker.written, tracker.among = written(self.project, name), len(trackers)
         self._trackers = trackers

@@ -20,6 +20,8 @@ class Pace:
     """Until then it is unknown anyway, and a slow start is no news."""
     gather: float = 0.2
     """How long a change waits for those that come with it."""
+    turn: float = 2.0
+    """For how long a judgement keeps others waiting."""
     look: float = 1.0
     """Between looks at the files."""
     decisions: float = 3.0

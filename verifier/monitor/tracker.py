@@ -20,6 +20,7 @@ from verifier.model.times import format_time, parse_time
 from verifier.monitor.pace import Pace
 from verifier.monitor.reader import EnvironmentReader
 from verifier.monitor.state import EnvironmentState, Sighting, confirmed, has_evidence, not_yet_judged, silenced
+from verifier.monitor.turns import Turns
 from verifier.run.entry import refusal
 from verifier.run.request import Request
 
@@ -42,14 +43,14 @@ class _Judgement:
 class Tracker:
     """Times that are floats are by the monotonic clock."""
 
-    def __init__(self, name: str, pace: Pace, publish: Callable[[Tracker], None]) -> None:
+    def __init__(self, name: str, pace: Pace, turns: Turns, publish: Callable[[Tracker], None]) -> None:
         self.name = name
         self.written: dict[str, Any] = {}
         self.among = 1
         """How many environments share the time that may be spent while nothing changes."""
         self.counts: Counter[str] = Counter()
         self.record_failure: str | None = None
-        self._pace, self._publish = pace, publish
+        self._pace, self._turns, self._publish = pace, turns, publish
         self._wake, self._lock, self._stopped = threading.Event(), threading.RLock(), False
         self._noting = threading.Lock()
         """A feed notes a change under its own lock, which `state` takes too. So nothing waits under this one."""
@@ -150,12 +151,13 @@ class Tracker:
         while True:
             if self._wake.wait(rest) and self._serial and not self._stopped:
                 time.sleep(self._pace.gather)
-            with self._lock, self._noting:
-                self._wake.clear()
-                self._judging_since, self._unjudged_since = self._unjudged_since, None
-            if self._stopped:
-                break
-            rest = self._judge()
+            with self._turns.taken():
+                with self._lock, self._noting:
+                    self._wake.clear()
+                    self._judging_since, self._unjudged_since = self._unjudged_since, None
+                if self._stopped:
+                    break
+                rest = self._judge()
             if not self._stopped:
                 self._publish(self)
         self._reader.close()
