@@ -178,7 +178,7 @@ def test_no_library_is_loaded_before_it_is_called():
 
 
 def test_the_examples_of_the_manual_hold():
-    page = (Path(__file__).parents[4] / "docs" / "kubernetes-cel.md").read_text()
+    page = (Path(__file__).parents[4] / "docs" / "cel.md").read_text()
     examples = re.findall(r"^\| [^|]+ \| `(.+)` \|$", page, re.MULTILINE)
     assert [run(source) for source in examples] == [True] * 10
 
