@@ -60,6 +60,15 @@ def test_cite(compile_):
     assert expression.cite(bindings) == {"o.s.n": 1, "o['a/b'].c": ABSENT, "o.l": [{"x": 1}], "o.tags": ["k"]}
 
 
+@pytest.mark.parametrize("value", [None, 0, "", False, [], [None], {}, {"": None}])
+def test_a_comparison_with_null(compile_, value):
+    assert compile_("o.a == null").holds({"o": {"a": value}}) is (value is None)
+
+
+def test_a_comparison_with_null_reads_nothing_inside(compile_):
+    assert compile_("o != null").holds({"o": Lazy(unread=AssertionError("not needed"))})
+
+
 def test_calls(compile_):
     expression = compile_("size(related('Pod', o.ns)) + size(related(o.kind, '1', 'web')) > 0")
     assert expression.calls == (("related", ("Pod", None)), ("related", (None, "1", "web")))

@@ -102,6 +102,11 @@ class Analysis:
             self._use(self._field(children[1], children[0].value, scope), "presence")
         elif (node.kind, node.value) in _SHALLOW_CALLS and len(children) == 1:
             self._items(self._trace(children[0], scope))
+        elif node.kind == "operator" and node.value in ("==", "!=") and _is_null(children[1]):
+            if place := self._trace(children[0], scope):
+                # Asking for a field, whichever, gives a map without its other content, and any other value as it is.
+                place.need.fields.setdefault("", Need())
+                self._record(place, "identity")
         else:
             use: Use = "identity" if node.kind == "operator" and node.value in ("==", "!=") else "value"
             for child in children:
@@ -125,6 +130,10 @@ class Analysis:
 
 def _is_string(node: Node) -> bool:
     return node.kind == "literal" and isinstance(node.value, str)
+
+
+def _is_null(node: Node) -> bool:
+    return node.kind == "literal" and node.value is None
 
 
 def cite(reads: Sequence[PathRead], bindings: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,8 @@ _MAX_CANDIDATES = 24
 
 def by_identity(declared: Sequence[Hashable], observed: Sequence[Hashable]) -> Alignment:
     """Items with the same identity are paired in their order."""
+    if declared == observed:
+        return [(position, position) for position in range(len(declared))]
     waiting: dict[Hashable, deque[int]] = {}
     for position, identity in enumerate(observed):
         waiting.setdefault(identity, deque()).append(position)
@@ -41,6 +43,8 @@ def key_of(item: dict[str, Any], shape: Shape) -> tuple[Hashable, ...]:
 def key_value(item: dict[str, Any], key: str, shape: Shape) -> Any:
     field = shape.items.child(key)
     value = item.get(key, ABSENT)
+    if value and type(value) is str and not field.spell:
+        return value
     value = field.fixed_default if field.is_blank(value) else value
     return None if value is ABSENT else normalize(value, field)
 

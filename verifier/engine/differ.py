@@ -137,7 +137,12 @@ class Differ:
                 self._field(value, other, shape.child(key), (*path, key), implied, field)
         for key, other in observed.items():
             if key not in desired:
-                self._field(ABSENT, other, shape.child(key), (*path, key), implied, field)
+                child = shape.child(key)
+                usual = child.usual_default
+                if usual and type(other) is type(usual.value) and other == usual.value:  # By far the commonest case.
+                    self._same(usual.label, (*path, key), ABSENT, other)
+                else:
+                    self._field(ABSENT, other, child, (*path, key), implied, field)
 
     def _field(self, desired: Any, observed: Any, shape: Shape, path: Path, implied: bool, field: _Field) -> None:
         if shape.not_compared:
@@ -207,7 +212,7 @@ class Differ:
             if (default.allocated and value is not sides[1]) or (candidates and not default.allocated):
                 continue
             if type(value) is type(default.value) and default.is_fixed and identical(default.value, value):
-                self._same(default.label, path, *sides)  # By far the commonest case, so it skips the search.
+                self._same(default.label, path, *sides)
                 return None
             try:
                 found = self._candidates(default, value, field)
@@ -252,8 +257,9 @@ class Differ:
         unique: set[Hashable] = set()
         if keys and all(type(item) is dict for side in (desired, observed) for item in side):
             left, right = ([alignment.key_of(item, shape) for item in side] for side in (desired, observed))
-            pairs = alignment.by_identity(left, right)
-            unique = {key for key, count in (Counter(left) | Counter(right)).items() if count == 1}
+            pairs, unique = alignment.by_identity(left, right), set(left)
+            if left != right or len(unique) < len(left):
+                unique = {key for key, count in (Counter(left) | Counter(right)).items() if count == 1}
         elif shape.unordered:
             pairs = alignment.as_multiset(desired, observed, shape, lambda a, b: self._equivalent(a, b, items, field))
         else:

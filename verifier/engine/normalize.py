@@ -68,35 +68,38 @@ class Filled(Mapping[str, Any]):
     An expression reads few fields, so each is made when it is read.
     """
 
-    __slots__ = ("_fields", "_shape", "_value")
+    __slots__ = ("_keys", "_made", "_shape", "_value")
 
     def __init__(self, value: dict[str, Any], shape: Shape) -> None:
         self._value, self._shape = value, shape
-        self._fields: dict[str, Any] = {}
+        self._made: dict[str, Any] = {}
+        self._keys: dict[str, Any] | None = None
 
     def __getitem__(self, key: str) -> Any:
-        if key not in self._fields:
-            if (field := self._written(key)) is ABSENT:
-                field = _filled(self._shape.fixed_defaults[key], self._shape.child(key))
-            self._fields[key] = field
-        return self._fields[key]
+        field = self._written(key)
+        return _filled(self._shape.fixed_defaults[key], self._shape.child(key)) if field is ABSENT else field
 
     def __iter__(self) -> Iterator[str]:
-        written = (key for key in self._value if self._written(key) is not ABSENT)
-        return iter(dict.fromkeys((*written, *self._shape.fixed_defaults)))
+        return iter(self._all_keys())
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self._all_keys())
 
     def __bool__(self) -> bool:
         return bool(self._shape.fixed_defaults) or any(self._written(key) is not ABSENT for key in self._value)
 
+    def _all_keys(self) -> dict[str, Any]:
+        if self._keys is None:
+            written = {key: None for key in self._value if self._written(key) is not ABSENT}
+            self._keys = written | self._shape.fixed_defaults
+        return self._keys
+
     def _written(self, key: str) -> Any:
-        if key not in self._value:
-            return ABSENT
-        shape = self._shape.child(key)
-        field = _filled(self._value[key], shape)
-        return ABSENT if shape.is_blank(field) else field
+        if key not in self._made and key in self._value:
+            shape = self._shape.child(key)
+            field = _filled(self._value[key], shape)
+            self._made[key] = ABSENT if shape.is_blank(field) else field
+        return self._made.get(key, ABSENT)
 
 
 def _filled(value: Any, shape: Shape) -> Any:

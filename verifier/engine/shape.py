@@ -95,6 +95,13 @@ class Shape:
         return winner.value if winner and winner.is_fixed else ABSENT
 
     @cached_property
+    def usual_default(self) -> Default | None:
+        """The default that is tried first, if it is a scalar and nothing else can apply to a field that has it."""
+        first = self.defaults[0] if self.defaults and not (self.not_compared or self.write_only) else None
+        is_plain = first and first.is_fixed and type(first.value) in (str, int, bool) and not self.is_blank(first.value)
+        return first if is_plain else None
+
+    @cached_property
     def items(self) -> Shape:
         return self._below(self.schema.items or _OPEN, _SOME_ITEM)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from verifier.model.coverage import ANY, Gap
@@ -33,7 +34,7 @@ class Lookup:
         self._strict = strict
         self._fault = fault
         self._observation = observation
-        self._index: dict[tuple[str, str, str], list[Entry]] | None = None
+        self._indexes: dict[str, dict[tuple[str, str], list[Entry]]] = {}
 
     def entries(self, kind: str, namespace: str, name: str = ANY) -> list[Entry]:
         """Raises EvidenceError where an empty or short answer would prove nothing."""
@@ -80,14 +81,21 @@ class Lookup:
 
     def found(self, kind: str, namespace: str, name: str = ANY) -> list[Entry]:
         """What the evidence holds, which need not be all that exists."""
-        if self._index is None:
-            self._index = {}
-            for entry in sorted(self._observation.entries, key=lambda entry: entry.id):
+        if (kind := _checked(kind)) not in self._indexes:
+            index = self._indexes[kind] = {}
+            for entry in sorted(self._by_kind.get(kind, ()), key=lambda entry: entry.id):
                 id = entry.id
-                for called in (id.kind, f"{id.kind}.{id.group}"):
-                    for where in ((id.namespace, id.name), (id.namespace, ANY), (ANY, id.name), (ANY, ANY)):
-                        self._index.setdefault((called, *where), []).append(entry)
-        return self._index.get((_checked(kind), _checked(namespace), _checked(name)), [])
+                for where in ((id.namespace, id.name), (id.namespace, ANY), (ANY, id.name), (ANY, ANY)):
+                    index.setdefault(where, []).append(entry)
+        return self._indexes[kind].get((_checked(namespace), _checked(name)), [])
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Entry]]:
+        by_kind: dict[str, list[Entry]] = {}
+        for entry in self._observation.entries:
+            for called in (entry.id.kind, f"{entry.id.kind}.{entry.id.group}"):
+                by_kind.setdefault(called, []).append(entry)
+        return by_kind
 
 
 def _checked(argument: object) -> str:

@@ -40,7 +40,7 @@ class ResourceReport:
 
     @property
     def verdict(self) -> Verdict:
-        return worst(finding.verdict for finding in self.findings)
+        return worst(finding.verdict for finding in self.findings) if self.findings else Verdict.CONVERGED
 
     def __bool__(self) -> bool:
         return self.verdict is Verdict.CONVERGED

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -14,10 +15,12 @@ from verifier.policy.formats import Check, IgnorePolicy, IgnoreRule, Normalizati
 from verifier.policy.matcher import RuleIndex, applies_in
 from verifier.policy.path import Path
 from verifier.policy.pattern import Pattern, Reach, first_key, parse_pattern
-from verifier.policy.policy import Policy
+from verifier.policy.policy import Policy, Written
 from verifier.policy.trends import Trend, Trends
 
 Body = TypeVar("Body", IgnoreRule, NormalizationRule, Check)
+
+_WORD = re.compile(r"\w+")
 
 
 @record(eq=False)
@@ -92,6 +95,7 @@ class Rulebook:
         self._compiler = compiler
         self._expressions: dict[tuple[Policy, str], Expression] = {}
         self._trends: dict[Policy, Trends] = {}
+        self._leading: dict[Policy, list[Written]] = {}
         self._trusting: dict[Policy, bool] = {}
         self._orphan_calls: dict[object, list[tuple[str, str | None]]] = {}
         self.asked_for: set[tuple[Policy, Expression]] | None = None
@@ -177,8 +181,9 @@ class Rulebook:
     def lookups(self, rule: Any) -> Iterator[tuple[str, str | None]]:
         """The kind that each of a rule's lookups asks for, with the namespace if that is a literal."""
         policy: Policy = rule.policy
+        if not (written := self._leading_to_lookups(policy)):
+            return
         own = None if isinstance(rule, Judge) else policy.members.index(rule.body)
-        written = list(policy.expressions())
         pending = [each for each in written if each.steps[0] != "variables" and (own is None or each.steps[1] == own)]
         variables = {each.steps[1]: each for each in written if each.steps[0] == "variables"}
         while pending:
@@ -191,3 +196,17 @@ class Rulebook:
                 elif function in self._summaries and not policy.shipped:
                     kind, position = self._summaries[function]
                     yield kind, arguments[position] if isinstance(arguments[position], str) else None
+
+    def _leading_to_lookups(self, policy: Policy) -> list[Written]:
+        """The expressions that name a lookup, or a variable that leads to one. The others need not be compiled."""
+        if policy not in self._leading:
+            written = [(each, set(_WORD.findall(each.text))) for each in policy.expressions()]
+            wanted = {*self._lookup_functions, *(() if policy.shipped else self._summaries)}
+            while True:
+                leading = [each for each, words in written if not wanted.isdisjoint(words)]
+                names = {str(each.steps[1]) for each in leading if each.steps[0] == "variables"}
+                if names <= wanted:
+                    break
+                wanted |= names
+            self._leading[policy] = leading
+        return self._leading[policy]

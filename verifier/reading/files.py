@@ -102,9 +102,9 @@ def _read_bytes(path: str, file: str) -> bytes:
     try:
         if path != _STDIN_PATH:
             with open(path, "rb") as stream:
-                if os.fstat(stream.fileno()).st_size > limits.MAX_FILE_BYTES:
+                if (size := os.fstat(stream.fileno()).st_size) > limits.MAX_FILE_BYTES:
                     raise InputError(limits.too_large(file))
-                return _read_bounded(stream, file)
+                return _read_bounded(stream, file, size)
         if sys.stdin is None:
             raise InputError(_unreadable("standard input is closed", "Pipe the text in, or name a file.", file))
         return _read_bounded(sys.stdin.buffer, file)
@@ -112,8 +112,9 @@ def _read_bytes(path: str, file: str) -> bytes:
         raise InputError(_access_problem(error, file)) from None
 
 
-def _read_bounded(stream: BinaryIO, file: str) -> bytes:
-    data = BytesIO()
+def _read_bounded(stream: BinaryIO, file: str, expected: int = 0) -> bytes:
+    data = BytesIO(stream.read(expected))  # It makes no copy unless more follows.
+    data.seek(0, os.SEEK_END)
     while block := stream.read(_BLOCK_BYTES):
         if data.tell() + len(block) > limits.MAX_FILE_BYTES:
             raise InputError(limits.too_large(file))

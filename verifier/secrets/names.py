@@ -169,6 +169,7 @@ def field_name(holder: Mapping[str, Any], key: str, outer: str) -> str:
     return key if any(_SETTING.fullmatch(word.lower()) for word in _WORD.findall(key)[-1:]) else outer
 
 
+@lru_cache(maxsize=16384)
 def may_rename(outer: str) -> Container[str] | None:
     """The keys of a map for which `field_name` can give another name, or None for all."""
     return None if holds_credentials(outer) else _VALUE_KEYS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from verifier.plugin import ANY, ResourceId, Tools
 from verifier_kubernetes.live.client import Client
@@ -13,18 +14,25 @@ from verifier_kubernetes.nodes import Node
 from verifier_kubernetes.objects.causes import EVENT, looks_unready, subject_of
 from verifier_kubernetes.objects.manifests import identity
 
+_MOST_NAMESPACES = 16
+
 
 def read_events(
     client: Client, discovery: Discovery, objects: Mapping[ResourceId, Node], tools: Tools
 ) -> tuple[dict[ResourceId, Node], list[list[str]]]:
     """The Events of those objects that look unready, and the lists that failed.
 
-    The server goes through a namespace's Events for any request, so one list for each namespace costs it least.
+    The server goes through a namespace's Events for any request, so one list for each namespace costs it least. For
+    many namespaces, one list of the whole cluster is tried first.
     """
     unready = {id for id, value in objects.items() if looks_unready(value)}
     served = discovery.find(*EVENT)
     needs = [ReadNeed(served, namespace) for namespace in sorted({id.namespace for id in unready})] if served else []
-    lists = in_parallel(lambda need: list_one(client, need, fields="type=Warning"), needs, "Reading Events", tools)
+    warnings = partial(list_one, client, fields="type=Warning")
+    everywhere = warnings(ReadNeed(served, ANY)) if served and len(needs) > _MOST_NAMESPACES else None
+    lists = (
+        [everywhere] if everywhere and not everywhere.error else in_parallel(warnings, needs, "Reading Events", tools)
+    )
     events = {identity(event): event for each in lists for event in each.objects if subject_of(event) in unready}
     return events, unread_causes(lists)
 

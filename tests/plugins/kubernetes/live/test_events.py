@@ -47,6 +47,19 @@ def test_events_are_read_only_when_something_is_not_ready(lab, cluster, monkeypa
     assert "FailedCreate: Pods cannot be created" in scan.out
 
 
+def test_many_namespaces_take_one_list_unless_that_is_forbidden(lab, cluster, monkeypatch):
+    name, deploy, ask = lab
+    listed, real = [], Client.list
+    monkeypatch.setattr(Client, "list", lambda self, path, *more: listed.append(path) or real(self, path, *more))
+    monkeypatch.setattr("verifier_kubernetes.live.events._MOST_NAMESPACES", 0)
+    deploy(1)
+    assert any("exceeded quota" in ask("verify", "--wait", "1s").out for _ in range(30))
+    assert {path for path in listed if path.endswith("/events")} == {"/api/v1/events"}
+    cluster.kubectl("create", "role", "some", "--verb=get,list", "--resource=statefulsets,hpa,events", "-n", name)
+    cluster.kubectl("create", "rolebinding", "some", "--role=some", f"--user={name}", "-n", name)
+    assert "exceeded quota" in ask("verify", kubeconfig=cluster.kubeconfig_for(name)).out
+
+
 def test_it_names_the_right_that_would_give_the_cause(lab, cluster):
     name, deploy, ask = lab
     deploy(1)
