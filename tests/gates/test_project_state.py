@@ -1,3 +1,4 @@
+import base64
 import subprocess
 
 import pytest
@@ -74,3 +75,21 @@ def test_a_base_that_the_project_does_not_name_counts(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert release.answer(report) == ("refuse", "unknown-desired-state")
     assert release.answer(report, desired_digest=report.desired["digest"]) == ALLOW
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_value_that_only_the_target_shows_to_be_secret_is_no_change(tmp_path, monkeypatch, elsewhere):
+    require("kustomize")
+    release = Release(tmp_path, {"desired": {"kustomize": [{"path": "overlay"}]}})
+    release.write("overlay/kustomization.yaml", {"resources": ["../base"]})
+    release.write("base/kustomization.yaml", {"resources": ["web.json"]})
+    settings = manifest("ConfigMap", data={"database": "shop-orders-database", "mode": "a"})
+    release.write("base/web.json", settings)
+    made = manifest("Secret", "made", data={"password": base64.b64encode(b"shop-orders-database").decode()})
+    report = release.verify(0, [served(settings), served(made)])
+    assert [each[1:] for each in report.desired["offline"]["without"]] == [["data", "database"]]
+    if elsewhere:
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another-account"))
+    assert release.answer(report) == ALLOW
+    release.write("base/web.json", settings | {"data": settings["data"] | {"mode": "b"}})
+    assert release.answer(report) == CHANGED

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.engine.embedded import note_sealed_texts
 from verifier.engine.evaluation import Case
+from verifier.engine.offline_digest import sealed_by_target
 from verifier.engine.secret_fields import digests_renewed, readable_fields_spared
 from verifier.formats.inputs import paths_among
 from verifier.model.errors import InputError, Problem, gathered
@@ -137,7 +138,7 @@ class Run(RunContext):
         declaration, observation = self.domain.conceal(declaration, observation, self.tools)
         observation.answers = answers
         entries = [*declaration.entries, *observation.entries, *observation.deployed]
-        with digests_renewed(declaration), self._readable_spared(entries):
+        with sealed_by_target(declaration), digests_renewed(declaration), self._readable_spared(entries):
             self._credentials.seal_observed(observation, declaration.entries)
         note_sealed_texts(observation, entries, self.rulebook_about(entries).normalization_rules, self.tools.sealer)
         if observation.source == "live":  # Asking git takes time, and only a live read can pass a gate.
