@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from verifier.fleet.rows import Row, evidence_age, row_for
+from verifier.model.coverage import saw_something
 from verifier.model.finding import Finding
 from verifier.model.freshness import STALE
 from verifier.model.report import Report
@@ -52,6 +53,8 @@ def has_evidence(report: Report) -> bool:
     """A read that failed altogether has a time too, but observed nothing."""
     if not report.observation or not report.resources:
         return False
+    if report.coverage.get("unreadable") and not saw_something(report.counts, report.coverage):
+        return False  # A probe may answer while the target does not.
     return not report.coverage.get("unreadable") or any(
         each.verdict is not Verdict.UNKNOWN for each in report.resources
     )

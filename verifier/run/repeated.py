@@ -14,6 +14,7 @@ from verifier.model.errors import InputError
 from verifier.model.sides import Declaration
 from verifier.run.request import Request
 from verifier.run.run import Run
+from verifier.system.revisions import cite_revisions
 
 _RENDER, _OBSERVATION = "render", "observation"
 
@@ -34,6 +35,8 @@ class RepeatedRun(Run):
             with self._reading(_OBSERVATION):
                 self.case()
             raise
+        if request.observed is None:
+            cite_revisions(self.declaration.sources)
 
     @property
     def is_reusable(self) -> bool:
@@ -53,6 +56,10 @@ class RepeatedRun(Run):
             with _rolled_back(sealer, self._credentials):
                 with self._reading(_OBSERVATION):
                     case = self.case()
+                # The checkout may have moved on, and its new commit is not the one that was rendered.
+                for source, then in zip(self.declaration.sources, rendered.sources, strict=False):
+                    if "revision" in then:
+                        source["revision"] = then["revision"]
                 yield replace(case, memory=self.memory)
         finally:
             self.declaration = rendered
