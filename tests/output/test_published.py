@@ -54,7 +54,7 @@ def commands_in(value):
 
 
 def test_the_commands_of_the_recipes_parse():
-    page = (ROOT / "docs/gate-a-release.md").read_text()
+    page = (ROOT / "docs/ci.md").read_text()
     blocks = [each.content for each in MarkdownIt().parse(page) if each.info == "yaml"]
     recipes = [commands for block in blocks if (commands := commands_in(list(yaml.safe_load_all(block))))]
     assert len(recipes) == 3
