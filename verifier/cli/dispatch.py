@@ -58,12 +58,19 @@ def program() -> int:
         from verifier.cli.completion import complete
 
         complete(os.environ.get("COMP_LINE", ""), COMMANDS + _plugin_commands())
-    if sys.argv[1:2] in (["verify"], ["scan"]) and not any(word.startswith("--wait") for word in sys.argv):
+    is_single = sys.argv[1:2] in (["verify"], ["scan"]) and not any(word.startswith("--wait") for word in sys.argv)
+    if is_single:
         gc.disable()  # A single verification keeps all that it reads, so there is nothing to collect.
     for name in ("SIGTERM", "SIGHUP"):  # They unwind as Ctrl-C does, which ends child processes and removes drafts.
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    code = main()
+    if is_single:
+        from verifier.cli.cores import several_cores
+
+        with several_cores(sys.argv):
+            code = main()
+    else:
+        code = main()
     gc.freeze()
     return code
 
