@@ -67,6 +67,7 @@ class Renderer:
         self.warnings: list[str] = []
         self.timeout = timeout
         self._versions: dict[str, str] = {}
+        self._asking_version = RLock()
 
     def apart(self) -> Renderer:
         """A renderer for one of several renders that run at once. It has its own warnings, and shares the rest."""
@@ -112,9 +113,10 @@ class Renderer:
 
     def tool(self, program: str) -> str:
         """The program's name and version."""
-        if program not in self._versions:
-            said = self.run([program, *_VERSION_ARGUMENTS.get(program, ["version"])]).decode(errors="replace")
-            self._versions[program] = f"{program} {found[0]}" if (found := _VERSION.search(said)) else program
+        with self._asking_version:  # Otherwise each of the renders that start together would ask.
+            if program not in self._versions:
+                said = self.run([program, *_VERSION_ARGUMENTS.get(program, ["version"])]).decode(errors="replace")
+                self._versions[program] = f"{program} {found[0]}" if (found := _VERSION.search(said)) else program
         return self._versions[program]
 
     def entries(self, output: bytes, label: str, namespace: str | None, *, written: bool = False) -> list[Entry]:
