@@ -1,13 +1,16 @@
 """Charts, and a Helm repository and a registry on loopback that serve them."""
 
 import base64
+import json
 import socket
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import urlsplit
 
 import yaml
 
@@ -102,3 +105,52 @@ def registry(folder):
             yield Registry(folder, f"oci://127.0.0.1:{port}/charts")
         finally:
             process.kill()
+
+
+@contextmanager
+def behind_a_token(served):
+    """The registry as the public ones are: it demands a token that anyone can have, and lists one tag on each page.
+
+    Gives its URL, and the list of the paths that it served.
+    """
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if self.path.startswith("/token?"):
+                return self.answer(200, [], b'{"token": "for-anyone"}')
+            if self.headers["Authorization"] != "Bearer for-anyone":
+                challenge = f'Bearer realm="http://{host}/token",service="test",scope="repository:charts/app:pull"'
+                return self.answer(401, [("WWW-Authenticate", challenge)], b"")
+            asked.append(self.path)
+            with closing(HTTPConnection(urlsplit(served.url).netloc)) as behind:
+                behind.request("GET", self.path.partition("?")[0], headers={"Accept": self.headers["Accept"] or "*/*"})
+                got = behind.getresponse()
+                headers, body = [each for each in got.getheaders() if each[0] != "Content-Length"], got.read()
+            if "/tags/list" in self.path:
+                last = self.path.partition("last=")[2]
+                first, *more = sorted(each for each in json.loads(body)["tags"] if each > last)
+                headers += [("Link", f'<{self.path.partition("?")[0]}?last={first}>; rel="next"')] if more else []
+                body = json.dumps({"tags": [first]}).encode()
+            return self.answer(got.status, headers, body)
+
+        def do_HEAD(self):
+            self.do_GET()
+
+        def answer(self, status, headers, body):
+            self.send_response(status)
+            for header in [*headers, ("Content-Length", str(len(body)))]:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        host = f"127.0.0.1:{server.server_port}"
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"oci://{host}/charts", asked
+        finally:
+            server.shutdown()

@@ -107,7 +107,8 @@ class _Context(RenderContext):
 
     def data(self, id: ResourceId) -> Data | None:
         value = self.find(id)
-        return None if value is None else Data(content_of(value), id[:2] == SECRET)
+        # Flux does not read a ConfigMap's `binaryData`.
+        return None if value is None else Data(content_of(value | {"binaryData": {}}), id[:2] == SECRET)
 
     def status(self, id: ResourceId) -> Node:
         with suppress(InputError):

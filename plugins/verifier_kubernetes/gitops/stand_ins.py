@@ -19,6 +19,7 @@ _T = TypeVar("_T")
 MASK = "(masked)"
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_NAME_OF_A_SETTING = re.compile(r"(?=.{1,64}\Z)[A-Za-z_][A-Za-z_./-]*+(?:\d{1,3}[A-Za-z_./-]*+)?")
 _LONGEST_HINT = 24
 
 
@@ -44,7 +45,10 @@ def are_alike(forms: Forms[Any]) -> bool:
 
 
 def stand_in(secret: str, key: str, *, second: bool = False) -> str:
-    """It depends only on the key and on the secret's type. A map, as in a file of values, keeps its keys."""
+    """It depends only on the key and on the secret's type.
+
+    A map, as in a file of values, keeps the keys that a chart could know. Others, such as tokens, are data too.
+    """
     if (values := _as_map(secret)) is not None:
         return json.dumps(_replaced(values, key, second))
     if secret in ("true", "false"):
@@ -88,9 +92,17 @@ def _as_map(text: str) -> dict[str, Any] | None:
     return None
 
 
+def _shown_keys(values: dict[str, Any], key: str, second: bool) -> dict[str, str]:
+    return {
+        name: name if _NAME_OF_A_SETTING.fullmatch(name) else _replaced("", f"key-{index}-{key}", second)
+        for index, name in enumerate(values)
+    }
+
+
 def _replaced(value: Any, key: str, second: bool) -> Any:
     if isinstance(value, dict):
-        return {name: _replaced(inner, name, second) for name, inner in value.items()}
+        names = _shown_keys(value, key, second)
+        return {names[name]: _replaced(inner, names[name], second) for name, inner in value.items()}
     if isinstance(value, list):
         return [_replaced(item, f"{index}-{key}", second) for index, item in enumerate(value)]
     if value is None:

@@ -21,6 +21,7 @@ _LISTS = ("jsonPointers", "jqPathExpressions", "managedFieldsManagers")
 _PREFIX = "resource.customizations"
 _ANNOTATION = "argocd.argoproj.io/ignore-differences"
 _EXCLUSIONS = "resource.exclusions"
+_INCLUSIONS = "resource.inclusions"
 _NEVER_APPLIED = ["added", "changed", "removed", "not-comparable", "missing-live"]
 # No other option changes what a build that succeeds gives.
 _LABELLING = "--enable-managedby-label"
@@ -84,6 +85,8 @@ def settings(draft: PolicyDraft) -> None:
                 _compare_options(draft, at)
             elif key == _EXCLUSIONS and draft.is_built:
                 _exclusions(draft, at)
+            elif key == _INCLUSIONS and draft.is_built:
+                _inclusions(draft, at)
             elif key == "kustomize.buildOptions" and draft.is_built and _LABELLING in text(value).split():
                 draft.rule(key, paths=[_MANAGED_BY], codes=["added", "changed"], when=_BY_KUSTOMIZE)
             elif key == _PREFIX:
@@ -154,6 +157,27 @@ def _exclusions(draft: PolicyDraft, at: Document) -> None:
                 with suppress(Untranslatable):
                     match = _kind_match(group, kind if kind == "*" else glob.escape(kind))
                     draft.rule(_EXCLUSIONS, match=match, codes=_NEVER_APPLIED)
+
+
+def _inclusions(draft: PolicyDraft, at: Document) -> None:
+    """Once an entry holds for a cluster, Argo CD leaves out all that no entry names.
+
+    An entry for certain clusters may be meant for this one, so what it names is still compared.
+    """
+    entries = [mapping(each, ("apiGroups", "kinds", "clusters")) for each in draft.items(_embedded(at.value), at=at)]
+    if not entries:
+        return
+    if not any("*" in _texts(each, "clusters") for each in entries):
+        raise Untranslatable("an entry for certain clusters has no equal in `match`")
+    included = []
+    for entry in entries:
+        groups, kinds = _texts(entry, "apiGroups"), _texts(entry, "kinds")
+        if any(re.search(r"[][{}\\]", each) for each in groups):
+            raise Untranslatable("a group has a pattern other than `*` and `?`")
+        patterns = "|".join(re.escape(each).replace(r"\*", ".*").replace(r"\?", ".") for each in groups)
+        of_kind = "" if "*" in kinds else f" && resource.kind in {cel(kinds)}"
+        included.append(f"resource.group.matches({cel(f'^({patterns})$')}){of_kind}")
+    draft.rule(_INCLUSIONS, codes=_NEVER_APPLIED, when=f"!({' || '.join(included)})")
 
 
 def _texts(holder: dict[str, Any], key: str) -> list[str]:

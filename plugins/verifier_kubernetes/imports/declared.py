@@ -18,7 +18,9 @@ from verifier_kubernetes.nodes import child, text
 from verifier_kubernetes.objects.applications import (
     APPLICATION,
     APPLICATION_SET,
+    CREATED_ONCE,
     DEPLOYED_BY,
+    FLUX_MARKS,
     FROM_CLUSTER,
     GENERATED,
     HELM_RELEASE,
@@ -46,10 +48,15 @@ def add_declared_policies(pairing: Pairing) -> None:
         for id, entry in sorted(entries.items())
         if not any(each.notes.get(GENERATED) for each in _with_ancestors(id, entries))
     }
+    for pair in pairing.pairs:
+        if pair.desired and _has_void_marks(pair.desired, entries):
+            pair.facts = {**pair.facts, "voidMarks": True}
     names: set[str] = set()
     for id, entry in trusted.items():
         if id[:2] in _READERS and id in deployed:
             _add(pairing, entry, _READERS[id[:2]], deployed[id], names)
+            if definitions := {each for each in deployed[id] if CREATED_ONCE in entries[each].notes}:
+                _add(pairing, entry, flux.first_definitions, definitions, names)
         elif (id.group, id.kind, id.name) == ("", "ConfigMap", "argocd-cm"):
             served = _served_namespaces(id.namespace, trusted)
             applications = (each for each in deployed if each[:2] == APPLICATION)
@@ -71,11 +78,23 @@ def _with_ancestors(id: ResourceId, entries: Mapping[ResourceId, Entry]) -> Iter
         at = _application_of(entries[at])
 
 
+def _rests_on_cluster(entry: Entry, entries: Mapping[ResourceId, Entry]) -> bool:
+    return any(FROM_CLUSTER in each.cited for each in _with_ancestors(entry.id, entries))
+
+
+def _has_void_marks(entry: Entry, entries: Mapping[ResourceId, Entry]) -> bool:
+    """Only a Kustomization heeds Flux's marks, and one that the cluster may have given is not the repository's."""
+    if (owner := _application_of(entry)) and owner[:2] != KUSTOMIZATION:
+        return any(key in child(entry.value, "metadata", part) for part, key in FLUX_MARKS)
+    is_filled = any(tuple(path[1:]) in FLUX_MARKS for path in entry.notes.get(SUBSTITUTED, ()))
+    return is_filled and _rests_on_cluster(entry, entries)
+
+
 def _without_cluster_variables(entry: Entry, entries: Mapping[ResourceId, Entry]) -> Entry:
     """Otherwise an edit of a ConfigMap in the cluster could widen a rule. The note stays only if it has an effect."""
     if SUBSTITUTED not in entry.notes:
         return entry
-    if not any(FROM_CLUSTER in each.cited for each in _with_ancestors(entry.id, entries)):
+    if not _rests_on_cluster(entry, entries):
         return replace(entry, notes={key: note for key, note in entry.notes.items() if key != SUBSTITUTED})
     paths = (path for path in entry.notes[SUBSTITUTED] if path[0] != "metadata")
     return replace(entry, value=reduce(_unfilled, paths, entry.value))
@@ -85,7 +104,7 @@ def _unfilled(value: Any, path: Sequence[str | int]) -> Any:
     if not path:
         return "${}"
     if isinstance(value, dict):
-        return {key: _unfilled(inner, path[1:]) if key == path[0] else inner for key, inner in value.items()}
+        return value | {path[0]: _unfilled(value.get(path[0]), path[1:])}
     if isinstance(value, list):
         return [_unfilled(item, path[1:]) if index == path[0] else item for index, item in enumerate(value)]
     return value

@@ -31,6 +31,12 @@ _STAGES = (
     ("failed", "drift", "Its `failed` expression is true"),
     ("current", "pending", "Its `current` expression is false"),
 )
+# A definition in its first generation has the spec with which it was created.
+_AS_FIRST_CREATED = (
+    "difference.managers.all(name, name == 'helm-controller') && (size(difference.managers) > 0"
+    " || difference.path.startsWith('$.spec')"
+    " && has(observed.metadata.generation) && observed.metadata.generation == 1)"
+)
 
 
 def helm_release(draft: PolicyDraft) -> None:
@@ -45,6 +51,12 @@ def helm_release(draft: PolicyDraft) -> None:
         message = "drift detection is off, so Flux does not use these rules"
         draft.note(rules[0], message, "They are translated; check that they are still wanted.")
     _health(draft)
+
+
+def first_definitions(draft: PolicyDraft) -> None:
+    """A CRD that the HelmRelease does not replace may be as an earlier chart had it."""
+    with draft.attempt(draft.document, "upgrade.crds"):
+        draft.rule("upgrade.crds", codes=["added", "changed", "removed"], when=_AS_FIRST_CREATED)
 
 
 def kustomization(draft: PolicyDraft) -> None:

@@ -29,7 +29,12 @@ GENERATED = "generated"
 FROM_CLUSTER = "fromCluster"
 """In an entry's `cited`: what the cluster, and not the repository, supplied for it."""
 SUBSTITUTED = "substituted"
-"""In the notes of an entry that may hold ignore rules or health checks: the paths that variables filled."""
+"""In the notes of an entry that may hold ignore rules, health checks or marks: the paths that variables filled."""
+CREATED_ONCE = "createdOnce"
+"""In an entry's notes: it is a chart's CRD, and its HelmRelease does not ask for it to be replaced."""
+
+FLUX_MARKS = [(part, f"{KUSTOMIZATION[0]}/{key}") for part in ("labels", "annotations") for key in ("reconcile", "ssa")]
+"""The places in an object's metadata that can tell a Kustomization to leave it alone."""
 
 TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTANCE = "app.kubernetes.io/instance"

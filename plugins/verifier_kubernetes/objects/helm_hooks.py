@@ -66,7 +66,11 @@ def must_exist(entry: Entry) -> Entry:
 
 def is_from_crds(entry: Entry) -> bool:
     """Whether it comes from a chart's `crds/` folder. Helm creates such an object once, and never updates it."""
-    steps = entry.cited.get("template", "").split("/")[1:]
+    return is_under_crds(entry.cited.get("template", ""))
+
+
+def is_under_crds(template: str) -> bool:
+    steps = template.split("/")[1:]
     while steps[:1] == ["charts"]:
         steps = steps[2:]
     return steps[:1] == ["crds"]

@@ -1,6 +1,6 @@
-"""Ask a Helm repository or a registry, without credentials, for a digest of what it has now.
+"""Ask a Helm repository or a registry, without credentials, what it has now.
 
-Any failure gives an empty digest. Helm then makes the request itself, and explains what is wrong.
+Any failure gives an empty answer. Helm then makes the request itself, and explains what is wrong.
 """
 
 from __future__ import annotations
@@ -14,9 +14,11 @@ from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 
-from verifier_kubernetes.nodes import child, text
+from verifier_kubernetes.nodes import child, sequence, text
 
 _SECONDS = 10
+_MOST_PAGES = 100
+_NEXT_PAGE = re.compile(r'<([^>]*)>;\s*rel="?next')
 _LONGEST_INDEX = 256 * 1024 * 1024
 _ACCEPT = {"Accept": "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json"}
 _DIGEST = re.compile(r"sha\d+:[0-9a-f]{64,128}")
@@ -37,17 +39,42 @@ def index_digest(repository: str) -> str:
 
 
 def manifest_digest(reference: str, tag: str, plain_http: bool) -> str:
-    host, _, name = reference.removeprefix("oci://").partition("/")
-    host = "registry-1.docker.io" if host == "docker.io" else host
-    url = f"{'http' if plain_http else 'https'}://{host}/v2/{name}/manifests/{quote(tag)}"
     with suppress(*_FAILURES):
-        answer = _request("HEAD", url, _ACCEPT)
-        if answer.status == HTTPStatus.UNAUTHORIZED and (token := _token(answer.headers.get("WWW-Authenticate", ""))):
-            answer = _request("HEAD", url, _ACCEPT | {"Authorization": f"Bearer {token}"})
+        answer = _ask_registry("HEAD", f"{_place_of(reference, plain_http)}/manifests/{quote(tag)}", _ACCEPT)
         digest = answer.headers.get("Docker-Content-Digest", "")
         if answer.status == HTTPStatus.OK and _DIGEST.fullmatch(digest):
             return digest
     return ""
+
+
+def tags_of(reference: str, plain_http: bool) -> list[str]:
+    """All the tags, or none if the whole list cannot be had."""
+    url, tags = f"{_place_of(reference, plain_http)}/tags/list", list[str]()
+    with suppress(*_FAILURES):
+        page = f"{url}?n=1000"
+        for _ in range(_MOST_PAGES):
+            with _ask_registry("GET", page, {}) as answer:
+                if answer.status != HTTPStatus.OK:
+                    break
+                tags += map(text, sequence(child(answer.json()).get("tags")))
+            if not (following := _NEXT_PAGE.search(answer.headers.get("Link", ""))):
+                return tags
+            page = f"{url}?{urlsplit(following[1]).query}"
+    return []
+
+
+def _place_of(reference: str, plain_http: bool) -> str:
+    host, _, name = reference.removeprefix("oci://").partition("/")
+    host = "registry-1.docker.io" if host == "docker.io" else host
+    return f"{'http' if plain_http else 'https'}://{host}/v2/{name}"
+
+
+def _ask_registry(method: str, url: str, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
+    answer = _request(method, url, headers)
+    if answer.status == HTTPStatus.UNAUTHORIZED and (token := _token(answer.headers.get("WWW-Authenticate", ""))):
+        answer.close()
+        return _request(method, url, headers | {"Authorization": f"Bearer {token}"})
+    return answer
 
 
 def _token(challenge: str) -> str:

@@ -37,6 +37,10 @@ class PostRender:
     patches = False
     """Whether the user's settings decide it. A record does not say what those were."""
 
+    def as_read(self, output: bytes) -> bytes:
+        """Helm's output, in a form that means to kubectl what it means to the controller."""
+        return output
+
     def rendered(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
         return entries
 
@@ -104,13 +108,16 @@ class Template:
             return renderer.run([*argv, *chart], hint, inputs=inputs)
 
         if not (self._cached and cacheable) or source.chart.reads_clock:
-            return self._post_render.rendered(self.read(run()), False)
+            return self._post_rendered(run(), may_cache=False)
         key = json.dumps([argv, self._release.name, source.identity])
         # A render is repeated to see whether it varies, so each repetition has an entry of its own.
         self._repeats[key] += 1
         holds = source.is_unchanged if isinstance(source, Original) else lambda: True
         output = cached([helm_identity(renderer), key, self._repeats[key]], run, holds=holds)
-        return self._post_render.rendered(self.read(output), True)
+        return self._post_rendered(output, may_cache=True)
+
+    def _post_rendered(self, output: bytes, *, may_cache: bool) -> list[Entry]:
+        return self._post_render.rendered(self.read(self._post_render.as_read(output)), may_cache)
 
     def declared(
         self, trials: Trials, chart: pathlib.Path | None, remake: Remake, *, patched: bool = False

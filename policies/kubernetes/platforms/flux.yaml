@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: IgnorePolicy
 metadata:
   name: kubernetes/flux
-  version: 2.1.0
+  version: 2.2.0
   description: The labels that Flux puts on what it applies, the objects that it makes, and those that it is told to leave alone.
 params:
   # For the prefix of each pair of origin labels, the manager that writes it.
@@ -15,7 +15,7 @@ variables:
   labels: "has(observed.metadata.labels) ? observed.metadata.labels : {}"
   # Only the repository's marks count. One that stands only on the live object is drift itself.
   marks: >-
-    desired == null ? [] :
+    desired == null || has(resource.voidMarks) ? [] :
     ['labels', 'annotations'].filter(part, part in desired.metadata && type(desired.metadata[part]) == map).map(part,
       ['reconcile', 'ssa'].filter(key, ('kustomize.toolkit.fluxcd.io/' + key) in desired.metadata[part]
         && type(desired.metadata[part]['kustomize.toolkit.fluxcd.io/' + key]) == string).map(key,

@@ -188,6 +188,25 @@ def test_what_argo_cd_excludes_is_not_missing(entry, left):
     assert found == left * 2
 
 
+@pytest.mark.parametrize(
+    ("entries", "left"),
+    [
+        ([{"apiGroups": [""]}, {"apiGroups": ["*.example"], "kinds": ["Gadget"]}], []),
+        ([{"apiGroups": [""]}, {"apiGroups": ["*.example"], "kinds": ["Widget"]}], ["missing-live"]),
+        ([{"apiGroups": [""]}, {"kinds": ["Widget"], "clusters": ["https://edge.example"]}], ["missing-live"]),
+        ([{"apiGroups": [""], "clusters": ["https://edge.example"]}], ["missing-live"]),
+        ([{"apiGroups": [""]}, {"kind": ["Widget"]}], ["missing-live"]),
+        ([], ["missing-live"]),
+    ],
+)
+def test_what_argo_cd_does_not_include_is_not_missing(entries, left):
+    argo(settings())
+    write("settings/cm.yaml", argocd_cm({"resource.inclusions": json.dumps(entries)}))
+    dump(argocd_cm({}))
+    found = [one["code"] for each in verified()["resources"] if each["kind"] == "Widget" for one in each["findings"]]
+    assert found == left * 2
+
+
 @pytest.mark.parametrize(("options", "left"), [("--enable-managedby-label", []), ("--enable-helm", ["added"])])
 def test_the_label_of_a_build_option_is_no_drift(options, left):
     argo(settings())

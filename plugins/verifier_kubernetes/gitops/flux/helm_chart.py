@@ -18,7 +18,7 @@ from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.chart_origins import Loaded, LocalChart, RemoteChart, load
 from verifier_kubernetes.sources.chart_pulls import EXACT_VERSION
 from verifier_kubernetes.sources.shared_work import once
-from verifier_kubernetes.sources.version_ranges import in_range
+from verifier_kubernetes.sources.version_ranges import in_range, newest_in_range
 
 _SHORT_HASH = 12
 _GENERATION = re.compile(r"\+(?:\w+\.)?(\d{1,9})\Z")
@@ -104,6 +104,12 @@ class ReleaseChart:
         tags += [each.partition("+")[0] for each in self._reported()]
         passes = _filter(text(reference.get("semverFilter")))
         version = self._chosen([each for each in tags if passes(each)], wanted)
+        if not version and reference.get("semverFilter"):
+            # Imported here because it loads the HTTP client, which a local chart does not need.
+            from verifier_kubernetes.sources.chart_servers import tags_of
+
+            tags = [each.replace("_", "+") for each in tags_of(chart.reference, chart.plain_http)]
+            version = newest_in_range(list(filter(passes, tags)), wanted, renderer)
         loaded = load(replace(chart, version=version or wanted), renderer)
         if not version and not passes(_version_of(loaded)):
             message = "the newest version in its range does not pass `semverFilter`, and the controller reports none"

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from verifier.plugin import Entry, InputError
 from verifier_kubernetes.charts.files import as_json
 from verifier_kubernetes.gitops.application import HELM_RELEASE, Application
 from verifier_kubernetes.gitops.context import RenderContext
+from verifier_kubernetes.gitops.flux.scalars import as_kustomize_reads
 from verifier_kubernetes.nodes import Node, child, sequence
-from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook
+from verifier_kubernetes.objects.applications import CREATED_ONCE
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook, is_under_crds
 from verifier_kubernetes.schemas.catalog import CRD
 from verifier_kubernetes.sources.helm_template import PostRender
 from verifier_kubernetes.sources.kustomize_build import transformed
+
+_DOCUMENT = re.compile(r"^(?=---\s)", re.MULTILINE)
+_SOURCE = re.compile(r"---\n# Source: (.*)")
+_HOOK = re.compile(r"""helm\.sh/hook["']?\s*:""")
 
 
 def origin_labels(application: Application) -> dict[str, str]:
@@ -29,13 +37,27 @@ class PostRenderers(PostRender):
         self._namespace, self._context = namespace, context
         self._kustomizations = list(filter(None, map(_kustomization, sequence(spec.get("postRenderers")))))
         self._common, self._origin = child(spec, "commonMetadata"), origin_labels(application)
-        self._strategy = spec.get("postRenderStrategy")
+        self._application = application
         self.patches = bool(self._kustomizations or self._common)
-        if self.patches and not self._strategy:
-            # Controllers began to post-render hooks with the release that also began to report an inventory.
-            status = context.status(application.id)
-            self._strategy = "nohooks" if status.get("history") and "inventory" not in status else "combined"
+        self._replaces_crds = child(spec, "upgrade").get("crds") == "CreateReplace"
         self._has_hooks = not all(child(spec, each).get("disableHooks") is True for each in ("install", "upgrade"))
+
+    @cached_property
+    def _strategy(self) -> str:
+        if stated := self._application.spec.get("postRenderStrategy"):
+            return str(stated)
+        # Controllers began to post-render hooks with the release that also began to report an inventory.
+        status = self._context.status(self._application.id)
+        return "nohooks" if status.get("history") and "inventory" not in status else "combined"
+
+    def as_read(self, output: bytes) -> bytes:
+        documents, template = [], ""
+        for written in _DOCUMENT.split(output.decode(errors="surrogateescape")):
+            template = found[1] if (found := _SOURCE.match(written)) else template
+            read = written if is_under_crds(template) else as_kustomize_reads(written)
+            is_spared = read != written and _HOOK.search(written) and self._strategy == "nohooks"
+            documents.append(written if is_spared else read)
+        return "".join(documents).encode(errors="surrogateescape")
 
     def rendered(self, entries: list[Entry], may_cache: bool) -> list[Entry]:
         """The controller applies the CRDs of `crds/` itself, unchanged, and ignores all else in that folder.
@@ -44,6 +66,7 @@ class PostRenderers(PostRender):
         the labels that name the HelmRelease.
         """
         crds = [entry for entry in entries if is_from_crds(entry) and entry.id[:2] == CRD]
+        crds = crds if self._replaces_crds else [replace(e, notes=e.notes | {CREATED_ONCE: True}) for e in crds]
         hooks = [entry for entry in entries if is_hook(entry) and self._has_hooks]
         others = [entry for entry in entries if not is_from_crds(entry) and not is_hook(entry)]
 
@@ -52,7 +75,7 @@ class PostRenderers(PostRender):
                 entries = self._kustomized(entries, kustomization, may_cache)
             return [_marked(entry, self._common) for entry in entries]
 
-        if self._strategy == "combined":
+        if not self.patches or self._strategy == "combined":
             return [*crds, *self.stored(applied([*others, *hooks]))]
         return [*crds, *self.stored([*applied(others), *(applied(hooks) if self._strategy == "separate" else hooks)])]
 

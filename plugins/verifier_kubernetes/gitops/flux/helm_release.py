@@ -54,11 +54,13 @@ def _release(application: Application) -> Release:
 
 
 def _has_crds(application: Application, context: RenderContext) -> bool:
-    """If the install skips the CRDs of `crds/`, they come only with an upgrade whose policy asks for them."""
-    install, upgrade = child(application.spec, "install"), child(application.spec, "upgrade")
-    if (install.get("crds") or ("Skip" if install.get("skipCRDs") is True else "Create")) != "Skip":
+    """If the install skips the CRDs of `crds/`, they come with the first upgrade that does not.
+
+    Whatever its manual says, the controller takes `Create` as the default for both, and does not read `skipCRDs`.
+    """
+    if child(application.spec, "install").get("crds") != "Skip":
         return True
-    if upgrade.get("crds") in (None, "", "Skip"):
+    if child(application.spec, "upgrade").get("crds") == "Skip":
         return False
     status = context.status(application.id)
     revisions = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,13 +11,12 @@ from verifier.plugin import Document, Entry, InputError, Problem, ResourceId
 from verifier_kubernetes.charts.variation import blur
 from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Claim, Deployed, Ingredient
 from verifier_kubernetes.gitops.context import RenderContext
-from verifier_kubernetes.gitops.controllers import MODULES
 from verifier_kubernetes.gitops.flux import sops
 from verifier_kubernetes.gitops.flux.artifact import artifact, inside, source_id
-from verifier_kubernetes.gitops.flux.envsubst import has_expressions
 from verifier_kubernetes.gitops.flux.overlay import overlay
 from verifier_kubernetes.gitops.flux.post_build import substitution
 from verifier_kubernetes.gitops.flux.trees import Artifact
+from verifier_kubernetes.gitops.flux.variable_places import VariablePlaces
 from verifier_kubernetes.gitops.remote_bases import remote_bases
 from verifier_kubernetes.nodes import Node, child, group_of, text
 from verifier_kubernetes.objects.applications import SUBSTITUTED
@@ -34,7 +33,9 @@ def render(application: Application, context: RenderContext) -> Deployed:
         return Deployed(elsewhere=f"the cluster of the kubeConfig {application.id.namespace}/{name}")
     files = artifact(source_id(child(spec, "sourceRef"), application.id.namespace), context)
     folder = inside(spec.get("path"))
-    return deployed(built(files, folder, spec, context), application.id, spec, context)
+    filled = application.entry.notes.get(SUBSTITUTED, ())
+    places = VariablePlaces(spec, filled, lambda other: built(files, folder, other, context).plain)
+    return deployed(built(files, folder, spec, context), application.id, spec, context, places)
 
 
 def claim(application: Application, context: RenderContext) -> Claim:
@@ -51,18 +52,22 @@ def built(files: Artifact, folder: str, spec: Node, context: RenderContext) -> B
     return kustomize_build.build(files, folder, timeout, written, remote, may_cache=may_cache)
 
 
-def deployed(output: Built, id: ResourceId, spec: Node, context: RenderContext) -> Deployed:
+def deployed(
+    output: Built, id: ResourceId, spec: Node, context: RenderContext, places: VariablePlaces | None = None
+) -> Deployed:
     """What follows Kustomize, in the controller's order: decryption, variables and common metadata."""
     plain, decrypts = output.plain, bool(child(spec, "decryption").get("provider"))
+    places = places or VariablePlaces(spec)
     substitute = substitution(child(spec, "postBuild"), id.namespace, plain, output.texts, context)
 
     def entries_with(names: Mapping[str, str]) -> list[Entry]:
         documents = output.documents(partial(_rewritten, names, substitute)) if names or substitute else plain
         entries = []
         for written, document in zip(plain if len(plain) == len(documents) else documents, documents, strict=True):
+            as_built = child(written.value) | {"metadata": dict(child(written.value, "metadata"))}
             applied = [_with_metadata(document, child(spec, "commonMetadata"))] if _is_applied(document) else []
             for entry in sops.entries_of(applied, context, decrypts):
-                if substitute and _may_hold_rules(entry.id) and (paths := [*_with_expressions(written.value, [])]):
+                if paths := places.in_entry(entry, as_built):
                     entry.notes = entry.notes | {SUBSTITUTED: paths}
                 entries.append(entry)
         return entries
@@ -81,18 +86,6 @@ def _rewritten(names: Mapping[str, str], substitute: Callable[[str], str] | None
     for name, other in names.items():
         written = written.replace(name, other)
     return substitute(written) if substitute else written
-
-
-def _may_hold_rules(id: ResourceId) -> bool:
-    return id[:2] in MODULES or (id.kind, id.name) == ("ConfigMap", "argocd-cm")
-
-
-def _with_expressions(value: object, path: list[str | int]) -> Iterator[list[str | int]]:
-    if isinstance(value, dict | list):
-        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _with_expressions(inner, [*path, step])
-    elif has_expressions(text(value)):
-        yield path
 
 
 def _is_applied(document: Document) -> bool:

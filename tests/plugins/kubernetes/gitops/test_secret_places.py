@@ -10,6 +10,7 @@ from support.estates import Estate, applied, findings, secret, settings, variabl
 from support.gitops import flux_labels, marked, resource
 from support.programs import require
 from support.repositories import dump, verified, write
+from verifier_kubernetes.gitops.stand_ins import stand_in
 
 WORD = "plumtree"
 TEMPLATE = """\
@@ -150,3 +151,13 @@ def test_an_edited_text_shows_the_edit_and_neither_shows_nor_stores_the_secret(e
     shown = outputs() + Path("bundle.json").read_text()
     assert all(each in shown for each in ("mode = slow", "new = 1"))
     assert not [each for each in (f"= {port}", f"other:{port}") if each in shown]
+
+
+def test_a_stand_in_keeps_only_the_keys_that_a_chart_could_know():
+    values = json.dumps({"s3": {"tls.crt": "a"}, "users": {"ann@shop.example": "b", "k7f93hq2x8": "c"}})
+    kept = json.loads(stand_in(values, "values.yaml"))
+    assert list(kept["s3"]) == ["tls.crt"]
+    assert kept["users"] == {
+        "masked-key-0-users": "masked-masked-key-0-users",
+        "masked-key-1-users": "masked-masked-key-1-users",
+    }

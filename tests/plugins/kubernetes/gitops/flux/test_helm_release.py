@@ -15,6 +15,7 @@ from verifier.plugin import Declaration, Question, Sealed, Sealer, Tools, Unknow
 from verifier_kubernetes.gitops.declaration import follow
 from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.records.completion import Rendered
+from verifier_kubernetes.sources.kustomize_build import transformed
 
 URL = "https://git.example/fleet"
 GIT = resource("GitRepository", "fleet", "shop", url=URL)
@@ -220,6 +221,53 @@ def test_a_chart_from_a_registry_has_its_digest_in_its_version(rendered, registr
     assert rendered(source, release(source, "app", {"version": "1.0.0"})).data["version"] == "1.0.0"
 
 
+def test_a_registry_that_demands_a_token_gives_its_chart_once_and_its_tags(rendered, registry):
+    with chart_servers.behind_a_token(registry) as (url, asked):
+
+        def version(**reference):
+            source = resource("OCIRepository", "app", "shop", url=f"{url}/app", insecure=True, ref=reference)
+            return rendered(source, release(source)).data["version"].partition("+")[0]
+
+        assert version(tag="1.0.0") == "1.0.0"
+        asked.clear()
+        assert version(tag="1.0.0") == "1.0.0"
+        assert asked == ["/v2/charts/app/manifests/1.0.0"]
+        assert version(semver="1.x", semverFilter=r"\.0\.") == "1.0.0"
+        assert version(semver="1.x", semverFilter=".") == "1.1.0"
+
+
+def test_unquoted_scalars_are_read_as_kustomize_reads_them(rendered):
+    written = """
+        é: [yes, No, on, OFF, y, "no", true, not on, 2024-1-5, 2024-13-01, 2024-01-05T10:00:00.50Z, 0755, 1e3]
+        on: &word off
+        again: *word
+        times:
+        - 2024-01-05
+        - 2024-01-05 1:02:03.10
+        - 2024-01-05t10:00:00+00:00
+        - 2024-01-05T10:00:00-05:00
+        - 2024-01-05T10:00:00
+        file: |
+          a: yes
+    """
+    thing = "apiVersion: a.example/v1\nkind: Thing\nmetadata: {name: thing}\nspec:" + written
+    files = {
+        "templates/a.yaml": thing,
+        "templates/b.yaml": HOOK[:-1] + ", a: yes}",
+        "crds/a.yaml": CRD[:-1] + ", a: on}",
+    }
+    write_files(rendered.root / "app", files)
+    entries = rendered(release()).entries
+    assert entries["thing"].value["spec"] == parse(transformed(thing.encode(), {}, 60), "built")[0].value["spec"]
+    assert (entries["hook"].value["a"], entries["cats.pets.example"].value["a"]) == ("yes", True)
+    assert rendered(release(postRenderStrategy="nohooks")).entries["hook"].value["a"] is True
+
+
+def test_binary_data_gives_no_values(rendered):
+    binary = holder("ConfigMap", "values") | {"binaryData": {"values.yaml": base64.b64encode(b"a: 1").decode()}}
+    assert "does not exist" in rendered(binary, release(valuesFrom=[{"kind": "ConfigMap", "name": "values"}])).failure
+
+
 def test_post_renderers_come_before_the_common_metadata_and_the_origin_labels(rendered):
     pod = """{apiVersion: v1, kind: Pod, metadata: {name: pod, annotations: {new: {{ randAlpha 9 }} } },
       spec: {containers: [{name: a, image: app}]} }"""
@@ -249,7 +297,9 @@ def test_post_renderers_come_before_the_common_metadata_and_the_origin_labels(re
         ({}, 1, {"web", "hook", "cats.pets.example"}),
         ({"install": {"crds": "Skip"}, "upgrade": {"crds": "CreateReplace"}}, 1, {"web", "hook"}),
         ({"install": {"crds": "Skip"}, "upgrade": {"crds": "CreateReplace"}}, 2, {"web", "hook", "cats.pets.example"}),
-        ({"install": {"skipCRDs": True, "disableHooks": True}, "upgrade": {"disableHooks": True}}, 2, {"web"}),
+        ({"install": {"crds": "Skip"}}, 2, {"web", "hook", "cats.pets.example"}),
+        ({"install": {"skipCRDs": True}}, 1, {"web", "hook", "cats.pets.example"}),
+        ({each: {"crds": "Skip", "disableHooks": True} for each in ("install", "upgrade")}, 2, {"web"}),
     ],
 )
 def test_the_policies_for_crds_and_hooks(rendered, spec, revision, names):
