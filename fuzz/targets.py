@@ -13,6 +13,8 @@ from verifier.model.errors import InputError
 from verifier.policy.path import Item, format_path
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.reading import parse
+from verifier.reading.yaml_lines import LineReader, NotPlain
+from verifier.reading.yaml_values import ValueBuilder
 from verifier.secrets.sealer import Sealer
 from verifier_documents.references import resolved
 from verifier_kubernetes.imports.files import translate
@@ -27,6 +29,12 @@ def documents(data):
             json.dumps(document.value, allow_nan=False, ensure_ascii=False).encode()
             assert all(line >= document.line for _, line in document.duplicate_keys)
             assert document.line_of(["a", 0]) >= 1
+
+
+def yaml_lines(data):
+    text = data.decode(errors="replace") + "\n"
+    with suppress(NotPlain):
+        assert repr((LineReader().read(text), False)) == repr(ValueBuilder("input").build(text, 1))
 
 
 def paths(data):
@@ -130,6 +138,7 @@ spec:
 # Each target with a function that gives its seeds.
 TARGETS = {
     documents: lambda: ["a: &x [1, {b: 0x1F}]\nc: {<<: {d: *x}}\n---\ne: !!binary aGk=\nf: |\n  g\n", '{"a": [1.5]}{}'],
+    yaml_lines: lambda: ["---\na:\n- b: |\n    c\n  'd': [e, 1] # f\n- \"g\\n\"\nh:\n  i: {}\n  j: k l"],
     paths: lambda: ["$.spec[?(@.name=='web' && @.port>1)].image", "$..a['b\\u0041'][*]", "$.spec[?(@.name=~'w.')]"],
     selectors: lambda: ["team=shop,a.io/tier in (web,api),!canary,size>2"],
     quantities: lambda: ["1.5Gi", "-100m", "12e-3", "aGk=", "2031-03-01T10:00:00.50+01:00"],
