@@ -19,7 +19,8 @@ _T = TypeVar("_T")
 MASK = "(masked)"
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
-_NAME_OF_A_SETTING = re.compile(r"(?=.{1,64}\Z)[A-Za-z_][A-Za-z_./-]*+(?:\d{1,3}[A-Za-z_./-]*+)?")
+# A short number may be a port, which a chart could not use in another form.
+_NAME_OF_A_SETTING = re.compile(r"\d{1,5}|(?=.{1,64}\Z)[A-Za-z_][A-Za-z_./-]*+(?:\d{1,3}[A-Za-z_./-]*+)?")
 _LONGEST_HINT = 24
 
 

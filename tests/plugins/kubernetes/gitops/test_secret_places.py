@@ -154,10 +154,25 @@ def test_an_edited_text_shows_the_edit_and_neither_shows_nor_stores_the_secret(e
 
 
 def test_a_stand_in_keeps_only_the_keys_that_a_chart_could_know():
-    values = json.dumps({"s3": {"tls.crt": "a"}, "users": {"ann@shop.example": "b", "k7f93hq2x8": "c"}})
+    values = json.dumps({"s3": {"tls.crt": "a", "8080": "a"}, "users": {"ann@shop.example": "b", "k7f93hq2x8": "c"}})
     kept = json.loads(stand_in(values, "values.yaml"))
-    assert list(kept["s3"]) == ["tls.crt"]
+    assert list(kept["s3"]) == ["tls.crt", "8080"]
     assert kept["users"] == {
         "masked-key-0-users": "masked-masked-key-0-users",
         "masked-key-1-users": "masked-masked-key-1-users",
     }
+
+
+def test_a_key_that_is_data_is_compared_and_not_shown(estate):
+    require("helm")
+    write("chart/Chart.yaml", "{apiVersion: v2, name: made, version: 1.0.0}")
+    write("chart/templates/a.yaml", TEMPLATE.partition("\ndata:")[0] + "\ndata: {{ toJson .Values }}")
+    chart = {"spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}}
+    source = {"kind": "Secret", "name": "values", "valuesKey": "all"}
+    release = resource("HelmRelease", "made", "flux-system", interval="1m", chart=chart, valuesFrom=[source])
+    shop = estate.add("shop", release)
+    live = [*estate.frame(), secret("values", all="k7f93hq2x8: reader"), *applied(shop, release)]
+    for role, is_changed in (("reader", False), ("writer", True)):
+        dump(*live, marked(settings("made", k7f93hq2x8=role), flux_labels(release)))
+        assert findings(verified()).get("made", []).count("changed") == is_changed
+        assert "k7f93hq2x8" not in outputs()
