@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from verifier.system.cache import cached
     from verifier.system.programs import Finished, run_program
     from verifier.system.revisions import git_revision
+    from verifier.system.scratch import private_folder
 
 __all__ = [
     "ABSENT",
@@ -136,6 +137,7 @@ __all__ = [
     "near_miss",
     "pair_by_id",
     "parse",
+    "private_folder",
     "put_sealed",
     "read_all",
     "rooted_at",
@@ -191,6 +193,7 @@ _NAMES_BY_HOME = {
     "verifier.system.cache": "cached",
     "verifier.system.programs": "Finished run_program",
     "verifier.system.revisions": "git_revision",
+    "verifier.system.scratch": "private_folder",
     "verifier.reading": "Document find_files parse read_all",
 }
 _HOMES = {name: home for home, names in _NAMES_BY_HOME.items() for name in names.split()}

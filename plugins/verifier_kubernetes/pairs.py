@@ -18,6 +18,7 @@ from verifier_kubernetes.objects.declared import (
 )
 from verifier_kubernetes.objects.helm_releases import installed_records
 from verifier_kubernetes.objects.lineage import MAKE_UNOWNED_OBJECTS, Lineage, aliases
+from verifier_kubernetes.objects.pods import OFFSPRING
 from verifier_kubernetes.objects.shared import each_once_in_the_cluster
 from verifier_kubernetes.objects.structure import misshapen_custom, set_aside
 from verifier_kubernetes.schemas.catalog import CRD, catalog_of, kind_defined_by
@@ -86,7 +87,7 @@ class Pairer:
         findings = scope_gaps(self._scope, self._reach, self._observation)
         kinds = None if self._live else lambda: (each.kind for each in self._catalog.kinds())
         findings += scope_typos(self._scope, [*self._desired, *self._observed.values()], kinds)
-        return Pairing(pairs, searched, findings, self._warnings())
+        return Pairing(pairs, searched, findings, self._warnings(), offspring=OFFSPRING)
 
     def _placed(self, declaration: Declaration) -> list[Entry]:
         entries = declaration.entries

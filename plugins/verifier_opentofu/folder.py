@@ -7,7 +7,6 @@ import os
 import pathlib
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -26,6 +25,7 @@ from verifier.plugin import (
     Settings,
     check_pins,
     parse,
+    private_folder,
     run_program,
 )
 from verifier_opentofu.configuration import MODULE_FILES, digests, seals
@@ -77,7 +77,7 @@ def observe(folder: pathlib.Path, target: FolderTarget, base: pathlib.Path, seal
     started, configuration = datetime.now(UTC), digests(folder, target.variable_files(base))
     sealed = seals(folder, target.variable_files(base), sealer)
     variables = [f"-var-file={each}" for each in target.variable_files(base)]
-    with tempfile.TemporaryDirectory(prefix="verifier-plan-") as private:
+    with private_folder() as private:
         file = os.path.join(private, "plan")
         planning = run("plan", "-input=false", "-lock=false", "-refresh=true", f"-out={file}", *variables)
         shown = read(["show", "-json"], file) if os.path.exists(file) else None

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from verifier.plugin import (
@@ -20,6 +19,7 @@ from verifier.plugin import (
     Question,
     Read,
     command_output,
+    private_folder,
     sign_of_more_pages,
 )
 from verifier_realms.layout import MANIFEST, read_folder
@@ -51,7 +51,7 @@ def export(question: Question, kinds: Kinds) -> Observation:
             if not _ID.fullmatch(id):
                 raise EvidenceError("target.idCommand must print one word")
             identity = {"id": id, "proof": "id", "pinned": "yes" if target.id == id else "no"}
-        with TemporaryDirectory(prefix="verifier-export-") as folder:
+        with private_folder() as folder:
             command_output([each.replace(_FOLDER, folder) for each in target.command], question.base, target.timeout)
             observation = _read_fresh(Path(folder), kinds)
     except EvidenceError as error:

@@ -83,3 +83,12 @@ def test_helmfile_values_are_traced(tmp_path, monkeypatch):
     assert found["$.inline"] == ("set", 1, "helmfile.yaml", None)
     assert found["$.gone"] == ("deleted", None, "v.yaml", 1)
     assert "hunter2" not in json.dumps(render)
+
+
+def test_a_credential_that_is_a_key_of_the_values_is_not_shown(tmp_path):
+    require("helm")
+    token = "ghp_" + "A1b2C3d4E5f6G7h8I9j0Kk1"
+    desired = {"helm": {"chart": "chart", "release": "r", "namespace": "shop"}}
+    render = write(tmp_path, {"chart/values.yaml": {"users": {token: "admin"}}}, desired)
+    assert "$.users['(masked)']" in [each["path"] for each in render["fields"]]
+    assert token not in json.dumps(render)

@@ -176,6 +176,21 @@ def test_a_newer_run_with_the_same_drift_is_left_to_the_gates_policies():
     assert (verify("huge"), gate()) == (1, ["superseded-evidence", "changed"])
 
 
+def test_a_record_does_not_speak_for_other_deviations():
+    verify("big")
+    decide = ("drift", "decide", findings()[0]["fingerprint"])
+    assert run(*decide, "deviate", "--expires", "1d", "--reason", "for a test").code == 0
+    assert (verify("big"), recorded()) == (0, ("converged",))
+    run(*decide, "reconcile", "--reason", "it is over")
+    assert recorded() == ("unknown", "policies-changed")
+
+
+def test_a_record_does_not_speak_for_other_shipped_policies(monkeypatch):
+    verify()
+    monkeypatch.setattr("verifier.system.shipped_policies.ShippedPolicies.digest", "sha256:of-a-later-release")
+    assert recorded() == ("unknown", "policies-changed")
+
+
 def test_a_record_does_not_speak_for_other_files_or_policies():
     Path("rule.json").write_text(json.dumps(predicate("true")), encoding="utf-8")
     configure(policies=["rule.json"])

@@ -246,3 +246,36 @@ def test_a_preview_names_no_item_by_its_credential():
     Path("update.json").write_text(json.dumps({"args": ["a"], "tokens": ["b"]}))
     result = run("config", "preview", "--stored", "stored.json", "--update", "update.json")
     assert result.code == 1 and WORD not in result.out
+
+
+TOKENS = ["ghp_" + "A1b2C3d4E5f6G7h8I9j0" + end for end in ("Kk1", "Ll2", "Mm3")]
+
+
+@pytest.mark.parametrize(
+    ("declared", "live", "code"),
+    [
+        ({TOKENS[0]: "admin", TOKENS[1]: "guest"}, {TOKENS[1]: "guest", TOKENS[0]: "admin"}, 0),
+        ({TOKENS[0]: "admin", TOKENS[1]: "guest"}, {TOKENS[0]: "guest", TOKENS[1]: "admin"}, 1),
+        ({TOKENS[0]: "admin"}, {TOKENS[2]: "admin"}, 1),
+        ({"mode": "a"}, {"mode": "a", TOKENS[0]: "admin"}, 1),
+        ({f"amqp://relay:{WORD}@queue": "a"}, {f"amqp://relay:{OTHER}@queue": "a"}, 1),
+        ({TOKENS[0]: "admin", "mode": "a"}, {"mode": "a"}, 1),
+    ],
+)
+def test_a_credential_that_is_a_key_is_compared_and_never_shown(declared, live, code):
+    observed = settings(**live)
+    owners = {"manager": "kubectl-edit", "fieldsV1": {"f:data": {f"f:{key}": {} for key in live}}}
+    observed["metadata"]["managedFields"] = [owners]
+    flags = files([settings(**declared)], [observed])
+    result = run("verify", *flags, "--format", "json", "--bundle", "bundle.json")
+    assert result.code == code
+    script = run("fix", *flags, "--revert").out
+    assert "kubectl" not in script
+    shown = result.out + script + Path("bundle.json").read_text()
+    assert open_evidence("bundle.json").replay().differences == []
+    assert not [each for each in (*TOKENS, WORD, OTHER) if each in shown]
+
+
+def test_a_long_key_that_only_begins_as_a_token_does_stays_readable():
+    key = "sk-translations-of-the-front-page"
+    assert key in run("verify", *files([settings(**{key: "a"})], [settings(**{key: "b"})])).out

@@ -1,5 +1,6 @@
 """Admission policies for tests, and the findings of their translations."""
 
+import re
 from pathlib import Path
 
 import yaml
@@ -58,9 +59,10 @@ def verified(declared, *flags):
 
 
 def failures(report):
-    """The name of the object, the imported check without its prefix and version, and the finding."""
+    """The name of the object, the imported check without its prefix, version and digest, and the finding."""
     for resource in report["resources"]:
         for finding in resource["findings"]:
             for cited in finding["evidence"]:
                 if cited["type"] == "check" and cited["policy"].startswith("imported/"):
-                    yield resource["name"], f"{cited['policy'].split('/', 2)[2].split('@')[0]}#{cited['name']}", finding
+                    check = re.sub(r"-[0-9a-f]{6}\b", "", cited["name"])
+                    yield resource["name"], f"{cited['policy'].split('/', 2)[2].split('@')[0]}#{check}", finding

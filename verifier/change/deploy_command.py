@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,6 +18,7 @@ from verifier.domain.capabilities import SupportsPlans, implements
 from verifier.domain.question import Question
 from verifier.model.errors import InputError, Problem
 from verifier.secrets.masks import MASK, masked_text
+from verifier.system.scratch import private_folder
 
 CANNOT_START = 127
 _STANDARD_ERROR = 2
@@ -126,7 +126,7 @@ def _in_memory(render: bytes, stack: ExitStack) -> str | None:
 
 
 def _in_private_file(render: bytes, stack: ExitStack) -> str:
-    path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory(prefix="verifier-")), "render.yaml")
+    path = os.path.join(stack.enter_context(private_folder()), "render.yaml")
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(render)
     return path

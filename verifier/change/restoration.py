@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
@@ -26,6 +25,7 @@ from verifier.run.run import Run, offline_run
 from verifier.secrets.masks import shown_value
 from verifier.secrets.sealer import Sealer
 from verifier.system.revisions import Revision
+from verifier.system.scratch import private_folder
 
 PRESENT = "present"
 GET_SECRETS = "Fetch that version's git revision, put its secrets back into the sources, or plan a new change instead."
@@ -61,7 +61,7 @@ def _rendered(request: Request, project: Project, secrets_from: str) -> Objects:
     if secrets_from == PRESENT:
         run = Run(replace(request, keep_written=True))
         return dict(revealed(run.domain, run.declaration, run.tools))
-    with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
+    with private_folder() as folder:
         file = Revision(secrets_from, project.folder).copy_to(Path(folder), project.file)
         then = environment_request(Project.load(file), str(request.question.environment))
         # The run is offline, because the target that the old project file names must not be contacted.

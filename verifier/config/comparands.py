@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path as FilePath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from verifier.model.coverage import Coverage
@@ -21,6 +20,7 @@ from verifier.run.request import Request
 from verifier.run.run import Run, offline_run
 from verifier.secrets.sealer import Sealer
 from verifier.system.revisions import Revision
+from verifier.system.scratch import private_folder
 
 
 @dataclass(slots=True)
@@ -89,7 +89,7 @@ def environment_at(project: Project, name: str, revision: str | None, options: O
         return Comparand(name, name, run, run.declaration, run.library)
     today = policy_request(replace(options, environment=name if name in project.names else None))
     then = Revision(revision, project.folder)
-    with TemporaryDirectory() as temporary:
+    with private_folder() as temporary:
         folder = FilePath(temporary).resolve()
         copy, file = then.copy_in(folder), then.copy_to(folder, project.file)
         unpacked = f"{copy}{os.sep}", f"{revision}:"

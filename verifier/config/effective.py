@@ -7,7 +7,7 @@ from typing import Any
 
 from verifier import __version__
 from verifier.config import NOT_LIVE
-from verifier.config.values import explained, secrets_in, without
+from verifier.config.values import explained, secrets_in, without, without_secret_keys
 from verifier.formats.envelope import RENDER, content_digest
 from verifier.layers.declaration import saved_form, without_layers
 from verifier.layers.fields import Claim, Field, LayerSetting, Wording
@@ -61,7 +61,8 @@ def effective(request: Request) -> Effective:
     wording = Wording(stacker.body)
     secrets: set[str] = set()
     rendered = {key: value for key, value in question.desired.items() if key != "package"}
-    for values in run.domain.values(replace(question, desired=rendered), run.tools):
+    for computed in run.domain.values(replace(question, desired=rendered), run.tools):
+        values = without_secret_keys(computed, run.tools)
         release, inputs = explained(values, stacker, run.tools)
         result.values.append(release)
         result.inputs += inputs

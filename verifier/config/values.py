@@ -20,12 +20,19 @@ from verifier.model.schema import ABSENT
 from verifier.model.sides import Entry, Place
 from verifier.model.values import Values, ValueSource
 from verifier.policy.path import Path, format_path
+from verifier.secrets.map_keys import with_keys_masked
 
 # A template inside a value is evaluated later by the renderer, so it is not an unresolved expression.
 _TEMPLATE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 _SHORTEST_TELLING_VALUE = 6
 
 Steps = tuple[str, ...]
+
+
+def without_secret_keys(values: Values, tools: Tools) -> Values:
+    effective, *layers = with_keys_masked([values.effective, *(each.value for each in values.sources)], tools.sealer)
+    sources = [replace(source, value=layer) for source, layer in zip(values.sources, layers, strict=True)]
+    return replace(values, effective=effective, sources=sources)
 
 
 def explained(values: Values, stacker: Stacker, tools: Tools) -> tuple[Object, list[dict[str, Any]]]:

@@ -23,6 +23,7 @@ from verifier.engine.probes import assess_probes, for_probes, is_answered, pair_
 from verifier.engine.resources import Assessor, Watch
 from verifier.engine.shares import Crew, Shares
 from verifier.engine.subject import Setting, Subject
+from verifier.engine.unsought import unjudged_offspring, unsought_checks
 from verifier.model.coverage import Coverage
 from verifier.model.digest import digest_of_each
 from verifier.model.finding import Finding
@@ -190,7 +191,7 @@ def _assess(
         for resource in assess_probes(probes.pairs, setting, own, explain, case.watch_subject):
             _add_fingerprints(resource.id, resource.findings)
             report.resources.append(resource)
-    report.findings += pairing.findings
+    report.findings += pairing.findings + unjudged_offspring(setting.rulebook, pairing)
     judge_environment(setting, report)
     if memory:
         memory.end()
@@ -227,9 +228,7 @@ def _unchecked(setting: Setting, pairing: Pairing) -> Iterator[dict[str, Any]]:
         resources = [full_name(id) for id in ids if id]
         message = check.body.message.strip()
         yield {"check": check.label, "message": message, "nextStep": check.body.next, "resources": resources}
-    for judge in () if pairing.orphan_scope else setting.rulebook.undeclared_judges:
-        message, next_step = "Undeclared objects were not looked for", "Verify with a scope, such as --selector."
-        yield {"check": judge.policy.label, "message": message, "nextStep": next_step, "resources": []}
+    yield from unsought_checks(setting.rulebook, pairing)
 
 
 def _setting(

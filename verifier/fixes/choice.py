@@ -22,7 +22,7 @@ from verifier.run.context import Progress
 from verifier.run.entry import judged
 from verifier.run.request import Request
 from verifier.run.run import case_for
-from verifier.secrets.masks import hides_something
+from verifier.secrets.masks import MASK, hides_something
 
 Picks = Mapping[str, Sequence[str]]
 """Values for any of `resource`, `path` and `fingerprint`. A finding must fit one value of each."""
@@ -85,7 +85,9 @@ def choose(run: Candidates, picks: Picks) -> Choice:
     choice = Choice(run, [], [])
     for each in picked(run.found, picks):
         finding = each.finding
-        if each.unexcused and finding.verdict is Verdict.DRIFT:
+        if each.unexcused and MASK in (finding.path or ""):
+            choice.left.append(Left(each.id, finding, "its path holds a credential, and those are never printed"))
+        elif each.unexcused and finding.verdict is Verdict.DRIFT:
             choice.mismatches.append(_mismatch(each.unexcused))
         else:
             choice.left.append(Left(each.id, finding, f"{finding.verdict.value}, not a difference: {finding.message}"))

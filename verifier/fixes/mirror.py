@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ from typing import Any
 
 from verifier.model.errors import InputError, Problem
 from verifier.run.request import Request
+from verifier.system.scratch import private_folder
 
 _NEVER_COPIED = (".git", ".venv", ".terraform", "node_modules")
 
@@ -97,7 +97,7 @@ class Mirror:
 @contextmanager
 def mirror_of(texts: Mapping[str, str], folders: Iterable[Path]) -> Iterator[Mirror]:
     """`texts` has the new content of each file, by its absolute path. Raises InputError."""
-    with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+    with private_folder() as name:
         mirror = Mirror(Path(name).resolve())
         try:
             mirror.fill(texts, folders)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from verifier.formats.inputs import paths_among
+from verifier.formats.inputs import documents_of, paths_among
 from verifier.ledger.changed_files import NOT_RENDERED, files_changed
-from verifier.ledger.inputs import is_plain, policies_mark
+from verifier.ledger.inputs import deviations_mark, is_plain, policies_mark, shipped_mark
 from verifier.model.digest import digest
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.verdict import Verdict
+from verifier.policy.policy import Policy, read_policy
 from verifier.run.context import RunContext
 from verifier.run.request import Request
 
@@ -28,6 +29,12 @@ class ChangedInputs:
             unchecked.append("whether the policies changed, since the record has no mark of them")
         elif recorded["policies"] != self._policies_mark(request):
             changed["policies-changed"] = "the policies changed after the last run"
+        elif "shipped" not in recorded:
+            unchecked.append("whether the shipped policies or the deviations changed, since the record has no mark")
+        elif recorded["shipped"] != shipped_mark(request.domain):
+            changed["policies-changed"] = "the shipped policies changed after the last run"
+        elif recorded["deviations"] != _deviations_mark(request):
+            changed["policies-changed"] = "a deviation began or ended after the last run"
         then = recorded.get("desired")
         differs = files_changed(then, run["sources"], request)
         if differs:
@@ -52,3 +59,11 @@ class ChangedInputs:
             except InputError:
                 self._policies[key] = None
         return self._policies[key]
+
+
+def _deviations_mark(request: Request) -> str | None:
+    try:
+        found = [read_policy(each) for each in documents_of(request.deviations, "deviations")]
+    except InputError:
+        return None
+    return deviations_mark(each.digest for each in found if isinstance(each, Policy))

@@ -12,7 +12,8 @@ from verifier.fleet.job import JobOutcome
 from verifier.fleet.rows import UNTIMELY, Row, evidence_age, revision, row_for
 from verifier.fleet.selection import written
 from verifier.ledger.history import latest_runs, max_age_of
-from verifier.ledger.store import LedgerError, project_ledger
+from verifier.ledger.recorder import with_deviations
+from verifier.ledger.store import Ledger, LedgerError, project_ledger
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
@@ -33,7 +34,7 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
     try:
         with project_ledger(project) as ledger:
             for run in latest_runs(ledger, names):
-                row = _row(project, left[-1], run, now, inputs)
+                row = _row(project, left[-1], run, now, inputs, ledger)
                 yield JobOutcome(row | written(project, left.pop()))
     except LedgerError as error:
         finding = Finding("unreadable", Verdict.UNKNOWN, f"the ledger cannot be read: {error}", "Run `verifier audit`.")
@@ -41,7 +42,9 @@ def recorded_outcomes(project: Project, names: Sequence[str], now: datetime) -> 
             yield JobOutcome(row_for(name, None, Report(format_time(now), [finding]), now) | written(project, name))
 
 
-def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime, inputs: ChangedInputs) -> Row:
+def _row(
+    project: Project, name: str, run: dict[str, Any] | None, now: datetime, inputs: ChangedInputs, ledger: Ledger
+) -> Row:
     try:
         environment = project.environment(name)
     except InputError as error:
@@ -54,7 +57,7 @@ def _row(project: Project, name: str, run: dict[str, Any] | None, now: datetime,
     objections = list(_objections(environment, run, now))
     unchecked: list[str] = []
     if run["digests"]["desired"]:
-        changed, unchecked = inputs.since(run, environment_request(project, name))
+        changed, unchecked = inputs.since(run, with_deviations(environment_request(project, name), ledger))
         objections += changed
     report.findings += [replace(each, verdict=Verdict.UNKNOWN, next_step=_AGAIN) for each in objections]
     for each in run["findings"]:

@@ -21,11 +21,21 @@ from verifier.run.request import Request
 from verifier.secrets.key import local_key, read_key
 from verifier.system import plugins
 from verifier.system.own_outputs import is_own_output
+from verifier.system.shipped_policies import ShippedPolicies
 
 
 def policies_mark(own: Iterable[str], selection: Mapping[str, Any]) -> str:
     """`own` has the digest of each policy in force that is not shipped."""
     return digest([sorted(own), selection])
+
+
+def shipped_mark(domain: str) -> str:
+    """It covers the shipped policies that were not in force too, since only a render shows which are needed."""
+    return ShippedPolicies(plugins.new_domain(domain).policy_folders()).digest
+
+
+def deviations_mark(digests: Iterable[str]) -> str:
+    return digest(sorted(digests))
 
 
 def desired_mark(request: Request) -> dict[str, str] | None:

@@ -9,7 +9,7 @@ from typing import Any
 from verifier.formats.report import finding_to_json
 from verifier.ledger.chain import Draft
 from verifier.ledger.deviations import fingerprint_cited
-from verifier.ledger.inputs import policies_mark
+from verifier.ledger.inputs import deviations_mark, policies_mark, shipped_mark
 from verifier.model.digest import digest
 from verifier.model.finding import Excuse, Finding
 from verifier.model.freshness import untimely
@@ -52,7 +52,7 @@ def verification_drafts(
         "digests": {key: getattr(report, key).get("digest") for key in ("desired", "observation", "policies")},
         "sources": report.desired.get("sources", []),
         "scopeDigest": digest([report.scope, report.coverage.get("orphans")]),
-        "inputs": {"desired": desired, "policies": _policies_mark(report)},
+        "inputs": {"desired": desired, "policies": _policies_mark(report), **_other_marks(report)},
         "findings": findings_of(report),
         "deviating": sorted({cited for _, each in excuses if (cited := fingerprint_cited(each, report))}),
         "seen": sorted(map(resource_key, names)),
@@ -83,6 +83,13 @@ def _policies_mark(report: Report) -> str | None:
         return None
     own = (each["digest"] for each in report.policies["inForce"] if not each["shipped"])
     return policies_mark(own, report.policies["selection"])
+
+
+def _other_marks(report: Report) -> dict[str, str]:
+    if "inForce" not in report.policies or not report.domain:
+        return {}
+    deviations = (each["digest"] for each in report.policies.get("deviations", ()))
+    return {"shipped": shipped_mark(report.domain), "deviations": deviations_mark(deviations)}
 
 
 def resource_key(name: str) -> str:

@@ -168,6 +168,8 @@ class Pairing:
     """The checks that the evidence did not allow, each with `check`, `message`, `nextStep` and `resources`."""
     policies: list[DeclaredPolicy] = field(default_factory=list)
     """They must follow from the declaration alone, so that nothing on the target can switch off its own checks."""
+    offspring: Mapping[tuple[str, str], Sequence[tuple[str, str]]] = field(default_factory=dict)
+    """By group and kind, the kinds of the undeclared objects that a declared one gives rise to."""
 
 
 class Manager(NamedTuple):

@@ -11,6 +11,7 @@ from verifier.model.opaque import Sealed
 from verifier.model.sides import Entry, Observation, ResourceId
 from verifier.secrets.copies import Copies
 from verifier.secrets.forms import parts_of
+from verifier.secrets.map_keys import mask_keys
 from verifier.secrets.masks import MASK, credentials_in, without
 from verifier.secrets.names import Hint, field_name, hint_of, item_name, looks_random, may_rename
 from verifier.secrets.notes import put_sealed
@@ -47,6 +48,7 @@ class Credentials:
         """The values that were sealed for the name of their field alone."""
         self._holders: set[ResourceId] = set()
         self._met_sealed = False
+        self._keys: set[str] = set()
 
     def seal_declared(self, entries: Sequence[Entry]) -> None:
         self._names |= {part for entry in entries for part in entry.id}
@@ -64,6 +66,7 @@ class Credentials:
     def _seal_by_name_and_form(self, entries: Sequence[Entry], details: dict[str, Any]) -> list[Entry]:
         """Returns the entries that already held sealed values, such as Secrets and those from a snapshot."""
         self._map(details, "")  # This collects the defaults of any schemas in the details.
+        self._keys.clear()
         values, already = [], []
         for entry in entries:
             self._met_sealed = False
@@ -77,6 +80,7 @@ class Credentials:
             values = list(map(self._whole, entries))
         for entry, value in zip(entries, values, strict=True):
             self._put(entry, value)
+        mask_keys(entries, self._keys, self._sealer)
         return already
 
     def _whole(self, entry: Entry) -> dict[str, Any]:
@@ -91,6 +95,7 @@ class Credentials:
     def _map(self, value: dict[str, Any], outer: str) -> dict[str, Any]:
         """The same object, unless something in it is sealed. This runs for every field of both sides."""
         result, plain, renamed = value, self._plain, may_rename(outer)
+        self._keys.update(value)
         for key, inner in value.items():
             name = field_name(value, key, outer) if renamed is None or key in renamed else key
             kind = type(inner)

@@ -9,14 +9,13 @@ import os
 import pathlib
 import posixpath
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Place, Problem, parse
+from verifier.plugin import Entry, InputError, Place, Problem, parse, private_folder
 from verifier_kubernetes.charts import integers
 from verifier_kubernetes.charts.archives import Unpacker
 from verifier_kubernetes.charts.templates import SERVED, Rewrite, names_in, words_in
@@ -68,7 +67,7 @@ class Copy:
         if any(each.startswith(integers.MARK) for each in _strings(list(chart.values))):
             files |= integers.TEMPLATE
         try:
-            folder = pathlib.Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="verifier-")), "chart")
+            folder = pathlib.Path(self._cleanup.enter_context(private_folder()), "chart")
             for parent in sorted({posixpath.dirname(file) for file in files}):
                 (folder / parent).mkdir(parents=True, exist_ok=True)
             for file, data in files.items():

@@ -18,6 +18,9 @@ FROM_RECORD = "fromRecord"
 It holds the `release`, the `label` that names the entry in the evidence, and whether the entry `needs` the record in
 order to be judged.
 """
+RENDERED_FOR = "renderedFor"
+"""In an entry's notes: the namespace and name of the release whose marks Helm gives the object."""
+MARKS = ("meta.helm.sh/release-namespace", "meta.helm.sh/release-name")
 _LONGEST_REVISION = 19
 
 
@@ -76,7 +79,7 @@ def release_of(value: Mapping[str, Any]) -> Release:
     if is_record(value):
         return Release(text(value["metadata"].get("namespace")), text(labels_of(value).get("name")))
     marks = child(value, "metadata", "annotations")
-    return Release(text(marks.get("meta.helm.sh/release-namespace")), text(marks.get("meta.helm.sh/release-name")))
+    return Release(*(text(marks.get(key)) for key in MARKS))
 
 
 def installed_records(entries: Iterable[Entry]) -> dict[ResourceId, Release]:

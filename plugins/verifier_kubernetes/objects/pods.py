@@ -24,6 +24,11 @@ WORKLOADS = frozenset(
         ("argoproj.io", "Rollout"),
     }
 )
+OFFSPRING = {kind: [POD] for kind in WORKLOADS} | {
+    ("apps", "Deployment"): [POD, ("apps", "ReplicaSet")],
+    ("argoproj.io", "Rollout"): [POD, ("apps", "ReplicaSet")],
+    ("batch", "CronJob"): [POD, ("batch", "Job")],
+}
 
 # These workloads name a ReplicaSet after themselves plus the hash in this label, so no ReplicaSet has to be read.
 _HASH_LABELS = {"pod-template-hash": ("apps", "Deployment"), "rollouts-pod-template-hash": ("argoproj.io", "Rollout")}

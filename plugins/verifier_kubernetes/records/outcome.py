@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from verifier_kubernetes.objects.declared import UNREPRODUCIBLE
 from verifier_kubernetes.objects.helm_hooks import MUST_EXIST
 from verifier_kubernetes.objects.helm_releases import (
     FROM_RECORD,
+    MARKS,
+    RENDERED_FOR,
     Release,
     declared_releases,
     installed_records,
@@ -19,6 +21,7 @@ from verifier_kubernetes.objects.helm_releases import (
     revision_of,
     stored_as,
 )
+from verifier_kubernetes.objects.shared import OTHER_MARKS
 
 RELEASES = "releaseRecords"
 """In an observation's details: for each release its `revision`, its `status` and the lists of `Completed`.
@@ -27,6 +30,8 @@ A release that was not read has a `failure` and a `nextStep`. `failed` is true u
 """
 RECIPES = "recipes"
 """In the details of both sides, by label: a sealed hash of what the files say about that object."""
+ELSEWHERE = "releasesElsewhere"
+"""In a declaration's details: the releases that a source left out, since they are for another cluster."""
 
 _UNDER_WAY = ("pending-install", "pending-upgrade", "pending-rollback", "uninstalling")
 _VERSION_LABELS = ("helm.sh/chart", "chart", "app.kubernetes.io/version")
@@ -93,8 +98,10 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
     for pair in pairing.pairs:
         if pair.desired and pair.desired.notes.get(MUST_EXIST):
             pair.facts = {**pair.facts, "keptHook": True}
+    pairing.unchecked += map(_left_out, declaration.details.get(ELSEWHERE, ()))
     if not (releases := declared_releases(declaration)):
         return
+    _expect_own_marks(pairing, set(releases))
     among, stored = dict(_states_among(observation.entries)), stored_as(declaration)
     states = {str(each): among[str(stored[each])] for each in releases if str(stored[each]) in among}
     states |= child(observation.details, RELEASES)
@@ -117,6 +124,32 @@ def add_releases(pairing: Pairing, declaration: Declaration, observation: Observ
             message = f"whether Helm finished it: {state['failure']}"
             gap = {"check": "kubernetes/helm-release#finished", "message": message, "nextStep": state["nextStep"]}
             pairing.unchecked.append(gap | {"resources": [f"Release.helm.sh/{release}"]})
+
+
+def _left_out(release: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "check": "kubernetes/helm-release#other-cluster",
+        "message": f"a release whose context `{release['context']}` is another cluster",
+        "nextStep": "Verify that cluster in an environment of its own.",
+        "resources": [f"Release.helm.sh/{release['release']}"],
+    }
+
+
+def _expect_own_marks(pairing: Pairing, releases: Collection[Release]) -> None:
+    """Helm refuses to upgrade an object that names another release, so such a mark becomes a difference.
+
+    An object without the marks is not faulted, since a render may have been applied by another tool.
+    """
+    for pair in pairing.pairs:
+        if not (pair.desired and pair.observed and RENDERED_FOR in pair.desired.notes):
+            continue
+        own, value = Release(*pair.desired.notes[RENDERED_FOR]), pair.desired.value
+        if own not in releases or OTHER_MARKS in pair.desired.notes:
+            continue
+        live = child(pair.observed[0].value, "metadata", "annotations")
+        if due := {key: part for key, part in zip(MARKS, own, strict=True) if live.get(key, part) != part}:
+            metadata = value["metadata"] | {"annotations": child(value, "metadata", "annotations") | due}
+            pair.desired = replace(pair.desired, value=value | {"metadata": metadata})
 
 
 def _states_among(entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -10,14 +10,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Place, Question, Tools, digest, git_revision, is_in_a_file, shown_value
+from verifier.plugin import (
+    Entry,
+    InputError,
+    Place,
+    Problem,
+    Question,
+    Tools,
+    digest,
+    git_revision,
+    is_in_a_file,
+    shown_value,
+)
 from verifier_kubernetes.charts.files import cited_path
 from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.objects.declared import moved
 from verifier_kubernetes.objects.helm_hooks import is_from_crds
 from verifier_kubernetes.objects.manifests import Remarks
 from verifier_kubernetes.records.completion import Rendered
-from verifier_kubernetes.records.outcome import RECIPES
+from verifier_kubernetes.records.outcome import ELSEWHERE, RECIPES
 from verifier_kubernetes.schemas.catalog import CRD
 from verifier_kubernetes.settings import Desired, Helm, sources_in
 from verifier_kubernetes.sources import helm, helmfile, kustomize
@@ -83,6 +94,8 @@ def add_render(declaration: Rendered, result: Render, renderer: Renderer) -> Non
     declaration.sources.append(source)
     if result.releases:
         declaration.details.setdefault("releases", []).extend(result.releases)
+    if result.elsewhere:
+        declaration.details.setdefault(ELSEWHERE, []).extend(result.elsewhere)
 
 
 def _jobs(desired: Desired) -> Iterator[partial[Render]]:
@@ -120,7 +133,10 @@ def _command(argv: list[str], renderer: Renderer) -> Render:
     """Only the program is cited, since an argument may be a secret."""
 
     def once() -> list[Entry]:
-        return renderer.entries(renderer.run(argv, env={}), f"output of {argv[0]}", renderer.namespace)
+        # A failure early in a shell's pipeline leaves no output, and yet the exit code 0.
+        if not (output := renderer.run(argv, env={})).strip():
+            raise InputError(Problem(f"`{argv[0]}` printed nothing", "If it is meant to declare nothing, print `[]`."))
+        return renderer.entries(output, f"output of {argv[0]}", renderer.namespace)
 
     entries = once()
     for _ in range(_COMMAND_REPEATS):

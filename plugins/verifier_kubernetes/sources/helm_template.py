@@ -19,8 +19,8 @@ from verifier_kubernetes.charts.integers import without_marks
 from verifier_kubernetes.charts.templates import Rewrite
 from verifier_kubernetes.charts.trials import Trials
 from verifier_kubernetes.nodes import child
-from verifier_kubernetes.objects.helm_hooks import is_passing
-from verifier_kubernetes.objects.helm_releases import Release
+from verifier_kubernetes.objects.helm_hooks import is_from_crds, is_hook, is_passing
+from verifier_kubernetes.objects.helm_releases import RENDERED_FOR, Release
 from verifier_kubernetes.records.completion import Completion, Remake
 from verifier_kubernetes.sources.helm_flags import nested, set_flag, values_flags
 from verifier_kubernetes.sources.renderer import Renderer
@@ -128,6 +128,8 @@ class Template:
         completion = Completion(self._release, trials, entries, remake, self._stored, patched=patched)
         entries = [entry for entry in entries if not is_passing(entry)]
         trials.with_real_values(entries)
+        for entry in (entry for entry in entries if not (is_hook(entry) or is_from_crds(entry))):
+            entry.notes = entry.notes | {RENDERED_FOR: list(self._release)}
         return entries, completion
 
     def _stored(self, manifest: bytes) -> list[Entry]:

@@ -34,6 +34,9 @@ def render(settings: Helmfile, renderer: Renderer) -> Render:
     result.releases = [
         {"name": each.name, "namespace": each.namespace, "installed": each.installed} for each in state.releases
     ]
+    result.elsewhere = [
+        {"release": f"{each.namespace}/{each.name}", "context": each.context} for each in state.elsewhere
+    ]
     return result
 
 

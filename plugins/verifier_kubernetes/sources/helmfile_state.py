@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import pathlib
 import re
 import shlex
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from verifier.plugin import Document, Entry, InputError, Problem, Question, parse
+from verifier.plugin import Document, Entry, InputError, Problem, Question, parse, private_folder
 from verifier_kubernetes.live.kubeconfig import select
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.settings import Helmfile
@@ -95,6 +95,8 @@ class HelmfileState:
         self._state_values = [renderer.existing(each) for each in settings.state_values]
         self._argv += [f"--state-values-file={each}" for each in self._state_values]
         self._built: list[Document] = []
+        self.elsewhere: list[HelmfileRelease] = []
+        """The releases for another cluster, once `releases` has been read."""
 
     @cached_property
     def releases(self) -> list[HelmfileRelease]:
@@ -103,17 +105,15 @@ class HelmfileState:
         named = {each.context for each in found} - {""}
         if named or self._settings.kube_context:
             foreign = _foreign_contexts(named, self._settings, self._renderer.question)
-            self._renderer.warnings += [
-                f"release `{each.name}` is not judged here, since its context `{each.context}` is another cluster"
-                for each in found
-                if each.context in foreign
-            ]
+            self.elsewhere = [each for each in found if each.context in foreign and each.installed]
             found = [each for each in found if each.context not in foreign]
+        for file in self._values_files(found):
+            self._renderer.refuse_blank(file)
         # One release may be written twice, with opposite conditions.
         return list({(each.name, each.namespace): each for each in found}.values())
 
     def template_all(self, *flags: str) -> dict[HelmfileRelease, list[Entry]]:
-        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+        with private_folder() as name:
             self._template(self._settings.selector, name, flags, install=False)
             return {each: self._read(pathlib.Path(name), each) for each in self.releases if each.installed}
 
@@ -121,7 +121,7 @@ class HelmfileState:
         self, release: HelmfileRelease, chart: pathlib.Path | None, *, install: bool = False, prepared: bool = True
     ) -> list[Entry]:
         flags = [*([f"--chart={chart}"] if chart else []), *(["--skip-deps"] if prepared else [])]
-        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+        with private_folder() as name:
             if any(child(each).get("selectors") for state in self._built for each in _nested_files(state)):
                 flags.append(f"--helm-binary={_helm_for_one(release, pathlib.Path(name))}")
             self._template([release.selector], name, flags, install=install)
@@ -182,6 +182,14 @@ class HelmfileState:
                     state,
                     self._file_of(document),
                 )
+
+    def _values_files(self, releases: Sequence[HelmfileRelease]) -> Iterator[pathlib.Path]:
+        yield from self._state_values
+        for each in (each for each in releases if each.installed):
+            environment = child(each.state, "environments", self._settings.environment or "default")
+            for name in (*sequence(environment.get("values")), *sequence(each.written.get("values"))):
+                found = glob.glob(name, root_dir=each.file.parent) if isinstance(name, str) else []
+                yield from (each.file.parent / file for file in sorted(found))
 
     def _build(self, selectors: Sequence[str], *flags: str) -> list[Document]:
         return parse(self._run(selectors, "build", *flags), "<helmfile build>")
@@ -256,16 +264,17 @@ def _foreign_contexts(named: Collection[str], settings: Helmfile, question: Ques
         next_step = f"Write one of: {', '.join(sorted(named))}." if named else "Leave `kubeContext` out."
         raise InputError(Problem(f"no release has the context `{own}`", next_step, file))
     others = set(named) - {own, question.target.get("context")}
-    if own is not None or not others:
+    if not others:
         return others
     if not question.target and len(named) == 1:
         return set()  # A dump does not say where it came from, so it is assumed to be of the only context.
     target = _server(question, question.target.get("context"))
     servers = {name: _server(question, name) for name in others}
-    if unknown := sorted(name for name, server in servers.items() if not (server and target)):
+    unknown = sorted(name for name, server in servers.items() if not (server and target))
+    if unknown and own is None:
         message = f"a release is for the context `{unknown[0]}`, and nothing shows whether that is the target"
         raise InputError(Problem(message, "Set the source's `kubeContext` to the target's name in this file.", file))
-    return {name for name, server in servers.items() if server != target}
+    return {name for name, server in servers.items() if name in unknown or server != target}
 
 
 def _server(question: Question, context: str | None) -> str | None:

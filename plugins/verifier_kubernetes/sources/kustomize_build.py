@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from verifier.plugin import Document, InputError, Problem, cached, parse, run_program
+from verifier.plugin import Document, InputError, Problem, cached, parse, private_folder, run_program
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.file_tree import FileTree
@@ -128,7 +128,7 @@ def _run_or_recall(files: Mapping[str, bytes], folder: str, *, timeout: float, c
 def _run(
     files: Mapping[str, bytes], folder: str, *, timeout: float, cited: str | None, with_helm: bool = False
 ) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+    with private_folder() as name:
         copy = Path(os.path.realpath(name))
         for path, content in files.items():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)

@@ -47,6 +47,8 @@ class Render:
     source: dict[str, Any]
     releases: list[dict[str, Any]] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
+    elsewhere: list[dict[str, str]] = field(default_factory=list)
+    """The `release` and the `context` of each release that is left out, since it is for another cluster."""
 
 
 class Renderer:

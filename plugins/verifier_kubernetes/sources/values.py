@@ -5,12 +5,22 @@ from __future__ import annotations
 import os
 import pathlib
 import re
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from verifier.plugin import Entry, InputError, Place, Problem, Question, Tools, Values, ValueSource, read_all
+from verifier.plugin import (
+    Entry,
+    InputError,
+    Place,
+    Problem,
+    Question,
+    Tools,
+    Values,
+    ValueSource,
+    private_folder,
+    read_all,
+)
 from verifier_kubernetes.charts.probe import skeleton_of
 from verifier_kubernetes.nodes import sequence
 from verifier_kubernetes.settings import Helm, Helmfile, sources_in
@@ -37,7 +47,7 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
     # Helm applies --set-json, then --set, then --set-string.
     by_flag = sorted(settings.set.items(), key=lambda each: (isinstance(each[1], str), isinstance(each[1], int)))
     given += [ValueSource("set", nested(key, value), place) for key, value in by_flag]
-    with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+    with private_folder() as name:
         folder, written = pathlib.Path(name), settings.chart or ""
         if helm.is_local(settings, renderer):
             chart = skeleton_of(renderer.existing(written), os.path.relpath(renderer.path(written)))
@@ -57,7 +67,7 @@ def _of_helm(settings: Helm, renderer: Renderer) -> Values:
 def _of_helmfile(settings: Helmfile, renderer: Renderer) -> Iterator[Values]:
     state = HelmfileState(settings, renderer)
     for release in (each for each in state.releases if each.installed):
-        with tempfile.TemporaryDirectory(prefix="verifier-") as name:
+        with private_folder() as name:
             folder, local = pathlib.Path(name), release.local_chart
             label = os.path.relpath(local) if local else without_user(release.chart)
             chart = skeleton_of(local or state.fetch(release, folder), label)

@@ -27,6 +27,35 @@ tests:
     live: *zero
     related: [*canary, {<<: *primary, spec: {replicas: 3, template: {spec: {containers: [{name: web, image: "web:1"}]}}}}]
     expect: *changed
+  - name: it is drift if the primary was given a variable
+    desired: *web
+    live: *zero
+    related:
+      - *canary
+      - {<<: *primary, spec: {replicas: 3, template: {spec: {containers: [{name: web, image: "web:2", env: [{name: DEBUG, value: "1"}]}]}}}}
+    expect: *changed
+  - name: the primary may hold the same credential, and refer to its own copy of a Secret
+    desired:
+      <<: *web
+      spec:
+        replicas: 3
+        template:
+          spec:
+            containers:
+              - name: web
+                image: "web:2"
+                env: [&password {name: DB_PASSWORD, value: amber-falcon-7713}, {name: KEY, valueFrom: {secretKeyRef: {name: web, key: a}}}]
+    live: *zero
+    related:
+      - *canary
+      - <<: *primary
+        spec:
+          replicas: 3
+          template:
+            spec:
+              containers:
+                - {name: web, image: "web:2", env: [*password, {name: KEY, valueFrom: {secretKeyRef: {name: web-primary, key: a}}}]}
+    expect: *parked
   - name: it is drift if the primary was scaled
     desired: *web
     live: *zero

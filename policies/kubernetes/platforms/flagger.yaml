@@ -20,6 +20,13 @@ variables:
   primaries: >-
     resource.kind == 'Deployment' ? related('Deployment.apps', resource.namespace, resource.name + '-primary')
     : related('DaemonSet.apps', resource.namespace, resource.name + '-primary')
+  # Flagger copies the target's containers, and renames only the ConfigMaps and Secrets that they refer to.
+  faithful: >-
+    variables.primaries.filter(primary, cel.bind(both, [primary, observed].map(workload,
+      workload.spec.template.spec.containers.map(each, [
+        ['name', 'command', 'args', 'resources', 'securityContext'].map(key, key in each ? each[key] : null),
+        (has(each.env) ? each.env : []).map(one, dyn([one.name, has(one.value) ? one.value : dyn('')]))
+      ])), both[0] == both[1]))
   byFlagger: "'flagger' in difference.managers"
   resting: "['Initialized', 'Succeeded', 'Finalising']"
 rules:
@@ -34,6 +41,7 @@ rules:
         (!has(primary.spec.replicas) || primary.spec.replicas > 0 || has(canary.spec.autoscalerRef))
         && (canary.status.phase in variables.resting
           ? primary.spec.template.spec.containers.map(each, each.image) == desired.spec.template.spec.containers.map(each, each.image)
+            && primary in variables.faithful
             && (difference.code == 'added' || has(canary.spec.autoscalerRef) || !has(primary.spec.replicas)
               || primary.spec.replicas == difference.desired)
           : canary.status.phase in ['Initializing', 'Waiting', 'Failed']

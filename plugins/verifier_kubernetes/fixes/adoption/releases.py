@@ -6,9 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from verifier.plugin import Document, Drafts, InputError, Problem, ValueSource
+from verifier.plugin import Document, Drafts, InputError, Problem, ValueSource, private_folder
 from verifier_kubernetes.charts.files import Chart
 from verifier_kubernetes.fixes.adoption.slots import FileSlot
 from verifier_kubernetes.fixes.adoption.value_layers import FlagLayer, ValueLayer, WrittenLayer
@@ -37,7 +36,7 @@ def search_in_helm(settings: Helm, renderer: Renderer) -> ValueSearch:
     layers = [file_layer(renderer.path(each)) for each in settings.values]
     layers += _set_layer(settings, renderer, takes_new=not any(each.takes_new for each in layers))
     written = settings.chart or ""
-    with TemporaryDirectory(prefix="verifier-") as folder:
+    with private_folder() as folder:
         is_local = helm.is_local(settings, renderer)
         path = (
             renderer.path(written) if is_local else helm.pull(settings, without_user(written), Path(folder), renderer)
@@ -69,7 +68,7 @@ def search_in_helmfile(sources: list[Helmfile], name: str, namespace: str, rende
     if not named:
         raise InputError(Problem(f"Helmfile no longer lists the release {name}", "Run the command again."))
     release, state = max(named, key=lambda each: each[0].namespace == namespace)
-    with TemporaryDirectory(prefix="verifier-") as folder:
+    with private_folder() as folder:
         chart = Chart.read(release.local_chart or state.fetch(release, Path(folder)))
     layers = list(_helmfile_layers(release, list(given_to(release, state))))
     return ValueSearch(chart, Release(release.namespace, release.name), layers, renderer)

@@ -10,12 +10,11 @@ import base64
 import json
 import pathlib
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from verifier.plugin import InputError, Problem, parse
+from verifier.plugin import InputError, Problem, parse, private_folder
 from verifier_kubernetes.nodes import Node, sequence
 
 Run = Callable[[Sequence[str]], bytes]
@@ -91,7 +90,7 @@ class Templates:
             "templates/_functions": _FUNCTIONS + "".join(sorted(definitions)),
             "templates/results.yaml": _EACH_JOB,
         }
-        with tempfile.TemporaryDirectory(prefix="verifier-") as folder:
+        with private_folder() as folder:
             pathlib.Path(folder, "templates").mkdir()
             for name, content in files.items():
                 pathlib.Path(folder, name).write_bytes(content.encode())

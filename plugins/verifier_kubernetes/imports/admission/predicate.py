@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from verifier.plugin import Document
+from verifier.plugin import Document, digest
 from verifier_kubernetes.imports.admission import kyverno
 from verifier_kubernetes.imports.admission.expressions import EACH_PARAMETER, REQUEST_NAMESPACE, Rewriter
 from verifier_kubernetes.imports.admission.matching import Criteria, covered
@@ -204,6 +205,7 @@ class Translator:
         applies = all_of(f"({rewritten(string(each, 'expression'))})" for each in conditions)
         if not listed(self._spec, "validations"):
             raise Untranslatable("it has no validations")
+        named = Counter[str]()
         for number, at in enumerate(draft.items(draft.document, "spec", "validations"), 1):
             what = f"validation {number} of {draft.origin}"
             with draft.attempt(at, what):
@@ -219,7 +221,7 @@ class Translator:
                     detail = detail and f"{several}.map({EACH_PARAMETER}, !({met}), {detail})[0]"
                 message = string(validation, "message").strip() or ("" if detail else f"failed expression: {source}")
                 yield {
-                    "name": f"validation-{number}",
+                    "name": _check_name(source, named),
                     "when": guard if several else all_of([guard, applies]),
                     "expect": expect,
                     "otherwise": "drift",
@@ -227,3 +229,10 @@ class Translator:
                     "detail": detail,
                     "requiresFields": self._fails_closed,
                 }
+
+
+def _check_name(expression: str, named: Counter[str]) -> str:
+    """A name by position would move a waiver to another validation when the original is reordered."""
+    name = f"validation-{digest(expression.split())[-6:]}"
+    named[name] += 1
+    return name if named[name] == 1 else f"{name}-{named[name]}"

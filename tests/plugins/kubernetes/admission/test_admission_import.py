@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.admission import binding, failures, imported, named, policy, rule, thing, verified, written
 from support.cli import run
@@ -57,7 +58,7 @@ def test_a_validation_without_a_translation_is_listed_and_the_others_stay(expres
     assert "validation 1 of ValidatingAdmissionPolicy p" in result.err
     assert cause in result.err
     assert cause in Path("imported.yaml").read_text()
-    assert outcomes(thing("a")) == {("a", "p#validation-2", "drift")}
+    assert outcomes(thing("a")) == {("a", "p#validation", "drift")}
 
 
 @pytest.mark.parametrize(
@@ -104,20 +105,20 @@ def test_each_binding_has_its_own_objects_and_actions():
 
     assert imported(policy("false"), on("db", "Audit", "Deny"), on("web", "Warn", "Audit")).code == 0
     report = report_on(thing("a", labels={"tier": "db"}), thing("b", labels={"tier": "web"}), thing("c"))
-    assert [each[:2] for each in failures(report)] == [("a", "p/db#validation-1")]
+    assert [each[:2] for each in failures(report)] == [("a", "p/db#validation")]
     assert len(report["advisories"]) == 1
     assert "p/web" in report["advisories"][0]["check"]
 
 
 def test_an_exclusion_of_updates_leaves_the_object_to_the_rule_for_creation():
     imported(policy("false", constraints={"excludeResourceRules": [rule(operations=["UPDATE"])]}))
-    assert outcomes(thing("a")) == {("a", "p#validation-1", "drift")}
+    assert outcomes(thing("a")) == {("a", "p#validation", "drift")}
 
 
 @pytest.mark.parametrize(("failure", "verdict"), [("Fail", "drift"), ("Ignore", "unknown")])
 def test_an_absent_field_is_never_a_pass(failure, verdict):
     imported(policy("object.data.mode == 'safe'", failurePolicy=failure))
-    assert outcomes(thing("a"), thing("b", data={"mode": "safe"})) == {("a", "p#validation-1", verdict)}
+    assert outcomes(thing("a"), thing("b", data={"mode": "safe"})) == {("a", "p#validation", verdict)}
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_an_absent_field_is_never_a_pass(failure, verdict):
 )
 def test_a_secret_or_missing_evidence_gives_unknown(expression):
     imported(policy(expression, rules=[rule("secrets")], variables=named(data="object.data")))
-    assert outcomes(thing("a", "Secret", data={"key": "aGk="}), flags=()) == {("a", "p#validation-1", "unknown")}
+    assert outcomes(thing("a", "Secret", data={"key": "aGk="}), flags=()) == {("a", "p#validation", "unknown")}
 
 
 def test_a_namespace_that_the_dump_lacks_gives_unknown():
@@ -143,7 +144,7 @@ def test_a_namespace_that_the_dump_lacks_gives_unknown():
 def test_a_namespace_is_selected_by_its_own_labels():
     selector = {"namespaceSelector": {"matchLabels": {"tier": "prod"}}}
     imported(policy("request.namespace != 'a'", rules=[rule("namespaces")], constraints=selector))
-    assert outcomes(thing("a", "Namespace", "", {"tier": "prod"})) == {("a", "p#validation-1", "drift")}
+    assert outcomes(thing("a", "Namespace", "", {"tier": "prod"})) == {("a", "p#validation", "drift")}
     assert outcomes(thing("a", "Namespace", "")) == set()
 
 
@@ -160,7 +161,7 @@ def test_parameters_of_a_custom_kind_are_found_in_either_scope(namespace):
     reference = {"name": "limits", "parameterNotFoundAction": "Allow"}
     imported(policy("params.allowed", paramKind=kind), binding(paramRef=reference))
     limits = thing("limits", "Limit", namespace, api="example.com/v1", allowed=False)
-    assert outcomes(thing("a"), others=[limits]) == {("a", "p#validation-1", "drift")}
+    assert outcomes(thing("a"), others=[limits]) == {("a", "p#validation", "drift")}
 
 
 @pytest.mark.parametrize(("kind", "key"), [("Secret", "limit"), ("ConfigMap", "password")])
@@ -176,7 +177,7 @@ def test_a_custom_kind_is_found_by_its_plural_and_judged_only_in_its_version():
     imported(policy("request.resource.resource != 'proxies'", rules=[rule("proxies", "example.com")]))
     objects = [("a", "Proxy", "v1"), ("b", "Proxy", "v2"), ("c", "ProxyClass", "v1")]
     found = outcomes(*(thing(name, kind, api=f"example.com/{version}") for name, kind, version in objects))
-    assert found == {("a", "p#validation-1", "drift"), ("b", "p#version", "unknown")}
+    assert found == {("a", "p#validation", "drift"), ("b", "p#version", "unknown")}
 
 
 @pytest.mark.parametrize("is_imported", [True, False])
@@ -186,7 +187,7 @@ def test_a_definition_tells_an_irregular_plural(is_imported):
     crd["spec"] = spec | {"versions": [{"name": "v1"}]}
     imported(policy("false", rules=[rule("mice", "example.com")]), *[crd] * is_imported)
     found = outcomes(thing("a", "Mouse", api="example.com/v1"), others=[] if is_imported else [crd])
-    assert found == {("a", "p#validation-1", "drift")}
+    assert found == {("a", "p#validation", "drift")}
 
 
 def test_undeclared_objects_are_judged_but_not_old_revisions():
@@ -204,7 +205,7 @@ def test_undeclared_objects_are_judged_but_not_old_revisions():
     ]
     web = thing("web", "Deployment", api="apps/v1", spec=TEMPLATE)
     found = outcomes(web, others=others, flags=("--complete", "--selector", "app=web"))
-    assert found == {(name, "p#validation-1", "drift") for name in ("web", "new", "pod")}
+    assert found == {(name, "p#validation", "drift") for name in ("web", "new", "pod")}
 
 
 @pytest.mark.parametrize(
@@ -225,7 +226,7 @@ def test_kyverno_judges_the_templates_of_pod_controllers(spec, failing):
         thing("web", "Deployment", api="apps/v1", spec=TEMPLATE),
         thing("nightly", "CronJob", api="batch/v1", spec={"schedule": "@daily", "jobTemplate": {"spec": TEMPLATE}}),
     )
-    assert found == {(name, "p#validation-1", "drift") for name in failing}
+    assert found == {(name, "p#validation", "drift") for name in failing}
 
 
 @pytest.mark.parametrize(
@@ -233,7 +234,7 @@ def test_kyverno_judges_the_templates_of_pod_controllers(spec, failing):
     [
         ("analyses", "Analysis", {("a", "p#kind", "unknown")}),
         ("people", "Person", {("a", "p#kind", "unknown")}),
-        ("net-links", "NetLink", {("a", "p#validation-1", "drift")}),
+        ("net-links", "NetLink", {("a", "p#validation", "drift")}),
         ("certificates", "CertificateRequest", set()),
     ],
 )
@@ -254,3 +255,29 @@ def test_a_kind_that_may_have_an_irregular_plural_is_not_passed_over(plural, kin
 def test_a_policy_that_is_not_read_is_listed(api, kind):
     result = imported(policy("false"), binding(), thing("other", kind, api=api))
     assert (result.code, f"{kind} " in result.err) == (3, True)
+
+
+def test_a_check_keeps_its_name_when_the_validations_are_reordered():
+    def names(*validations):
+        imported(policy(*validations), binding())
+        return [each["name"] for each in yaml.safe_load(Path("imported.yaml").read_text())["checks"]]
+
+    assert names("true", "false") == names("false", "true")[::-1]
+    assert len(set(names("true", "true", "false"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("rules", "actions", "flags", "unknown"),
+    [
+        ([rule("pods")], ["Deny"], (), True),
+        ([rule("pods")], ["Deny"], ("--selector", "app=web"), False),
+        ([rule("pods")], ["Warn"], (), False),
+        ([rule("pods"), rule("deployments", "apps")], ["Deny"], (), False),
+        ([rule("services")], ["Deny"], (), False),
+    ],
+)
+def test_a_policy_for_pods_alone_needs_a_scope(rules, actions, flags, unknown):
+    imported(policy("true", rules=rules), binding(validationActions=actions))
+    web = thing("web", "Deployment", labels={"app": "web"}, api="apps/v1", spec=TEMPLATE)
+    found = report_on(web, flags=("--complete", *flags))["findings"]
+    assert [(each["code"], each["verdict"]) for each in found] == [("not-observed", "unknown")] * unknown

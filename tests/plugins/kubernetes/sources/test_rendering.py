@@ -240,6 +240,42 @@ def test_a_helmfile_release_is_judged_only_on_its_own_cluster(folder, context, o
     question, remarks = Question(desired, {"kubeconfig": "kubeconfig", "context": "lab"}, base=folder), Remarks()
     declaration = render(question, Tools(Sealer()), remarks, lambda: None)
     assert ([entry.id.namespace for entry in declaration.entries], bool(remarks.problems)) == (judged, not judged)
+    left_out = [each["release"] for each in declaration.details.get("releasesElsewhere", ())]
+    assert left_out == ["far/far"] * (judged == ["near"])
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        "releases: [{name: app, namespace: shop, chart: ./chart, values: [blank.yaml]}]",
+        "environments: {default: {values: [blank.yaml]}}\n---\nreleases: [{name: app, chart: ./chart}]",
+    ],
+)
+def test_a_blank_values_file_under_helmfile_is_refused(folder, state):
+    (folder / "blank.yaml").write_text("\n")
+    (folder / "helmfile.yaml").write_text(state)
+    _, [problem] = rendered(folder, HELMFILE, HEAD + "  a: b")
+    assert problem.file.endswith("blank.yaml")
+
+
+def test_a_command_that_prints_nothing_is_refused(tmp_path):
+    assert len(rendered(tmp_path, {"command": ["true"]})[1]) == 1
+    assert not rendered(tmp_path, {"command": ["echo", "[]"]})[1]
+
+
+@pytest.mark.parametrize(("marked", "code"), [("app", 0), (None, 0), ("another", 1)])
+def test_an_object_that_names_another_release_is_drift(folder, monkeypatch, marked, code):
+    monkeypatch.chdir(folder)
+    (folder / "chart/templates/app.yaml").write_text(HEAD + "  a: b")
+    marks = {"meta.helm.sh/release-name": marked, "meta.helm.sh/release-namespace": "shop"} if marked else {}
+    live = yaml.safe_load(HEAD + "  a: b")
+    live["metadata"] |= {"namespace": "shop", "uid": "1", "resourceVersion": "1", "annotations": marks}
+    (folder / "live.json").write_text(json.dumps(live))
+    environments = {"test": {"desired": HELM}}
+    project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": environments}
+    (folder / "verifier.yaml").write_text(json.dumps(project))
+    result = run("verify", "test", "--observed", "live.json", "--complete")
+    assert (result.code, "meta.helm.sh/release-name" in result.out) == (code, bool(code)), result.out
 
 
 @pytest.mark.parametrize("program", ["kustomize", "kubectl"])
