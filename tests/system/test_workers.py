@@ -23,7 +23,7 @@ from verifier.system import read_ahead
 
 trouble, fork, forks = os.environ["TROUBLE"], os.fork, []
 os.sched_getaffinity = lambda _: {0, 1, 2}
-shares.SMALLEST_SHARE, shares._LARGE_SHARE, read_ahead._SMALLEST = 2, 5, 1
+shares.SMALLEST_SHARE, shares._LARGE_SHARE, read_ahead._SMALLEST = 4, 5, 1
 
 def counted_fork():
     forks.append(1)
@@ -64,7 +64,7 @@ def workload(name):
 @pytest.fixture
 def arguments(tmp_path):
     """The last objects, which a worker gets, add to every tally of a report."""
-    desired = [config_map(f"map-{number:02}") for number in range(30)] + [workload("web"), workload("worker")]
+    desired = [config_map(f"map-{number:02}") for number in range(40)] + [workload("web"), workload("worker")]
     observed = [served(each) for each in desired[1:]]
     for each in observed[::4]:
         each.setdefault("data", {})["mode"] = "slow"
@@ -83,7 +83,7 @@ def arguments(tmp_path):
 
 @pytest.mark.parametrize(
     ("trouble", "forks"),
-    [("", 10), ("killed", 10), ("cut short", 10), ("no fork", 10), ("large JSON", 9), ("thread", 0)],
+    [("", 11), ("killed", 11), ("cut short", 11), ("no fork", 11), ("large JSON", 10), ("thread", 0)],
 )
 def test_the_report_is_that_of_one_process(arguments, trouble, forks):
     alone = run(*arguments)

@@ -21,7 +21,7 @@ from verifier.engine.policy_account import describe_policies
 from verifier.engine.predicates import judge_environment
 from verifier.engine.probes import assess_probes, for_probes, is_answered, pair_probes
 from verifier.engine.resources import Assessor, Watch
-from verifier.engine.shares import Crew, Shares
+from verifier.engine.shares import Crew, Shares, meanwhile
 from verifier.engine.subject import Setting, Subject
 from verifier.engine.unsought import unjudged_offspring, unsought_checks
 from verifier.model.coverage import Coverage
@@ -132,6 +132,8 @@ def rulebook_for(
 
 def evaluate(case: Case, at: datetime, explain: Explain | None = None, crew: Crew | None = None) -> Report:
     """`explain` picks the resources to report in full. Raises InputError if the sides cannot be paired."""
+    objects = len(case.observation.entries)
+    digests = meanwhile(crew, lambda: (_desired(case), observation_digest(case.observation, case.key_id)), objects)
     report = _heading(case, at)
     report.findings += objections(case.domain, case.question, case.observation, at)
     if report.verdict is not Verdict.REFUSED:
@@ -142,6 +144,7 @@ def evaluate(case: Case, at: datetime, explain: Explain | None = None, crew: Cre
         if uses is not None:
             report.observation["images"] = describe_images(uses)
     _add_fingerprints(None, report.findings)
+    report.desired, report.observation["digest"] = digests()
     return report
 
 
@@ -268,7 +271,6 @@ def _heading(case: Case, at: datetime) -> Report:
                 for read in failures
             ],
         },
-        desired=_desired(case),
         observation={
             "source": observation.source,
             "environment": observation.environment,
@@ -276,7 +278,7 @@ def _heading(case: Case, at: datetime) -> Report:
             "started": observation.started and format_time(observation.started),
             "ended": observation.ended and format_time(observation.ended),
             "maxAge": format_duration(question.max_age) if question.max_age is not None else None,
-            "digest": observation_digest(observation, case.key_id),
+            "digest": None,
         },
         tool={"cel": {"name": case.engine.name, "version": case.engine.version}},
         secrets_bound=case.key_id is not None,

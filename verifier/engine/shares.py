@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from verifier.engine.opt_in import OptIns
 from verifier.engine.resources import Assessor
@@ -14,9 +14,12 @@ from verifier.model.records import record
 from verifier.model.report import Advisory, ResourceReport
 from verifier.model.sides import Pair, ResourceId
 
+Result = TypeVar("Result")
+
 SMALLEST_SHARE = 400
 # A copy needs memory of its own for all that it reads. With several rounds, only a part is held twice at any time.
 _LARGE_SHARE, _MOST_ROUNDS = 2500, 4
+_MOST_HELD_TWICE = 10_000
 
 
 @record(frozen=True, slots=True)
@@ -26,6 +29,16 @@ class Crew:
     size: int
     spread: Callable[[Sequence[Callable[[], Any]]], Iterator[Any]]
     """Gives the jobs' results in order."""
+    start: Callable[[Callable[[], Any]], Callable[[], Any]]
+    """Starts one job, and gives a function that waits for its result."""
+
+
+def meanwhile(crew: Crew | None, job: Callable[[], Result], objects: int) -> Callable[[], Result]:
+    """Has another process do a job that reads so many objects, if that pays. Otherwise it is done at once."""
+    if crew and 2 * SMALLEST_SHARE <= objects <= _MOST_HELD_TWICE:
+        return crew.start(job)
+    result = job()
+    return lambda: result
 
 
 @record(slots=True)
@@ -53,8 +66,9 @@ class Shares:
         """What `assess` gives for each pair. It must keep its tallies in the objects that this was made with."""
         rounds = min(1 + len(pairs) // (crew.size * _LARGE_SHARE), _MOST_ROUNDS)
         count = max(1, min(crew.size * rounds, len(pairs) // SMALLEST_SHARE))
+        # The first pairs compile the rules that most others need, and the copies inherit those.
+        resources, pairs = list(map(assess, pairs[: SMALLEST_SHARE // 4])), pairs[SMALLEST_SHARE // 4 :]
         parts = (pairs[len(pairs) * number // count : len(pairs) * (number + 1) // count] for number in range(count))
-        resources = []
         for share in crew.spread([partial(self._share, part, assess) for part in parts]):
             self._add(share)
             resources += share.resources

@@ -20,7 +20,7 @@ from verifier.reading.collector import collector_paused
 from verifier.run.context import Progress
 from verifier.run.request import Request
 from verifier.run.run import Run, case_for
-from verifier.system.workers import processes, spread
+from verifier.system.workers import processes, spread, start
 
 Keep = Callable[[Case], None]
 """Called with each case before it is judged. The report is that of the last one."""
@@ -90,7 +90,7 @@ def settled(
 
 def judged(case: Case, at: datetime | None = None, explain: Explain | None = None) -> Report:
     """The engine's report on a case that is already read, with the tool's version and any departures from the lock."""
-    crew = Crew(count, spread) if (count := processes()) > 1 else None
+    crew = Crew(count, spread, start) if (count := processes()) > 1 else None
     report = evaluate(case, _evaluation_time(at), explain, crew)
     report.tool = {"version": __version__, **report.tool}
     if case.question.arguments is not None and implements(case.domain, SupportsFixes.revert):

@@ -11,7 +11,7 @@ from functools import partial
 from verifier.model.errors import InputError
 from verifier.reading.document import Document, Source
 from verifier.reading.files import on_their_way, read_file
-from verifier.system.workers import Worker, processes
+from verifier.system.workers import processes, start
 
 _SMALLEST = 256 * 1024
 # Sending a value takes memory on both sides, and JSON is parsed almost as quickly as it is received.
@@ -26,7 +26,7 @@ def read_ahead(paths: Sequence[str]) -> None:
     large = [path for path, size in sizes.items() if size >= _SMALLEST]
     kept = [path for path in large if path.endswith(".json") and sizes[path] > _LARGEST_JSON_SENT]
     for path in [path for path in large if path not in kept][: processes() if processes() > 1 else 0]:
-        on_their_way[path] = partial(_received, path, Worker(partial(_packed, path)).result, kept)
+        on_their_way[path] = partial(_received, path, start(partial(_packed, path)), kept)
 
 
 def _size(path: str) -> int:

@@ -45,6 +45,11 @@ def processes() -> int:
     return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
 
 
+def start(job: Callable[[], Result]) -> Callable[[], Result]:
+    """Gives a function that waits for the result."""
+    return Worker(job).result
+
+
 def spread(jobs: Sequence[Callable[[], Result]]) -> Iterator[Result]:
     """The result of each job, in order. The first is done here, and later workers inherit what it has prepared."""
     count = processes()
