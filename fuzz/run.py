@@ -8,19 +8,16 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["verifier", "verifier_documents", "verifier_kubernetes", "verifier_realms"]):
+_PACKAGES = ["verifier", "verifier_documents", "verifier_kubernetes", "verifier_opentofu", "verifier_realms"]
+
+with atheris.instrument_imports(include=_PACKAGES):
     import targets
+    from text_targets import places
 
 from verifier.model.errors import InputError
 from verifier.reading import parse
 
 _ODD_VALUES = (None, True, 0, -1, 1.5, "", "x", [], [None], [[]], [{}], {}, {"x": None})
-
-
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from places(value[key])
 
 
 def mutate_value(data, max_size, seed):
@@ -49,7 +46,7 @@ def main():
         for index, seed in enumerate(targets.TARGETS[target]()):
             Path(corpus, str(index)).write_text(seed)
         flags = ["-max_total_time=15", "-timeout=10", "-max_len=65536", "-rss_limit_mb=1024", *sys.argv[2:]]
-        structured = {"custom_mutator": mutate_value} if target in (targets.importers, targets.bundles) else {}
+        structured = {"custom_mutator": mutate_value} if target in targets.STRUCTURED else {}
         atheris.Setup([sys.argv[0], *flags, corpus], target, **structured)
         atheris.Fuzz()
 

@@ -6,6 +6,10 @@ import tempfile
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
+import gitops_targets
+import network_targets
+import text_targets
+
 from verifier.cli import main
 from verifier.formats.report_reader import report_from_json
 from verifier.gates.evidence import open_evidence
@@ -80,6 +84,10 @@ def importers(data):
         json.dumps([policy for policy, _ in translate(parse(data, "input")).policies])
 
 
+def admission_policies(data):
+    importers(data)
+
+
 def bundles(data):
     with suppress(InputError):
         for document in parse(data, "input"):
@@ -134,6 +142,38 @@ spec:
     ignore: [{paths: [/spec/replicas], target: {kind: Deployment, name: "web|api.*", labelSelector: "a in (b)"}}]
   healthCheckExprs: [{apiVersion: a.io/v1, kind: B, current: status.ready == true, failed: has(status.error)}]
 """
+_ADMISSION = """\
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicy
+    metadata: {name: a}
+    spec:
+      failurePolicy: Ignore
+      paramKind: {apiVersion: v1, kind: ConfigMap}
+      matchConstraints:
+        objectSelector: {matchExpressions: [{key: a, operator: In, values: [b]}]}
+        resourceRules: [{apiGroups: [apps], apiVersions: ["*"], operations: [CREATE], resources: [deployments]}]
+        excludeResourceRules: [{apiGroups: ["*"], operations: ["*"], resources: ["*"], resourceNames: [b]}]
+      matchConditions: [{name: a, expression: "request.namespace != 'b'"}]
+      variables: [{name: most, expression: int(params.data.most)}]
+      validations: [{expression: object.spec.replicas <= variables.most, messageExpression: "'Not ' + object.kind"}]
+  - apiVersion: admissionregistration.k8s.io/v1
+    kind: ValidatingAdmissionPolicyBinding
+    metadata: {name: a}
+    spec:
+      policyName: a
+      validationActions: [Deny]
+      paramRef: {name: a, namespace: b, parameterNotFoundAction: Deny}
+      matchResources: {namespaceSelector: {matchLabels: {a: b}}}
+  - apiVersion: policies.kyverno.io/v1
+    kind: ValidatingPolicy
+    metadata: {name: b}
+    spec:
+      matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
+      validations: [{expression: has(object.spec), message: a}]
+"""
 
 # Each target with a function that gives its seeds.
 TARGETS = {
@@ -144,5 +184,11 @@ TARGETS = {
     quantities: lambda: ["1.5Gi", "-100m", "12e-3", "aGk=", "2031-03-01T10:00:00.50+01:00"],
     references: lambda: ["${env:NAME}", "$${env:A}", "a ${file:ab.txt} ${secret:c}"],
     importers: lambda: [_RULES, _SETTINGS, _RELEASE],
+    admission_policies: lambda: [_ADMISSION],
     bundles: lambda: [_bundle()],
+    **gitops_targets.TARGETS,
+    **network_targets.TARGETS,
+    **text_targets.TARGETS,
 }
+# These get their values changed, and not their bytes.
+STRUCTURED = (importers, admission_policies, bundles, *network_targets.STRUCTURED)

@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
-TARGETS = runpy.run_path(str(Path(__file__).parents[1] / "fuzz" / "targets.py"))["TARGETS"]
+FOLDER = Path(__file__).parents[1] / "fuzz"
+
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(FOLDER)
+    TARGETS = runpy.run_path(str(FOLDER / "targets.py"))["TARGETS"]
 
 
 @pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.__name__)
