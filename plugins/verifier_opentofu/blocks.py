@@ -18,7 +18,10 @@ from verifier_opentofu.format import Module, block_address
 Steps = Sequence[str | int]
 
 _HEADING = re.compile(r'^[ \t]*(resource|data|module|output)((?:[ \t]+"?[\w-]+"?){1,2})[ \t]*\{', re.MULTILINE)
-_NO_CODE = re.compile(r'"(?:\\.|[^"\\\n])*"|(?:#|//)[^\n]*|(<<-?(\w+)\n.*?^\s*\2\b|/\*.*?\*/)', re.DOTALL | re.M)
+# A string may hold other strings inside `${...}`. What is never closed runs to the end, so no text is scanned twice.
+_STRING = r'"(?:\\.|\$\$\{|\$\{(?:"(?:\\.|[^"\\\n])*+"?|[^}"\n])*+|[^"\\\n])*+"?'
+_HEREDOC = r"<<-?([\w-]++)\n.*?(?:^[ \t]*+\2[ \t]*+$|\Z)"
+_NO_CODE = re.compile(rf"{_STRING}|(?:#|//)[^\n]*|({_HEREDOC}|/\*.*?(?:\*/|\Z))", re.DOTALL | re.MULTILINE)
 _LABELS = {"resource": 2, "data": 2, "module": 1, "output": 1}
 _OVERRIDE = re.compile(r"(^|_)override\.")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -31,7 +30,8 @@ class ImageUse:
 
 def repository(reference: str) -> str:
     """The name with its registry, and without tag or digest: `nginx:1` is `docker.io/library/nginx`."""
-    name = re.sub(r":[^/]*$", "", reference.partition("@")[0])
+    before, slash, last = reference.partition("@")[0].rpartition("/")
+    name = before + slash + last.partition(":")[0]
     host, slash, path = name.partition("/")
     if not slash or not ("." in host or ":" in host or host == "localhost"):
         host, path = _HUB, name

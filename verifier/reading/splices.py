@@ -230,7 +230,8 @@ class Splicer:
         return offset > self._column(offset) == len(self._margin(offset))
 
     def _line_end(self, offset: int) -> int:
-        return self._text.index("\n", offset)
+        found = self._text.find("\n", offset)
+        return len(self._text) if found < 0 else found
 
     def _joined(self, lines: list[str], column: int) -> str:
         return "".join("\n" + line for line in indented(lines, column))
@@ -256,5 +257,17 @@ def _aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int | None, int |
         named = (each.get("name", each) if isinstance(each, dict) else each for each in items)
         return [json.dumps(each, sort_keys=True) for each in named]
 
-    for _, start, end, new_start, new_end in SequenceMatcher(None, marks(old), marks(new), False).get_opcodes():
-        yield from zip_longest(range(start, end), range(new_start, new_end))
+    # The matcher's cost is quadratic in items that are alike, so it gets only what lies between the unchanged ends.
+    before, after = marks(old), marks(new)
+    head = _shared_length(before, after)
+    tail = _shared_length(before[head:][::-1], after[head:][::-1])
+    matcher = SequenceMatcher(None, before[head : len(old) - tail], after[head : len(new) - tail], False)
+    yield from enumerate(range(head))
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        yield from zip_longest(range(head + start, head + end), range(head + new_start, head + new_end))
+    yield from zip(range(len(old) - tail, len(old)), range(len(new) - tail, len(new)), strict=True)
+
+
+def _shared_length(one: list[str], other: list[str]) -> int:
+    shorter = min(len(one), len(other))
+    return next((index for index in range(shorter) if one[index] != other[index]), shorter)

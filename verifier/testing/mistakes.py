@@ -18,7 +18,7 @@ _SHORTEST_WORD = 4
 """A shorter word with two letters swapped is often simply another word."""
 # A slip in these, or their absence, could aim a test at another machine or run another command.
 _DESTINATION = re.compile(
-    r"command|program|kubeconfig|context|url|host|server|address$|engine|socket|port$|endpoint", re.I
+    r"command|program|kubeconfig|context|url|host|server|address$|engine|socket|port$|endpoint|^(dns|tls|http)$", re.I
 )
 _SOURCES = ("target", "observed")
 
@@ -89,7 +89,9 @@ def _documents(file: Path, data: bytes) -> list[Any]:
 
 
 def _has_target(value: Any) -> bool:
-    return isinstance(value, dict) and ("target" in value or any(map(_has_target, value.values())))
+    if not isinstance(value, dict):
+        return False
+    return "target" in value or "probes" in value or any(map(_has_target, value.values()))
 
 
 def _within(value: Any, place: str) -> Iterator[tuple[Slip, str, Any]]:

@@ -17,6 +17,7 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _INTEGER = re.compile(r"0|(?!0)[+-]?[0-9]{1,19}")
 _WORDS = {"true": True, "false": False, "null": None}
 _INTEGERS = range(-(2**63), 2**63)
+_LAST_INDEX, _MOST_STEPS = 65536, 64
 
 
 def assign(values: dict[str, Any], line: str, *, as_text: bool) -> None:
@@ -39,6 +40,8 @@ def assign(values: dict[str, Any], line: str, *, as_text: bool) -> None:
         else:
             raise ValueError("a list does not end")
         steps = [int(index) if index else _ESCAPE.sub(r"\1", name) for name, index in _STEP.findall(key[0][:-1])]
+        if len(steps) > _MOST_STEPS or any(isinstance(step, int) and step > _LAST_INDEX for step in steps):
+            raise ValueError("a key is nested too deeply, or has too large an index")
         _put(values, steps, value)
         position = found.end()
 

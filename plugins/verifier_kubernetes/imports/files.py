@@ -27,8 +27,9 @@ _READERS = {
     KUSTOMIZATION: flux.kustomization,
 }
 _RULE_KEY = re.compile(
-    r"\b(?:ignore(?:Application)?Differences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection\b(?=/ignore|(?s:.*)\bignore:)"
+    r"\b(?:ignore(?:Application)?Differences|healthCheckExprs|resource\.customizations)\b|\bdriftDetection(?=/ignore)"
 )
+_DRIFT_DETECTION, _IGNORE = re.compile(r"\bdriftDetection\b"), re.compile(r"\bignore:")
 _ADMISSION_KIND = re.compile(r"""\bkind["']?: *["']?(?:Namespaced)?Validating(?:Admission)?Policy""")
 _NOT_BUILT = "With `desired.flux` or `desired.argocd`, verify applies the rules of the built objects. Or import those."
 
@@ -69,7 +70,14 @@ def translate(documents: Sequence[Document]) -> Translation:
 
 
 def mentions_rules(content: str) -> bool:
-    return bool(_RULE_KEY.search(content) or _ADMISSION_KIND.search(content))
+    return bool(_rule_key_in(content) or _ADMISSION_KIND.search(content))
+
+
+def _rule_key_in(content: str) -> str | None:
+    if found := _RULE_KEY.search(content):
+        return found[0]
+    found = _DRIFT_DETECTION.search(content)
+    return found[0] if found and _IGNORE.search(content, found.end()) else None
 
 
 def _unpacked(documents: Iterable[Document]) -> Iterator[Document]:
@@ -98,8 +106,8 @@ def _mentions(value: Any, steps: Steps) -> Iterator[tuple[Steps, str]]:
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield from _mentions(item, (*steps, index))
-    elif isinstance(value, str) and (found := _RULE_KEY.search(value)):
-        yield steps, found[0]
+    elif isinstance(value, str) and (found := _rule_key_in(value)):
+        yield steps, found
 
 
 def _was_read(kind: tuple[str, str], steps: Steps) -> bool:

@@ -2,28 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from fnmatch import fnmatchcase
 
-from verifier.plugin import InputError, Problem
-
-_INNERMOST_CHOICE = re.compile(r"\{([^{}]*)\}")
-_MOST_ALTERNATIVES = 1000
-
-
-def alternatives(pattern: str) -> list[str]:
-    """The patterns that `{a,b}` stands for."""
-    done, waiting = [], [pattern]
-    for _ in range(2 * _MOST_ALTERNATIVES):
-        each = waiting.pop()
-        if choice := _INNERMOST_CHOICE.search(each):
-            parts = reversed(choice[1].split(","))
-            waiting += [each[: choice.start()] + part + each[choice.end() :] for part in parts]
-        else:
-            done.append(each)
-        if not waiting:
-            return done
-    raise InputError(Problem(f"a pattern has more than {_MOST_ALTERNATIVES:,} alternatives", "Shorten it."))
+from verifier_kubernetes.gitops.choices import alternatives
 
 
 def fits_filter(path: str, pattern: str) -> bool:

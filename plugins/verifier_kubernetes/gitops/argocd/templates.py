@@ -21,7 +21,8 @@ Run = Callable[[Sequence[str]], bytes]
 """Runs a program that can reach no cluster, and returns its output."""
 
 _TAG = re.compile(r"\{\{([^{}]*)\}\}")
-_STRING = r""" "(?:\\.|[^"\\])*+" | `[^`]*+` """
+# A string that is never closed runs to the end, so that no text is scanned twice.
+_STRING = r""" "(?:\\.|[^"\\])*+"? | `[^`]*+`? | '\\?["`]' """
 _ACTION = re.compile(rf"\{{\{{ (?: {_STRING} | [^}}] )*+ (?: \}}\}} )?", re.VERBOSE | re.DOTALL)
 _OWN_FUNCTION = re.compile(
     rf"{_STRING} | (?<![\w.$]) (?: (normalize) | (slugify) (?: \s+(\d+) (?: \s+(true|false) )? )? ) \b", re.VERBOSE

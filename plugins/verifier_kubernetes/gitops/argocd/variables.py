@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 # As in Go's `os.Expand`, a digit or a shell's special character is a name of its own.
-_REFERENCE = re.compile(r"\$(?:\{([^}]*)\}|([*#$@!?0-9-])|(\w+))", re.ASCII)
+_REFERENCE = re.compile(r"\$(?:\{([^}]{0,255})\}|([*#$@!?0-9-])|(\w+))", re.ASCII)
 _REVISION_LENGTHS = {"ARGOCD_APP_REVISION": None, "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8}
 
 
