@@ -63,5 +63,8 @@ TARGETS = {
     wildcards: lambda: ["/*\n!/apps/\n# note\n**/[^a-c]?.y\\*ml\n", "{apps,{a,b}}/**/*.{yaml,yml}"],
     assignments: lambda: ["a.b[1].c=1,e={f,null,-3},g\\.h=i\\,j,k[0][1]=true"],
     versions: lambda: ["v1.2.3-rc.1+build.5"],
-    set_templates: lambda: ["{{ path }}-{{path[0]}}", '{{ .a.b.c | slugify 20 false }} {{ normalize "}}" `x` $v.a.b }}'],
+    set_templates: lambda: [
+        "{{ path }}-{{path[0]}}",
+        '{{ .a.b.c | slugify 20 false }} {{ normalize "}}" `x` $v.a.b }}',
+    ],
 }

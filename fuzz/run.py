@@ -8,9 +8,9 @@ from pathlib import Path
 
 import atheris
 
-_PACKAGES = ["verifier", "verifier_documents", "verifier_kubernetes", "verifier_opentofu", "verifier_realms"]
-
-with atheris.instrument_imports(include=_PACKAGES):
+with atheris.instrument_imports(
+    include=["verifier", "verifier_documents", "verifier_kubernetes", "verifier_opentofu", "verifier_realms"]
+):
     import targets
     from text_targets import places
 

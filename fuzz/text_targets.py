@@ -116,7 +116,12 @@ resource "a_b" "c" { # note
 """
 
 TARGETS = {
-    embedded: lambda: ['{"a": [1.10, "\\u00e4"]}', "a: &x [yes, 1:30]\nb: *x\n", "[a.b]\nc = 2031-03-01\n", "a=b\\\n c\n"],
+    embedded: lambda: [
+        '{"a": [1.10, "\\u00e4"]}',
+        "a: &x [yes, 1:30]\nb: *x\n",
+        "[a.b]\nc = 2031-03-01\n",
+        "a=b\\\n c\n",
+    ],
     edits: lambda: [
         "# top\na: &x\n  - b: 'c' # d\n    e: |\n      f\n  - [1, {g: h}]\ni: *x\n---\nj:\n- k\n-\n? l\n: m\n",
         '\ufeff{\r\n\t"a": [1, {"b": null}],\r\n\t"c": {}\r\n}\r\n',

@@ -16,6 +16,7 @@ import yaml
 
 from support import changes
 from support.argo_cd import application
+from support.channels import TOKEN, webhook
 from support.cli import run
 from support.estates import commit, findings
 from support.gitops import Controllers, resource
@@ -334,6 +335,31 @@ def test_no_probe_lets_a_secret_out(watch, monkeypatch):
         watch("drift list")
         for probe in probes:
             watch(f"explain Probe/{probe['name']} shop")
+
+
+def test_no_notice_and_no_adoption_lets_a_secret_out(watch, monkeypatch):
+    """Every secret drifts, and so does a plain value, which gives both something to carry."""
+    metadata = {"name": "settings", "namespace": "shop", "uid": "1", "resourceVersion": "1"}
+    login = made("Secret", "login", data={"word": base64.b64encode(THEIRS.encode()).decode()})
+    live = [login | {"metadata": metadata | {"name": "login"}}, objects(THEIRS, "b")[1] | {"metadata": metadata}]
+    watch.plant("app.json", json.dumps(objects(OURS), indent=2))
+    watch.plant("dump.json", live)
+    shop = {"desired": {"paths": ["app.json"]}, "observed": {"file": "dump.json"}, "scope": {"namespace": "shop"}}
+    project = {"kind": "Project", "policies": ["policy.yaml"], "notify": [{"urlVariable": "CHANNEL"}]}
+    watch.plant("verifier.yaml", HEADING | project | {"environments": {"shop": shop}})
+    with webhook() as hook:
+        monkeypatch.setenv("CHANNEL", hook.url)
+        with serve_command() as (process, _):
+            assert "mode" in hook.next()[1]
+            process.terminate()
+            log = process.stdout.read()
+    watch.search("the notices", (json.dumps(hook.messages) + log).encode())
+    assert TOKEN not in log
+
+    watch("fix shop --adopt --write", [None])
+    adopted = json.loads(Path("app.json").read_text())
+    assert adopted[1]["data"]["mode"] == "b"
+    assert not [form for form in forms(THEIRS) if form in json.dumps(adopted).encode()]
 
 
 def test_comparing_other_documents_names_their_domain(watch):

@@ -117,7 +117,10 @@ class Pairer:
     def _orphan_pair(self, observed: Entry, why: str) -> Pair:
         pair = self._pair(None, observed, observed, self._renamed.get(observed.id[:3]))
         pair.why_orphan = why
-        if pair.facts["owner"] == "missing":
+        if pair.facts["owner"] == "declared" and self._scope.claims.generating_set(observed.id, observed.value):
+            # Each Application that follows from a rendered set is declared, so this one does not follow from it.
+            pair.facts = {**pair.facts, "owner": "none"}
+        elif pair.facts["owner"] == "missing":
             pair.why_orphan += ", and owned by an object that does not exist,"
         elif pair.facts["owner"] == "unobserved":
             pair.gap = pair.gap or self._lineage.owner_gap(observed)

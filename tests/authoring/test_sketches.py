@@ -75,3 +75,9 @@ def test_they_count_for_coverage_and_run_under_pytest(files, pytester):
     pytester.runpytest(folder / "p.test.yaml").assert_outcomes(passed=1)
     files("Precedence", LEVELS, layers([{"path": "$.size", "level": "site"}], size=2))
     assert run("policy", "test", folder, "--format", "json").json["coverage"]["percent"] == 50
+
+
+def test_a_misspelt_kind_names_the_kinds_of_test(tmp_path):
+    (tmp_path / "a.test.yaml").write_text("{apiVersion: verifier/v1, kind: comparisontest, tests: [{name: a, a: {}}]}")
+    result = run("policy", "test", tmp_path)
+    assert result.code == 2 and "1 problem" in result.out and "ComparisonTest" in result.out

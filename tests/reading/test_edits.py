@@ -1,6 +1,7 @@
 """Editing a text changes the values that were asked for, and no other character."""
 
 import json
+from contextlib import suppress
 
 import pytest
 import yaml
@@ -45,6 +46,11 @@ def test_only_the_values_change(before, after):
 def test_an_anchor_is_not_changed_under_its_aliases():
     with pytest.raises(InputError, match="anchor"):
         edited("a: &x 1\nb: *x\n", "f", {0: {"a": 2, "b": 1}})
+
+
+def test_a_key_without_a_colon_is_edited_or_refused():
+    with suppress(InputError):
+        assert parse(edited("a: 1\n? b\n", "f", {0: {"a": 1}}), "f")[0].value == {"a": 1}
 
 
 TRICKY = ["y", "0o7", "1_0", "~", "", "1:30", "2031-01-01", "<<", "=", "- a", "a: b", "a #b", "x\ny\n", " x\ny", "\x85"]

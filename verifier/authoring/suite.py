@@ -138,6 +138,11 @@ def _read(
             documents = read_file(file)
             kinds = [str(each.value.get("kind")) for each in documents if isinstance(each.value, dict)]
             if (kind := next((each for each in kinds if each in _RUNNERS), None)) or file.name.endswith(TEST_SUFFIX):
+                if kinds and not kind:
+                    message, next_step = "its `kind` is no kind of test", f"Write one of {', '.join(_RUNNERS)}."
+                    raise InputError(
+                        Problem(message, next_step, str(file), documents[0].line_of(["kind"]), "invalid-test")
+                    )
                 tests[file] = kind or "PolicyTest"
                 continue
             policies[file] = [each for each in map(read_policy, documents) if isinstance(each, Policy)]

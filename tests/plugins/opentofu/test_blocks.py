@@ -89,3 +89,9 @@ def test_a_downloaded_module_is_cited_at_its_call_and_a_broken_file_at_the_block
     blocks = Blocks(tmp_path, Module())
     assert blocks.declaring("module.far.a.b").line_of(["rule"]) == 20
     assert blocks.declaring("a.b").line_of(["list"]) == 1
+
+
+def test_a_string_inside_a_string_starts_no_comment(tmp_path):
+    lines = ['locals { a = "${format("%s/*", "b")}" }', 'resource "a_b" "c" {}', 'locals { d = "*/" }']
+    (tmp_path / "main.tf").write_text("\n".join(lines))
+    assert Blocks(tmp_path, Module()).declaring("a_b.c").line == 2

@@ -156,7 +156,7 @@ class Criteria:
     def _read(self, value: Any, left_out: list[str]) -> Iterator[Target]:
         rule = known_keys(value, "resourceRules", _RULE_KEYS)
         groups, versions, operations, resources = (strings(rule, key) for key in _RULE_KEYS[:4])
-        if not (groups and versions and operations and resources):
+        if not (groups and versions and operations and resources and all(versions) and all(resources)):
             raise Untranslatable("a rule needs `apiGroups`, `apiVersions`, `operations` and `resources`")
         if unknown := sorted(set(operations) - {*WRITES, "DELETE", "CONNECT", ANY}):
             raise Untranslatable(f"the operation `{unknown[0]}` is not known")

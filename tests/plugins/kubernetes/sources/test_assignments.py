@@ -37,3 +37,9 @@ def test_it_agrees_with_helm(tmp_path, line, flag):
     assert without_marks(values) == (
         None if done.returncode else json.loads(yaml.safe_load(done.stdout)["data"]["values"])
     )
+
+
+@pytest.mark.parametrize("line", ["a." * 2000 + "a=1", "a[65537]=1"])
+def test_a_key_past_the_limits_is_refused(line):
+    with pytest.raises(ValueError, match="too"):
+        assign({}, line, as_text=False)
