@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from fnmatch import translate
 from functools import lru_cache
 
+from verifier_kubernetes.gitops.choices import alternatives
+
 _DIFFERENT = re.compile(r"\\(.)|\[(\^?)((?:\\.|[^]\\])+)]", re.DOTALL)
-_CHOICE = re.compile(r"\{([^{}]*)}")
+_WELL_FORMED = re.compile(r"(?:\\.|\[(?:\\.|[^]\\])++]|[^[\\])*+", re.DOTALL)
 
 
 def fits(pattern: str, name: str) -> bool:
@@ -18,17 +20,13 @@ def fits(pattern: str, name: str) -> bool:
 
 def fits_path(pattern: str, path: str) -> bool:
     """Here `*` stays within one name, `**` stands for any number of names, and `{a,b}` is a choice."""
-    if choice := _CHOICE.search(pattern):
-        before, after = pattern[: choice.start()], pattern[choice.end() :]
-        return any(fits_path(before + each + after, path) for each in choice[1].split(","))
-    return _fits_names(pattern.split("/"), path.split("/"))
+    return any(_fits_names(each.split("/"), path.split("/")) for each in alternatives(pattern))
 
 
 @lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str] | None:
     """None for a malformed pattern, which fits nothing."""
-    is_malformed = any(each in _DIFFERENT.sub("", pattern) for each in "[\\")
-    return None if is_malformed else re.compile(translate(_DIFFERENT.sub(_for_python, pattern)))
+    return re.compile(translate(_DIFFERENT.sub(_for_python, pattern))) if _WELL_FORMED.fullmatch(pattern) else None
 
 
 def _fits_names(patterns: Sequence[str], names: Sequence[str]) -> bool:
