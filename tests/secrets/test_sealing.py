@@ -279,3 +279,19 @@ def test_a_credential_that_is_a_key_is_compared_and_never_shown(declared, live, 
 def test_a_long_key_that_only_begins_as_a_token_does_stays_readable():
     key = "sk-translations-of-the-front-page"
     assert key in run("verify", *files([settings(**{key: "a"})], [settings(**{key: "b"})])).out
+
+
+def test_keys_that_are_credentials_are_merged_apart_and_not_shown_in_layers():
+    def users(*tokens):
+        return json.dumps({"kind": "Service", "metadata": {"name": "shop"}, "users": dict.fromkeys(tokens, "admin")})
+
+    Path("base.json").write_text(users(TOKENS[1]))
+    Path("own.json").write_text(users(TOKENS[0]))
+    environment = {"domain": "documents", "desired": {"layers": ["base.json", "own.json"]}}
+    project = {"apiVersion": "verifier/v1", "kind": "Project", "environments": {"test": environment}}
+    Path("verifier.yaml").write_text(json.dumps(project))
+    shown = run("config", "show", "test", "--format", "json")
+    assert (shown.code, "ghp_" in shown.out) == (0, False)
+    for live, code in ((TOKENS[:2], 0), (TOKENS[:1], 1)):
+        Path("live.json").write_text(users(*live))
+        assert run("verify", "test", "--observed", "live.json", "--complete").code == code

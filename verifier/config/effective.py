@@ -55,7 +55,7 @@ def effective(request: Request) -> Effective:
     layered = offline_run(request)
     stacker = Stacker(layered.domain, layered.engine, layered.library, request.question, layered.tools)
     refuse_package_with_layers(request)
-    stack = stacker.stack(request.question.desired.get("layers") or ())
+    stack = stacker.stack(request.question.desired.get("layers") or (), for_show=True)
     run = offline_run(replace(request, question=question))
     result = Effective(run, stacker, stack.objects, [], stack.inputs, stack.warnings, stack.deleted)
     wording = Wording(stacker.body)

@@ -29,6 +29,7 @@ from verifier.policy.policy import Policy
 from verifier.policy.rulebook import Rulebook
 from verifier.reading import Document
 from verifier.secrets.credentials import Credentials
+from verifier.secrets.map_keys import with_keys_masked
 from verifier.secrets.masks import names_a_credential
 from verifier.system.shipped_policies import shipped_precedence
 
@@ -95,7 +96,8 @@ class Stacker:
         if not self.body.rules:
             raise InputError(Problem(f"every level of {self.policy.label} is disabled", "Enable one."))
 
-    def stack(self, layers: Sequence[Layer]) -> Stack:
+    def stack(self, layers: Sequence[Layer], *, for_show: bool = False) -> Stack:
+        """With `for_show`, keys that are credentials are masked, so the objects can no longer be deployed."""
         stack, wording = Stack(), Wording(self.body)
         groups: dict[ResourceId, list[Claim]] = {}
         places: list[tuple[str, str, list[tuple[ResourceId, int]]]] = []
@@ -111,10 +113,11 @@ class Stacker:
                     for key, line in document.duplicate_keys
                 ]
         groups = self._with_credentials_sealed(groups)
+        masked = {id: self._with_keys_masked(claims) for id, claims in groups.items()}
         for level, path, held in places:
-            shown = [wording.shown(groups[id][position], ()) for id, position in held]
+            shown = [wording.shown(masked[id][position], ()) for id, position in held]
             stack.inputs.append({"level": level, "path": path, "digest": digest(shown)})
-        for each in (self.object(id, claims) for id, claims in groups.items()):
+        for each in (self.object(id, claims) for id, claims in (masked if for_show else groups).items()):
             (stack.deleted if each.merged.value is ABSENT else stack.objects).append(each)
         return stack
 
@@ -126,6 +129,10 @@ class Stacker:
             id: [replace(claim, sealed=entry.value) for claim, entry in zip(claims, entries[id], strict=True)]
             for id, claims in groups.items()
         }
+
+    def _with_keys_masked(self, claims: Sequence[Claim]) -> list[Claim]:
+        values = with_keys_masked([claim.value for claim in claims], self._tools.sealer)
+        return [replace(claim, value=value) for claim, value in zip(claims, values, strict=True)]
 
     def object(self, id: ResourceId, claims: Sequence[Claim]) -> Object:
         merge = Merge("values" if id == VALUES else str(id), self.body, identified=id != VALUES)
