@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.argo_cd import application, application_set
+from support.changes import commit
 from support.cli import run
 from support.gitops import READY, flux_labels, inventory, marked, resource, tracked
 from support.keyring import signer, write_trust
@@ -19,6 +20,7 @@ from support.releases import NEW, OLD, Release
 from support.repositories import dump, project, write
 from verifier.formats.report import report_to_json
 from verifier.model.errors import InputError
+from verifier.project.file import Project
 from verifier.server.access import hash_of, load_access
 from verifier.testing.mistakes import Slip, in_file
 
@@ -167,6 +169,19 @@ def test_an_expression():
     assert helping(lambda: run(*words).out.strip() == "true", "web.yaml") == []
 
 
+def test_a_plan_for_a_pull_request():
+    checkout()
+    plain_project()
+    commit()
+    write("web.yaml", config_map("web", mode="b"))
+
+    def shows_nothing():
+        result = run("change", "plan", "test", "--from", "HEAD", "--format", "json")
+        return result.code == 0 and not result.json["changes"]
+
+    assert helping(shows_nothing, "web.yaml", inside=False) == []
+
+
 def test_an_adoption_keeps_a_file_that_it_cannot_use():
     plain_project()
     dump(config_map("web", mode="b"))
@@ -202,6 +217,25 @@ def test_a_signer_who_may_not_sign(release, limit):
         return mistake.slip is Slip.DELETED and "notAfter" in mistake.place
 
     assert helping(passes(*SIGNED), "trust.yaml", allowed=has_no_end) == []
+
+
+def test_approvals_and_channels():
+    """A deleted key or an empty list or map is a valid rule that asks for less."""
+    test = {"desired": {"paths": ["web.yaml"]}, "approvals": {"count": 2, "exclude": ["planner"]}}
+    heading = {"apiVersion": "verifier/v1", "kind": "Project", "notify": [{"urlVariable": "CHANNEL"}]}
+    write("verifier.yaml", heading | {"environments": {"test": test}})
+
+    def asks_less():
+        with suppress(InputError):
+            loaded = Project.load()
+            rule = loaded.environment("test").approvals
+            return rule is None or rule.count < 2 or not rule.exclude or not loaded.notify
+        return False
+
+    def is_valid(mistake):
+        return mistake.slip in (Slip.DELETED, Slip.CUT) or ", to []," in mistake.place or ", to {}," in mistake.place
+
+    assert helping(asks_less, "verifier.yaml", allowed=is_valid) == []
 
 
 def test_access_rules():

@@ -26,6 +26,7 @@ from support.repositories import URL, make_checkout
 from support.servers import ask, every_path, serve_command
 from verifier.cli.commands import COMMANDS
 from verifier.gates.evidence import open_evidence
+from verifier.run.known_names import resource_names
 from verifier.system import plugins
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -337,7 +338,7 @@ def test_no_probe_lets_a_secret_out(watch, monkeypatch):
             watch(f"explain Probe/{probe['name']} shop")
 
 
-def test_no_notice_and_no_adoption_lets_a_secret_out(watch, monkeypatch):
+def test_no_notice_completion_or_adoption_lets_a_secret_out(watch, monkeypatch):
     """Every secret drifts, and so does a plain value, which gives both something to carry."""
     metadata = {"name": "settings", "namespace": "shop", "uid": "1", "resourceVersion": "1"}
     login = made("Secret", "login", data={"word": base64.b64encode(THEIRS.encode()).decode()})
@@ -355,6 +356,10 @@ def test_no_notice_and_no_adoption_lets_a_secret_out(watch, monkeypatch):
             log = process.stdout.read()
     watch.search("the notices", (json.dumps(hook.messages) + log).encode())
     assert TOKEN not in log
+
+    offered = resource_names(None, "shop")
+    assert "Secret/shop/login" in offered
+    watch.search("the completions", " ".join(offered).encode())
 
     watch("fix shop --adopt --write", [None])
     adopted = json.loads(Path("app.json").read_text())
