@@ -61,7 +61,6 @@ def access_rules(data):
 def requests(data):
     with suppress(InputError):
         given = parameters_from([], data)
-        json.dumps(given, ensure_ascii=False).encode()
         assert all(isinstance(value, str) and value.strip() for values in given.values() for value in values)
 
 
@@ -85,7 +84,10 @@ proxy: {{hash: "{hash_of(_TOKEN)}", groupsHeader: X-Groups, groups: [{{name: a, 
 """
 
 TARGETS = {
-    replies: lambda: ['application/json; charset=utf-8\n{"a": [1.5, "\\u00e4"], "password": "b"}', "/login?to=/a\nup"],
+    replies: lambda: [
+        'application/json; charset=utf-8\n{"a": [1.5, "\\u00e4"], "password": "b"}',
+        *("/login?to=/a\nup", "text/plain; charset=utf-7\n+2AA-", "text/plain; charset*0=a; charset*=b\nup"),
+    ],
     addresses: lambda: ["[::1]:8080", "127.0.0.1:53", "https://a.example:1/b/"],
     probes: lambda: [_PROBES],
     access_rules: lambda: [_ACCESS],

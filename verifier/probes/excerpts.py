@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Sequence
-from email.message import Message
 from typing import Any
 
 from verifier.cel import CelEngine, CelSyntaxError, Compiler
@@ -23,6 +22,7 @@ from verifier.secrets.sealer import Sealer
 
 Paths = Sequence[tuple[str, ...]]
 _PARTS = ("status", "headers", "body", "json")
+_CHARSET = re.compile(r'; *charset *= *"?([\w.:-]+)', re.ASCII | re.IGNORECASE)
 
 
 def paths_read(probe: Probe, engine: CelEngine) -> Paths:
@@ -75,10 +75,11 @@ def excerpt_of(reply: Reply, probe: Probe, paths: Paths, secrets: Collection[str
 
 
 def _text(reply: Reply) -> str:
-    heading = Message()
-    heading["content-type"] = reply.headers.get("content-type", "")
+    charset = _CHARSET.search(reply.headers.get("content-type", ""))
     try:
-        return reply.body.decode(heading.get_content_charset("utf-8"), "replace").removeprefix("\ufeff")
+        text = reply.body.decode(charset[1] if charset else "utf-8", "replace").removeprefix("\ufeff")
+        # Some character sets can spell half of a surrogate pair, which no output could print.
+        return text.encode(errors="replace").decode()
     except (LookupError, ValueError):
         return reply.body.decode(errors="replace")
 
