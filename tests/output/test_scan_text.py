@@ -25,7 +25,7 @@ def test_a_large_cluster_fits_two_screens_and_says_what_is_left_out():
     text = text_of(resources)
     assert len(text.splitlines()) <= 80
     assert "Managed by nobody: 300 unmanaged" in text
-    assert "more with findings (--all shows them)" in text
+    assert "more with findings (--verbose shows them)" in text
     assert text_of(resources, full=True).count("ConfigMap/shop/") == 800
 
 

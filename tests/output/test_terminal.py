@@ -39,7 +39,8 @@ def test_the_decision_comes_first_and_the_excuses_last():
         "  Orphans not looked for: no scope was given",
         f"  Evidence: a live read at {AT} of uid u-1",
         "",
-        "Excused: 1 difference by ignore rules, 3 values as defaults or other spellings. See `verifier explain`.",
+        "Excused: 1 difference by ignore rules, 3 values as defaults or other spellings. "
+        "See `verifier explain RESOURCE prod`.",
         "Your rules that matched nothing: p@1#idle",
     ]
 

@@ -15,7 +15,7 @@ from verifier_kubernetes.domain import Kubernetes
 def wait_for(folder, monkeypatch):
     """Verifies a target that goes through these modes and stays in the last, on a clock that only sleeping moves."""
 
-    def wait(*modes):
+    def wait(*modes, command="verify"):
         pauses, renders, declare = [], [], Kubernetes.declare
 
         def observe(self, question, declaration, related, tools):
@@ -28,7 +28,8 @@ def wait_for(folder, monkeypatch):
         monkeypatch.setattr(Kubernetes, "observe", observe)
         monkeypatch.setattr(Kubernetes, "declare", lambda *arguments: renders.append(1) or declare(*arguments))
         (folder / "policy.json").write_text(json.dumps(predicate("!has(observed.status)", code="failed")))
-        result = run("verify", "--desired", "web.json", "--context", "lab", "--policy", "policy.json", "--wait", "1m")
+        question = ("--desired", "web.json", "--context", "lab", "--policy", "policy.json")
+        result = run(*command.split(), *question, "--wait", "1m")
         assert len(renders) == 1
         return result, pauses
 
@@ -40,6 +41,12 @@ def test_drift_is_waited_out_and_named_once(wait_for):
     assert (result.code, len(pauses)) == (0, 2)
     assert result.err.count("ConfigMap/shop/web changed: $.data.mode") == 1
     assert "\r" not in result.err
+
+
+def test_other_commands_wait_as_verify_does(wait_for):
+    result, pauses = wait_for("slow", "slow", "fast", command="fix --revert")
+    assert (result.code, len(pauses)) == (0, 2)
+    assert "This undoes 0 findings" in result.out
 
 
 def test_the_last_report_stands_when_the_time_is_up(wait_for):

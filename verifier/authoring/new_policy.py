@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,13 @@ from verifier.authoring.reproduction import REPRODUCIBLE
 from verifier.authoring.suggestion import Suggestion, default_name, suggest, write
 from verifier.authoring.waivers import waivable, waivers_for
 from verifier.engine.pins import holds_secrets
-from verifier.fixes.choice import Candidate, Candidates, Picks, find_candidates, how_to_pick, picked
+from verifier.fixes.choice import Candidate, Candidates, Picks, how_to_pick, picked, run_for
 from verifier.formats.inputs import paths_among
 from verifier.model.errors import usage_error
 from verifier.model.times import parse_expiry, parse_time
 from verifier.run.context import Progress
 from verifier.run.request import Request
+from verifier.run.run import Run
 from verifier.secrets.key import local_key
 
 _BASELINE_LASTS = "90d"
@@ -67,11 +68,11 @@ class NewPolicy:
     """Whether the file lies among the policies that the run reads."""
 
 
-def findings_to_excuse(request: Request, at: datetime | None, progress: Progress | None) -> Candidates:
+def run_to_excuse(request: Request, progress: Progress | None) -> Run:
     """A secret can be pinned only under a key that later runs have too. Raises InputError."""
     if request.secret_key_file is None:
         local_key(create=True)
-    return find_candidates(request, at, progress)
+    return run_for(request, progress)
 
 
 def write_new_policy(run: Candidates, picks: Picks, wish: PolicyWish) -> NewPolicy:

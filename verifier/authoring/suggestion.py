@@ -16,12 +16,12 @@ from verifier.authoring.reproduction import scenario_for
 from verifier.authoring.runner import run_test
 from verifier.engine.unexcused import Unexcused
 from verifier.formats.inputs import documents_of
-from verifier.model.errors import InputError, Problem, usage_error
+from verifier.model.errors import usage_error
 from verifier.policy.formats import API_VERSION
 from verifier.reading.value_text import as_yaml
 from verifier.run.request import Request
 from verifier.system import plugins
-from verifier.system.files import write_atomically
+from verifier.system.files import create_files
 from verifier.system.shipped_policies import TEST_SUFFIX
 
 _UNFILLED = "  # Say why this difference is acceptable. The rule is refused until you do."
@@ -71,25 +71,8 @@ def write(suggestion: Suggestion, file: Path) -> list[Path]:
     texts = {file: re.sub(r"""(?m)^(  reason: (''|""))$""", rf"\1{_UNFILLED}", as_yaml(suggestion.policy))}
     if suggestion.tests:
         texts[file.with_suffix(TEST_SUFFIX)] = as_yaml(suggestion.tests)
-    claimed: list[Path] = []
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        for path in texts:
-            path.touch(exist_ok=False)
-            claimed.append(path)
-        for path, text in texts.items():
-            write_atomically(path, text)
-    except BaseException as error:
-        for path in claimed:
-            path.unlink()
-        if not isinstance(error, OSError):
-            raise
-        message, next_step = (
-            f"it cannot be written: {str(error.strerror).lower()}",
-            "Choose another --name or --output.",
-        )
-        raise InputError(Problem(message, next_step, str(error.filename), code="unwritable-file")) from None
-    return claimed
+    create_files(texts)
+    return list(texts)
 
 
 def _tests(

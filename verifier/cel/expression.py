@@ -91,6 +91,16 @@ class Compiler:
         return Expression(self.engine, with_formulas(source, self._exact, _FORMULA), variables, functions)
 
 
+def _check_arities(source: str, tree: Node, functions: tuple[Function, ...]) -> None:
+    """An engine would call the function undeclared, as if its name were wrong."""
+    arities = {each.name: each.arities for each in functions if not isinstance(each, Library)}
+    for node in tree.walk():
+        if node.kind == "call" and node.value in arities and len(node.children) not in arities[node.value]:
+            takes = " or ".join(map(str, arities[node.value]))
+            message = f"{node.value}() takes {takes} argument{'s' * (takes != '1')}, not {len(node.children)}"
+            raise CelSyntaxError.at(source, node.start, message)
+
+
 def _check_text(source: str) -> None:
     if len(source) > MAX_SOURCE_LENGTH:
         raise CelSyntaxError(f"the expression is longer than {MAX_SOURCE_LENGTH:,} characters")
@@ -114,6 +124,8 @@ class Expression:
         self._functions = tuple(_stand_in(each.name, each.arities, isinstance(each, Library)) for each in functions)
         self._tree, analysis, self._ceiling, self.calls = _analysed(source, variables, frozenset(self._implementations))
         """`calls` lists each call of one of the Compiler's functions. An argument that is not a literal is None."""
+        if self.calls:
+            _check_arities(source, self._tree, functions)
         self._program = _shared_program(engine.compile, source, variables, self._functions)
         self._forms: dict[tuple[bool | None, bool], Program] = {(None, False): self._program}
         self._memo = Memo(self._program)

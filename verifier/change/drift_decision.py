@@ -12,7 +12,7 @@ from verifier.change.plan import Plan, write_plan
 from verifier.change.planner import Terms, make_plan, save_plan
 from verifier.change.rollback import plan_rollback
 from verifier.domain.fixes import Reversal
-from verifier.fixes.choice import choose, find_candidates
+from verifier.fixes.choice import choose, find_candidates, run_for
 from verifier.fixes.reversal import reversal_of
 from verifier.ledger.decisions import check_deviation, expiry_from, finding_to_decide, patch_for, record_decision
 from verifier.ledger.store import Ledger
@@ -88,7 +88,7 @@ def reversal_for(decided: dict[str, Any], project: Project) -> tuple[Reversal, R
     if decided["decision"] != "reconcile":
         return None
     try:
-        run = find_candidates(environment_request(project, decided["environment"]))
+        run = find_candidates(run_for(environment_request(project, decided["environment"])))
         reversal = reversal_of(choose(run, {"fingerprint": [decided["fingerprint"]]}))
     except InputError:
         return None  # The finding has gone, or the domain has no revert. The plan stands either way.

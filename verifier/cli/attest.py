@@ -6,6 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import console
+from verifier.cli.flags import NO_VERDICT
 from verifier.cli.key_flag import add_key_flag, key_from
 from verifier.gates.evidence import attest, open_evidence
 from verifier.model.errors import InputError, Problem
@@ -20,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_key_flag(parser, "the attester's", required=True)
     parser.add_argument("--output", "-o", metavar="FILE", help="for the envelope; the default is standard output")
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

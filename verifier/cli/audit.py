@@ -9,7 +9,7 @@ from pathlib import Path
 from verifier.change.audit import EXIT_CODES
 from verifier.change.signed_head import audit_with_heads
 from verifier.cli import console
-from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.flags import add_file_flag, add_format_flag, add_project_flag
 from verifier.cli.key_flag import add_key_flag, optional_key_from
 from verifier.ledger.store import Ledger, LedgerError, open_ledger, project_ledger
 from verifier.model.errors import InputError, Problem, usage_error
@@ -24,9 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     which.add_argument("--ledger", metavar="LOCATION", help="a file or a PostgreSQL URL, instead of the project's")
     parser.add_argument("--head", metavar="HEAD", help="a hash or a signed head's file; it must be in the chain")
     add_key_flag(parser, "signs the head")
-    parser.add_argument(
-        "--output", "-o", metavar="FILE", help="for the signed head; one that is there is checked first"
-    )
+    add_file_flag(parser, "for the signed head; one that is there is checked first")
     parser.add_argument("--trust", metavar="FILE", help="with --ledger: the keys that may sign a head")
     add_format_flag(parser)
 
@@ -50,6 +48,4 @@ def run(arguments: Namespace) -> int:
 def _ledger(arguments: Namespace) -> AbstractContextManager[Ledger]:
     if arguments.ledger is not None:
         return open_ledger(arguments.ledger, Path())
-    project, next_step = Project.load(arguments.project), "Add `ledger: ledger.db` to it, or pass --ledger."
-    missing = Problem("the project has no ledger", next_step, project.file, code="bad-usage")
-    return project_ledger(project, missing=missing)
+    return project_ledger(Project.load(arguments.project))

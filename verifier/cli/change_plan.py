@@ -9,7 +9,7 @@ from verifier.change.planner import Terms, make_plan, save_plan
 from verifier.change.preview import preview_plan, write_preview
 from verifier.cli import console
 from verifier.cli.change_steps import ledger_of
-from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.flags import add_file_flag, add_format_flag, add_project_flag
 from verifier.cli.key_flag import add_key_flag, optional_key_from
 from verifier.cli.progress import display
 from verifier.ledger.store import Ledger, LedgerError
@@ -36,7 +36,7 @@ def add_plan_flags(parser: ArgumentParser, *, needs_file: bool) -> None:
     parser.add_argument(
         "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; the default is its only one"
     )
-    parser.add_argument("--output", "-o", required=needs_file, metavar="FILE", help="where to write the plan")
+    add_file_flag(parser, "where to write the plan", required=needs_file)
     parser.add_argument("--intent", default="", metavar="TEXT", help="why the change is made")
     parser.add_argument("--id", metavar="PLAN_ID", help="such as change-42; the default comes from the content")
     parser.add_argument("--window", metavar="START/END", help="when it may start; END is a time or a duration")

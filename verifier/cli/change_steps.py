@@ -30,9 +30,8 @@ def add_wait_flag(parser: ArgumentParser) -> None:
 
 def ledger_of(project: Project) -> AbstractContextManager[Ledger]:
     """The ledger, for the commands that make and approve plans."""
-    missing = Problem("a change needs a ledger", "Add `ledger: ledger.db`.", project.file, code="bad-usage")
     next_step = "Check the ledger's location, and that it can be reached."
-    return project_ledger(project, missing=missing, unusable=lambda error: Problem(str(error), next_step))
+    return project_ledger(project, unusable=lambda error: Problem(str(error), next_step))
 
 
 @contextmanager
@@ -43,8 +42,7 @@ def opened(arguments: Namespace, consequence: str = "") -> Iterator[tuple[Projec
         return Problem(f"{consequence}{error}", "Restore the ledger, and try again.", code="ledger-unavailable")
 
     project = Project.load(arguments.project)
-    missing = Problem("the project has no ledger", "Set `ledger`.", project.file, code="bad-usage")
-    with project_ledger(project, missing=missing, unusable=unusable) as ledger:
+    with project_ledger(project, unusable=unusable) as ledger:
         yield project, ledger
 
 

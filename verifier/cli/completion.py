@@ -9,6 +9,8 @@ from importlib import import_module
 from verifier.cli import console
 from verifier.hookspecs import Command
 
+refuse = console.refuse_aside
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = 'To switch it on in bash or zsh: eval "$(verifier completion SHELL)"'

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from verifier.cli import console
+from verifier.cli.flags import add_file_flag
 from verifier.cli.progress import display
 from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.config.effective import effective, render_of
@@ -22,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; the default is its only one"
     )
     parser.add_argument("--layer", action="append", metavar="[LEVEL=]PATH", help="lowest first; repeats")
-    parser.add_argument("--output", "-o", metavar="FILE", help="save the render, which --desired accepts")
+    add_file_flag(parser, "save the render, which --desired accepts")
     add_policy_set_flags(parser)
 
 

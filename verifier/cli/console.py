@@ -124,6 +124,18 @@ def rendered(report: Report, format: str, view: View | None, *, colour: bool = F
     return output(format)(report)
 
 
+def show_aside(report: Report) -> int:
+    """For a command whose output a program runs or reads, and which would take the report for that output."""
+    note(*rendered(report, "text", None).splitlines())
+    return report.verdict.exit_code
+
+
+def refuse_aside(error: InputError, format: str = "text") -> int:
+    from verifier.run.entry import refusal
+
+    return show_aside(refusal(error))
+
+
 def refuse(error: InputError, format: str) -> int:
     from verifier.run.entry import refusal
 

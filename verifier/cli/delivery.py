@@ -34,7 +34,12 @@ def add_output_flags(parser: ArgumentParser) -> None:
     formats = "text (the default), json, junit, sarif, markdown, prometheus or html"
     parser.add_argument("--format", default="text", metavar="NAME", help=formats)
     parser.add_argument(
-        "--output", action="append", default=[], metavar="FORMAT=FILE", help="also write a file, or exit 5; repeats"
+        "--output",
+        "-o",
+        action="append",
+        default=[],
+        metavar="FORMAT=FILE",
+        help="also write a file, or exit 5; repeats",
     )
 
 
@@ -164,10 +169,18 @@ def _write(report: Report, files: list[Destination], page: str | None = None, vi
 def _destination(text: str) -> Destination:
     format, _, file = text.partition("=")
     if file in ("", "-"):
-        next_step = "Write it like `--output junit=report.xml`. For standard output, use --format."
-        raise InputError(Problem(f"--output takes FORMAT=FILE, not `{text}`", next_step, code="bad-usage"))
+        raise InputError(Problem(f"--output takes FORMAT=FILE, not `{text}`", _how_to_write(format), code="bad-usage"))
     plugins.output(format)
     return Destination(format, file)
+
+
+def _how_to_write(word: str) -> str:
+    """`word` is a format alone, as kubectl's -o takes it, or a file alone, as the other commands' -o does."""
+    formats, ending = plugins.outputs(), word.rpartition(".")[2]
+    if word in formats:
+        return f"Write `--format {word}` for standard output, or `--output {word}=FILE` for a file."
+    example = f"{ending}={word}" if ending in formats else "junit=report.xml"
+    return f"Write it like `--output {example}`. For standard output, use --format."
 
 
 def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
@@ -176,8 +189,8 @@ def _salvaged(words: list[str]) -> tuple[str, list[Destination]]:
     A file that the line also names for another purpose may be an input, and is left out.
     """
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("--format", "--output", "--bundle"):
-        parser.add_argument(flag, action="append", nargs="?", default=[])
+    for names in (["--format"], ["--output", "-o"], ["--bundle"]):
+        parser.add_argument(*names, action="append", nargs="?", default=[])
     flags, others = parser.parse_known_args(words[1:])
     others += [word.partition("=")[2] for word in others if word.startswith("--") and "=" in word]
     # The bundle is overwritten with the refused report, which no gate allows.

@@ -18,7 +18,7 @@ from typing import NoReturn
 
 from verifier import __version__
 from verifier.cli import console
-from verifier.cli.commands import COMMANDS, DELIVERING
+from verifier.cli.commands import COMMANDS, DELIVERING, TASKS
 from verifier.hookspecs import Command
 from verifier.model.errors import InputError, Problem
 
@@ -113,7 +113,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     command = _named(words, COMMANDS) or _named(words, _plugin_commands())
     if command is None:
-        return _overview(words, COMMANDS + _plugin_commands())
+        return _overview(words, TASKS | {"from plugins": _plugin_commands()})
     module = import_module(command.module)
     description = f"{command.summary[:1].upper()}{command.summary[1:]}."
     parser = _CommandParser(
@@ -152,25 +152,35 @@ def _plugin_commands() -> list[Command]:
     return commands()
 
 
-def _overview(words: list[str], commands: list[Command]) -> int:
+def _overview(words: list[str], tasks: dict[str, list[Command]]) -> int:
+    commands = [each for listed in tasks.values() for each in listed]
     group = [each for each in commands if words and each.name.startswith(f"{words[0]} ")]
     rest = words[1:] if group else words
     if rest and rest[0] not in ("-h", "--help"):
-        from difflib import get_close_matches
-
         asked = " ".join(words[: 2 if group else 1])
-        close = get_close_matches(asked, [each.name for each in commands], n=1)
-        message = f"there is no command `{asked}`" + (f"; did you mean `{close[0]}`?" if close else "")
+        meant = " or ".join(f"`{name}`" for name in _meant(asked, [each.name for each in commands]))
+        message = f"there is no command `{asked}`" + (f"; did you mean {meant}?" if meant else "")
         raise InputError(Problem(message, "See `verifier --help`.", code="bad-usage"))
     width = max(len(each.name) for each in commands)
-    listed = [f"  {each.name:{width}}  {each.summary}" for each in group or commands]
-    lines = ["usage: verifier COMMAND [--help]", "", _ABOUT, "", "commands:", *listed, "", _EXIT_CODES]
+    lines = ["usage: verifier COMMAND [--help]", "", _ABOUT, ""]
+    for task, listed in ({"commands": group} if group else tasks).items():
+        if listed:
+            lines += [f"{task}:", *(f"  {each.name:{width}}  {each.summary}" for each in listed), ""]
+    lines.append(_EXIT_CODES)
     if not rest:
         # A script that lost its arguments must not look converged.
         console.note(*lines)
         return 2
     console.write("\n".join(lines) + "\n")
     return 0
+
+
+def _meant(asked: str, names: list[str]) -> list[str]:
+    """The commands that lack only their group, or else the one that is spelt most alike."""
+    from difflib import get_close_matches
+
+    ungrouped = [name for name in names if name.endswith(f" {asked}")]
+    return ungrouped or get_close_matches(asked, [*names, "--help", "--version"], n=1)
 
 
 def _asked_format(words: list[str]) -> str:

@@ -7,8 +7,7 @@ from dataclasses import fields
 
 from verifier.change.drift_decision import FORMAT, DriftDecision, decide_on_finding, reversal_for
 from verifier.cli import console
-from verifier.cli.drift_list import no_ledger
-from verifier.cli.flags import add_format_flag, add_project_flag
+from verifier.cli.flags import add_file_flag, add_format_flag, add_project_flag
 from verifier.cli.key_flag import add_key_flag, optional_key_from
 from verifier.cli.progress import display
 from verifier.ledger.store import LedgerError, project_ledger
@@ -28,9 +27,10 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--owner", metavar="NAME", help="who sees to it; the default is the environment's owner")
     parser.add_argument("--expires", metavar="DATE", help="deviate: its last day, or a duration such as 14d")
     parser.add_argument("--transfer-to", metavar="MANAGER", help="accept: hand the field to this manager")
-    parser.add_argument("--output", "-o", metavar="FILE", help="reconcile and rollback: where to write the plan")
+    add_file_flag(parser, "reconcile and rollback: where to write the plan")
     add_key_flag(parser, "signs a deviation or a plan")
     add_format_flag(parser)
+    parser.epilog = "exit codes: 0 recorded, 2 refused, 5 not recorded, 70 internal error"
 
 
 def run(arguments: Namespace) -> int:
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     project = Project.load(arguments.project)
     warnings: list[str] = []
     try:
-        with project_ledger(project, missing=no_ledger(project)) as ledger, display():
+        with project_ledger(project) as ledger, display():
             decided = decide_on_finding(asked, project, ledger, warnings.extend, render_diff)
     except LedgerError as error:
         console.note(f"error: the decision was not recorded: {error}")

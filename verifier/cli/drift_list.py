@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     project = Project.load(arguments.project)
-    with project_ledger(project, missing=no_ledger(project), unusable=_unreadable) as ledger:
+    with project_ledger(project, unusable=_unreadable) as ledger:
         drift = list_drift(ledger, project, _filter(arguments))
     if drift.spooled:
         console.warn(["some of these records wait in the spool; see `verifier audit`"])
@@ -40,11 +40,6 @@ def run(arguments: Namespace) -> int:
     else:
         console.write(render_drift(drift.findings, drift.environments, console.colour()))
     return drift.verdict.exit_code
-
-
-def no_ledger(project: Project) -> Problem:
-    next_step = f"Add `ledger: ledger.db` to {project.file}, and verify."
-    return Problem("the project has no ledger", next_step, code="bad-usage")
 
 
 def _unreadable(error: LedgerError) -> Problem:

@@ -16,23 +16,21 @@ from verifier.cli.question import add_question_flags, options_from
 from verifier.engine.evaluation import Case
 from verifier.ledger.recorder import verified
 from verifier.model.errors import InputError
-from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.output.json_report import json_line
-from verifier.output.terminal import render_report
 from verifier.output.trace import render_trace, trace_to_json
-from verifier.run.entry import refusal
+
+refuse = console.refuse_aside
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("expression", metavar="EXPRESSION", help="in CEL, as in a Predicate")
     add_question_flags(parser)
-    parser.add_argument("--resource", required=True, metavar="RESOURCE", help="Kind/name or Kind/namespace/name")
+    parser.add_argument("--resource", required=True, metavar="RESOURCE", help="name, Kind/name or Kind/namespace/name")
     parser.add_argument("--in-policy", metavar="NAME", help="read the params and variables of this policy")
     parser.add_argument("--trace", action="store_true", help="show the value of each part of the expression")
-    parser.add_argument("--wait", metavar="DURATION", help="read again until converged, for at most this long")
     add_format_flag(parser)
-    parser.epilog = "exit codes: 0 it has a value, even false; 2 refused; 3 it failed, or evidence is missing"
+    parser.epilog = "exit codes: 0 a value (even false), 2 refused, 3 it failed or lacks evidence, 70 internal error"
 
 
 def run(arguments: Namespace) -> int:
@@ -40,16 +38,6 @@ def run(arguments: Namespace) -> int:
         return _evaluate(arguments)
     except InputError as error:
         return refuse(error, arguments.format)
-
-
-def refuse(error: InputError, format: str) -> int:
-    return _unanswered(refusal(error))
-
-
-def _unanswered(report: Report) -> int:
-    """Standard output stays empty, so that no program takes the report for the value."""
-    console.note(*render_report(report).splitlines())
-    return report.verdict.exit_code
 
 
 def _evaluate(arguments: Namespace) -> int:
@@ -67,10 +55,10 @@ def _evaluate(arguments: Namespace) -> int:
         )
     console.warn(report.warnings)
     if not last:
-        return _unanswered(report)
+        return console.show_aside(report)
     inquiry = Inquiry(last[0], report)
     if inquiry.rejections:
-        return _unanswered(replace(report, findings=inquiry.rejections, resources=[], excused=[]))
+        return console.show_aside(replace(report, findings=inquiry.rejections, resources=[], excused=[]))
     viewpoints = inquiry.viewpoints(query, inquiry.find(arguments.resource))
     return _print([answer(each, query.source, traced=arguments.trace) for each in viewpoints], arguments)
 

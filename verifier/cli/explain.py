@@ -28,7 +28,15 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options = options_from(arguments)
     with display() as shown:
-        report = verified(options, record=False, at=arguments.at, explain=arguments.resource, progress=shown.progress)
+        report = verified(
+            options,
+            record=False,
+            at=arguments.at,
+            wait=arguments.wait,
+            explain=arguments.resource,
+            progress=shown.progress,
+            waiting=shown.waiting,
+        )
     console.warn(filter(None, [report.record_failure]))
     if not (report.resources or report.excused):
         return console.show(report, arguments.format)

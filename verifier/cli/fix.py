@@ -9,18 +9,16 @@ from verifier.cli import console
 from verifier.cli.progress import display
 from verifier.cli.question import add_pick_flags, add_question_flags, options_from, picks_from
 from verifier.fixes.adoption import adoption_of, write_adoption
-from verifier.fixes.choice import Choice, candidates_in, choose
+from verifier.fixes.choice import Choice, choose, find_candidates, run_for
 from verifier.fixes.reversal import reversal_of
-from verifier.ledger.recorder import deviations_applied
 from verifier.model.errors import InputError, usage_error
-from verifier.model.report import Report
 from verifier.model.verdict import Verdict
 from verifier.output.adoption import adoption_notes, render_diff
 from verifier.output.fix import render_script
-from verifier.output.terminal import render_report
-from verifier.run.entry import refusal
-from verifier.run.options import Options, request_for, time_from
+from verifier.run.options import Options, duration_from, request_for, time_from
 from verifier.run.run import Run
+
+refuse = console.refuse_aside
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     how.add_argument("--revert", action="store_true", help="print a shell script that puts the target back")
     how.add_argument("--adopt", action="store_true", help="print a diff that makes the sources say what runs")
     parser.add_argument("--write", action="store_true", help="with --adopt: apply the diff")
-    parser.epilog = "exit codes: 0 printed, 2 refused, 3 --revert found no drift, but evidence is missing"
+    parser.epilog = "exit codes: 0 printed, 2 refused, 3 --revert found no drift, but lacks evidence, 70 internal error"
 
 
 def run(arguments: Namespace) -> int:
@@ -40,28 +38,18 @@ def run(arguments: Namespace) -> int:
         return refuse(error, "text")
 
 
-def refuse(error: InputError, format: str) -> int:
-    return _refused(refusal(error))
-
-
-def _refused(report: Report) -> int:
-    """Standard output may be piped into a shell, which would run the words of a refusal."""
-    console.note(*render_report(report).splitlines())
-    return report.verdict.exit_code
-
-
 def _fix(arguments: Namespace) -> int:
     if arguments.write and not arguments.adopt:
         raise usage_error("--write is only for --adopt", "Leave it out. A revert is a script that you run yourself.")
-    options, at = options_from(arguments), time_from(arguments.at)
+    options, at, wait = options_from(arguments), time_from(arguments.at), duration_from(arguments.wait, "--wait")
     # With evidence from a file, these two flags only say where a script is to run.
     from_file = arguments.revert and options.observed is not None
-    request = deviations_applied(request_for(replace(options, context=None, kubeconfig=None) if from_file else options))
+    request = request_for(replace(options, context=None, kubeconfig=None) if from_file else options)
     with display() as shown:
-        reading = Run(request, shown.progress)
-        candidates = candidates_in(request, reading.case(), at)
+        reading = run_for(request, shown.progress)
+        candidates = find_candidates(reading, at, wait, shown.waiting)
     if candidates.report.verdict is Verdict.REFUSED:
-        return _refused(candidates.report)
+        return console.show_aside(candidates.report)
     console.warn(candidates.report.warnings)
     choice = choose(candidates, picks_from(arguments))
     return _adopt(reading, choice, writes=arguments.write) if arguments.adopt else _revert(choice, options)

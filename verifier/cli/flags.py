@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from argparse import _ActionsContainer
+from argparse import ArgumentTypeError, _ActionsContainer
+
+NO_VERDICT = "exit codes: 0 done, 2 refused, 70 internal error"
 
 
 def add_project_flag(parser: _ActionsContainer) -> None:
@@ -22,6 +24,17 @@ def add_fleet_flags(parser: _ActionsContainer) -> None:
 
 def add_format_flag(parser: _ActionsContainer, *others: str) -> None:
     parser.add_argument("--format", default="text", choices=("text", "json", *others), help="the default is text")
+
+
+def add_file_flag(parser: _ActionsContainer, help: str, *, required: bool = False) -> None:
+    """For a file that standard output cannot stand in for, as the command prints its result there."""
+    parser.add_argument("--output", "-o", type=_file, required=required, metavar="FILE", help=help)
+
+
+def _file(text: str) -> str:
+    if text == "-":
+        raise ArgumentTypeError("name a file, since this command prints its result on standard output")
+    return text
 
 
 def add_time_flag(parser: _ActionsContainer) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from verifier.cli import console
 from verifier.cli.attest import refuse_overwriting
-from verifier.cli.flags import add_cel_flag, add_format_flag, add_project_flag, add_time_flag
+from verifier.cli.flags import add_cel_flag, add_file_flag, add_format_flag, add_project_flag, add_time_flag
 from verifier.cli.key_flag import add_key_flag, key_from
 from verifier.gates.decision import Decision
 from verifier.gates.inputs import GateOptions, ask_gate, refusal
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     add_time_flag(how)
     proof = parser.add_argument_group("proof of the decision")
     add_key_flag(proof, "signs the decision")
-    proof.add_argument("--output", "-o", metavar="FILE", help="for the decision as JSON; with --key, its envelope")
+    add_file_flag(proof, "for the decision as JSON; with --key, its envelope")
     proof.add_argument("--record", action="store_true", help="append the signed decision to the project's ledger")
 
 

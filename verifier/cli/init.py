@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
 from verifier.cli import console
-from verifier.cli.flags import add_format_flag
+from verifier.cli.flags import NO_VERDICT, add_format_flag
 from verifier.cli.progress import display
 from verifier.cli.question import add_target_flags, add_target_setting_flag
 from verifier.model.errors import one_value_each, usage_error
@@ -33,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     tools.add_argument("--flux", metavar="PATH", help="the folder that the cluster's root Kustomization names")
     tools.add_argument("--argocd", metavar="PATH", help="a file or folder of Applications and ApplicationSets")
     add_format_flag(parser)
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from verifier.authoring.translation import as_yaml, imported
 from verifier.cli import console
 from verifier.cli.flags import add_domain_flag, add_format_flag
-from verifier.model.errors import usage_error
 from verifier.model.verdict import Verdict
 from verifier.output.policy import translation_notes, translation_to_json
 from verifier.system import plugins
-from verifier.system.files import write_atomically
+from verifier.system.files import create_files
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,15 +23,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.output and os.path.isfile(arguments.output):
-        raise usage_error(f"{arguments.output} exists", "Name a new file, or remove it.")
+    output = None if arguments.output == "-" else arguments.output
     result = imported(arguments.files, arguments.domain or plugins.DEFAULT_DOMAIN)
-    if arguments.output and result.policies:
-        write_atomically(arguments.output, as_yaml(result))
+    if output and result.policies:
+        create_files({Path(output): as_yaml(result)})
     if arguments.format == "json":
         console.write_json(translation_to_json(result))
     else:
-        if result.policies and not arguments.output:
+        if result.policies and not output:
             console.write(as_yaml(result))
         console.note(*translation_notes(result))
     return Verdict.UNKNOWN.exit_code if result.untranslated else 0

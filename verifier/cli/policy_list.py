@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from verifier.authoring.inventory import IN_FORCE, inventory
 from verifier.cli import console
+from verifier.cli.flags import NO_VERDICT
 from verifier.cli.question import add_policy_set_flags, options_from
 from verifier.output.policy import POLICIES_FORMAT, render_inventory
 from verifier.policy.library import Library
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_policy_set_flags(parser)
     parser.add_argument("--all", action="store_true", help="also those that are not in force, and the installed packs")
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="policies, with --lock; the default is the project's")
     add_policy_set_flags(parser)
     parser.add_argument("--check", action="store_true", help="write nothing, and exit with 1 if the lock is outdated")
+    parser.epilog = "exit codes: 0 done, 1 --check found the lock outdated, 2 refused, 70 internal error"
 
 
 def run(arguments: Namespace) -> int:

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from verifier.authoring.inventory import definitions
 from verifier.cli import console
+from verifier.cli.flags import NO_VERDICT
 from verifier.cli.policy_list import library_and_lock
 from verifier.cli.question import add_policy_set_flags
 from verifier.output.policy import POLICIES_FORMAT, render_definitions
@@ -17,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
         "environment", metavar="ENVIRONMENT", nargs="?", help="from verifier.yaml; without one, what holds for all"
     )
     add_policy_set_flags(parser)
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--domain", metavar="NAME", help="for tests that name none; the default is kubernetes")
     add_cel_flag(parser)
     add_format_flag(parser)
-    parser.epilog = "exit codes: 0 passed, 1 a test failed or coverage is too low, 2 refused or no tests found"
+    parser.epilog = "exit codes: 0 passed, 1 failed or too little coverage, 2 refused or no tests, 70 internal error"
 
 
 def run(arguments: Namespace) -> int:

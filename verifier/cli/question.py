@@ -27,6 +27,7 @@ def add_question_flags(parser: ArgumentParser, *, live_only: bool = False) -> No
         evidence.add_argument("--observed", action="append", metavar="PATH", help="a snapshot, or dumps; repeats")
         evidence.add_argument("--complete", action="store_true", help="vouch that what the dump lacks does not exist")
         evidence.add_argument("--max-age", metavar="DURATION", help="older evidence is unknown; such as 15m")
+        evidence.add_argument("--wait", metavar="DURATION", help="read again until converged, for at most this long")
     evidence.add_argument("--secret-key-file", metavar="FILE", help="the key for the digests of secrets")
     add_policy_flags(parser, timed=not live_only)
     parser.add_argument("--lock", metavar="FILE", help="the lock, without a project; a project's is verifier.lock")

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--context", metavar="NAME", help="the context to read; the active one is never used")
     parser.add_argument("--kubeconfig", metavar="FILE", help="the default is $KUBECONFIG or ~/.kube/config")
     parser.add_argument("--namespace", "-n", metavar="NAME", help="scan only this namespace, and its Helm releases")
-    parser.add_argument("--all", action="store_true", help="list every finding, however long the text gets")
+    parser.add_argument("--verbose", "-v", action="store_true", help="list every finding, however long the text gets")
     add_policy_flags(parser, timed=False)
     delivery.add_output_flags(parser)
 
@@ -30,5 +30,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "text" and report.verdict is not Verdict.REFUSED:
         from verifier.output.scan import render_scan
 
-        text = render_scan(report, arguments.context, arguments.kubeconfig, colour=console.colour(), full=arguments.all)
+        text = render_scan(
+            report, arguments.context, arguments.kubeconfig, colour=console.colour(), full=arguments.verbose
+        )
     return delivery.deliver(report, arguments.format, files, text=text)

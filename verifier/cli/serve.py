@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from verifier.cli import console
-from verifier.cli.flags import add_fleet_flags
+from verifier.cli.flags import NO_VERDICT, add_fleet_flags
 from verifier.model.errors import usage_error
 
 _EXTRA = ("starlette", "uvicorn", "prometheus_client")
@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="answer to this Host too; repeats"
     )
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

@@ -5,11 +5,15 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import console
+from verifier.cli.flags import NO_VERDICT
 from verifier.server.access import hash_of, new_token
+
+refuse = console.refuse_aside
 
 
 def configure(parser: ArgumentParser) -> None:
     """It has no flags."""
+    parser.epilog = NO_VERDICT
 
 
 def run(arguments: Namespace) -> int:

@@ -19,7 +19,6 @@ from verifier.run.entry import Keep
 
 def configure(parser: ArgumentParser) -> None:
     add_question_flags(parser)
-    parser.add_argument("--wait", metavar="DURATION", help="read again until converged, for at most this long")
     delivery.add_output_flags(parser)
     parser.add_argument("--bundle", metavar="FILE", help="also write the report with its inputs, for a replay")
     delivery.add_view_flags(parser)

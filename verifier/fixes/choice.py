@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from verifier.domain.fixes import Left, Mismatch
 from verifier.engine.evaluation import Case
@@ -19,9 +20,9 @@ from verifier.model.sides import ResourceId
 from verifier.model.verdict import Verdict
 from verifier.policy.pattern import Reach, parse_pattern
 from verifier.run.context import Progress
-from verifier.run.entry import judged
+from verifier.run.entry import Waiting, judged, settled
 from verifier.run.request import Request
-from verifier.run.run import case_for
+from verifier.run.run import Run
 from verifier.secrets.masks import MASK, hides_something
 
 Picks = Mapping[str, Sequence[str]]
@@ -62,10 +63,27 @@ class Choice:
     left: list[Left]
 
 
-def find_candidates(request: Request, at: datetime | None = None, progress: Progress | None = None) -> Candidates:
-    """A difference that the project's ledger allows for a time is no finding. Raises InputError."""
-    request = deviations_applied(request)
-    return candidates_in(request, case_for(request, progress), at)
+def run_for(request: Request, progress: Progress | None = None) -> Run:
+    """A difference that the project's ledger allows for a time is no finding of this run. Raises InputError."""
+    return Run(deviations_applied(request), progress)
+
+
+def find_candidates(
+    run: Run, at: datetime | None = None, wait: timedelta | None = None, waiting: Waiting | None = None
+) -> Candidates:
+    """With `wait`, these are the findings that are left once the target has settled. Raises InputError."""
+    if wait is None:
+        return candidates_in(run.request, run.case(), at)
+    if at is not None or run.request.observed is not None:
+        raise usage_error("--wait follows a live target, so it fits neither --observed nor --at", "Leave --wait out.")
+    last = deque[Candidates](maxlen=1)
+
+    def judge(case: Case) -> Report:
+        last.append(candidates_in(run.request, case))
+        return last[0].report
+
+    settled(run, wait, judge, waiting, Run.refresh)
+    return last[0]
 
 
 def candidates_in(request: Request, case: Case, at: datetime | None = None) -> Candidates:

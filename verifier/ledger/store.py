@@ -33,16 +33,14 @@ def open_ledger(location: str, base: Path) -> Ledger:
 
 
 @contextmanager
-def project_ledger(
-    project: Project, *, missing: Problem | None = None, unusable: Callable[[LedgerError], Problem] | None = None
-) -> Iterator[Ledger]:
-    """The ledger that the project names. If it names none, `missing` or a general problem is raised as an InputError.
+def project_ledger(project: Project, *, unusable: Callable[[LedgerError], Problem] | None = None) -> Iterator[Ledger]:
+    """The ledger that the project names. Raises InputError if it names none.
 
     A LedgerError, whether from opening or from the block, is passed on unless `unusable` turns it into an InputError.
     """
     if project.ledger is None:
-        next_step = f"Add `ledger: ledger.db` to {project.file}."
-        raise InputError(missing or Problem("the project has no ledger", next_step, code="bad-usage"))
+        next_step = f"Add `ledger: ledger.db` to {project.file}. Each verification is then recorded there."
+        raise InputError(Problem("the project has no ledger", next_step, code="bad-usage"))
     try:
         with open_ledger(project.ledger, project.folder) as ledger:
             ledger.trust_file = project.trust

@@ -63,7 +63,7 @@ def render_scan(report: Report, context: str, kubeconfig: str | None, *, colour:
         blocks.append([heading, *indented(_cut(body, limit))])
     rest = [each.name for each in troubled if each not in shown]
     sound = [each.name for each in groups if each.verdict is Verdict.CONVERGED]
-    lists = [(f"{len(rest)} more with findings (--all shows them)", rest), ("As deployed, and ready", sound)]
+    lists = [(f"{len(rest)} more with findings (--verbose shows them)", rest), ("As deployed, and ready", sound)]
     blocks.append([plain(f"{label}: {_few(names, full)}") for label, names in lists if names])
     return paragraphs([*blocks, _limits(report), _onward(report, context, kubeconfig)])
 
@@ -225,7 +225,7 @@ def _cut(entries: list[list[str]], limit: int | None) -> list[str]:
     lines: list[str] = []
     for place, entry in enumerate(entries):
         if limit and lines and len(lines) + len(entry) > limit + (place == len(entries) - 1):
-            return [*lines, f"and {len(entries) - place:,} more (--all shows them)"]
+            return [*lines, f"and {len(entries) - place:,} more (--verbose shows them)"]
         lines += entry
     return lines
 

@@ -129,7 +129,8 @@ def closing_lines(report: Report, *, verbose: bool = True) -> list[str]:
         )
         if count
     ]
-    lines = [f"Excused: {', '.join(excused)}. See `verifier explain`."] if excused else []
+    command = f"verifier explain RESOURCE {report.environment or ''}".rstrip()
+    lines = [f"Excused: {', '.join(excused)}. See `{command}`."] if excused else []
     lines = lines or ["Nothing was excused."] * verbose
     if unused := report.policies.get("unused"):
         lines.append(f"Your rules that matched nothing: {', '.join(first_few(unused))}")

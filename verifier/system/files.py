@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,26 @@ def write_atomically(path: str | os.PathLike[str], data: str | bytes, *, private
         reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
         message, next_step = f"it cannot be written: {reason.lower()}", "Check the folder and its permissions."
         raise InputError(Problem(message, next_step, os.fspath(path), code="unwritable-file")) from None
+
+
+def create_files(texts: Mapping[Path, str]) -> None:
+    """Writes all of these new files or none, and makes their folders. Raises InputError."""
+    claimed: list[Path] = []
+    try:
+        for path in texts:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.is_file() or not path.exists():  # A pipe or a device is written to as it is.
+                path.touch(exist_ok=False)
+                claimed.append(path)
+        for path, text in texts.items():
+            write_atomically(path, text)
+    except BaseException as error:
+        for path in claimed:
+            path.unlink()
+        if not isinstance(error, OSError):
+            raise
+        message, next_step = f"it cannot be written: {str(error.strerror).lower()}", "Name another file with --output."
+        raise InputError(Problem(message, next_step, str(error.filename), code="unwritable-file")) from None
 
 
 def refuse_to_replace_other_files(path: str, mark: str, noun: str) -> None:

@@ -246,7 +246,7 @@ def test_the_text_groups_by_application_with_who_and_when(estate):
 
 
 def test_no_secret_is_shown(estate, report):
-    shown = json.dumps(report) + estate.text("--all").out
+    shown = json.dumps(report) + estate.text("--verbose").out
     for secret in (PASSWORD, REPLACEMENT):
         assert secret not in shown
         assert base64.b64encode(secret.encode()).decode()[:16] not in shown
