@@ -1,17 +1,22 @@
 """What the monitor and `fleet --every` write to the ledger, and read from it."""
 
 import json
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 import verifier
 from support.cli import run
 from support.monitors import QUICK, eventually, reaches
 from support.objects import config_map, served
+from verifier.ledger.chain import LedgerError
 from verifier.ledger.recorder import record_report
 from verifier.ledger.store import open_ledger
+from verifier.monitor import scribe
 from verifier.monitor.monitor import Monitor
 from verifier.monitor.pace import Pace
 
@@ -69,6 +74,38 @@ def test_a_deviation_counts_at_once_and_outlasts_a_restart_of_the_database(folde
             postgres.start()
         eventually(lambda: not monitor.state("a").report.record_failure)
         eventually(lambda: recorded(location, "a") == ["drift", "converged", "drift"])
+
+
+@pytest.mark.parametrize("fault", [LedgerError("the disk is full"), KeyError()])
+def test_a_change_that_could_not_even_be_spooled_is_recorded_later(folder, monkeypatch, fault):
+    def failing(*_, **__):
+        raise fault
+
+    write_project("ledger.db", "a")
+    with Monitor(pace=BUSY) as monitor:
+        eventually(lambda: monitor.state("a").counters["records"])
+        with monkeypatch.context() as outage:
+            outage.setattr(scribe, "record_report", failing)
+            for mode, verdict in (("slow", "drift"), ("fast", "converged")):
+                observe(mode)
+                reaches(monitor, "a", verdict)
+            assert monitor.catch_up("a")
+            assert monitor.state("a").report.record_failure
+        eventually(lambda: recorded("ledger.db", "a") == ["converged", "drift", "converged"])
+
+
+def test_deviations_lapse_while_the_ledger_hangs(folder, monkeypatch):
+    write_project("ledger.db", "a")
+    observe("slow")
+    [finding] = verifier.verify(environment="a").all_findings()
+    assert run("drift", "decide", finding.fingerprint, "deviate", "--reason", "Agreed", "--expires", "2d").code == 0
+    released = threading.Event()
+    with Monitor(pace=replace(QUICK, unread_deviations=1)) as monitor:
+        reaches(monitor, "a", "converged")
+        monkeypatch.setattr(scribe.Scribe, "_read_deviations", lambda _: released.wait())
+        reaches(monitor, "a", "drift")
+        released.set()
+        reaches(monitor, "a", "converged")
 
 
 def test_a_quiet_day_adds_less_than_a_megabyte(folder):

@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
+from support.cli import run
 from support.estates import commit
 from support.monitors import QUICK, eventually, reaches
 from support.objects import config_map
@@ -21,10 +22,13 @@ from support.programs import require
 from support.relay import Relay
 from support.repositories import make_checkout
 from support.servers import Served, ask, write_access
+from verifier.ledger.chain import LedgerError
 from verifier.ledger.schema import RECORDS
+from verifier.monitor import scribe
 from verifier.monitor.monitor import Monitor
 from verifier.notices.notifier import Notifier
 from verifier.server.access import new_token
+from verifier_kubernetes.live import feed, watch
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 ALERTS = DEPLOY / "prometheus/alerts.yaml"
@@ -90,7 +94,60 @@ def test_an_edit_that_the_monitor_has_not_seen_yet_is_not_allowed(web):
     with Served(Monitor(pace=replace(QUICK, look=60))).running() as server:
         assert decided(server) == (200, "allow")
         Path("web.json").write_text(Path("web.json").read_text().replace("fast", "slow"))
-        assert [each["code"] for each in server.ask(DECISION).json["reasons"]] == ["desired-changed"]
+        assert [each["code"] for each in server.ask(DECISION).json["reasons"]] == ["changed"]
+
+
+def test_a_decision_takes_in_what_is_still_being_judged(web, cluster):
+    with Served(Monitor(pace=replace(QUICK, gather=0.5, first_heartbeat=60))).running() as server:
+        for mode, answer in (("by hand", (409, "deny")), ("fast", (200, "allow"))):
+            events = server.monitor.state("shop").counters["events"]
+            cluster.request(web, {"data": {"mode": mode}}, "PATCH")
+            eventually(lambda: server.monitor.state("shop").counters["events"] > events)  # noqa: B023
+            assert decided(server) == answer
+        assert "--" not in json.dumps(server.ask(DECISION).json["notChecked"])
+
+
+def test_a_decision_waits_for_a_judgement_that_takes_long(web, cluster):
+    with Served(Monitor(pace=replace(QUICK, gather=3, catch_up=0.3))).running() as server:
+        Path("web.json").write_text(Path("web.json").read_text() + "\n")
+        answer = server.ask(DECISION)
+        assert (answer.status, answer.json["reasons"][0]["code"]) == (425, "not-yet-verified")
+
+
+def test_stability_counts_beyond_the_last_heartbeat_but_not_over_a_lost_record(web, cluster, monkeypatch):
+    def unwritable(*_, **__):
+        raise LedgerError("the disk is full")
+
+    monkeypatch.setattr(feed, "POLL_SECONDS", 0.2)
+    monkeypatch.setattr(watch, "ROUND_SECONDS", (1, 1))
+    with Served(Monitor(pace=replace(QUICK, first_heartbeat=60))).running() as server:
+        eventually(lambda: decided(server, "?stable-for=1s") == (200, "allow"))
+        monkeypatch.setattr(scribe, "record_report", unwritable)
+        for mode, verdict in (("by hand", "drift"), ("fast", "converged")):
+            cluster.request(web, {"data": {"mode": mode}}, "PATCH")
+            reaches(server.monitor, "shop", verdict)
+        assert decided(server, "?stable-for=1s") == (422, "refuse")
+
+
+def test_an_unreachable_cluster_is_one_reason_and_no_observation(web, cluster):
+    Path("web.json").write_text(
+        json.dumps(
+            {
+                "apiVersion": "v1",
+                "kind": "List",
+                "items": [config_map(name, metadata={"namespace": "default"}) for name in "abc"],
+            }
+        )
+    )
+    with Relay.before(cluster.server) as relay:
+        relay.to = None
+        Path("kubeconfig").write_text(
+            cluster.kubeconfig.read_text().replace(cluster.server, f"https://127.0.0.1:{relay.port}")
+        )
+        with Served().running() as server:
+            assert [each["code"] for each in server.ask(DECISION).json["reasons"]].count("unreadable") == 1
+        for flags in ([], ["--from-ledger"]):
+            assert json.loads(run("fleet", "--format", "json", *flags).out)["environments"][0]["observedAt"] is None
 
 
 def test_a_damaged_ledger_allows_nothing_and_tells_a_tenant_no_details(web):

@@ -74,7 +74,7 @@ class Prover:
     def __init__(self, run: Run, choice: Choice) -> None:
         self._run, self._before = run, choice.run
         self._chosen = {id(each.finding): each for each in choice.mismatches}
-        self._paths = _paths_of(run.request)
+        self._paths = source_paths_of(run.request)
         self._elsewhere: dict[str, Any] = {}
 
     def adopted_by(
@@ -127,7 +127,7 @@ class Prover:
             if project and name != self._run.request.question.environment:
                 try:
                     request = environment_request(project, name)
-                    found[name] = request, _paths_of(request)
+                    found[name] = request, source_paths_of(request)
                 except InputError:  # It cannot be verified as it is, so no edit changes its verdict.
                     continue
         return found
@@ -198,7 +198,7 @@ def for_domain(question: Question) -> Question:
     return replace(question, desired=own)
 
 
-def _paths_of(request: Request) -> list[Path]:
+def source_paths_of(request: Request) -> list[Path]:
     paths: list[str | Path] = [
         *paths_among(request.desired),
         *plugins.new_domain(request.domain).source_paths(for_domain(request.question)),

@@ -14,6 +14,7 @@ from verifier.fleet.selection import written
 from verifier.ledger.history import latest_runs, max_age_of
 from verifier.ledger.recorder import with_deviations
 from verifier.ledger.store import Ledger, LedgerError, project_ledger
+from verifier.model.coverage import saw_something
 from verifier.model.errors import InputError
 from verifier.model.finding import Finding
 from verifier.model.freshness import untimely
@@ -73,7 +74,7 @@ def _row(
         "coverage": {key: run["coverage"].get(key, 0) for key in ("expected", "observed")},
         "desired": {"digest": run["digests"]["desired"], "revision": revision(run["sources"])},
         "policies": {"digest": run["digests"]["policies"]},
-        **evidence_age(run["times"]["started"], now),
+        **evidence_age(run["times"]["started"] if saw_something(run["counts"], run["coverage"]) else None, now),
         **({"advisories": run["advisories"]} if "advisories" in run else {}),
         **({"notChecked": unchecked} if unchecked else {}),
     }

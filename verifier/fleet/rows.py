@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from verifier.model.coverage import saw_something
 from verifier.model.finding import Finding
 from verifier.model.freshness import FUTURE, STALE
 from verifier.model.report import Report, full_name
@@ -34,7 +35,9 @@ def row_for(name: str, environment: Environment | None, report: Report, now: dat
         "coverage": {key: report.coverage.get(key, 0) for key in ("expected", "observed")},
         "desired": {"digest": report.desired.get("digest"), "revision": revision(report.desired.get("sources", ()))},
         "policies": {"digest": report.policies.get("digest")},
-        **evidence_age(report.observation.get("started"), now),
+        **evidence_age(
+            report.observation.get("started") if saw_something(report.counts, report.coverage) else None, now
+        ),
         "reasons": _reasons(report),
         **({"advisories": report.advisory_counts} if report.advisories else {}),
     }

@@ -9,6 +9,7 @@ from datetime import datetime
 from verifier.gates.admission import Expected, objections
 from verifier.gates.decision import STRICTEST_FIRST, Answer, Decision, Reason, Unchecked
 from verifier.gates.rules import GateRules
+from verifier.model.coverage import is_unreachable
 from verifier.model.finding import Finding
 from verifier.model.report import Report, full_name
 from verifier.model.times import format_duration, format_time
@@ -29,6 +30,8 @@ class Proof:
     not_checked: Sequence[Unchecked] = ()
     against_project: bool = False
     """The report was compared with the policies and the desired state of an environment of the project."""
+    first_hand: bool = False
+    """The report was made by the server that decides, whose callers can pass no flags."""
 
 
 NO_PROOF = Proof()
@@ -62,6 +65,8 @@ def decide(
     # If `verify` refused before it observed anything, objections to the missing evidence would only be noise.
     if observation or report.verdict is not Verdict.REFUSED:
         decision.reasons += objections(report, expected, at)
+    # If the target could not be read at all, each resource would give the same reason.
+    is_unread = is_unreachable(report.coverage)
     for resource in report.resources:
         for finding in resource.findings:
             tolerated = None
@@ -71,7 +76,8 @@ def decide(
             if tolerated:
                 decision.tolerated.append(tolerated)
             else:
-                decision.reasons.append(_reason(finding, full_name(resource.id)))
+                is_shared = is_unread and finding.code == "unreadable"
+                decision.reasons.append(_reason(finding, None if is_shared else full_name(resource.id)))
     if rules:
         decision.reasons += rules.unmet()
         decision.gates = [{"policy": policy.label, "digest": policy.digest} for policy in rules.policies]
@@ -88,13 +94,14 @@ def _reason(finding: Finding, resource: str | None = None) -> Reason:
 
 
 def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[Unchecked]:
-    if not proof.signers:
+    if not proof.signers and not proof.first_hand:
         yield Unchecked("not-authenticated", "the report was not authenticated; pass --trust")
     if expected.lock is None:
         accepted = (
             "the project's policies are taken as they are" if proof.against_project else "any policy set is accepted"
         )
-        yield Unchecked("no-lock", f"the gate has no lock, so {accepted}; pass --lock")
+        advice = "run `verifier policy lock`" if proof.first_hand else "pass --lock"
+        yield Unchecked("no-lock", f"the gate has no lock, so {accepted}; {advice}")
     if expected.environment is None:
         yield Unchecked("any-environment", "no environment was asked about; pass --environment")
     if expected.revision is None and expected.desired_digest is None and not proof.against_project:
@@ -107,6 +114,6 @@ def _not_checked(report: Report, expected: Expected, proof: Proof) -> Iterator[U
         described = f"{each.get('check')}: {each.get('message')}" if isinstance(each, dict) else str(each)
         yield Unchecked("check-not-run", described)
     yield from proof.not_checked
-    if not proof.replayed:
+    if not proof.replayed and not proof.first_hand:
         yield Unchecked("not-replayed", "the verdicts were not recomputed; pass a bundle and --replay")
     yield from (Unchecked("not-repeated", each) for each in proof.not_repeated)

@@ -88,11 +88,12 @@ def _decided(source: EvidenceSource, options: GateOptions, at: datetime, first_h
         reasons += [Reason("unlocked-policies", each, next_step) for each in found]
     if run.request.project is not None:
         reasons += contradictions(report, run.request.project, at)
-    proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons)
+    proof = Proof([signer.identity for signer in evidence.signers], reasons=reasons, first_hand=first_hand)
     if run.request.project is not None:
         proof = _against_project(report, run.request.project, str(run.request.question.environment), expected, proof)
     if expected.stable_for is not None:
-        proof = replace(proof, reasons=[*proof.reasons, *_instability(report, run.request.project, expected, at)])
+        unstable = _instability(report, run.request.project, expected, at, first_hand)
+        proof = replace(proof, reasons=[*proof.reasons, *unstable])
     if options.replay:
         proof = _replayed(evidence, proof)
     decision = decide(report, expected, at, GateRules(gates, Compiler(run.engine), report, at), proof)
@@ -115,13 +116,16 @@ def _against_project(report: Report, project: Project, name: str, expected: Expe
     return replace(proof, reasons=reasons, not_checked=not_checked, against_project=True)
 
 
-def _instability(report: Report, project: Project | None, expected: Expected, at: datetime) -> Iterator[Reason]:
+def _instability(
+    report: Report, project: Project | None, expected: Expected, at: datetime, first_hand: bool
+) -> Iterator[Reason]:
     if project is None or project.ledger is None:
         next_step = "Add `ledger: ledger.db` to verifier.yaml, and verify one of its environments at intervals."
         raise usage_error("--stable-for needs an environment of a project that has a ledger", next_step)
     from verifier.gates.stability import instability  # It imports SQLAlchemy.
 
-    return instability(report, project, expected.images, expected.stable_for or timedelta(), expected.max_age, at)
+    needed = expected.stable_for or timedelta()
+    return instability(report, project, expected.images, needed, expected.max_age, at, first_hand=first_hand)
 
 
 def checked_options(options: GateOptions) -> GateOptions:

@@ -58,6 +58,12 @@ class Sightings:
         except (LookupError, TypeError, ValueError, AttributeError):
             raise LedgerError(f"record {record.seq} lacks what its kind must hold") from None
 
+    def add_report(self) -> None:
+        """Only if it is the latest, since it must not seem to show the state any earlier than the records do."""
+        time = parse_time(self.run["seenAt"])
+        if self.found and all(each.time < time for each in self.found) and not self._fault(self.run):
+            self.found.append(Sighting(time, None))
+
     def _fault(self, other: dict[str, Any]) -> str | None:
         run, inputs = self.run, other.get("inputs", {})
         if other["verdict"] != "converged":
@@ -82,9 +88,19 @@ class Sightings:
 
 
 def instability(
-    report: Report, project: Project, images: Sequence[Image], needed: timedelta, max_age: timedelta, at: datetime
+    report: Report,
+    project: Project,
+    images: Sequence[Image],
+    needed: timedelta,
+    max_age: timedelta,
+    at: datetime,
+    *,
+    first_hand: bool = False,
 ) -> Iterator[Reason]:
-    """A reason to wait if the time is not up, and to refuse if the ledger cannot tell."""
+    """A reason to wait if the time is not up, and to refuse if the ledger cannot tell.
+
+    A `first_hand` report is from a server that has recorded every change, so it counts as one more heartbeat.
+    """
     try:
         [draft] = verification_drafts(report, desired=report.desired.get("mark"))
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -98,6 +114,8 @@ def instability(
         message = f"the ledger cannot show for how long this has been converged: {error}"
         yield Reason("unproven-history", message, "Restore the ledger, or run `verifier audit`.")
         return
+    if first_hand:
+        sightings.add_report()
     shown, limit = _stretch([each for each in sightings.found if not is_in_future(each.time, at)], max_age, at)
     if shown is None or shown < needed:
         lasted = format_duration(shown or timedelta())

@@ -87,9 +87,13 @@ class Coverage:
         return None
 
 
+def is_unreachable(coverage: Mapping[str, Any]) -> bool:
+    return any(read["group"] == read["kind"] == read["namespace"] == ANY for read in coverage.get("unreadable") or ())
+
+
 def saw_something(counts: Mapping[str, int], coverage: Mapping[str, Any]) -> bool:
     """Whether a run observed its target. A read that failed altogether has a time too, and probes may still answer."""
-    if any(read["group"] == read["kind"] == read["namespace"] == ANY for read in coverage.get("unreadable") or ()):
+    if is_unreachable(coverage):
         return False
     settled = (count for verdict, count in counts.items() if verdict not in ("unknown", "refused"))
     return bool(coverage.get("observed")) or any(settled)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from verifier.fixes.proof import source_paths_of
 from verifier.formats.inputs import paths_among
 from verifier.ledger.inputs import named_paths
 from verifier.run.request import Request
@@ -19,22 +20,47 @@ from verifier.system import plugins
 _NEVER_SOURCES = (".log", ".db", ".db-wal", ".db-shm", ".db-journal", "nohup.out")
 
 
-def paths_read_by(request: Request) -> list[str]:
-    paths = [*paths_among(request.desired), *named_paths(request)]
+def sources_of(request: Request) -> list[str]:
+    paths = [*paths_among(request.desired), *(each for each in named_paths(request) if _is_near(each, request))]
     with suppress(Exception):  # The run reads the same files, and reports the fault.
-        paths += map(str, plugins.new_domain(request.domain).source_paths(request.question))
-    paths += [file for path in paths for file in _heads_of(Path(path))]
+        paths += map(str, source_paths_of(request))
+    return paths
+
+
+def paths_read_by(request: Request) -> list[str]:
+    paths = sources_of(request)
+    paths += heads_of(paths)
     paths += [*paths_among(request.policies), *paths_among(request.observed or ())]
     paths += [str(file) for pack in request.packs for file in plugins.policy_packs().get(pack, ())]
     paths += [os.fspath(request.secret_key_file)] if request.secret_key_file else []
     return sorted(set(paths))
 
 
-def _heads_of(path: Path) -> list[str]:
-    """A report cites the commit, which can change while the files stay as they are."""
-    folders = (path.absolute(), *path.absolute().parents)
-    git = next((each / ".git" for each in folders if (each / ".git").is_dir()), None)
-    return [str(git / "HEAD"), str(git / "logs" / "HEAD")] if git else []
+def _is_near(path: str, request: Request) -> bool:
+    """A value such as `/` or `/var/lib` names a folder only by chance, and walking that may never end."""
+    if not os.path.isdir(path):
+        return True
+    folder, project = Path(os.path.realpath(path)), Path(os.path.realpath(request.question.base))
+    beside = project.parent if project.parent.name else project
+    return folder.is_relative_to(beside) and folder not in project.parents
+
+
+def heads_of(paths: Iterable[str]) -> list[str]:
+    """The files that say which commit is checked out. A report cites it, and it can change while the sources stay."""
+    found: set[str] = set()
+    for path in paths:
+        with suppress(OSError, ValueError):
+            whole = Path(path).absolute()
+            if git := next(filter(os.path.exists, (each / ".git" for each in (whole, *whole.parents))), None):
+                found.update(map(str, _heads_in(git)))
+    return sorted(found)
+
+
+def _heads_in(git: Path) -> Iterator[Path]:
+    if git.is_file():  # It is a linked work tree or a submodule.
+        yield git
+        git = git.parent / git.read_text().removeprefix("gitdir:").strip()
+    yield from (git / "HEAD", git / "logs" / "HEAD")
 
 
 class FileMarks:
@@ -77,8 +103,12 @@ class WorkingFolder:
         named = os.environ.get("PWD", "")
         self._named = named if os.path.isabs(named) and _is_here(named) and named != os.getcwd() else None
 
+    @property
+    def has_moved(self) -> bool:
+        return self._named is not None and not _is_here(self._named)
+
     def follow(self) -> None:
-        if self._named and not _is_here(self._named):
+        if self._named and self.has_moved:
             with suppress(OSError):
                 os.chdir(self._named)
 

@@ -9,11 +9,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from queue import SimpleQueue
 
 from verifier.fleet.selection import chosen, matching, written
-from verifier.model.errors import InputError
-from verifier.monitor.files import FileMarks, WorkingFolder, paths_read_by
+from verifier.model.errors import InputError, usage_error
+from verifier.monitor.files import FileMarks, WorkingFolder, paths_read_by, sources_of
 from verifier.monitor.pace import Pace
 from verifier.monitor.scribe import Deviations, Scribe
 from verifier.monitor.state import EnvironmentState
@@ -26,7 +27,7 @@ Listener = Callable[[EnvironmentState], None]
 
 _STOP_SECONDS = 3.0
 _FIRST_LOOK_SECONDS = 15.0
-_STALLED_SECONDS = 120.0
+_PAUSE_SECONDS = 0.02
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class _Inputs:
 
 
 class Monitor:
-    """Its methods may be called from any thread, and none waits for a target or the ledger."""
+    """Its methods may be called from any thread, and only `catch_up` waits for a target or the ledger."""
 
     def __init__(
         self,
@@ -56,16 +57,16 @@ class Monitor:
         self._filters, self._pace = (names, tenants, labels), pace or Pace()
         self._turns = Turns(self._pace.turn)
         self._trackers: dict[str, Tracker] = {}
+        self._inputs: dict[str, _Inputs] = {}
+        self._published: dict[str, int] = {}
         self._choose(chosen(self.project, *self._filters))
         self._loaded: Project | InputError = self.project
         self._project_marks: dict[str, int] = {}
-        self._inputs: dict[str, _Inputs] = {}
         self._folder = WorkingFolder()
         self._scribe = Scribe(self._pace, lambda: list(self._trackers.values()), lambda: self.project)
         self._listeners: list[Listener] = []
         self._news: SimpleQueue[tuple[Tracker, EnvironmentState] | None] = SimpleQueue()
-        self._published: dict[str, int] = {}
-        self._publishing, self._stopped = threading.Lock(), threading.Event()
+        self._publishing, self._stopped, self._look_now = threading.Lock(), threading.Event(), threading.Event()
         self._looked_at = time.monotonic()
         jobs = {"files": self._follow_inputs, "silence": self._notice_silence, "listeners": self._tell_listeners}
         self._threads = [threading.Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
@@ -86,6 +87,7 @@ class Monitor:
     def stop(self) -> None:
         """Waits a few seconds at most for reads that are under way."""
         self._stopped.set()
+        self._look_now.set()
         deadline = time.monotonic() + _STOP_SECONDS
         for tracker in self._trackers.values():
             tracker.stop()
@@ -106,17 +108,45 @@ class Monitor:
         tracker = self._trackers.get(name)
         return tracker.state() if tracker else None
 
+    def catch_up(self, name: str) -> bool:
+        """Waits until the report and the ledger take in all that can be known now. False if that takes too long."""
+        deadline = time.monotonic() + self._pace.catch_up
+
+        def comes_true(is_true: Callable[[], bool]) -> bool:
+            while not (answer := is_true()) and time.monotonic() < deadline:
+                time.sleep(_PAUSE_SECONDS)
+            return answer
+
+        if not comes_true(self._scribe.hurry()):
+            return False
+        if not self._follows_files(name):
+            asked = time.monotonic()
+            self._look_now.set()
+            if not comes_true(lambda: self._looked_at > asked):
+                return False
+        tracker = self._trackers.get(name)
+        if tracker is None or not comes_true(partial(tracker.has_judged, time.monotonic())):
+            return False
+        self._publish(tracker)
+        return comes_true(self._scribe.hurry())
+
     @property
     def is_alive(self) -> bool:
         """Whether the monitor itself works. A target that is down does not change that."""
         parts = [self._scribe.is_alive, *(each.is_alive() for each in self._threads)]
         parts += [tracker.is_alive for tracker in self._trackers.values()]
-        return all(parts) and time.monotonic() - self._looked_at < _STALLED_SECONDS
+        return all(parts) and not self._is_stalled
+
+    @property
+    def _is_stalled(self) -> bool:
+        return time.monotonic() - self._looked_at > self._pace.stalled
 
     def _follow_inputs(self) -> None:
         # A report without the recorded deviations would raise an alarm that the next one takes back.
         self._scribe.has_looked.wait(_FIRST_LOOK_SECONDS)
         while not self._stopped.is_set():
+            self._look_now.clear()
+            started = time.monotonic()
             self._folder.follow()
             self._reload_project()
             cpu, marks = time.thread_time(), FileMarks(self.project.ledger)
@@ -124,28 +154,38 @@ class Monitor:
             pause = self._pace.look_after(time.thread_time() - cpu)
             for tracker in outdated:
                 self._assign(tracker, marks)
-            self._looked_at = time.monotonic()
-            self._stopped.wait(pause)
+            self._looked_at = started
+            self._look_now.wait(pause)
+
+    def _follows_files(self, name: str) -> bool:
+        if self._folder.has_moved or self._marks_of_project() != self._project_marks:
+            return False
+        return self._is_current(name, FileMarks(self.project.ledger))
+
+    def _marks_of_project(self) -> dict[str, int]:
+        return FileMarks().of([self.project.file, self.project.lock_file])
 
     def _reload_project(self) -> None:
-        marks = FileMarks().of([self.project.file, self.project.lock_file])
+        marks = self._marks_of_project()
         if marks == self._project_marks:
             return
-        self._project_marks = marks
         try:
             self.project = self._loaded = Project.load(self.project.file)
-        except InputError as error:
-            self._loaded = error
-        else:
             self._choose(matching(self.project, *self._filters))
+        except Exception as error:
+            self._loaded = _as_refusal(error)
+        self._project_marks = marks
 
     def _choose(self, names: Sequence[str]) -> None:
-        before = self._trackers
-        trackers = {name: before.get(name) or Tracker(name, self._pace, self._turns, self._publish) for name in names}
+        """A name that passes to another tenant starts anew, since its last report may be of the old one's target."""
+        before, entries = self._trackers, {name: written(self.project, name) for name in names}
+        kept = {name: before[name] for name in names if name in before}
+        kept = {name: each for name, each in kept.items() if each.written["tenant"] == entries[name]["tenant"]}
+        trackers = {name: kept.get(name) or Tracker(name, self._pace, self._turns, self._publish) for name in names}
         for name, tracker in trackers.items():
-            tracker.written, tracker.among = written(self.project, name), len(trackers)
+            tracker.written, tracker.among = entries[name], len(trackers)
         self._trackers = trackers
-        for name in before.keys() - trackers.keys():
+        for name in before.keys() - kept.keys():
             before[name].stop()
             self._inputs.pop(name, None)
             self._published.pop(name, None)
@@ -154,34 +194,35 @@ class Monitor:
         inputs = self._inputs.get(name)
         if inputs is None or inputs.project is not self._loaded:
             return False
-        return inputs.deviations == self._scribe.deviations.get(name, Deviations()) and inputs.files == marks.of(
-            inputs.files
-        )
+        return inputs.deviations == self._scribe.deviations_of(name) and inputs.files == marks.of(inputs.files)
 
     def _assign(self, tracker: Tracker, marks: FileMarks) -> None:
         """The files are marked before they are read, so one that is edited during the run is read again."""
         name, project = tracker.name, self._loaded
-        inputs = self._inputs[name] = _Inputs(project, self._scribe.deviations.get(name, Deviations()))
-        if isinstance(project, InputError):
-            tracker.assign(project)
-            return
+        inputs = _Inputs(project, self._scribe.deviations_of(name))
         try:
-            request = replace(environment_request(project, name), deviations=inputs.deviations.policies)
-        except InputError as error:
-            tracker.assign(error)
-        else:
-            inputs.files = marks.of(paths_read_by(request))
-            tracker.assign(request, inputs.deviations.warnings)
+            if isinstance(project, InputError):
+                tracker.assign(project)
+            else:
+                request = replace(environment_request(project, name), deviations=inputs.deviations.policies)
+                inputs.files = marks.of(paths_read_by(request))
+                tracker.assign(request, inputs.deviations.warnings, sources_of(request))
+        except Exception as error:
+            tracker.assign(_as_refusal(error))
+        self._inputs[name] = inputs
 
     def _notice_silence(self) -> None:
         while not self._stopped.wait(self._pace.look):
-            for tracker in self._trackers.values():
+            for name, tracker in self._trackers.items():
+                if self._is_stalled and self._inputs.pop(name, None) is not None:
+                    message = "the project's files can no longer be followed, so an edit would go unnoticed"
+                    tracker.assign(usage_error(message, "Check their file system, and restart the server."))
                 self._publish(tracker)
 
     def _publish(self, tracker: Tracker) -> None:
         with self._publishing:
             state = tracker.state()
-            if self._trackers.get(state.name) is tracker and state.serial != self._published.get(state.name, 0):
+            if self._trackers.get(state.name) is tracker and state.serial not in (0, self._published.get(state.name)):
                 self._published[state.name] = state.serial
                 self._scribe.take(tracker)
                 self._news.put((tracker, state))
@@ -194,6 +235,14 @@ class Monitor:
                     listener(state)
                 except Exception:  # One listener's fault must not keep the news from the others.
                     tracker.counts["listenerFailures"] += 1
+
+
+def _as_refusal(error: Exception) -> InputError:
+    """The thread that follows the files must outlive any fault. The text of an unforeseen one may quote a secret."""
+    if isinstance(error, InputError):
+        return error
+    message = f"an internal error ({type(error).__name__}) ended the reading of its files"
+    return usage_error(message, "Run `verifier verify` on this environment alone.")
 
 
 def _allow_many_connections() -> None:

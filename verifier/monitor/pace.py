@@ -28,12 +28,19 @@ class Pace:
     """Between looks at the ledger for new decisions."""
     unread_deviations: float = 600.0
     """For how long deviations count after the ledger was last read. A later decision may have ended them."""
+    stalled: float = 120.0
+    """If no look at the files has ended for this long, no report counts."""
+    catch_up: float = 5.0
+    """For how long a decision waits for the changes that came before it to be judged."""
     first_heartbeat: float = 5.0
     heartbeat: float = 120.0
     """The pause between heartbeats doubles from the first, up to this."""
 
     def rest_after(self, cpu_seconds: float) -> float:
         return min(max(self.poll, cpu_seconds * _IDLE_COST), self.longest_rest)
+
+    def render_life(self, seconds: float) -> float:
+        return max(self.poll, seconds * _IDLE_COST)
 
     def look_after(self, cpu_seconds: float) -> float:
         return min(max(self.look, cpu_seconds * _IDLE_COST), 30 * self.look)

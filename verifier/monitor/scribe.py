@@ -7,6 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -53,17 +54,18 @@ class _Written:
 
 class Scribe:
     def __init__(self, pace: Pace, trackers: Callable[[], Sequence[Tracker]], project: Callable[[], Project]) -> None:
-        self.deviations: dict[str, Deviations] = {}
-        """For each environment, as last read. They outlast a short time in which the ledger cannot be read."""
+        self._deviations: dict[str, Deviations] = {}
         self.has_looked = threading.Event()
         self._pace, self._trackers, self._project = pace, trackers, project
         self._waiting: deque[tuple[Tracker, Sighting]] = deque(maxlen=_MOST_WAITING)
+        self._unwritten: WeakKeyDictionary[Tracker, deque[Sighting]] = WeakKeyDictionary()
+        """What could be neither recorded nor spooled. Without it, the ledger would show an unbroken stretch."""
         self._written: WeakKeyDictionary[Tracker, _Written] = WeakKeyDictionary()
         self._recalled: WeakSet[Tracker] = WeakSet()
         self._wake, self._stopped = threading.Event(), False
         self._open: tuple[str, Ledger] | None = None
         self._read_up_to: object = None
-        self._read_at = time.monotonic()
+        self._read_at = self._round_at = time.monotonic()
         self._thread = threading.Thread(target=self._work, name="ledger", daemon=True)
 
     def start(self) -> None:
@@ -79,6 +81,17 @@ class Scribe:
     def is_alive(self) -> bool:
         return self._thread.is_alive()
 
+    def deviations_of(self, name: str) -> Deviations:
+        """As last read. They outlast a short time in which the ledger fails or hangs."""
+        is_recent = time.monotonic() - self._read_at <= self._pace.unread_deviations
+        return self._deviations.get(name, Deviations()) if is_recent else Deviations()
+
+    def hurry(self) -> Callable[[], bool]:
+        """Starts a round of reading and writing. The function says whether that has ended."""
+        asked = time.monotonic()
+        self._wake.set()
+        return lambda: self._round_at >= asked
+
     def take(self, tracker: Tracker) -> None:
         self._waiting.append((tracker, tracker.sighting()))
         self._wake.set()
@@ -87,23 +100,30 @@ class Scribe:
         while True:
             is_last = self._stopped
             self._wake.clear()
-            try:
+            started = time.monotonic()
+            with suppress(Exception):  # The thread must go on. The deviations lapse if this lasts.
                 self._read_deviations()
                 self._read_at = time.monotonic()
                 self._recall_observations()
-            except LedgerError:
-                if time.monotonic() - self._read_at > self._pace.unread_deviations:
-                    self.deviations, self._read_up_to = {}, None
             self.has_looked.set()
             while self._waiting:
-                self._record_news(*self._waiting.popleft())
+                tracker, sighting = self._waiting.popleft()
+                self._record(tracker, partial(self._note_news, tracker, sighting))
             for tracker in self._trackers() if self._project().ledger else ():
-                self._beat(tracker)
+                self._record(tracker, partial(self._beat, tracker))
+            self._round_at = started
             if is_last:
                 break
             self._wake.wait(self._pace.decisions)
         if self._open:
             self._open[1].close()
+
+    def _record(self, tracker: Tracker, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:  # Its text may quote a secret.
+            tracker.record_failure = f"an internal error ({type(error).__name__}) kept the verification unrecorded"
+            tracker.counts["recordFailures"] += 1
 
     def _ledger(self) -> Ledger | None:
         project = self._project()
@@ -119,14 +139,14 @@ class Scribe:
 
     def _read_deviations(self) -> None:
         if (ledger := self._ledger()) is None:
-            self.deviations, self._read_up_to = {}, None
+            self._deviations, self._read_up_to = {}, None
             return
         names = [tracker.name for tracker in self._trackers()]
         newest = [row["hash"] for row in ledger.rows(DECISION, newest_first=True, limit=1)]
-        # A key can expire or be removed with no new record, so signatures are checked again every minute.
-        trust = ledger.trust_file and (FileMarks().of([ledger.trust_file]), time.monotonic() // 60)
+        # A key can expire, and a record be lost, with no new decision. So all is checked again every minute.
+        trust = ledger.trust_file and FileMarks().of([ledger.trust_file]), time.monotonic() // 60
         if (names, newest, trust) != self._read_up_to:
-            self.deviations = {name: _deviations(ledger, name) for name in names} if newest else {}
+            self._deviations = {name: _deviations(ledger, name) for name in names} if newest else {}
             self._read_up_to = (names, newest, trust)
 
     def _recall_observations(self) -> None:
@@ -140,18 +160,29 @@ class Scribe:
                 tracker.observed_before(at)
             self._recalled.add(tracker)
 
-    def _record_news(self, tracker: Tracker, sighting: Sighting) -> None:
+    def _note_news(self, tracker: Tracker, sighting: Sighting) -> None:
         if not self._project().ledger:
             return
         news, last = news_in(sighting.first, sighting.desired), self._written.get(tracker)
         if last is None or last.news != news or last.location != self._project().ledger:
             self._written[tracker] = last = _Written(self._project().ledger, news, self._pace.first_heartbeat)
-            self._write(tracker, last, sighting.first, partial(record_report, desired=sighting.desired, repeated=True))
+            self._unwritten.setdefault(tracker, deque(maxlen=_MOST_WAITING)).append(sighting)
         last.judged = sighting.first
+        self._write_news(tracker, last)
+
+    def _write_news(self, tracker: Tracker, last: _Written) -> bool:
+        """False if some is left."""
+        unwritten = self._unwritten.get(tracker)
+        while unwritten:
+            how = partial(record_report, desired=unwritten[0].desired, repeated=True)
+            if not self._write(tracker, last, unwritten[0].first, how):
+                return False
+            unwritten.popleft()
+        return True
 
     def _beat(self, tracker: Tracker) -> None:
         last = self._written.get(tracker)
-        if last is None or time.monotonic() - last.at < last.pause:
+        if last is None or time.monotonic() - last.at < last.pause or not self._write_news(tracker, last):
             return
         sighting = tracker.sighting()
         if sighting.first is not last.judged or _seen_at(sighting.latest) <= last.seen_at:
@@ -164,7 +195,8 @@ class Scribe:
 
     def _write(
         self, tracker: Tracker, last: _Written, report: Report, how: Callable[[Ledger, Report], str | None]
-    ) -> None:
+    ) -> bool:
+        """False if it was not even spooled."""
         last.at, last.seen_at = time.monotonic(), _seen_at(report)
         try:
             ledger = self._ledger()
@@ -172,7 +204,10 @@ class Scribe:
         except LedgerError as error:
             tracker.record_failure = f"the verification could not be recorded: {error}"
             last.pause, last.seen_at = self._pace.first_heartbeat, ""
+            tracker.counts["recordFailures"] += 1
+            return False
         tracker.counts["recordFailures" if tracker.record_failure else "records"] += 1
+        return True
 
 
 def _deviations(ledger: Ledger, name: str) -> Deviations:

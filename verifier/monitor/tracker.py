@@ -17,6 +17,7 @@ from verifier.ledger.recorder import marked
 from verifier.model.errors import InputError
 from verifier.model.report import Report
 from verifier.model.times import format_time, parse_time
+from verifier.monitor.files import FileMarks, heads_of
 from verifier.monitor.pace import Pace
 from verifier.monitor.reader import EnvironmentReader
 from verifier.monitor.state import EnvironmentState, Sighting, confirmed, has_evidence, not_yet_judged, silenced
@@ -40,6 +41,19 @@ class _Judgement:
     """When the part that no watch covers was asked for, such as the answers of probes."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Task:
+    request: Request | InputError
+    warnings: Sequence[str]
+    paths: Sequence[str]
+    heads: dict[str, int]
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether another commit was checked out. A render of the old files may then cite the new commit."""
+        return FileMarks().of(heads_of(self.paths)) != self.heads
+
+
 class Tracker:
     """Times that are floats are by the monotonic clock."""
 
@@ -55,8 +69,7 @@ class Tracker:
         self._noting = threading.Lock()
         """A feed notes a change under its own lock, which `state` takes too. So nothing waits under this one."""
         self._reader = EnvironmentReader(self.note_change)
-        self._task: Request | InputError | None = None
-        self._warnings: Sequence[str] = ()
+        self._task: _Task | None = None
         self._marked: tuple[Request, dict[str, str] | None] | None = None
         self._unjudged_since: float | None = None
         self._judging_since: float | None = None
@@ -66,9 +79,9 @@ class Tracker:
         self._observed: tuple[datetime | None, Report | None] = (None, None)
         self._thread = threading.Thread(target=self._keep_current, name=f"environment {name}", daemon=True)
 
-    def assign(self, task: Request | InputError, warnings: Sequence[str] = ()) -> None:
-        """From now on it verifies this request, or is refused with this error."""
-        self._task, self._warnings = task, warnings
+    def assign(self, task: Request | InputError, warnings: Sequence[str] = (), paths: Sequence[str] = ()) -> None:
+        """From now on it verifies this request, which reads these paths, or is refused with this error."""
+        self._task = _Task(task, warnings, paths, FileMarks().of(heads_of(paths)))
         self.note_change()
         if self._thread.ident is None:
             self._thread.start()
@@ -77,6 +90,11 @@ class Tracker:
         with self._noting:
             self._unjudged_since = self._unjudged_since or time.monotonic()
             self._wake.set()
+
+    def has_judged(self, until: float) -> bool:
+        """Whether the report takes in every change that was noted until then. One that is silent claims nothing."""
+        with self._lock:
+            return self._is_silent or all(each > until for each in (self._unjudged_since, self._judging_since) if each)
 
     def observed_before(self, at: datetime) -> None:
         """Tells it of an observation by an earlier process."""
@@ -154,7 +172,7 @@ class Tracker:
             with self._turns.taken():
                 with self._lock, self._noting:
                     self._wake.clear()
-                    self._judging_since, self._unjudged_since = self._unjudged_since, None
+                    self._judging_since, self._unjudged_since = self._judging_since or self._unjudged_since, None
                 if self._stopped:
                     break
                 rest = self._judge()
@@ -164,10 +182,14 @@ class Tracker:
 
     def _judge(self) -> float:
         """Returns how long it may rest if nothing changes."""
-        task, started, cpu, renders = self._task, time.monotonic(), time.thread_time(), self._reader.renders
-        assert task is not None
+        given, started, cpu, renders = self._task, time.monotonic(), time.thread_time(), self._reader.renders
+        assert given is not None
+        task = given.request
         report = self._report(task)
-        report.warnings += self._warnings
+        if renders != self._reader.renders and given.has_moved:
+            self._reader.forget_render()
+            return self._pace.look  # By then it has the task for the new commit.
+        report.warnings += given.warnings
         finished, pace, feed = time.monotonic(), self._pace, self._reader.feed
         is_watched = feed is not None
         is_polled = not (is_watched and isinstance(task, Request) and not task.probes)
@@ -200,7 +222,9 @@ class Tracker:
         try:
             if not (self._marked and self._marked[0] is task):
                 self._marked = (task, desired_mark(task))
-            return marked(self._reader.report(task), self._marked[1])
+            # A change that waits to be judged is not held up by a render that only time asks for.
+            life = math.inf if self._judging_since else self._pace.render_life(self.among * self._reader.render_seconds)
+            return marked(self._reader.report(task, life), self._marked[1])
         except InputError as error:
             return refusal(error, None, self.name)
         except Exception as error:  # Its text may quote a secret.

@@ -69,9 +69,11 @@ class RepeatedRun(Run):
 
 
 def _copy_to_seal(declaration: Declaration) -> Declaration:
-    """Sealing replaces an entry's value and notes, and edits its citations in place."""
+    """Sealing replaces an entry's value and notes, and edits its citations and `sealed_later` in place."""
     entries = [replace(entry, cited=dict(entry.cited)) for entry in declaration.entries]
-    return replace(declaration, entries=entries, sources=[dict(source) for source in declaration.sources])
+    sources, warnings = [dict(source) for source in declaration.sources], list(declaration.warnings)
+    sealed_later = set(declaration.sealed_later)
+    return replace(declaration, entries=entries, sources=sources, warnings=warnings, sealed_later=sealed_later)
 
 
 @contextmanager

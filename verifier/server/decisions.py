@@ -60,9 +60,13 @@ def _parameters_in(members: _Members) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def decision_on(state: EnvironmentState, project: Project, given: Parameters) -> Decision:
+def decision_on(state: EnvironmentState, project: Project, given: Parameters, *, is_behind: bool) -> Decision:
     if not state.serial:
         reason = Reason("never-observed", "it is being read for the first time", "Ask again in a moment.", "wait")
+        return Decision(format_time(state.at), [reason], environment=state.name)
+    if is_behind:
+        message = "a change is still being verified, or the ledger is slow to answer"
+        reason = Reason("not-yet-verified", message, "Ask again in a moment.", "wait")
         return Decision(format_time(state.at), [reason], environment=state.name)
     options = GateOptions(
         environment=state.name,
@@ -73,4 +77,8 @@ def decision_on(state: EnvironmentState, project: Project, given: Parameters) ->
         stable_for=next(iter(given["stable-for"]), None),
         revision=next(iter(given["revision"]), None),
     )
-    return ask_gate(state.report, options, None, first_hand=True)
+    decision = ask_gate(state.report, options, None, first_hand=True)
+    if options.stable_for and (failure := state.report.record_failure):
+        message = f"the ledger may lack a change, so it cannot show for how long this has been converged: {failure}"
+        decision.reasons.insert(0, Reason("unproven-history", message, "Restore the ledger, and ask again."))
+    return decision

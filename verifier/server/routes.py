@@ -74,12 +74,15 @@ class Routes:
         return Response(render_json(self._named(request).report), media_type=_JSON)
 
     def _decision(self, request: Request, body: bytes) -> Response:
-        state, project = self._named(request), self._monitor.project
+        state = self._named(request)
         try:
             given = parameters_from(request.query_params.multi_items(), body)
         except InputError as error:
             return Response(dump_json(refusal(error, None, state.name).to_json()), 400, media_type=_JSON)
-        decision = visible_decision(decision_on(state, project, given), state.report, project, request.user)
+        is_behind = bool(state.serial) and not self._monitor.catch_up(state.name)
+        state, project = self._named(request), self._monitor.project
+        decision = decision_on(state, project, given, is_behind=is_behind)
+        decision = visible_decision(decision, state.report, project, request.user)
         return Response(dump_json(decision.to_json()), STATUSES[decision.decision], media_type=_JSON)
 
     def _shown(self, request: Request) -> list[tuple[Row, Report]]:

@@ -75,9 +75,7 @@ class ServedViews:
 
 def _steady(row: Row, report: Report) -> Row:
     """The age is left out, since it would make every answer a new one."""
-    saw = saw_something(row["counts"], report.coverage)
-    failed_now = not saw and report.resources and row["observedAt"] == report.observation.get("started")
-    return row | {"ageSeconds": None, "sawSomething": saw} | ({"observedAt": None} if failed_now else {})
+    return row | {"ageSeconds": None, "sawSomething": saw_something(row["counts"], report.coverage)}
 
 
 def _etag(entries: list[Entry]) -> str:

@@ -75,6 +75,7 @@ def source_paths(question: Question) -> list[Path]:
 
     desired = sources_in(question.desired)
     paths = [path(file) for each in desired.helm for file in each.values]
+    paths += [path(each.chart) for each in desired.helm if each.chart and not each.repo]
     paths += [_folder_of(path(each.file)) for each in desired.helmfile]
     for each in (*desired.flux, *desired.argocd):
         paths += Checkouts(question.base, _folder_of(path(each.path)), each.repositories).roots
