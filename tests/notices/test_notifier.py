@@ -16,7 +16,7 @@ from verifier.monitor.monitor import Monitor
 from verifier.notices.account import Delays
 from verifier.notices.notifier import Notifier
 
-SHORT = Delays(quiet=0.1, refused=0, first_retry=0.01, longest_retry=0.05)
+SHORT = Delays(quiet=0.1, refused=0, unknown=0.5, first_retry=0.01, longest_retry=0.05)
 OPENED, CLOSED = "prod: 1 finding opened", "prod: 1 finding closed"
 
 
@@ -73,6 +73,15 @@ def test_failures_are_counted_and_nothing_is_lost_over_a_restart(hook):
         assert list(notifier.metrics("test")) == []
     assert not hook.unread
     assert not any(TOKEN.encode() in file.read_bytes() for file in Path().rglob("*") if file.is_file())
+
+
+def test_an_environment_that_is_renamed_out_of_its_channel_is_missed_aloud(hook):
+    with running() as notifier:
+        Path("next").write_text(Path("verifier.yaml").read_text().replace('"prod"', '"live"'))
+        Path("next").replace("verifier.yaml")
+        title, text = hook.next()
+        assert title.startswith("prod") and "no-longer-served" in text
+        eventually(lambda: not notifier._couriers["DRIFT"]._desks)
 
 
 def test_a_text_that_is_always_rejected_is_sent_as_its_title_and_link(hook):

@@ -22,6 +22,7 @@ from support.programs import require
 from support.relay import Relay
 from support.repositories import make_checkout
 from support.servers import Served, ask, write_access
+from verifier.gates import stability
 from verifier.ledger.chain import LedgerError
 from verifier.ledger.schema import RECORDS
 from verifier.monitor import scribe
@@ -129,6 +130,16 @@ def test_stability_counts_beyond_the_last_heartbeat_but_not_over_a_lost_record(w
         assert decided(server, "?stable-for=1s") == (422, "refuse")
 
 
+def test_the_whole_chain_is_not_checked_for_each_request(web, monkeypatch):
+    checks, check = [], stability.check_integrity
+    monkeypatch.setattr(stability, "check_integrity", lambda *given: checks.append(given) or check(*given))
+    monkeypatch.setattr(stability, "_CHECK_REST", 10**6)
+    monkeypatch.setattr(stability, "_sound_until", {})
+    with Served().running() as server:
+        assert [decided(server, f"?stable-for={each}")[1] for each in ("0s", "0s", "1h")] == ["allow", "allow", "wait"]
+    assert len(checks) == 1
+
+
 def test_an_unreachable_cluster_is_one_reason_and_no_observation(web, cluster):
     Path("web.json").write_text(
         json.dumps(
@@ -154,7 +165,7 @@ def test_a_damaged_ledger_allows_nothing_and_tells_a_tenant_no_details(web):
     own, every = new_token(), new_token()
     with Served(access=write_access({own: ['a "b"\\'], every: ["*"]})).running() as server:
         eventually(lambda: server.monitor.state("shop").counters["records"])
-        assert decided(server, token=own) == (200, "allow")
+        assert decided(server, "?stable-for=0s", token=own) == (200, "allow")
         with closing(sqlite3.connect("ledger.db")) as ledger, ledger:
             for (trigger,) in ledger.execute("select name from sqlite_master where type = 'trigger'").fetchall():
                 ledger.execute(f"drop trigger {trigger}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -22,6 +23,10 @@ from verifier.model.identity import has_identity
 from verifier.model.report import Report
 from verifier.model.times import format_duration, format_time, parse_time
 from verifier.project.file import Project
+
+_CHECK_REST = 100
+"""A server must not spend its time on the whole chain, so a check lasts this many times as long as it took."""
+_sound_until: dict[str, float] = {}
 
 
 class Sighting(NamedTuple):
@@ -60,9 +65,9 @@ class Sightings:
 
     def add_report(self) -> None:
         """Only if it is the latest, since it must not seem to show the state any earlier than the records do."""
-        time = parse_time(self.run["seenAt"])
-        if self.found and all(each.time < time for each in self.found) and not self._fault(self.run):
-            self.found.append(Sighting(time, None))
+        seen = parse_time(self.run["seenAt"])
+        if self.found and all(each.time < seen for each in self.found) and not self._fault(self.run):
+            self.found.append(Sighting(seen, None))
 
     def _fault(self, other: dict[str, Any]) -> str | None:
         run, inputs = self.run, other.get("inputs", {})
@@ -109,7 +114,7 @@ def instability(
     sightings = Sightings(draft.environment, report, draft.body, images)
     try:
         with project_ledger(project) as ledger:
-            _read(ledger, sightings)
+            _read(ledger, sightings, is_repeated=first_hand)
     except LedgerError as error:
         message = f"the ledger cannot show for how long this has been converged: {error}"
         yield Reason("unproven-history", message, "Restore the ledger, or run `verifier audit`.")
@@ -124,16 +129,26 @@ def instability(
         yield Reason("not-stable", message, next_step, "wait")
 
 
-def _read(ledger: Ledger, sightings: Sightings) -> None:
-    """The whole chain is checked, since a record that is gone may have been of any environment."""
+def _read(ledger: Ledger, sightings: Sightings, *, is_repeated: bool) -> None:
+    """The whole chain is checked, since a record that is gone may have been of any environment.
+
+    Between a server's checks, it is enough that no record is gone and that the environment's own match their hashes.
+    """
     if not ledger.exists():
         raise LedgerError(f"there is no ledger at {ledger.name}")
     # The spool is read first, so that a record which leaves it meanwhile is found in the ledger.
     with with_backlog(ledger) as backlog:
         if backlog.damaged:
             raise LedgerError(f"a record in {ledger.spool.folder} is damaged, or from a newer version")
-    if faults := check_integrity(ledger, None, sightings.visit).faults:
-        raise LedgerError(faults[0].message)
+    started = time.monotonic()
+    if is_repeated and started < _sound_until.get(ledger.name, 0.0) and ledger.is_whole():
+        for record in ledger.records((VERIFICATION, HEARTBEAT), sightings.environment):
+            sightings.visit(record)
+    else:
+        _sound_until.pop(ledger.name, None)
+        if faults := check_integrity(ledger, None, sightings.visit).faults:
+            raise LedgerError(faults[0].message)
+        _sound_until[ledger.name] = started + _CHECK_REST * (time.monotonic() - started)
     for record in backlog.records:
         sightings.visit(record)
 

@@ -17,7 +17,7 @@ from verifier.model.errors import InputError, usage_error
 from verifier.monitor.files import FileMarks, WorkingFolder, paths_read_by, sources_of
 from verifier.monitor.pace import Pace
 from verifier.monitor.scribe import Deviations, Scribe
-from verifier.monitor.state import EnvironmentState
+from verifier.monitor.state import EnvironmentState, no_longer_served
 from verifier.monitor.tracker import Tracker
 from verifier.monitor.turns import Turns
 from verifier.project.file import Project
@@ -59,14 +59,14 @@ class Monitor:
         self._trackers: dict[str, Tracker] = {}
         self._inputs: dict[str, _Inputs] = {}
         self._published: dict[str, int] = {}
+        self._news: SimpleQueue[tuple[Tracker, EnvironmentState] | None] = SimpleQueue()
+        self._publishing, self._stopped, self._look_now = threading.Lock(), threading.Event(), threading.Event()
         self._choose(chosen(self.project, *self._filters))
         self._loaded: Project | InputError = self.project
         self._project_marks: dict[str, int] = {}
         self._folder = WorkingFolder()
         self._scribe = Scribe(self._pace, lambda: list(self._trackers.values()), lambda: self.project)
         self._listeners: list[Listener] = []
-        self._news: SimpleQueue[tuple[Tracker, EnvironmentState] | None] = SimpleQueue()
-        self._publishing, self._stopped, self._look_now = threading.Lock(), threading.Event(), threading.Event()
         self._looked_at = time.monotonic()
         jobs = {"files": self._follow_inputs, "silence": self._notice_silence, "listeners": self._tell_listeners}
         self._threads = [threading.Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
@@ -98,7 +98,10 @@ class Monitor:
             join(max(0.0, deadline - time.monotonic()))
 
     def subscribe(self, listener: Listener) -> None:
-        """It is called with each new report, changed or not. One thread calls all listeners, in order."""
+        """It is called with each new report, changed or not. One thread calls all listeners, in order.
+
+        An environment that is no longer served gets a last report, which says so.
+        """
         self._listeners.append(listener)
 
     def states(self) -> list[EnvironmentState]:
@@ -184,11 +187,16 @@ class Monitor:
         trackers = {name: kept.get(name) or Tracker(name, self._pace, self._turns, self._publish) for name in names}
         for name, tracker in trackers.items():
             tracker.written, tracker.among = entries[name], len(trackers)
-        self._trackers = trackers
-        for name in before.keys() - kept.keys():
-            before[name].stop()
-            self._inputs.pop(name, None)
-            self._published.pop(name, None)
+        with self._publishing:
+            self._trackers = trackers
+            for name in before.keys() - kept.keys():
+                before[name].stop()
+                self._inputs.pop(name, None)
+                self._published.pop(name, None)
+            for name in sorted(before.keys() - trackers.keys()):  # A typo must not end the watch unnoticed.
+                last = before[name].state()
+                report = no_longer_served(name, last.at)
+                self._news.put((before[name], replace(last, report=report, serial=last.serial + 1)))
 
     def _is_current(self, name: str, marks: FileMarks) -> bool:
         inputs = self._inputs.get(name)

@@ -72,6 +72,12 @@ def not_yet_judged(name: str, now: datetime) -> Report:
     return Report(format_time(now), [finding], environment=name)
 
 
+def no_longer_served(name: str, now: datetime) -> Report:
+    message = "an edit of the project file took it out of what this server verifies"
+    finding = Finding("no-longer-served", Verdict.UNKNOWN, message, "If that was not meant, correct its entry.")
+    return Report(format_time(now), [finding], environment=name)
+
+
 def silenced(report: Report, limit: timedelta, now: datetime) -> Report:
     """It has no resources, since what was drift or converged may have changed unseen."""
     message = f"nothing was heard from the target for {limit.seconds} seconds or more"

@@ -73,6 +73,11 @@ class Bookkeeper:
         self._lines: dict[str, Line] = {}
         self._stirred_at = 0.0
 
+    @property
+    def has_more_to_tell(self) -> bool:
+        """Even if no further sighting comes."""
+        return bool(self.account.unsent) or (self._latest is not None and _STANDING in self.account.waits)
+
     def see(self, sighting: Sighting, now: float) -> None:
         account, waits = self.account, self.account.waits
         self._latest, self._lines = sighting, self._differences(sighting)

@@ -113,7 +113,7 @@ class Courier:
             if desk.keeper and not desk.is_stored:
                 self._store.write(name, desk.keeper.account)
                 desk.is_stored = True
-            if not self._serves(name) and not (desk.keeper and desk.keeper.account.unsent):
+            if not self._serves(name) and not desk.unread and not (desk.keeper and desk.keeper.has_more_to_tell):
                 with self._lock:
                     del self._desks[name]
                 self._store.release(name)
