@@ -77,6 +77,19 @@ def test_an_import_goes_to_standard_output_or_to_a_new_file_in_a_new_folder(drif
     assert Path("new/p.yaml").read_text() == printed
 
 
+def test_a_baseline_may_fill_an_empty_yml_file_but_no_full_one(drifted):
+    Path("base.yml").touch()
+    suggest = ("policy", "suggest", *drifted, "--all", "--reason", "As found", "-o", "base.yml")
+    assert [run(*suggest).code for _ in range(2)] == [0, 2]
+    assert run("verify", *drifted, "--policy", "base.yml").code == 0
+
+
+def test_init_names_the_flag_for_each_source_that_it_found(drifted):
+    Path("Chart.yaml").write_text("name: web\n")
+    Path("kustomization.yaml").write_text("resources: []\n")
+    assert "`--kustomize .`, `--helm .`" in run("init", "prod", "--context", "lab").out
+
+
 @pytest.mark.parametrize("command", ["explain web", "fix --revert", "policy suggest"])
 def test_waiting_for_a_file_is_refused(drifted, command):
     result = run(*command.split(), *drifted, "--wait", "1s")

@@ -66,7 +66,8 @@ def suggest(
 
 def write(suggestion: Suggestion, file: Path) -> list[Path]:
     """Write the policy and its tests. Either both files are written or neither, and no file is overwritten."""
-    if file.suffix != ".yaml" or file.name.endswith(TEST_SUFFIX):
+    endings = (".yaml",) if suggestion.tests else (".yaml", ".yml")  # Tests are found only beside a .yaml file.
+    if file.suffix not in endings or file.name.endswith(TEST_SUFFIX):
         raise usage_error(f"--output must end in .yaml, and not in {TEST_SUFFIX}", "Name the policy's file.")
     texts = {file: re.sub(r"""(?m)^(  reason: (''|""))$""", rf"\1{_UNFILLED}", as_yaml(suggestion.policy))}
     if suggestion.tests:

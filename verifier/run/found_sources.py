@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,9 +44,12 @@ def desired_settings(named: NamedSources, name: str, file: str) -> tuple[dict[st
     given |= stated(flux=named.flux, argocd=named.argocd)
     if not given and not named.desired:
         given = _detected(name)
-        if len(given) != 1:
-            found = f"this folder suits {' and '.join(given)}" if given else "this folder holds nothing to render"
-            raise usage_error(found, "Pass --desired, --helm, --helmfile, --kustomize, --flux or --argocd.")
+        if not given:
+            next_step = "Pass --desired for plain manifests, or --helm, --helmfile, --kustomize, --flux or --argocd."
+            raise usage_error("this folder holds nothing to render", next_step)
+        if len(given) > 1:
+            choices = ", ".join(f"`--{tool} {shlex.quote(path)}`" for tool, path in given.items())
+            raise usage_error(f"this folder suits {' and '.join(given)}", f"Pass those that you deploy: {choices}.")
         notes += [
             f"Found a source for {tool} in {path if tool in _GITOPS and path != os.curdir else 'this folder'}."
             for tool, path in given.items()

@@ -35,7 +35,8 @@ def create_files(texts: Mapping[Path, str]) -> None:
     try:
         for path in texts:
             path.parent.mkdir(parents=True, exist_ok=True)
-            if path.is_file() or not path.exists():  # A pipe or a device is written to as it is.
+            # A pipe, a device or the empty file that mktemp leaves holds nothing that could be lost.
+            if not path.exists() or path.stat().st_size:
                 path.touch(exist_ok=False)
                 claimed.append(path)
         for path, text in texts.items():
