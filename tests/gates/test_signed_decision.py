@@ -125,3 +125,9 @@ def test_cosign_verifies_offline(release, tmp_path):
     key_pair(Path("edwards"), Ed25519PrivateKey.generate())
     assert run("attest", "report.json", "--key", "edwards", "-o", "edwards.json").code == 0
     assert cosign("edwards.pem", "edwards.json", "report", "report.json")
+
+
+def test_an_unsigned_decision_is_called_that(release):
+    assert run("gate", "signed.json", "--environment", "prod", "-o", "decision.json").code == 0
+    assert checked("decision.json") == (2, "not-authentic")
+    assert "this decision is not signed" in run("decision", "decision.json").out

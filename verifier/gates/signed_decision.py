@@ -85,6 +85,9 @@ def _authentic(inquiry: Inquiry, options: GateOptions) -> Decision:
         name, envelope = f"record {inquiry.record}", _recorded(inquiry.record, Project.load(options.project))
     else:
         name, envelope = inquiry.file, one_object(read_file(inquiry.file), inquiry.file).value
+    if envelope.get("format") == DECISION_FORMAT:
+        next_step = "The gate signs only with --key, and only if it does not refuse that key. Ask it again."
+        raise InputError(Problem("this decision is not signed", next_step, name, code="not-authentic"))
     statement, signers = verify(envelope, trust, name)
     refuse_newer(statement["predicate"].get("format"), DECISION_FORMAT, name)
     decision = decision_from_json(statement["predicate"])
