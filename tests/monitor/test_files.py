@@ -1,8 +1,10 @@
 """Which files the monitor follows, and what happens when it cannot."""
 
 import json
+import math
 import subprocess
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 from support.estates import commit
@@ -115,3 +117,16 @@ def test_what_a_command_reads_without_naming_it_is_rendered_again(cluster, tmp_p
         [file] = (tmp_path / "desired").iterdir()
         file.write_text(file.read_text().replace("fast", "slow"))
         reaches(monitor, "shop", "drift", seconds=10)
+
+
+def test_a_kept_render_cites_the_commit_that_it_was_made_from(cluster, tmp_path, monkeypatch):
+    require("git")
+    monkeypatch.chdir(tmp_path)
+    Shop(cluster).monitor(kinds=["ConfigMap"])
+    make_checkout()
+    first, request = commit(), environment_request(Project.load(), "shop")
+    with closing(reader.EnvironmentReader(lambda: None)) as kept:
+        kept.report(request, math.inf)
+        (tmp_path / "other").write_text("another")
+        assert commit() != first
+        assert [each["revision"] for each in kept.report(request, math.inf).desired["sources"]] == [first]

@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 import verifier
 from support.cli import run
 from support.control_plane import ControlPlane
+from support.faulty_server import serving
 from support.monitors import QUICK, eventually, reaches
 from support.objects import config_map, deployment, manifest, policy
 from support.programs import require
@@ -339,3 +340,13 @@ def test_what_a_render_takes_from_the_cluster_is_watched_by_name(shop):
         shop.create(config_map("values"))
         assert changed.wait(5)
         assert client.is_outdated("render")
+
+
+def test_a_probe_that_answers_is_no_observation_of_an_unreachable_cluster(shop):
+    with Relay.before(shop.cluster.server) as relay, serving(lambda request: request.reply(200, {})) as server:
+        shop.reach_through(relay)
+        relay.to = None
+        with shop.monitor(kinds=["ConfigMap"], probes=[{"name": "up", "http": server.url, "status": 200}]) as monitor:
+            state = reaches(monitor, "shop", "unknown")
+            assert state.report.resource("Probe/up")
+            assert (state.observed_at, state.last_observed) == (None, None)

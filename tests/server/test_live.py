@@ -156,6 +156,7 @@ def test_an_unreachable_cluster_is_one_reason_and_no_observation(web, cluster):
             cluster.kubeconfig.read_text().replace(cluster.server, f"https://127.0.0.1:{relay.port}")
         )
         with Served().running() as server:
+            server.monitor.catch_up = lambda name: False  # As while a read hangs.
             assert [each["code"] for each in server.ask(DECISION).json["reasons"]].count("unreadable") == 1
         for flags in ([], ["--from-ledger"]):
             assert json.loads(run("fleet", "--format", "json", *flags).out)["environments"][0]["observedAt"] is None

@@ -10,7 +10,7 @@ from verifier.gates.decision import Answer, Decision, Reason
 from verifier.gates.inputs import GateOptions, ask_gate
 from verifier.model.errors import usage_error
 from verifier.model.times import format_time
-from verifier.monitor.state import EnvironmentState
+from verifier.monitor.state import EnvironmentState, has_evidence
 from verifier.project.file import Project
 
 STATUSES: dict[Answer, int] = {"allow": 200, "deny": 409, "refuse": 422, "wait": 425}
@@ -64,7 +64,7 @@ def decision_on(state: EnvironmentState, project: Project, given: Parameters, *,
     if not state.serial:
         reason = Reason("never-observed", "it is being read for the first time", "Ask again in a moment.", "wait")
         return Decision(format_time(state.at), [reason], environment=state.name)
-    if is_behind:
+    if is_behind and has_evidence(state.report):  # Without evidence, the gate refuses and says why.
         message = "a change is still being verified, or the ledger is slow to answer"
         reason = Reason("not-yet-verified", message, "Ask again in a moment.", "wait")
         return Decision(format_time(state.at), [reason], environment=state.name)
