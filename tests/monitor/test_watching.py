@@ -231,6 +231,28 @@ def test_a_quiet_watch_keeps_the_report_fresh_and_a_hung_one_makes_it_unknown(sh
             reaches(monitor, "shop", "converged")
 
 
+def test_a_read_that_fails_beside_an_open_watch_is_tried_again_soon(shop, quick_polls, monkeypatch):
+    listing = feed.WatchingClient.listing
+
+    def failing(client, path, *more):
+        if path.endswith("secrets"):
+            raise feed.ApiError(500, "the storage is busy")
+        return listing(client, path, *more)
+
+    shop.declare(secret("web", "declared"))
+    with shop.monitor(kinds=["ConfigMap", "Secret"]) as monitor:
+        reaches(monitor, "shop", "converged")
+        with monkeypatch.context() as outage:
+            outage.setattr(feed.WatchingClient, "listing", failing)
+            shop.patch(
+                "configmaps",
+                "web",
+                metadata={"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "{}"}},
+            )
+            reaches(monitor, "shop", "unknown")
+        reaches(monitor, "shop", "converged", seconds=8)
+
+
 def test_what_changes_while_the_connection_is_lost_is_found_afterwards(shop, quick_polls):
     with Relay.before(shop.cluster.server) as relay:
         shop.reach_through(relay)

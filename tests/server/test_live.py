@@ -108,6 +108,15 @@ def test_a_decision_takes_in_what_is_still_being_judged(web, cluster):
         assert "--" not in json.dumps(server.ask(DECISION).json["notChecked"])
 
 
+def test_a_kubeconfig_that_was_just_repointed_is_not_allowed(web, cluster):
+    with Relay.before(cluster.server) as relay, Served().running() as server:
+        assert decided(server) == (200, "allow")
+        relay.to = None
+        elsewhere = cluster.kubeconfig.read_text().replace(cluster.server, f"https://127.0.0.1:{relay.port}")
+        Path("kubeconfig").write_text(elsewhere)
+        assert decided(server)[1] in ("refuse", "wait")
+
+
 def test_a_decision_waits_for_a_judgement_that_takes_long(web, cluster):
     with Served(Monitor(pace=replace(QUICK, gather=3, catch_up=0.3))).running() as server:
         Path("web.json").write_text(Path("web.json").read_text() + "\n")

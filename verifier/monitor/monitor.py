@@ -127,8 +127,10 @@ class Monitor:
             self._look_now.set()
             if not comes_true(lambda: self._looked_at > asked):
                 return False
-        tracker = self._trackers.get(name)
-        if tracker is None or not comes_true(partial(tracker.has_judged, time.monotonic())):
+        if (tracker := self._trackers.get(name)) is None:
+            return False
+        tracker.check_feed()
+        if not comes_true(partial(tracker.has_judged, time.monotonic())):
             return False
         self._publish(tracker)
         return comes_true(self._scribe.hurry())

@@ -91,6 +91,11 @@ class Tracker:
             self._unjudged_since = self._unjudged_since or time.monotonic()
             self._wake.set()
 
+    def check_feed(self) -> None:
+        """Notes at once, and not at the feed's next poll, that the way to the target has changed."""
+        if (feed := self._reader.feed) and feed.is_obsolete():
+            self.note_change()
+
     def has_judged(self, until: float) -> bool:
         """Whether the report takes in every change that was noted until then. One that is silent claims nothing."""
         with self._lock:

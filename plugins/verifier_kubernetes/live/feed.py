@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -72,7 +73,9 @@ class WatchingClient(Client):
         return purpose in self._outdated
 
     def is_obsolete(self) -> bool:
-        return self._is_obsolete
+        with suppress(InputError):
+            return self._is_obsolete or self._way() != (self._cluster, self._user)
+        return True
 
     def silence(self) -> float:
         now = time.monotonic()
@@ -181,6 +184,9 @@ class WatchingClient(Client):
         try:
             answer = ask()
         except ApiError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                with self._guard:  # A watch would not tell when the read works again, but a poll does.
+                    subscription.stop_watching()
             self._note(subscription, error, informed)
             raise
         self._note(subscription, answer, informed)
@@ -206,7 +212,8 @@ class WatchingClient(Client):
             with suppress(RuntimeError), ThreadPoolExecutor(_PARALLEL_POLLS) as pool:  # The process may be ending.
                 pool.map(self._poll, polled)
             pause = POLL_SECONDS if any(each.counts for each in polled) or not polled else RETRY_SECONDS
-            self._check_kubeconfig()
+            if self.is_obsolete():
+                self._become_obsolete()
 
     def _poll(self, subscription: Subscription) -> None:
         try:
@@ -215,12 +222,6 @@ class WatchingClient(Client):
             self._note(subscription, error)
         except InputError:  # The credential can no longer be had. A run will say why.
             self._become_obsolete()
-
-    def _check_kubeconfig(self) -> None:
-        with suppress(InputError):
-            if self._way() == (self._cluster, self._user):
-                return
-        self._become_obsolete()
 
     def _become_obsolete(self) -> None:
         self._is_obsolete = True

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from verifier.plugin import InputError
 from verifier_kubernetes.live.client import ApiError, Client, Listing
 from verifier_kubernetes.live.stream import Stream
 from verifier_kubernetes.nodes import Node, child, text
@@ -66,6 +67,8 @@ class Watch:
                 self._round(changed)
         except ApiError as error:
             self.error = error
+        except InputError:  # The credential can no longer be had. The next read says why.
+            pass
         finally:
             if not self.is_over:
                 self.close()
