@@ -6,17 +6,18 @@ It starts a control plane on loopback. Samples that were released are never made
 import json
 import os
 import shutil
-import sqlite3
 import sys
 import tempfile
-from contextlib import chdir, closing
+from contextlib import chdir
 from pathlib import Path
 
-import yaml
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from sample_files import flags, verifier, write, write_kind, write_ledger
+from signed_samples import write_signed_samples
 
 from support.cli import run
 from support.control_plane import ControlPlane
@@ -40,27 +41,6 @@ GATE_TEST = {
     "resources": [{"kind": "ConfigMap", "name": "flags", "findings": [{"code": "changed", "path": "$.data.banner"}]}],
     "expect": {"decision": "allow", "tolerated": ["banner"]},
 }
-
-
-def write(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
-
-
-def write_kind(name, kind, **content):
-    write(name, {"apiVersion": "verifier/v1", "kind": kind, **content})
-
-
-def flags(banner):
-    metadata = {"name": "flags", "namespace": "default"}
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"banner": banner}}
-
-
-def verifier(words, code=0):
-    result = run(*words.split())
-    if result.code != code:
-        sys.exit(f"`verifier {words}` exited with {result.code}\n{result.out}{result.err}")
-    return result
 
 
 def write_inputs(uid):
@@ -90,10 +70,7 @@ def write_outputs():
     upgrade = "config upgrade --old old --new new --overlay overlay --decisions decisions.json"
     conflict = verifier(upgrade, 1).out.split("\nconflict ")[1].split(":")[0]
     verifier(f"{upgrade} --decide {conflict}=overlay --reason Ours --binding binding.json --bind")
-    with closing(sqlite3.connect("ledger.db")) as ledger:
-        Path("ledger.sql").write_text("\n".join(ledger.iterdump()) + "\n", encoding="utf-8")
-    for file in Path().glob("ledger.db*"):
-        file.unlink()
+    write_ledger()
     Path("ledger.db").mkdir()  # A ledger that cannot be opened sends the record to the spool.
     run("verify", "shop")
     next(Path(".verifier-spool").glob("*/*.json")).rename("spool.json")
@@ -115,8 +92,13 @@ def main(destination):
             os.environ.update(KUBECONFIG=str(plane.kubeconfig), VERIFIER_ACTOR="ci", XDG_CACHE_HOME=temporary)
             os.environ.pop("VERIFIER_SPOOL", None)
             plane.kubectl("apply", "-f", "-", input=json.dumps(flags("edited")))
-            write_inputs(plane.request("/api/v1/namespaces/kube-system")["metadata"]["uid"])
+            os.environ["XDG_STATE_HOME"] = temporary
+            uid = plane.request("/api/v1/namespaces/kube-system")["metadata"]["uid"]
+            write_inputs(uid)
             write_outputs()
+            with chdir(tempfile.mkdtemp(dir=temporary)):
+                write_signed_samples(uid, temporary)
+                shutil.copytree(".", samples / "signed")
         shutil.copytree(samples, destination)
 
 

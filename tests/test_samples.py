@@ -9,6 +9,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,12 @@ from verifier.gates.evidence import open_evidence
 from verifier.ledger.schema import STATE
 from verifier.ledger.spool import read_batch
 from verifier.model.errors import InputError
+from verifier.model.times import format_time, parse_time
+from verifier.notices.store import parse_account
 from verifier.policy.lock import read_lock
 from verifier.project.file import Project
 from verifier.reading import read_file
+from verifier.server.access import load_access
 from verifier.signing.trust import load_trust
 from verifier.upgrade.records import read_binding, read_decisions
 
@@ -151,3 +155,51 @@ def test_the_policies_keep_their_digests_and_the_lock_its_sets():
 
 def test_a_report_is_written_again_with_the_same_content():
     assert run("report", "report.json", "--format", "json").json == json.loads(Path("report.json").read_bytes())
+
+
+def later(time):
+    return format_time(parse_time(time) + timedelta(minutes=2))
+
+
+def opens_snapshot(file):
+    at = later(json.loads(Path("report.json").read_bytes())["evaluatedAt"])
+    return command(f"verify shop --observed {{}} --at {at}", 0)(file)
+
+
+SIGNED_OPENERS = {
+    **{f"policies/{name}.yaml": command("policy list --policy {}", 0) for name in ("advice", "data", "labels")},
+    "policies/waivers.yaml": command("policy list", 0),
+    "baseline.yaml": command("policy list --policy {}", 0),
+    "comparison.test.yaml": command("policy test ../policies/comparison.yaml {}", 0),
+    "precedence.test.yaml": command("policy test ../policies/precedence.yaml {}", 0),
+    "verifier.yaml": Project.load,
+    "access.yaml": load_access,
+    "snapshot.json": opens_snapshot,
+    "report.json": command("report {}", 0),
+    "bundle.json": lambda file: open_evidence(file).replay().differences == [],
+    "plan.json": read_plan,
+    "told.json": lambda file: parse_account(Path(file).read_bytes()).revision,
+}
+
+
+@pytest.mark.parametrize("release", sorted(each.parent.name for each in SAMPLES.glob("*/signed")), indirect=True)
+class TestWithSignersAndAServer:
+    @pytest.fixture(autouse=True)
+    def _signed(self, release, monkeypatch):
+        monkeypatch.chdir("signed")
+        restore_ledger()
+
+    @pytest.mark.parametrize("file", SIGNED_OPENERS)
+    def test_it_opens_and_a_newer_one_is_refused(self, file):
+        assert SIGNED_OPENERS[file](file)
+        make_newer(file)
+        with pytest.raises((InputError, ValueError)) as refused:
+            SIGNED_OPENERS[file](file)
+        assert "Upgrade verifier" in str(getattr(refused.value, "problems", refused.value))
+
+    def test_the_signatures_still_count(self):
+        at = json.loads(Path("report.json").read_bytes())["evaluatedAt"]
+        assert run("audit", "--head", "head.json").code == 0
+        assert run("decision", "decision.json", "--evidence", "envelope.json", "--at", later(at)).code == 0
+        assert {"first", "second", "verified"} <= set(re.findall(r"\w+", run("change", "show", "signed").out))
+        assert " deviating " in run("drift", "list", "other").out

@@ -122,7 +122,7 @@ class AccountStore:
         except OSError as error:
             if not self._shared:
                 raise self._unusable(error) from None
-        accounts = [_parsed(text) for text in texts if text]
+        accounts = [parse_account(text) for text in texts if text]
         return max(accounts, key=lambda each: each.revision, default=Account())
 
     def _file(self, environment: str) -> Path:
@@ -140,7 +140,7 @@ class AccountStore:
         return InputError(Problem(message, next_step, str(self._folder), code="unwritable-file"))
 
 
-def _parsed(text: str | bytes) -> Account:
+def parse_account(text: str | bytes) -> Account:
     """A damaged account starts afresh, since to tell again is better than to fall silent."""
     try:
         return Account.model_validate_json(text)

@@ -1,0 +1,1 @@
+{"apiVersion": "verifier/v1", "kind": "Access", "tokens": [{"name": "it", "hash": "sha256:2b2bc988156cc30e57f13b3a5e61acad91f59f73a5e0767ea0aef58fb94b128a", "tenants": ["*"]}]}

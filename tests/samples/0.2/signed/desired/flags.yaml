@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: flags
+  namespace: default
+data:
+  banner: edited
