@@ -68,7 +68,7 @@ def measure(folder, scratch):
         after = differences(flags)
     left = set(re.findall(r"^# Left: (\w+)", script, re.MULTILINE))
     wrong = [f"remains: {after[each]}" for each in after.keys() - left]
-    wrong += [f"the script ended with {done.returncode}: {done.stderr}"] if done.returncode != 3 * bool(left) else []
+    wrong += [f"the script ended with {done.returncode}: {done.stderr}"] if done.returncode else []
     print(f"{folder.name}: {len(before.keys() - after.keys())} of {len(before)} reverted", *wrong, sep="\n  ")
     print(*(f"  left: {after[each]}\n" for each in after.keys() & left), sep="", end="")
     print(*(f"  not loaded as recorded: {(recorded | before)[each]}\n" for each in recorded.keys() ^ before), end="")

@@ -82,7 +82,7 @@ class Site:
 
     def revert(self, *more):
         done = self.run(script := self.script(*more))
-        assert done.returncode == (3 if "# Left: " in script else 0), done.stderr + script
+        assert done.returncode == 0, done.stderr + script
         return script
 
 
@@ -180,7 +180,7 @@ def test_names_and_values_stay_text(site):
     script = site.revert()
     assert all(line.isprintable() and "##[" not in line for line in script.split("\n"))
     assert [each["code"] for each in site.differences()] == ["orphan-live"]
-    assert site.run(uncommented(site.script())).returncode == 3
+    assert site.run(uncommented(site.script())).returncode == 0
     assert site.differences() == []
     assert not (site.folder / "hit").exists()
 
@@ -203,11 +203,11 @@ def test_secrets_are_left_and_never_printed_while_their_neighbours_are_reverted(
     script = site.script()
     assert SECRET not in script
     assert "Wng4MWtR" not in script
-    assert site.run(script).returncode == 3
+    assert site.run(script).returncode == 0
     left = {each["fingerprint"] for each in site.differences()}
     assert len(left) == 4
     assert left == set(re.findall(r"(?m)^# Left: (\w+) \S+ (?:added|changed|missing-live)", script))
-    assert site.run(uncommented(site.script())).returncode == 3
+    assert site.run(uncommented(site.script())).returncode == 0
     assert sorted(each["code"] for each in site.differences()) == ["changed", "missing-live"]
 
 
@@ -219,7 +219,7 @@ def test_what_needs_the_object_replaced_is_a_comment_and_a_controller_is_named(s
     assert "the controller label-operator wrote $.metadata.labels.a, and will write it back" in script
     assert "the object must be replaced" in script
     assert {each["path"] for each in site.differences()} == {"$.data.a", "$.immutable"}
-    assert site.run(uncommented(site.script())).returncode == 3
+    assert site.run(uncommented(site.script())).returncode == 0
     assert site.differences() == []
 
 

@@ -12,7 +12,6 @@ from verifier.output.shell import NEWLINE_VARIABLE, json_lines, word
 from verifier.output.terminal import namer
 from verifier.output.text import counted, plain
 
-_INCOMPLETE = 3
 _FAILURE = """\
 status=0
 failed() {
@@ -34,8 +33,7 @@ def render_script(reversal: Reversal, report: Report) -> str:
     if any('"$newline"' in line for block in blocks + body for line in block):
         blocks.insert(1, [NEWLINE_VARIABLE])
     ending = [f"echo {word(f'Left as it is: {_findings(left)}. The script says why.')} >&2"] if left else []
-    ending += ['[ "$status" = 0 ] || exit "$status"'] if reversal.steps else []
-    ending += [f"exit {_INCOMPLETE}"] if left else []
+    ending += ['exit "$status"'] if reversal.steps else []
     return "\n\n".join("\n".join(block) for block in [*blocks, *body, ending] if block) + "\n"
 
 
