@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pathlib
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from verifier_kubernetes.charts.variation import UNSTABLE, blur
 from verifier_kubernetes.nodes import child, sequence, text
 from verifier_kubernetes.settings import Kustomize
 from verifier_kubernetes.sources import kustomize_build
-from verifier_kubernetes.sources.kustomize_inputs import BASES, NAMES
+from verifier_kubernetes.sources.kustomize_inputs import BASES, NAMES, refuse_lost_documents
 from verifier_kubernetes.sources.kustomize_origins import cite_sources
 from verifier_kubernetes.sources.renderer import Render, Renderer
 
@@ -31,6 +32,8 @@ def render(settings: Kustomize, renderer: Renderer) -> Render:
     entries = once()
     for file in _resource_files(folder, set()):
         renderer.refuse_blank(file)
+        if file.is_file():
+            refuse_lost_documents(file.read_bytes(), os.path.relpath(file))
     # Charts and plugins may generate values.
     for _ in range(_REPEATS if any(each.startswith("--enable-") for each in options) else 0):
         blur(entries, once(), UNSTABLE)

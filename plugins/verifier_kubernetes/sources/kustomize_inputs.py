@@ -23,6 +23,7 @@ Remote = Callable[[str], tuple[FileTree, str] | None]
 """Gives the checkout that stands for a URL, and the path in it."""
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://|https?:|git::|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:]", re.IGNORECASE)
+_OTHERWISE_SAVED = re.compile(rb"\A(?:\xff\xfe|\xfe\xff)|\r---")
 BASES = ("resources", "bases", "components")
 _PLUGINS = ("generators", "transformers", "validators")
 _CHARTS = ("helmcharts", "helmchartinflationgenerator")
@@ -99,6 +100,7 @@ class Inputs:
             copied = self.add_folder(place, depth=depth + 1)
         else:
             copied = self._add_file(place, cited)
+            refuse_lost_documents(self.files[copied], place.tree.shown(place.path))
         return "./" + posixpath.relpath(copied, self._in_copy(folder))
 
     def _add_plugins(self, folder: Place, written: str, cited: str, depth: int) -> str:
@@ -142,6 +144,13 @@ class Inputs:
         if place.tree not in self._roots:
             self._roots.append(place.tree)
         return posixpath.normpath(f"{self._roots.index(place.tree)}/{place.path}")
+
+
+def refuse_lost_documents(content: bytes, file: str) -> None:
+    """Kustomize finds `---` only after a line feed in UTF-8. In any other file it keeps the first document alone."""
+    if _OTHERWISE_SAVED.search(content) and len(parse(content, file)) > 1:
+        message = "it is UTF-16 or ends lines with CR alone, so Kustomize would drop all documents but its first"
+        raise InputError(Problem(message, "Save it as UTF-8, with LF or CRLF.", file))
 
 
 def kustomization_file(tree: FileTree, folder: str) -> str | None:
