@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -88,3 +90,9 @@ def test_an_install_does_the_main_job_outside_the_checkout(packaged, source, dep
     assert done.returncode == 1 and done.stdout, done.stderr
     assert json.loads(done.stdout)["verdict"] == "drift"
     assert done.stdout == run(*MAIN_JOB).out
+
+
+def test_a_class_name_means_one_thing():
+    sources = [file for folder in ("verifier", "plugins") for file in (ROOT / folder).rglob("*.py")]
+    names = Counter(name for file in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text()))
+    assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []

@@ -4,7 +4,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verifier.cel import CelEngine, CelSyntaxError, Function, Library
+    from verifier.cel import CelEngine, CelLibrary, CelSyntaxError, Function
     from verifier.cel.free_names import with_names_replaced
     from verifier.cel.roots import rooted_at
     from verifier.domain.base import Domain, shipped_folders
@@ -64,6 +64,7 @@ __all__ = [
     "ANY",
     "Call",
     "CelEngine",
+    "CelLibrary",
     "CelSyntaxError",
     "Command",
     "Coverage",
@@ -87,7 +88,6 @@ __all__ = [
     "InputError",
     "Item",
     "Left",
-    "Library",
     "Lookup",
     "Manager",
     "Mismatch",
@@ -150,7 +150,7 @@ __all__ = [
 ]
 
 _NAMES_BY_HOME = {
-    "verifier.cel": "CelEngine CelSyntaxError Function Library",
+    "verifier.cel": "CelEngine CelSyntaxError Function CelLibrary",
     "verifier.cel.free_names": "with_names_replaced",
     "verifier.cel.roots": "rooted_at",
     "verifier.engine.merge": "merge_patch",

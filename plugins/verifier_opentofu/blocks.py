@@ -71,7 +71,7 @@ class _File:
 
 
 @dataclass(frozen=True)
-class Block:
+class WrittenBlock:
     """The origin of a resource. The first file declares it, and the others override it."""
 
     files: list[_File]
@@ -104,7 +104,7 @@ class Blocks:
         self._folder, self._root = folder, root
         self._modules: dict[Path, dict[tuple[str, ...], list[_File]]] = {}
 
-    def declaring(self, address: str) -> Block | None:
+    def declaring(self, address: str) -> WrittenBlock | None:
         """For a module that is downloaded, this is the user's call of it."""
         words, folder, module = block_address(address).split("."), self._folder, self._root
         while words[0] == "module" and len(words) > 2:
@@ -114,7 +114,7 @@ class Blocks:
             words, folder, module = words[2:], folder / call.source, call.module
         return self._block(folder, tuple(words if words[0] in ("data", "output") else ["resource", *words]))
 
-    def _block(self, folder: Path, key: tuple[str, ...], *, has_attributes: bool = True) -> Block | None:
+    def _block(self, folder: Path, key: tuple[str, ...], *, has_attributes: bool = True) -> WrittenBlock | None:
         if folder not in self._modules:
             blocks = self._modules[folder] = {}
             paths = matching(folder, MODULE_FILES)
@@ -125,7 +125,7 @@ class Blocks:
                     for each in (file := _File(path)).blocks:
                         blocks.setdefault(each, []).append(file)
         files = self._modules[folder].get(key)
-        return Block(files, key, has_attributes) if files else None
+        return WrittenBlock(files, key, has_attributes) if files else None
 
 
 def _headings(text: str) -> Iterator[tuple[tuple[str, ...], int]]:

@@ -14,11 +14,11 @@ HOW_TO_EXPORT = "Run `tofu plan -out PLAN`, and pass the output of `tofu show -j
 _INSTANCE_KEY = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|\d+)\]')
 
 
-class Part(BaseModel):
+class PlanPart(BaseModel):
     model_config = ConfigDict(strict=True, defer_build=True)
 
 
-class TofuChange(Part):
+class TofuChange(PlanPart):
     actions: list[str] = Field(min_length=1)
     before: Any = None
     after: Any = None
@@ -34,7 +34,7 @@ class TofuObjectChange(TofuChange):
     after: dict[str, Any] | None = None
 
 
-class TofuResource(Part):
+class TofuResource(PlanPart):
     address: str = Field(min_length=1)
     mode: str
     type: str = Field(min_length=1)
@@ -53,7 +53,7 @@ class Stored(TofuResource):
     deposed_key: str | None = None
 
 
-class StoredModule(Part):
+class StoredModule(PlanPart):
     resources: list[Stored] = []
     child_modules: list[StoredModule] = []
 
@@ -63,23 +63,23 @@ class StoredModule(Part):
             yield from child.walk()
 
 
-class Value(Part):
+class Value(PlanPart):
     value: Any = None
     default: Any = None
     sensitive: bool = False
     expression: Any = None
 
 
-class TofuValues(Part):
+class TofuValues(PlanPart):
     root_module: StoredModule = Field(default_factory=StoredModule)
     outputs: dict[str, Value] = {}
 
 
-class TofuState(Part):
+class TofuState(PlanPart):
     values: TofuValues = Field(default_factory=TofuValues)
 
 
-class Block(Part):
+class Block(PlanPart):
     expressions: dict[str, Any] = {}
     count_expression: Any = None
     for_each_expression: Any = None
@@ -95,11 +95,11 @@ class ResourceBlock(TofuResource, Block):
     pass
 
 
-class Module(Part):
+class Module(PlanPart):
     resources: list[ResourceBlock] = []
     variables: dict[str, Value] = {}
     outputs: dict[str, Value] = {}
-    module_calls: dict[str, Call] = {}
+    module_calls: dict[str, ModuleCall] = {}
 
     def walk(self, prefix: str = "", optional: bool = False) -> Iterator[tuple[str, Module, bool]]:
         """Each module with the prefix of its addresses, and whether it can have no instances."""
@@ -108,26 +108,26 @@ class Module(Part):
             yield from call.module.walk(f"{prefix}module.{name}.", optional or call.may_be_empty)
 
 
-class Call(Block):
+class ModuleCall(Block):
     source: str = ""
     module: Module = Field(default_factory=Module)
 
 
-class Configuration(Part):
+class Configuration(PlanPart):
     root_module: Module = Field(default_factory=Module)
 
 
-class CheckAddress(Part):
+class CheckAddress(PlanPart):
     to_display: str
 
 
-class TofuCheck(Part):
+class TofuCheck(PlanPart):
     address: CheckAddress
     status: str
     instances: list[TofuCheck] = []
 
 
-class TofuPlan(Part):
+class TofuPlan(PlanPart):
     errored: bool = False
     complete: bool = True
     variables: dict[str, Value] = {}

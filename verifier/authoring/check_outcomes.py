@@ -16,7 +16,7 @@ from verifier.policy.formats import Predicate
 from verifier.policy.policy import Policy
 
 
-class Outcome(NamedTuple):
+class CheckOutcome(NamedTuple):
     where: str
     check: str
     outcome: str
@@ -25,20 +25,22 @@ class Outcome(NamedTuple):
     values: dict[str, Any]
 
 
-def outcomes_of(inquiry: Inquiry, name: str, resources: Collection[ResourceId] | None) -> list[Outcome]:
+def outcomes_of(inquiry: Inquiry, name: str, resources: Collection[ResourceId] | None) -> list[CheckOutcome]:
     """On these resources, or with None wherever its policy applies. Raises InputError for an unknown name."""
     policy, label = _named(inquiry, name)
     found = []
     for id, results in inquiry.outcomes.items():
         if resources is None or id in resources:
             where = full_name(id) if id else "the environment"
-            own = [Outcome(where, label, it.outcome, it.expression, it.values) for it in results if it.check == label]
+            own = [
+                CheckOutcome(where, label, it.outcome, it.expression, it.values) for it in results if it.check == label
+            ]
             if not own and id and (resources is not None or _is_due(inquiry, policy, id)):
-                own = [Outcome(where, label, "not run", "", {})]
+                own = [CheckOutcome(where, label, "not run", "", {})]
             found += own
     if resources is None and getattr(policy.body, "undeclared", False) and not inquiry.knows_the_undeclared:
-        found.append(Outcome("undeclared objects", label, "unchecked", "", {}))
-    return found or [Outcome("some resource", label, "not run", "", {})]
+        found.append(CheckOutcome("undeclared objects", label, "unchecked", "", {}))
+    return found or [CheckOutcome("some resource", label, "not run", "", {})]
 
 
 def _named(inquiry: Inquiry, name: str) -> tuple[Policy, str]:

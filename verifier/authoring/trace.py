@@ -29,18 +29,18 @@ _Scope = tuple[tuple[str, str], ...]
 
 
 @dataclass(slots=True)
-class Step:
+class TracedPart:
     """A part of an expression, with its value or its error. All of it is safe to show."""
 
     expression: str
     value: Any = None
     error: str | None = None
-    parts: list[Step] = field(default_factory=list)
+    parts: list[TracedPart] = field(default_factory=list)
     left_out: int = 0
     """The number of items or parts that are not shown."""
 
 
-def answer(viewpoint: Viewpoint, source: str, *, traced: bool) -> Step:
+def answer(viewpoint: Viewpoint, source: str, *, traced: bool) -> TracedPart:
     progress = _Progress(MAX_STEPS if traced else 0)
     step = _Tracer(viewpoint, source, progress).step(parse(source), ())
     _mask(step, progress.guesses)
@@ -62,9 +62,9 @@ class _Tracer:
     source: str
     progress: _Progress
 
-    def step(self, node: Node, scope: _Scope) -> Step:
+    def step(self, node: Node, scope: _Scope) -> TracedPart:
         """Raises CelSyntaxError for a part that is no expression by itself, such as the `sets` of `sets.contains`."""
-        step = Step(self._text(node))
+        step = TracedPart(self._text(node))
         try:
             step.value = _shown(self._value(step.expression, scope), _field_name(node))
         except (CelError, EvidenceError) as error:
@@ -86,25 +86,25 @@ class _Tracer:
             text = f"cel.bind({name}, {bound}, {text})"
         return self.viewpoint.value_of(text)
 
-    def _steps(self, nodes: tuple[Node, ...], scope: _Scope) -> Iterator[Step]:
+    def _steps(self, nodes: tuple[Node, ...], scope: _Scope) -> Iterator[TracedPart]:
         for node in nodes:
             if not _is_constant(node):
                 with suppress(CelSyntaxError):
                     yield self._unwrapped(node, scope) or self.step(node, scope)
 
-    def _unwrapped(self, node: Node, scope: _Scope) -> Step | None:
+    def _unwrapped(self, node: Node, scope: _Scope) -> TracedPart | None:
         """An optional, such as `a.?b`, cannot be a result, so the step shows what it holds."""
         if not any(each.optional or each.value == "optional" for each in node.walk()):
             return None
         text = self._text(node)
         try:
             if self._value(f"({text}).hasValue()", scope):
-                return Step(text, _shown(self._value(f"({text}).value()", scope), _field_name(node)))
+                return TracedPart(text, _shown(self._value(f"({text}).value()", scope), _field_name(node)))
         except CelError:
             return None
-        return Step(text, "(absent)")
+        return TracedPart(text, "(absent)")
 
-    def _parts(self, node: Node, scope: _Scope, step: Step) -> Iterator[Step]:
+    def _parts(self, node: Node, scope: _Scope, step: TracedPart) -> Iterator[TracedPart]:
         children = node.children
         if _is_path(node):
             yield from self._variable(node, scope)
@@ -134,7 +134,7 @@ class _Tracer:
                 )
             yield from parts
 
-    def _variable(self, node: Node, scope: _Scope) -> Iterator[Step]:
+    def _variable(self, node: Node, scope: _Scope) -> Iterator[TracedPart]:
         """The expression behind `variables.NAME`."""
         while node.children and node.children[0].children:
             node = node.children[0]
@@ -143,7 +143,7 @@ class _Tracer:
             if source:
                 yield from _Tracer(self.viewpoint, source, self.progress)._steps((parse(source),), ())
 
-    def _loop(self, node: Node, scope: _Scope, step: Step) -> Iterator[Step]:
+    def _loop(self, node: Node, scope: _Scope, step: TracedPart) -> Iterator[TracedPart]:
         """A step for each of a few items. Those that decide the result come first."""
         over = f"({self._text(node.children[0])})"
         try:
@@ -175,7 +175,7 @@ class _Tracer:
         step.left_out = len(keys) - len(shown)
         for key in shown:
             inner = scope_of(key)
-            item = Step(
+            item = TracedPart(
                 f"{names[-1]} (item {json.dumps(key, ensure_ascii=False)})", parts=[*self._steps(bodies, inner)]
             )
             is_key = isinstance(items, dict) and len(names) == 1
@@ -189,7 +189,7 @@ class _Tracer:
             return CelError
 
 
-def _mask(step: Step, guesses: set[str]) -> None:
+def _mask(step: TracedPart, guesses: set[str]) -> None:
     for guess in guesses:
         step.expression = step.expression.replace(guess, MASK)
     for part in step.parts:

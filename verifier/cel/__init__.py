@@ -4,18 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verifier.cel.api import CelEngine, CelError, CelSyntaxError, Function, Library, MissingKey, Program, WrongType
+    from verifier.cel.api import (
+        CelEngine,
+        CelError,
+        CelLibrary,
+        CelSyntaxError,
+        Function,
+        MissingKey,
+        Program,
+        WrongType,
+    )
     from verifier.cel.expression import Compiler, Expression
     from verifier.cel.reads import PathRead
 
 __all__ = [
     "CelEngine",
     "CelError",
+    "CelLibrary",
     "CelSyntaxError",
     "Compiler",
     "Expression",
     "Function",
-    "Library",
     "MissingKey",
     "PathRead",
     "Program",

@@ -73,7 +73,7 @@ class Function:
 
 
 @record(frozen=True, eq=False)
-class Library(Function):
+class CelLibrary(Function):
     """Many pure functions and methods behind one call, which gets the name first. `libraries.py` writes the calls.
 
     A method's name starts with a dot, and its receiver is the first operand. A name may have a namespace, as in `a.b`.

@@ -16,9 +16,9 @@ from verifier.cel.api import (
     AbsentField,
     CelEngine,
     CelError,
+    CelLibrary,
     CelSyntaxError,
     Function,
-    Library,
     MissingKey,
     Program,
     WrongType,
@@ -45,8 +45,8 @@ class Compiler:
     def __init__(self, engine: CelEngine, functions: Sequence[Function] = (), steady: Collection[str] = ()) -> None:
         """`steady` names the functions that always give the same result for the same arguments."""
         self.engine = engine
-        self._functions = tuple(each for each in functions if not isinstance(each, Library))
-        self._libraries = [each for each in functions if isinstance(each, Library)]
+        self._functions = tuple(each for each in functions if not isinstance(each, CelLibrary))
+        self._libraries = [each for each in functions if isinstance(each, CelLibrary)]
         self._exact = {each.name: each.call for each in functions if each.exact}
         self._steady = {*steady, *([_FORMULA] if self._exact.keys() <= set(steady) else [])}
         self._steady |= {library.name for library in self._libraries}
@@ -93,7 +93,7 @@ class Compiler:
 
 def _check_arities(source: str, tree: Node, functions: tuple[Function, ...]) -> None:
     """An engine would call the function undeclared, as if its name were wrong."""
-    arities = {each.name: each.arities for each in functions if not isinstance(each, Library)}
+    arities = {each.name: each.arities for each in functions if not isinstance(each, CelLibrary)}
     for node in tree.walk():
         if node.kind == "call" and node.value in arities and len(node.children) not in arities[node.value]:
             takes = " or ".join(map(str, arities[node.value]))
@@ -109,7 +109,7 @@ def _check_text(source: str) -> None:
 
 
 @cache
-def _words_of(library: Library) -> frozenset[str]:
+def _words_of(library: CelLibrary) -> frozenset[str]:
     return frozenset(name.rpartition(".")[2] for name in library.members if name not in library.secondary)
 
 
@@ -121,7 +121,7 @@ class Expression:
         self._engine = engine
         self._variables = variables
         self._implementations = {function.name: function.call for function in functions}
-        self._functions = tuple(_stand_in(each.name, each.arities, isinstance(each, Library)) for each in functions)
+        self._functions = tuple(_stand_in(each.name, each.arities, isinstance(each, CelLibrary)) for each in functions)
         self._tree, analysis, self._ceiling, self.calls = _analysed(source, variables, frozenset(self._implementations))
         """`calls` lists each call of one of the Compiler's functions. An argument that is not a literal is None."""
         if self.calls:

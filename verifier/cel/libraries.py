@@ -1,4 +1,4 @@
-"""Rewrites the functions and methods of a `Library` as calls of its one global function.
+"""Rewrites the functions and methods of a `CelLibrary` as calls of its one global function.
 
 The rest of this package then treats them like any other function: it keeps secrets from them and cites their operands.
 """
@@ -9,13 +9,13 @@ import re
 from difflib import SequenceMatcher
 from string import Template
 
-from verifier.cel.api import CelSyntaxError, Library
+from verifier.cel.api import CelLibrary, CelSyntaxError
 from verifier.cel.syntax import Node, parse, splice
 
 _TOKEN = re.compile(r"\w+|\S")
 
 
-def with_library(source: str, library: Library) -> str:
+def with_library(source: str, library: CelLibrary) -> str:
     """Raises CelSyntaxError."""
 
     def text(node: Node, is_lossless: bool = False) -> str:
@@ -47,7 +47,7 @@ def placed_in(source: str, rewritten: str, error: CelSyntaxError) -> CelSyntaxEr
     return CelSyntaxError(str(error))
 
 
-def _member(node: Node, library: Library) -> tuple[str, tuple[Node, ...]]:
+def _member(node: Node, library: CelLibrary) -> tuple[str, tuple[Node, ...]]:
     """The name that the library would know a call by, and its operands."""
     if (name := node.qualified_name) and name in library.members:
         return name, node.children[1:]

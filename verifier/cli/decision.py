@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from verifier.cli.flags import add_format_flag, add_project_flag, add_time_flag
 from verifier.cli.gate import EXIT_CODES, refuse, show
 from verifier.gates.inputs import GateOptions
-from verifier.gates.signed_decision import Inquiry, check_decision
+from verifier.gates.signed_decision import DecisionInquiry, check_decision
 
 __all__ = ["configure", "refuse", "run"]
 
@@ -33,5 +33,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     asked = ("trust", "project", "environment", "revision", "images", "max_age")
     options = GateOptions(**{key: getattr(arguments, key) for key in asked})
-    inquiry = Inquiry(arguments.file, arguments.record, arguments.evidence)
+    inquiry = DecisionInquiry(arguments.file, arguments.record, arguments.evidence)
     return show(check_decision(inquiry, options, arguments.at), arguments.format)

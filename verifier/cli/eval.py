@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from verifier.authoring.inquiry import Inquiry
 from verifier.authoring.query import Query
-from verifier.authoring.trace import Step, answer
+from verifier.authoring.trace import TracedPart, answer
 from verifier.cli import console
 from verifier.cli.flags import add_format_flag
 from verifier.cli.progress import display
@@ -63,7 +63,7 @@ def _evaluate(arguments: Namespace) -> int:
     return _print([answer(each, query.source, traced=arguments.trace) for each in viewpoints], arguments)
 
 
-def _print(steps: list[Step], arguments: Namespace) -> int:
+def _print(steps: list[TracedPart], arguments: Namespace) -> int:
     """There is a step for each observed copy of the resource."""
     errors = [f"the expression failed: {step.error}" for step in steps if step.error is not None]
     if not errors and len({json_line(step.value) for step in steps}) > 1:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from verifier.cel import Expression, Function, Library
+from verifier.cel import CelLibrary, Expression, Function
 from verifier.engine.resources import Assessor
 from verifier.engine.subject import Setting
 from verifier.model.coverage import ANY, Read
@@ -68,7 +68,7 @@ class Memory:
         """The domain's functions. Those that may read the evidence, and do not say which kind, note their calls."""
         self._lookups, noted = {*lookups, "declaration"}, []
         for each in functions:
-            if not (isinstance(each, Library) or each.exact or each.name in lookups):
+            if not (isinstance(each, CelLibrary) or each.exact or each.name in lookups):
                 noted.append(replace(each, call=partial(self._call, len(self._functions), each.call)))
                 self._functions.append(each.call)
             else:

@@ -14,7 +14,7 @@ from verifier.model.records import record
 from verifier.model.sides import Declaration, Entry, ResourceId
 from verifier.policy.matcher import fits_kind
 from verifier.policy.path import Item, Path
-from verifier.policy.pattern import Pattern, Reach, Step
+from verifier.policy.pattern import Pattern, PatternStep, Reach
 from verifier.secrets.names import field_name
 from verifier.secrets.notes import put_sealed
 from verifier.secrets.sealer import Sealer
@@ -122,7 +122,7 @@ def _patterns(id: ResourceId, rules: Sequence[Normalizer], fields: Callable[[Nor
     Names and labels are not tested. They may differ between the sides, which would leave one side unsealed.
     """
     return [
-        Pattern((*pattern.steps, Step() if "*" in names else Step(names=tuple(names))))
+        Pattern((*pattern.steps, PatternStep() if "*" in names else PatternStep(names=tuple(names))))
         for rule in rules
         if (names := fields(rule)) and fits_kind(rule.body.match, id.group, id.kind)
         for pattern in rule.patterns or [Pattern(())]

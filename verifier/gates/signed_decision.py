@@ -51,7 +51,7 @@ def record_decision(decision: Decision, envelope: Mapping[str, Any], options: Ga
 
 
 @dataclass(frozen=True, slots=True)
-class Inquiry:
+class DecisionInquiry:
     """Which decision is to be checked: the one in a `file` or in a `record`, which may have to be about `evidence`."""
 
     file: str | None
@@ -59,7 +59,7 @@ class Inquiry:
     evidence: str | None
 
 
-def check_decision(inquiry: Inquiry, options: GateOptions, at: datetime | str | None) -> Decision:
+def check_decision(inquiry: DecisionInquiry, options: GateOptions, at: datetime | str | None) -> Decision:
     """The signed decision, with a reason to refuse for each way in which it is not what is asked about."""
     try:
         time, options = moment(time_from(at)), checked_options(options)
@@ -76,7 +76,7 @@ def check_decision(inquiry: Inquiry, options: GateOptions, at: datetime | str | 
     return decision
 
 
-def _authentic(inquiry: Inquiry, options: GateOptions) -> Decision:
+def _authentic(inquiry: DecisionInquiry, options: GateOptions) -> Decision:
     if (inquiry.file is None) == (inquiry.record is None):
         raise usage_error("name one decision", "Pass its file, or --record with its number in the ledger.")
     if (trust := trust_of(options.trust, project_of(options))) is None:
@@ -109,7 +109,7 @@ def _recorded(seq: int | None, project: Project) -> dict[str, Any]:
     raise usage_error(f"record {seq} is no decision of the gate", "Pass the number that the gate printed.")
 
 
-def _about_another(decision: Decision, inquiry: Inquiry, options: GateOptions) -> Iterator[Reason]:
+def _about_another(decision: Decision, inquiry: DecisionInquiry, options: GateOptions) -> Iterator[Reason]:
     if options.environment not in (None, decision.environment):
         message = f"the decision is about {decision.environment or 'no environment'}, not {options.environment}"
         yield Reason("wrong-environment", message, _ASK_AGAIN)

@@ -29,7 +29,7 @@ _CHECK_REST = 100
 _sound_until: dict[str, float] = {}
 
 
-class Sighting(NamedTuple):
+class RecordedRun(NamedTuple):
     time: datetime
     fault: str | None
     """Why it does not count as this state, converged."""
@@ -44,7 +44,7 @@ class Sightings:
     run: dict[str, Any]
     """The report in the form of a record."""
     images: Sequence[Image]
-    found: list[Sighting] = field(default_factory=list)
+    found: list[RecordedRun] = field(default_factory=list)
     _faults: dict[str, str | None] = field(default_factory=dict)
 
     def visit(self, record: Record) -> None:
@@ -59,7 +59,7 @@ class Sightings:
                 fault = "had ad hoc policies, and found a difference from the desired state"
             else:
                 return
-            self.found.append(Sighting(parse_time(record.body["seenAt"]), fault))
+            self.found.append(RecordedRun(parse_time(record.body["seenAt"]), fault))
         except (LookupError, TypeError, ValueError, AttributeError):
             raise LedgerError(f"record {record.seq} lacks what its kind must hold") from None
 
@@ -67,7 +67,7 @@ class Sightings:
         """Only if it is the latest, since it must not seem to show the state any earlier than the records do."""
         seen = parse_time(self.run["seenAt"])
         if self.found and all(each.time < seen for each in self.found) and not self._fault(self.run):
-            self.found.append(Sighting(seen, None))
+            self.found.append(RecordedRun(seen, None))
 
     def _fault(self, other: dict[str, Any]) -> str | None:
         run, inputs = self.run, other.get("inputs", {})
@@ -153,7 +153,7 @@ def _read(ledger: Ledger, sightings: Sightings, *, is_repeated: bool) -> None:
         sightings.visit(record)
 
 
-def _stretch(sightings: list[Sighting], max_age: timedelta, at: datetime) -> tuple[timedelta | None, str]:
+def _stretch(sightings: list[RecordedRun], max_age: timedelta, at: datetime) -> tuple[timedelta | None, str]:
     """The time from the first to the last of the latest unbroken runs, if there are any, and what came before."""
     newest_first = sorted(sightings, key=lambda each: each.time)[::-1]
     shown, later = None, at

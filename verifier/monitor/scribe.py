@@ -24,7 +24,7 @@ from verifier.model.report import Report
 from verifier.model.times import parse_duration
 from verifier.monitor.files import FileMarks
 from verifier.monitor.pace import Pace
-from verifier.monitor.state import Sighting
+from verifier.monitor.state import Recordable
 from verifier.monitor.tracker import Tracker
 from verifier.project.file import Project
 
@@ -57,8 +57,8 @@ class Scribe:
         self._deviations: dict[str, Deviations] = {}
         self.has_looked = threading.Event()
         self._pace, self._trackers, self._project = pace, trackers, project
-        self._waiting: deque[tuple[Tracker, Sighting]] = deque(maxlen=_MOST_WAITING)
-        self._unwritten: WeakKeyDictionary[Tracker, deque[Sighting]] = WeakKeyDictionary()
+        self._waiting: deque[tuple[Tracker, Recordable]] = deque(maxlen=_MOST_WAITING)
+        self._unwritten: WeakKeyDictionary[Tracker, deque[Recordable]] = WeakKeyDictionary()
         """What could be neither recorded nor spooled. Without it, the ledger would show an unbroken stretch."""
         self._written: WeakKeyDictionary[Tracker, _Written] = WeakKeyDictionary()
         self._recalled: WeakSet[Tracker] = WeakSet()
@@ -160,7 +160,7 @@ class Scribe:
                 tracker.observed_before(at)
             self._recalled.add(tracker)
 
-    def _note_news(self, tracker: Tracker, sighting: Sighting) -> None:
+    def _note_news(self, tracker: Tracker, sighting: Recordable) -> None:
         if not self._project().ledger:
             return
         news, last = news_in(sighting.first, sighting.desired), self._written.get(tracker)

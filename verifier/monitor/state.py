@@ -39,7 +39,7 @@ class EnvironmentState:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class Recordable:
     """A report as the ledger gets it."""
 
     first: Report

@@ -20,7 +20,7 @@ from verifier.model.times import format_time, parse_time
 from verifier.monitor.files import FileMarks, heads_of
 from verifier.monitor.pace import Pace
 from verifier.monitor.reader import EnvironmentReader
-from verifier.monitor.state import EnvironmentState, Sighting, confirmed, has_evidence, not_yet_judged, silenced
+from verifier.monitor.state import EnvironmentState, Recordable, confirmed, has_evidence, not_yet_judged, silenced
 from verifier.monitor.turns import Turns
 from verifier.run.entry import refusal
 from verifier.run.request import Request
@@ -119,13 +119,13 @@ class Tracker:
     def is_alive(self) -> bool:
         return self._thread.is_alive() or self._thread.ident is None
 
-    def sighting(self) -> Sighting:
+    def sighting(self) -> Recordable:
         with self._lock:
             report, latest = self.state().report, self._latest
             if self._is_silent:
                 undated = replace(report, observation=report.observation | {"started": None, "ended": None})
-                return Sighting(undated, undated, latest.desired)
-            return Sighting(latest.report, report, latest.desired)
+                return Recordable(undated, undated, latest.desired)
+            return Recordable(latest.report, report, latest.desired)
 
     def state(self) -> EnvironmentState:
         """The state at this moment, whatever the thread is doing."""

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from verifier.model.times import parse_time
-from verifier.notices.sighting import Drift, Sighting
+from verifier.notices.sighting import Drift, NoticeSighting
 from verifier.output.notice import MOST_LINES, Event, Line, Notice, Standing
 
 MOST_UNSENT = 100
@@ -69,7 +69,7 @@ class Bookkeeper:
         self.has_changed = False
         """Whether the account needs to be stored."""
         self._environment, self._delays = environment, delays
-        self._latest: Sighting | None = None
+        self._latest: NoticeSighting | None = None
         self._lines: dict[str, Line] = {}
         self._stirred_at = 0.0
 
@@ -78,7 +78,7 @@ class Bookkeeper:
         """Even if no further sighting comes."""
         return bool(self.account.unsent) or (self._latest is not None and _STANDING in self.account.waits)
 
-    def see(self, sighting: Sighting, now: float) -> None:
+    def see(self, sighting: NoticeSighting, now: float) -> None:
         account, waits = self.account, self.account.waits
         self._latest, self._lines = sighting, self._differences(sighting)
         if sighting.has_evidence:
@@ -120,7 +120,7 @@ class Bookkeeper:
             account.unsent[0] = replace(account.unsent[0], dropped=oldest.dropped + 1)
         self.has_changed = True
 
-    def _differences(self, sighting: Sighting) -> dict[str, Line]:
+    def _differences(self, sighting: NoticeSighting) -> dict[str, Line]:
         account, lines = self.account, {}
         for key, drift in sighting.drift.items():
             told = account.open.get(key)
@@ -133,7 +133,7 @@ class Bookkeeper:
                 lines[key] = Line("closed", key, drift.resource, drift.path, end)
         return lines
 
-    def _waits(self, sighting: Sighting, now: float) -> dict[str, Wait]:
+    def _waits(self, sighting: NoticeSighting, now: float) -> dict[str, Wait]:
         before, waits = self.account.waits, {}
         is_deploying = any(each.by_deployer for key, each in sighting.drift.items() if self._is_new(key))
         for key, line in self._lines.items():
@@ -150,7 +150,7 @@ class Bookkeeper:
         line, wait = self._lines.get(key), self.account.waits.get(key)
         return line is not None and (wait is None or wait.event != line.event)
 
-    def _delay(self, key: str, sighting: Sighting, is_deploying: bool, now: float) -> float:
+    def _delay(self, key: str, sighting: NoticeSighting, is_deploying: bool, now: float) -> float:
         if self._lines[key].event in ("closed", "found"):
             return 0.0
         drift, told, delays = sighting.drift[key], self.account.open.get(key), self._delays
@@ -169,7 +169,7 @@ class Bookkeeper:
         except ValueError:
             return False
 
-    def _wait_for_standing(self, sighting: Sighting, now: float) -> Wait:
+    def _wait_for_standing(self, sighting: NoticeSighting, now: float) -> Wait:
         delay = self._delays.refused if sighting.standing == "refused" else self._delays.unknown
         if sighting.standing == "known" or sighting.is_silence:  # Silence has had its wait in the monitor.
             delay = 0.0

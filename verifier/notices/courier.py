@@ -13,7 +13,7 @@ from verifier.ledger.chain import LedgerError
 from verifier.model.errors import InputError
 from verifier.notices.account import Bookkeeper, Delays
 from verifier.notices.channel import Channel
-from verifier.notices.sighting import Sighting
+from verifier.notices.sighting import NoticeSighting
 from verifier.notices.store import AccountStore
 
 _MOST_UNREAD = 50
@@ -24,8 +24,8 @@ _FAILURES_BEFORE_SHORTENING = 6
 class _Desk:
     """One environment's share of the work."""
 
-    unread: deque[tuple[Sighting, float]] = field(default_factory=lambda: deque(maxlen=_MOST_UNREAD))
-    latest: Sighting | None = None
+    unread: deque[tuple[NoticeSighting, float]] = field(default_factory=lambda: deque(maxlen=_MOST_UNREAD))
+    latest: NoticeSighting | None = None
     keeper: Bookkeeper | None = None
     """Set while this process holds the account."""
     is_stored: bool = True
@@ -59,7 +59,7 @@ class Courier:
         if self._thread.ident is not None:
             self._thread.join(seconds)
 
-    def take(self, environment: str, sighting: Sighting) -> None:
+    def take(self, environment: str, sighting: NoticeSighting) -> None:
         with self._lock:
             desk = self._desks.setdefault(environment, _Desk())
             if not desk.unread or sighting != desk.latest:

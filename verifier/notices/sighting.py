@@ -37,7 +37,7 @@ class Drift:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class NoticeSighting:
     standing: Standing
     reasons: list[str]
     is_silence: bool = False
@@ -74,14 +74,14 @@ class Sighting:
         return "is no longer declared" if drift.resource else "is resolved"
 
 
-def sighting_of(report: Report) -> Sighting:
+def sighting_of(report: Report) -> NoticeSighting:
     found = [("", each) for each in report.findings]
     found += [(full_name(resource.id), each) for resource in report.resources for each in resource.findings]
     doubts = [(name, each) for name, each in found if each.verdict in _DOUBTS]
     if refusals := [each for each in doubts if each[1].verdict is Verdict.REFUSED]:
-        return Sighting("refused", _reasons(refusals))
+        return NoticeSighting("refused", _reasons(refusals))
     if not has_evidence(report) or any(each.code in _VOIDS_ALL_EVIDENCE for each in report.findings):
-        return Sighting("unknown", _reasons(doubts), any(each.code == STALE for each in report.findings))
+        return NoticeSighting("unknown", _reasons(doubts), any(each.code == STALE for each in report.findings))
 
     excuses = [(each.resource or "", each) for each in report.excused]
     excuses += [(full_name(resource.id), each) for resource in report.resources for each in resource.excused]
@@ -95,7 +95,7 @@ def sighting_of(report: Report) -> Sighting:
     unsettled = {name for name, each in found if each.verdict is Verdict.PENDING}
     unsettled |= {name for name, each in doubts if each.check}
     unsettled |= {name for each in report.coverage.get("unchecked", ()) for name in each["resources"]}
-    return Sighting(
+    return NoticeSighting(
         "partly unknown" if doubts else "known",
         _reasons(doubts) or [f"The verdict is {report.verdict.value}."],
         desired=report.desired.get("digest"),

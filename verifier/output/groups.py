@@ -16,12 +16,12 @@ _MANY = 3
 _Item = TypeVar("_Item")
 
 
-class Found(NamedTuple):
+class Member(NamedTuple):
     resource: ResourceReport
     finding: Finding
 
 
-class Edit(NamedTuple):
+class LastWrite(NamedTuple):
     manager: str
     time: str
 
@@ -29,20 +29,20 @@ class Edit(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Group:
     shares: Literal["fault", "edit", "resource"]
-    members: list[Found]
+    members: list[Member]
 
     @property
     def verdict(self) -> Verdict:
         return worst(each.finding.verdict for each in self.members)
 
     @property
-    def by_resource(self) -> list[list[Found]]:
+    def by_resource(self) -> list[list[Member]]:
         return alike(self.members, lambda each: id(each.resource))
 
 
 def groups_of(report: Report, view: View) -> list[Group]:
     """Each finding that the view shows is in one group. The worst groups come first."""
-    left = [Found(each, one) for each in report.resources for one in each.findings if view.shows(each, one)]
+    left = [Member(each, one) for each in report.resources for one in each.findings if view.shows(each, one)]
     position = {id(each): place for place, each in enumerate(left)}
     faults = [Group("fault", each) for each in alike(left, _fault)]
     groups = [each for each in faults if len(each.by_resource) >= _MANY]
@@ -53,9 +53,11 @@ def groups_of(report: Report, view: View) -> list[Group]:
     return sorted(groups, key=lambda group: (-group.verdict.severity, position[id(group.members[0])]))
 
 
-def edit_of(finding: Finding) -> Edit | None:
+def edit_of(finding: Finding) -> LastWrite | None:
     """The last write to the finding's field, if its time is known."""
-    writes = [Edit(str(each.get("name")), str(each["time"])) for each in finding.cited("manager") if each.get("time")]
+    writes = [
+        LastWrite(str(each.get("name")), str(each["time"])) for each in finding.cited("manager") if each.get("time")
+    ]
     return max(writes, key=lambda each: each.time, default=None)
 
 
@@ -71,7 +73,7 @@ def alike(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[list
     return list(groups.values())
 
 
-def _fault(found: Found) -> Hashable:
+def _fault(found: Member) -> Hashable:
     finding = found.finding
     checks = tuple((each.get("policy"), each.get("name")) for each in finding.cited("check"))
     causes = tuple(each.get("message") for each in finding.cited("cause"))
@@ -79,6 +81,6 @@ def _fault(found: Found) -> Hashable:
     return finding.verdict, finding.code, finding.path, finding.message, step, repr((checks, causes))
 
 
-def _without(found: Sequence[Found], groups: Sequence[Group]) -> list[Found]:
+def _without(found: Sequence[Member], groups: Sequence[Group]) -> list[Member]:
     taken = {id(each) for group in groups for each in group.members}
     return [each for each in found if id(each) not in taken]

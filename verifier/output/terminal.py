@@ -17,7 +17,7 @@ from verifier.model.times import parse_time
 from verifier.model.verdict import Verdict, worst
 from verifier.output.advisories import advisory_lines
 from verifier.output.findings import Row, creation_text, finding_lines, indented, labelled, place, row_lines
-from verifier.output.groups import Found, Group, alike, edit_of, groups_of, step_without_fingerprint
+from verifier.output.groups import Group, Member, alike, edit_of, groups_of, step_without_fingerprint
 from verifier.output.summary import MAX_NAMES, closing_lines, heading_lines, hidden_lines
 from verifier.output.text import counted, paint, plain, shortened
 from verifier.output.values import ValueFormatter
@@ -123,7 +123,7 @@ class GroupWriter:
         heading = title(group.verdict, counted(len(group.by_resource), "resource"), self._colour)
         return [heading, *indented(body)]
 
-    def _member(self, found: Found, *, values: bool, edit: bool) -> str:
+    def _member(self, found: Member, *, values: bool, edit: bool) -> str:
         finding, notes = found.finding, []
         if values:
             before, after = ValueFormatter(full=False).pair(finding.desired, finding.observed)

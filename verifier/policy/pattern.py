@@ -29,7 +29,7 @@ class Reach(Enum):
 
 
 @record(frozen=True, slots=True)
-class Step:
+class PatternStep:
     """Matches one segment of a path. A step with no names, indices or tests matches any segment."""
 
     names: tuple[str, ...] | None = None
@@ -53,7 +53,7 @@ class Step:
 
 @record(frozen=True, slots=True)
 class Pattern:
-    steps: tuple[Step, ...]
+    steps: tuple[PatternStep, ...]
 
     @property
     def selects_items(self) -> bool:
@@ -93,7 +93,7 @@ def _plain_pattern(text: str) -> Pattern | None:
     if _PLAIN_STEP.sub("", text) != "$" or _KEYWORD.search(text):
         return None
     steps = ((bare or quoted, bool(descent)) for descent, bare, quoted in _PLAIN_STEP.findall(text))
-    return Pattern(tuple(Step((name,) if name else None, after_descent=descent) for name, descent in steps))
+    return Pattern(tuple(PatternStep((name,) if name else None, after_descent=descent) for name, descent in steps))
 
 
 def first_key(text: str) -> str | None:
@@ -113,25 +113,25 @@ def _parsed_pattern(text: str) -> Pattern:
         raise ValueError(f"not valid JSONPath: {str(error).strip()}{_hint(text)}") from None
 
 
-def _flatten(node: Any) -> list[Step]:
+def _flatten(node: Any) -> list[PatternStep]:
     match type(node).__name__:
         case "Root":
             return []
         case "Child":
             return _flatten(node.left) + _flatten(node.right)
         case "Descendants" if right := _flatten(node.right):
-            first = Step(right[0].names, right[0].indices, right[0].tests, after_descent=True)
+            first = PatternStep(right[0].names, right[0].indices, right[0].tests, after_descent=True)
             return [*_flatten(node.left), first, *right[1:]]
         case "Fields":
-            return [Step(names=tuple(node.fields))]
+            return [PatternStep(names=tuple(node.fields))]
         case "Wildcard":
-            return [Step()]
+            return [PatternStep()]
         case "Index" if min(node.indices) >= 0:
-            return [Step(indices=tuple(node.indices))]
+            return [PatternStep(indices=tuple(node.indices))]
         case "Filter":
             for test in node.expressions:
                 _check_test(test)
-            return [Step(tests=tuple(node.expressions))]
+            return [PatternStep(tests=tuple(node.expressions))]
     raise ValueError("a path takes only fields, wildcards, positions from the start, descent and filters")
 
 

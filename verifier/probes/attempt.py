@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 
-class NoAnswer(Exception):
+class Unanswered(Exception):
     """Nothing came back that could be judged. The text never quotes the server."""
 
 
@@ -26,7 +26,7 @@ class Attempt(ExitStack):
     def __init__(self, seconds: float) -> None:
         super().__init__()
         self._end = time.monotonic() + seconds
-        self.late = NoAnswer(f"timed out after {seconds:g}s")
+        self.late = Unanswered(f"timed out after {seconds:g}s")
         self.cited: dict[str, str] = {}
         """Which resolver and which address were used."""
 
@@ -48,12 +48,12 @@ class Attempt(ExitStack):
         timer.start()
         self.callback(timer.cancel)
 
-    def failure(self, error: BaseException) -> NoAnswer:
+    def failure(self, error: BaseException) -> Unanswered:
         if self.is_over or isinstance(error, TimeoutError):
             return self.late
         if isinstance(error, ConnectionRefusedError):
-            return NoAnswer("the connection was refused")
-        return NoAnswer("the connection failed or was closed before the answer was whole")
+            return Unanswered("the connection was refused")
+        return Unanswered("the connection failed or was closed before the answer was whole")
 
 
 def _cut(connection: socket.socket) -> None:

@@ -7,7 +7,7 @@ import ssl
 from typing import Any
 
 from verifier.model.times import format_time
-from verifier.probes.attempt import Attempt, NoAnswer, WrongAnswer
+from verifier.probes.attempt import Attempt, Unanswered, WrongAnswer
 from verifier.probes.names import resolve
 
 # These are OpenSSL's codes for a certificate of another host name, and of another address.
@@ -29,7 +29,7 @@ def connect(host: str, port: int, server: str | None, tls: ssl.SSLContext | None
     except ssl.SSLError as error:
         if error.reason in _NOT_TLS and not attempt.is_over:
             raise WrongAnswer(doesNotSpeak="TLS") from None
-        raise attempt.late if attempt.is_over else NoAnswer("the server broke off the TLS handshake") from None
+        raise attempt.late if attempt.is_over else Unanswered("the server broke off the TLS handshake") from None
     except OSError as error:
         raise attempt.failure(error) from None
 
@@ -59,7 +59,7 @@ def certificate_of(connection: Any) -> dict[str, Any]:
         chain = [x509.load_pem_x509_certificate(each) for each in pems]
         subject, issuer = chain[0].subject.rfc4514_string(), chain[0].issuer.rfc4514_string()
     except ValueError:
-        raise NoAnswer("a certificate of the chain cannot be read") from None
+        raise Unanswered("a certificate of the chain cannot be read") from None
     return {
         "subject": subject,
         "issuer": issuer,

@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from verifier.probes.attempt import Attempt, NoAnswer, WrongAnswer
+from verifier.probes.attempt import Attempt, Unanswered, WrongAnswer
 from verifier.project.probes import host_and_port, is_address
 
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
@@ -56,7 +56,7 @@ def _from_system(name: str, attempt: Attempt) -> Resolution:
     except OSError as error:
         if error.errno in _NO_SUCH_NAME:
             return Resolution([], [])
-        raise NoAnswer("the system's resolver failed") from None
+        raise Unanswered("the system's resolver failed") from None
     return Resolution([each[4][0] for each in found], [each[3] for each in found])
 
 
@@ -64,11 +64,11 @@ def _from_server(name: str, server: str, attempt: Attempt) -> Resolution:
     """One type of record may fail while the other is answered. Only the probe's checks know if that matters."""
     addresses: list[str] = []
     aliases: list[str] = []
-    failures: dict[str, NoAnswer] = {}
+    failures: dict[str, Unanswered] = {}
     for record in ("A", "AAAA"):
         try:
             found = _query(name, record, server, attempt.left() / 2)
-        except NoAnswer as failure:
+        except Unanswered as failure:
             failures[record] = failure
             continue
         if found is None:
@@ -94,13 +94,13 @@ def _query(name: str, record: str, server: str, seconds: float) -> Resolution | 
     except dns.resolver.NXDOMAIN:
         return None
     except dns.exception.Timeout:
-        raise NoAnswer("the DNS server did not answer in time") from None
+        raise Unanswered("the DNS server did not answer in time") from None
     except (dns.exception.DNSException, OSError):
-        raise NoAnswer("the DNS server failed or refused the query") from None
+        raise Unanswered("the DNS server failed or refused the query") from None
     aliases = [str(each.target) for records in answer.chaining_result.cnames for each in records]
     authority = {records.rdtype.name for records in answer.response.authority}
     # A server that does not recurse may only point elsewhere, which says nothing about the addresses.
     points_elsewhere = "NS" in authority or (aliases and not answer.response.flags & dns.flags.RA)
     if answer.rrset is None and points_elsewhere and "SOA" not in authority:
-        raise NoAnswer("the DNS server referred to another server")
+        raise Unanswered("the DNS server referred to another server")
     return Resolution([each.address for each in answer], aliases)

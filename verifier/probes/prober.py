@@ -19,11 +19,11 @@ from verifier.model.probes import NO_ANSWER, expects_redirect, question_of
 from verifier.model.sides import Entry
 from verifier.model.times import format_time, parse_duration
 from verifier.probes.access import secret_headers, secret_texts, tls_context
-from verifier.probes.attempt import Attempt, NoAnswer, WrongAnswer
+from verifier.probes.attempt import Attempt, Unanswered, WrongAnswer
 from verifier.probes.connection import certificate_of, connect
 from verifier.probes.excerpts import Paths, excerpt_of, needs_body, paths_read
 from verifier.probes.names import resolve
-from verifier.probes.web import Get, Reply, fetch
+from verifier.probes.web import Reply, WebRequest, fetch
 from verifier.project.probes import Probe, host_and_port
 from verifier.secrets.sealer import Sealer
 
@@ -102,7 +102,7 @@ def _ask(task: _Task, access: _Access) -> tuple[Reply | dict[str, Any], dict[str
             result = _answer(task, access, attempt)
         except WrongAnswer as wrong:
             result = wrong.fields
-        except NoAnswer as why:
+        except Unanswered as why:
             result = {NO_ANSWER: str(why)}
     return result, {"probedFrom": socket.gethostname(), "time": format_time(datetime.now(UTC)), **attempt.cited}
 
@@ -118,4 +118,6 @@ def _answer(task: _Task, access: _Access, attempt: Attempt) -> Reply | dict[str,
         return {"certificate": certificate_of(connect(host, port, probe.dns_server, access.tls, attempt))}
     assert probe.http
     headers, follows = {**(probe.send or {}), **access.headers}, not expects_redirect(entry)
-    return fetch(Get(probe.http, headers, probe.dns_server, access.tls, follows, needs_body(probe, paths)), attempt)
+    return fetch(
+        WebRequest(probe.http, headers, probe.dns_server, access.tls, follows, needs_body(probe, paths)), attempt
+    )

@@ -23,7 +23,7 @@ _SIGN_IN = re.compile(r"(?<![a-z])(?:(?:log|sign)[-_]?[io]n|o?auth(?:orize|entic
 _BROKEN = (OSError, ValueError, http.client.HTTPException, exceptions.HTTPError)
 
 
-class Get(NamedTuple):
+class WebRequest(NamedTuple):
     url: str
     headers: Mapping[str, str]
     dns_server: str | None
@@ -49,7 +49,7 @@ class _FinalResponse(http.client.HTTPResponse):
         return version, 100 if 101 < status < 200 else status, reason
 
 
-def fetch(get: Get, attempt: Attempt) -> Reply:
+def fetch(get: WebRequest, attempt: Attempt) -> Reply:
     """A redirect that may not be followed is itself the reply. Raises NoAnswer or WrongAnswer."""
     url = get.url
     response = _respond(url, get, attempt)
@@ -91,7 +91,7 @@ def _sign_in_words(path: str) -> set[str]:
     return set(_SIGN_IN.findall(path.lower()))
 
 
-def _respond(url: str, get: Get, attempt: Attempt) -> BaseHTTPResponse:
+def _respond(url: str, get: WebRequest, attempt: Attempt) -> BaseHTTPResponse:
     origin, parts = origin_of(url), urlsplit(url)
     assert origin
     scheme, host, port = origin

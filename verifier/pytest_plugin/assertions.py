@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
-from verifier.authoring.check_outcomes import Outcome, outcomes_of
+from verifier.authoring.check_outcomes import CheckOutcome, outcomes_of
 from verifier.authoring.inquiry import Inquiry
 from verifier.authoring.query import Query
 from verifier.authoring.trace import answer
@@ -150,7 +150,7 @@ class ResourceAssertions(Assertions):
         return _joined([[resource_text(self.report, each)] for each in shown])
 
 
-def _outcome_lines(outcome: Outcome) -> list[str]:
+def _outcome_lines(outcome: CheckOutcome) -> list[str]:
     read = [
         f"{path} => {shortened(json.dumps(value, ensure_ascii=False), 120)}" for path, value in outcome.values.items()
     ]

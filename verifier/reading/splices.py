@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from verifier.reading.json_places import JsonPlace
-from verifier.reading.value_text import Layout, indented, inline, literal
+from verifier.reading.value_text import Indentation, indented, inline, literal
 from verifier.reading.yaml_places import YamlPlace
 
 Written = YamlPlace | JsonPlace
@@ -55,7 +55,7 @@ class Splicer:
         self._text, self._is_json, self._keeps_aliases = text, is_json, keeps_aliases
         key, dash = _NESTED_KEY.search(text), _NESTED_DASH.search(text)
         width = len(key[2]) if key else 2
-        self._layout = Layout(width, len(dash[2]) if dash else width)
+        self._layout = Indentation(width, len(dash[2]) if dash else width)
 
     def document(self, root: Written, old: Any, new: Any) -> Iterator[Splice]:
         return self._value(root, old, new, has_key=False, in_flow=self._is_json)

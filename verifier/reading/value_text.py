@@ -19,7 +19,7 @@ _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Indentation:
     """How a file indents its blocks."""
 
     indent: int = 2
@@ -54,7 +54,7 @@ class Layout:
 
 
 def as_yaml(value: dict[str, Any]) -> str:
-    return "\n".join(Layout().item(value)) + "\n"
+    return "\n".join(Indentation().item(value)) + "\n"
 
 
 def indented(lines: list[str], columns: int) -> list[str]:

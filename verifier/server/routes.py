@@ -18,7 +18,7 @@ from verifier.model.errors import InputError
 from verifier.model.report import Report
 from verifier.monitor.monitor import Monitor
 from verifier.monitor.state import EnvironmentState
-from verifier.output.html.served import DATA_PATH, Document, ServedViews
+from verifier.output.html.served import DATA_PATH, ServedBody, ServedViews
 from verifier.output.json_report import dump_json, render_json
 from verifier.server import metrics
 from verifier.server.connections import MOST_BODY_BYTES
@@ -133,7 +133,7 @@ def _refuse_parameters(request: Request) -> None:
         raise HTTPException(400, "this route takes no parameters")
 
 
-def _document(request: Request, document: Document) -> Response:
+def _document(request: Request, document: ServedBody) -> Response:
     held = (each.strip().removeprefix("W/") for each in request.headers.get("if-none-match", "").split(","))
     if document.etag in held:
         return Response(status_code=304, headers=document.headers)

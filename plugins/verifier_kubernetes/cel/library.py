@@ -8,7 +8,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from verifier.plugin import Library
+from verifier.plugin import CelLibrary
 from verifier_kubernetes.schemas.spellings import quantity_value
 
 QUANTITY = "kubernetes.Quantity"
@@ -47,7 +47,7 @@ def quantity_number(value: Any) -> Fraction:
     return quantity_value(value.get(QUANTITY) if isinstance(value, dict) else value)
 
 
-LIBRARY = Library(
+LIBRARY = CelLibrary(
     _NAME,
     (1, 2, 3, 4),
     _call,

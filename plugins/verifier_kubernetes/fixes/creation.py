@@ -16,7 +16,7 @@ _RELEASE_LABELS = ("app.kubernetes.io/instance", "release")
 _FROM_A_SERVER = ("uid", "resourceVersion", "creationTimestamp", "generation")
 
 
-class Neighbours:
+class Precedents:
     """The observed objects that show how an object was deployed, when it cannot show that itself."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:

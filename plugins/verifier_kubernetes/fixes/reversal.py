@@ -23,7 +23,7 @@ from verifier.plugin import (
 )
 from verifier_kubernetes.fixes.cautions import consequences, why_replaced
 from verifier_kubernetes.fixes.companions import with_companions
-from verifier_kubernetes.fixes.creation import Neighbours, as_created
+from verifier_kubernetes.fixes.creation import Precedents, as_created
 from verifier_kubernetes.fixes.json_patch import Patcher
 from verifier_kubernetes.fixes.kubectl import HAND_BACK, Kubectl
 from verifier_kubernetes.nodes import child, text
@@ -69,8 +69,8 @@ class _Reverter:
         self._kubectl, self._observation = kubectl, observation
 
     @cached_property
-    def _neighbours(self) -> Neighbours:
-        return Neighbours(self._observation.entries)
+    def _neighbours(self) -> Precedents:
+        return Precedents(self._observation.entries)
 
     def outcomes(self, pair: Pair, mismatches: list[Mismatch]) -> Iterator[Step | Left]:
         findings = [each.finding for each in mismatches]

@@ -80,7 +80,7 @@ class Deployed:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class ObjectMarks:
     """The marks by which a controller tells the objects of one application. Any one of them is enough."""
 
     labels: Mapping[str, str] = field(default_factory=dict)

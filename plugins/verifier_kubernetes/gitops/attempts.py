@@ -10,11 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Problem, ResourceId
-from verifier_kubernetes.gitops.application import Application, Claim, Deployed
+from verifier_kubernetes.gitops.application import Application, Deployed, ObjectMarks
 from verifier_kubernetes.gitops.checkout import Checkout, Checkouts
 from verifier_kubernetes.gitops.context import Data, RenderContext
 from verifier_kubernetes.gitops.controllers import controller_of, root_reader_of
-from verifier_kubernetes.gitops.lookups import SECRET, Found, Lookups, content_of, is_encrypted, with_encrypted_unknown
+from verifier_kubernetes.gitops.lookups import (
+    SECRET,
+    LookedUp,
+    Lookups,
+    content_of,
+    is_encrypted,
+    with_encrypted_unknown,
+)
 from verifier_kubernetes.gitops.secret_places import Traced, traced
 from verifier_kubernetes.gitops.stand_ins import Forms, are_alike, plain
 from verifier_kubernetes.nodes import Node
@@ -39,52 +46,52 @@ class Root:
 @dataclass(frozen=True, slots=True)
 class Declared:
     entry: Entry
-    found: Found
+    found: LookedUp
 
 
 Index = Mapping[ResourceId, Declared]
 
 
 @dataclass(slots=True)
-class Attempt:
-    given: Found
+class RenderAttempt:
+    given: LookedUp
     """The declaring object."""
-    relied_on: dict[ResourceId, Found | None] = field(default_factory=dict)
+    relied_on: dict[ResourceId, LookedUp | None] = field(default_factory=dict)
     """What the repository declared, or did not, of the objects that were looked up."""
-    searched: dict[tuple[str, ...], list[Found]] = field(default_factory=dict)
+    searched: dict[tuple[str, ...], list[LookedUp]] = field(default_factory=dict)
     """The same for each group, kind and namespace that was searched."""
-    answers: list[Found] = field(default_factory=list)
+    answers: list[LookedUp] = field(default_factory=list)
     checkouts: dict[str, Checkout] = field(default_factory=dict)
     deployed: Deployed = field(default_factory=Deployed)
     objects: list[Declared] = field(default_factory=list)
     trace: Traced = field(default_factory=Traced)
-    claim: Claim = field(default_factory=Claim)
+    claim: ObjectMarks = field(default_factory=ObjectMarks)
     failure: Problem | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
-    def inputs(self) -> list[Found]:
+    def inputs(self) -> list[LookedUp]:
         return [self.given, *self.answers]
 
     @property
     def from_cluster(self) -> list[str]:
         return sorted({asked for found in self.inputs for asked in found.from_cluster})
 
-    def holds(self, given: Found, index: Index) -> bool:
+    def holds(self, given: LookedUp, index: Index) -> bool:
         """Whether another render would get the same inputs."""
         now = (declared.found if (declared := index.get(id)) else None for id in self.relied_on)
         same_lists = all(_declared_in(index, place) == found for place, found in self.searched.items())
         return given == self.given and same_lists and list(now) == list(self.relied_on.values())
 
 
-def _declared_in(index: Index, place: tuple[str, ...]) -> list[Found]:
+def _declared_in(index: Index, place: tuple[str, ...]) -> list[LookedUp]:
     return [each.found for id, each in index.items() if id[:3] == place]
 
 
 class _Context(RenderContext):
     """Answers with one of the four forms."""
 
-    def __init__(self, workshop: Workshop, root: Root, index: Index, attempt: Attempt, form: int) -> None:
+    def __init__(self, workshop: Workshop, root: Root, index: Index, attempt: RenderAttempt, form: int) -> None:
         super().__init__(workshop.renderer.apart(), root.checkouts, root.settings)
         self._lookups, self._index, self._attempt, self._form = workshop.lookups, index, attempt, form
         self.used = attempt.checkouts
@@ -123,12 +130,12 @@ class _Context(RenderContext):
         own = Forms(*(each and each["metadata"].get("name") for each in self._attempt.given.forms))
         return id._replace(name=own.real) if id.name == own[self._form] else id
 
-    def _declared(self, id: ResourceId) -> Found | None:
+    def _declared(self, id: ResourceId) -> LookedUp | None:
         declared = self._index.get(id)
         self._attempt.relied_on[id] = declared.found if declared else None
         return self._attempt.relied_on[id]
 
-    def _taken(self, found: Found) -> Any:
+    def _taken(self, found: LookedUp) -> Any:
         if found not in self._attempt.answers:
             self._attempt.answers.append(found)
         if found.problem:
@@ -149,9 +156,9 @@ class Workshop:
     renderer: Renderer
     lookups: Lookups
 
-    def render_root(self, root: Root) -> Attempt:
+    def render_root(self, root: Root) -> RenderAttempt:
         """Raises InputError, since nothing can be verified without the root."""
-        attempt = Attempt(Found(plain(None)))
+        attempt = RenderAttempt(LookedUp(plain(None)))
 
         def once(form: int) -> _Result:
             context = _Context(self, root, {}, attempt, form)
@@ -168,8 +175,8 @@ class Workshop:
         self._keep(attempt, results)
         return attempt
 
-    def render(self, root: Root, application: Application, given: Found, index: Index) -> Attempt:
-        attempt, controller = Attempt(given), controller_of(application.id[:2])
+    def render(self, root: Root, application: Application, given: LookedUp, index: Index) -> RenderAttempt:
+        attempt, controller = RenderAttempt(given), controller_of(application.id[:2])
 
         def once(form: int) -> _Result:
             context = _Context(self, root, index, attempt, form)
@@ -190,7 +197,7 @@ class Workshop:
             attempt.claim = controller.claim(application, _Context(self, root, index, attempt, 0))
         return attempt
 
-    def _keep(self, attempt: Attempt, results: Forms[_Result]) -> None:
+    def _keep(self, attempt: RenderAttempt, results: Forms[_Result]) -> None:
         assert results.real.deployed is not None
         attempt.deployed, masked = results.real.deployed, results.masked.deployed
         attempt.warnings = [each for each in results.real.warnings if each in results.masked.warnings]
@@ -203,11 +210,15 @@ class Workshop:
         attempt.trace = traced(renders, secrets, unknown, self.renderer.tools.sealer)
         for entry, forms in zip(attempt.deployed.entries, attempt.trace.written, strict=True):
             entry.written = None if is_encrypted(forms.real) else entry.written  # A plan must not deploy that text.
-            found = Found(forms) if are_alike(forms) else Found(forms, secrets, (*attempt.from_cluster,), None, unknown)
+            found = (
+                LookedUp(forms)
+                if are_alike(forms)
+                else LookedUp(forms, secrets, (*attempt.from_cluster,), None, unknown)
+            )
             attempt.objects.append(Declared(entry, with_encrypted_unknown(entry.id, found)))
 
 
-def _in_each_form(once: Callable[[int], _Result], attempt: Attempt) -> Forms[_Result]:
+def _in_each_form(once: Callable[[int], _Result], attempt: RenderAttempt) -> Forms[_Result]:
     """A form whose inputs are those of an earlier one is not rendered again."""
     results = [once(0)]
     for form in range(1, len(Forms._fields)):
@@ -217,7 +228,7 @@ def _in_each_form(once: Callable[[int], _Result], attempt: Attempt) -> Forms[_Re
     return Forms(*results)
 
 
-def _failure(results: Forms[_Result], attempt: Attempt) -> Problem | None:
+def _failure(results: Forms[_Result], attempt: RenderAttempt) -> Problem | None:
     """A tool's message is shown only if the secrets had no part in it."""
     if (failure := results.real.failure or results.varied.failure) is None:
         return None

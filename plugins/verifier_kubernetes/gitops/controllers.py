@@ -12,8 +12,8 @@ from verifier_kubernetes.gitops.application import (
     HELM_RELEASE,
     KUSTOMIZATION,
     Application,
-    Claim,
     Deployed,
+    ObjectMarks,
 )
 from verifier_kubernetes.gitops.context import RenderContext
 
@@ -28,7 +28,7 @@ MODULES = {
 class Controller(Protocol):
     def render(self, application: Application, context: RenderContext) -> Deployed: ...
 
-    def claim(self, application: Application, context: RenderContext) -> Claim: ...
+    def claim(self, application: Application, context: RenderContext) -> ObjectMarks: ...
 
 
 class RootReader(Protocol):

@@ -12,7 +12,7 @@ from typing import Any
 from verifier.plugin import Declaration, Document, Entry, Place, Question, ResourceId, Tools, git_revision, is_in_a_file
 from verifier_kubernetes.gitops.aliases import Aliases
 from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Ingredient
-from verifier_kubernetes.gitops.attempts import Attempt, Root, Workshop
+from verifier_kubernetes.gitops.attempts import RenderAttempt, Root, Workshop
 from verifier_kubernetes.gitops.checkout import Checkouts
 from verifier_kubernetes.gitops.cluster_objects import DumpedObjects, LiveObjects
 from verifier_kubernetes.gitops.lookups import Lookups, subject_of
@@ -132,7 +132,7 @@ def _here(branch: Branch) -> list[Entry]:
     return [each.entry for each in branch.objects] if branch.attempt and _is_here(branch.attempt) else []
 
 
-def _is_here(attempt: Attempt) -> bool:
+def _is_here(attempt: RenderAttempt) -> bool:
     return not (attempt.deployed.elsewhere or attempt.deployed.is_on_hub)
 
 
@@ -140,7 +140,7 @@ def _chain(branch: Branch) -> str:
     return " > ".join([branch.root.settings.path, *map(str, branch.application.chain if branch.application else ())])
 
 
-def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
+def _cite(branch: Branch, attempt: RenderAttempt, revisions: Sequence[str]) -> None:
     application, source = branch.application, attempt.deployed.source
     cited = {"chain": _chain(branch)}
     cited |= {key: str(source[key]) for key in ("chart", "tool") if source.get(key)}
@@ -160,7 +160,7 @@ def _cite(branch: Branch, attempt: Attempt, revisions: Sequence[str]) -> None:
             entry.origin = Place(origin.file, origin.line)
 
 
-def _described(application: Application, attempt: Attempt, revisions: list[Node]) -> dict[str, Any]:
+def _described(application: Application, attempt: RenderAttempt, revisions: list[Node]) -> dict[str, Any]:
     claim = attempt.claim
     marks = {"labels": dict(claim.labels), "trackingId": claim.tracking_id, "release": list(claim.release or ())}
     described: dict[str, Any] = {
@@ -179,7 +179,7 @@ def _described(application: Application, attempt: Attempt, revisions: list[Node]
     return described | {key: value for key, value in optional.items() if value}
 
 
-def _described_root(root: Root, attempt: Attempt) -> dict[str, Any]:
+def _described_root(root: Root, attempt: RenderAttempt) -> dict[str, Any]:
     return {
         "path": os.path.relpath(root.path, root.checkouts.own.root),
         "chain": root.settings.path,
@@ -187,7 +187,7 @@ def _described_root(root: Root, attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _with_aliases(declaration: Followed, attempts: Sequence[Attempt], remarks: Remarks) -> Followed:
+def _with_aliases(declaration: Followed, attempts: Sequence[RenderAttempt], remarks: Remarks) -> Followed:
     """A text that the repository shows anyway needs no alias, and a plain word would be found in too many places."""
     names = {name: attempt.trace.aliases[name] for attempt in attempts for name in attempt.trace.names}
     secrets = {real: alias for attempt in attempts for real, alias in attempt.trace.aliases.items() if _tells(real)}

@@ -23,7 +23,7 @@ _TELLING_IN_A_STATUS = ("conditions", "operationState")
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class LookedUp:
     """The answer to one question. Its value is None for an object that does not exist."""
 
     forms: Forms[Any] = field(repr=False)
@@ -58,26 +58,26 @@ class Lookups:
 
     def __init__(self, cluster: ClusterObjects, recorded: Mapping[str, Any] | None = None) -> None:
         self._cluster, self._recorded = cluster, recorded
-        self._answers: dict[str, Found] = {}
+        self._answers: dict[str, LookedUp] = {}
 
-    def object(self, id: ResourceId, declared: Found | None) -> Found:
+    def object(self, id: ResourceId, declared: LookedUp | None) -> LookedUp:
         if declared is None:
             return self._live(id)
         return self._declared_secret(id, declared) if id[:2] == SECRET else declared
 
-    def status(self, id: ResourceId) -> Found:
-        def read() -> Found:
+    def status(self, id: ResourceId) -> LookedUp:
+        def read() -> LookedUp:
             status = without_flux_hashes(id.group, child(self._cluster.get(id), "status"))
-            return Found(plain(without_credentials(_harmless(status) | _synced_hooks(status))))
+            return LookedUp(plain(without_credentials(_harmless(status) | _synced_hooks(status))))
 
         return self._asked(question("status", id), read)
 
-    def owned(self, owner: ResourceId, kind: tuple[str, str]) -> Found:
+    def owned(self, owner: ResourceId, kind: tuple[str, str]) -> LookedUp:
         def is_owned(value: Node) -> bool:
             references = map(child, sequence(child(value, "metadata").get("ownerReferences")))
             return any((each.get("kind"), each.get("name")) == (owner.kind, owner.name) for each in references)
 
-        def read() -> Found:
+        def read() -> LookedUp:
             return _ordinary(
                 [_as_declared(each) for each in self._cluster.all(kind, owner.namespace) if is_owned(each)]
             )
@@ -97,35 +97,35 @@ class Lookups:
         varied = {key: stand_in(each, key, second=True) for key, each in content_of(found.forms.real).items()}
         return {"value": value, "varied": _secret(value, varied)}
 
-    def _live(self, id: ResourceId) -> Found:
-        def read() -> Found:
+    def _live(self, id: ResourceId) -> LookedUp:
+        def read() -> LookedUp:
             if (value := self._cluster.get(id)) is None:
-                return Found(plain(None))
+                return LookedUp(plain(None))
             if id[:2] != SECRET:
                 return _ordinary(_as_declared(value))
             content = content_of(value)
             real = _secret(value, content)
             masked = _secret(value, {key: stand_in(each, key) for key, each in content.items()})
-            return Found(Forms(real, real, masked, masked), _with_stand_ins(content))
+            return LookedUp(Forms(real, real, masked, masked), _with_stand_ins(content))
 
         return self._asked(question("get", id), read)
 
-    def _asked(self, asked: str, read: Callable[[], Found]) -> Found:
+    def _asked(self, asked: str, read: Callable[[], LookedUp]) -> LookedUp:
         if asked not in self._answers:
             try:
                 found = read() if self._recorded is None else _replayed(asked, child(self._recorded, asked))
             except InputError as error:
-                found = Found(plain(None), problem=error.problems[0])
+                found = LookedUp(plain(None), problem=error.problems[0])
             self._answers.setdefault(asked, replace(found, from_cluster=(asked,)))
         return self._answers[asked]
 
-    def _declared_secret(self, id: ResourceId, declared: Found) -> Found:
+    def _declared_secret(self, id: ResourceId, declared: LookedUp) -> LookedUp:
         """A key that is encrypted in the repository is taken from the cluster's Secret, if that has it."""
         contents = Forms(*map(content_of, declared.forms))
         encrypted = {key for key, each in contents.real.items() if each.startswith(_ENCRYPTED)}
         clear = {key: each for key, each in contents.real.items() if key not in encrypted}
         contents.masked.update({key: stand_in(each, key) for key, each in clear.items()})
-        live, unknown = self._live(id) if encrypted else Found(plain(None)), declared.unknown
+        live, unknown = self._live(id) if encrypted else LookedUp(plain(None)), declared.unknown
         theirs = Forms(*(content_of(each or {}) for each in live.forms))
         for key in sorted(encrypted):
             first, second = stand_in("", key), stand_in("", key, second=True)
@@ -135,14 +135,14 @@ class Lookups:
                 ours[key] = their.get(key, otherwise)
         forms = Forms(*(_secret(declared.forms.real, content) for content in contents))
         secrets = {**declared.secrets, **live.secrets, **_with_stand_ins(clear)}
-        return Found(forms, secrets, live.from_cluster, unknown=unknown or live.unknown)
+        return LookedUp(forms, secrets, live.from_cluster, unknown=unknown or live.unknown)
 
 
 def is_encrypted(value: Node) -> bool:
     return f"'{_ENCRYPTED}" in repr(value)
 
 
-def with_encrypted_unknown(id: ResourceId, found: Found) -> Found:
+def with_encrypted_unknown(id: ResourceId, found: LookedUp) -> LookedUp:
     """A declared object with stand-ins for what SOPS encrypted in it. A Secret is left for the lookup to complete."""
     if id[:2] == SECRET or not is_encrypted(found.forms.real):
         return found
@@ -155,14 +155,14 @@ def with_encrypted_unknown(id: ResourceId, found: Found) -> Found:
     return replace(found, forms=forms, unknown=f"a value in {id}, which is encrypted")
 
 
-def _replayed(asked: str, record: Node) -> Found:
+def _replayed(asked: str, record: Node) -> LookedUp:
     id = subject_of(asked)[1]
     if "value" not in record:
         message = text(record.get("failure")) or f"the snapshot does not say what the cluster has for {id}"
         raise InputError(Problem(message, text(record.get("nextStep")) or "Observe again with these files."))
     value = record["value"]
     unknown = f"a secret in {id}, which a snapshot does not hold" if "varied" in record else ""
-    return Found(Forms(value, record.get("varied", value), value, value), unknown=unknown)
+    return LookedUp(Forms(value, record.get("varied", value), value, value), unknown=unknown)
 
 
 def _synced_hooks(status: Node) -> Node:
@@ -180,9 +180,9 @@ def _harmless(status: Any) -> Any:
     return list(map(_harmless, status)) if isinstance(status, list) else status
 
 
-def _ordinary(value: Any) -> Found:
+def _ordinary(value: Any) -> LookedUp:
     masked = without_credentials(value)
-    return Found(Forms(value, value, masked, masked))
+    return LookedUp(Forms(value, value, masked, masked))
 
 
 def _as_declared(value: Node) -> Node:

@@ -14,7 +14,7 @@ from verifier_kubernetes.objects.manifests import identity
 
 if TYPE_CHECKING:
     from verifier_kubernetes.gitops.application import Application
-    from verifier_kubernetes.gitops.attempts import Attempt
+    from verifier_kubernetes.gitops.attempts import RenderAttempt
 
 READ_AT = "readAt"
 """In an application's `cited`: the revision of the checkout of each of its Git sources.
@@ -30,7 +30,7 @@ _NAMED_AT_MOST = 3
 
 
 def revisions_of(
-    application: Application, attempt: Attempt, revision: Callable[[Checkout], str]
+    application: Application, attempt: RenderAttempt, revision: Callable[[Checkout], str]
 ) -> tuple[list[Node], str]:
     """The `position` of each Git source with what it is `pinned` to, and the text to cite as READ_AT."""
     described, read_at = [], []
@@ -91,7 +91,7 @@ def _verdict(applied: str, revision: Mapping[str, Any]) -> Verdict | None:
     return Verdict.CONVERGED if revision.get("sameFolder") else Verdict.UNKNOWN
 
 
-def _sources(application: Application, attempt: Attempt) -> Iterator[tuple[int, str, str, str]]:
+def _sources(application: Application, attempt: RenderAttempt) -> Iterator[tuple[int, str, str, str]]:
     """The position, URL, ref and path of each. The ref is empty where it is surely a branch."""
     spec = application.spec
     if application.id[:2] == APPLICATION:
@@ -109,7 +109,7 @@ def _sources(application: Application, attempt: Attempt) -> Iterator[tuple[int, 
         yield 0, url, f"refs/tags/{ref}" if ref and ref == refs.get("tag") else ref, text(folder)
 
 
-def _flux_source(attempt: Attempt, url: str) -> Node:
+def _flux_source(attempt: RenderAttempt, url: str) -> Node:
     sources = (child(found.forms.real) for found in attempt.answers)
     return next((each for each in sources if child(each, "spec").get("url") == url), {})
 

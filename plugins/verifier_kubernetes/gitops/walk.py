@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 
 from verifier.plugin import InputError, Problem, ResourceId
 from verifier_kubernetes.gitops.application import HELM_RELEASE, KUSTOMIZATION, Application
-from verifier_kubernetes.gitops.attempts import Attempt, Declared, Root, Workshop
+from verifier_kubernetes.gitops.attempts import Declared, RenderAttempt, Root, Workshop
 from verifier_kubernetes.gitops.controllers import MODULES
-from verifier_kubernetes.gitops.lookups import Found
+from verifier_kubernetes.gitops.lookups import LookedUp
 from verifier_kubernetes.nodes import text
 from verifier_kubernetes.sources.renderer import RENDERS_AT_ONCE
 
@@ -36,8 +36,8 @@ class Branch:
 
     root: Root
     application: Application | None
-    given: Found
-    attempt: Attempt | None
+    given: LookedUp
+    attempt: RenderAttempt | None
     objects: list[Declared] = field(default_factory=list)
     """Those of its objects that no application takes over."""
 
@@ -52,13 +52,13 @@ class Tree:
 def walk(roots: Sequence[Root], workshop: Workshop) -> list[Branch]:
     """Each root, followed by its applications, depth first. Raises InputError for a cycle or a root that fails."""
     starts = [(root, workshop.render_root(root)) for root in roots]
-    attempts: dict[ResourceId, Attempt] = {}
+    attempts: dict[ResourceId, RenderAttempt] = {}
     renders: Counter[ResourceId] = Counter()
 
-    def render(job: tuple[Branch, Application]) -> Attempt:
+    def render(job: tuple[Branch, Application]) -> RenderAttempt:
         branch, application = job
         if renders[application.id] == _MOST_RENDERS:
-            return Attempt(branch.given, failure=_UNSETTLED)
+            return RenderAttempt(branch.given, failure=_UNSETTLED)
         return workshop.render(branch.root, application, branch.given, tree.index)
 
     pool = ThreadPoolExecutor(RENDERS_AT_ONCE)
@@ -95,12 +95,12 @@ def _turn(root: Root, application: Application) -> int:
 
 
 class _Builder:
-    def __init__(self, attempts: dict[ResourceId, Attempt]) -> None:
+    def __init__(self, attempts: dict[ResourceId, RenderAttempt]) -> None:
         self._attempts = attempts
         self._tree = Tree()
         self._followed: set[ResourceId] = set()
 
-    def tree(self, starts: Sequence[tuple[Root, Attempt]]) -> Tree:
+    def tree(self, starts: Sequence[tuple[Root, RenderAttempt]]) -> Tree:
         for root, attempt in starts:
             self._add_root(root, attempt)
         for branch in self._tree.branches:
@@ -108,7 +108,7 @@ class _Builder:
                 self._tree.index.setdefault(each.entry.id, each)
         return self._tree
 
-    def _add_root(self, root: Root, attempt: Attempt) -> None:
+    def _add_root(self, root: Root, attempt: RenderAttempt) -> None:
         """An application that renders the root's files again takes their objects over, as it is what applies them."""
         branch = Branch(root, None, attempt.given, attempt)
         self._tree.branches.append(branch)

@@ -30,7 +30,7 @@ class NoAnswer(ApiError):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Answer:
+class ApiAnswer:
     status: int
     body: bytes
     retry_after: str
@@ -71,7 +71,7 @@ def decoded(body: bytes) -> dict[str, Any]:
     return value
 
 
-def described(answer: Answer, credential: Credential) -> str:
+def described(answer: ApiAnswer, credential: Credential) -> str:
     if answer.status == 401:
         return "HTTP 401: the server does not accept the credential"
     if 300 <= answer.status < 400:

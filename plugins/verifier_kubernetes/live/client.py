@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 import urllib3
 from urllib3 import exceptions
 
-from verifier_kubernetes.live.answers import Answer, ApiError, Listing, NoAnswer, decoded, described, transport_fault
+from verifier_kubernetes.live.answers import ApiAnswer, ApiError, Listing, NoAnswer, decoded, described, transport_fault
 from verifier_kubernetes.live.connection import Route
 from verifier_kubernetes.live.credentials import Credential, credential_of, impersonation
 from verifier_kubernetes.live.kubeconfig import select
@@ -172,7 +172,7 @@ class Client:
             asked = float(answer.retry_after) if answer.retry_after.isdecimal() else 0.1 * 2**throttled
             time.sleep(min(asked, LONGEST_PAUSE_SECONDS))
 
-    def _attempts_for(self, answer: Answer) -> int:
+    def _attempts_for(self, answer: ApiAnswer) -> int:
         """Once one request has waited out a server that stays too busy, the others do not, until it answers again."""
         if answer.status == 429 or (answer.status >= 500 and answer.retry_after):
             return 1 if self._swamped else THROTTLED_ATTEMPTS
@@ -231,7 +231,7 @@ class Client:
             timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=silence),
         )
 
-    def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> Answer:
+    def _exchange(self, session: _Session, path: str | None, accept: str, silence: float | None = None) -> ApiAnswer:
         deadline = time.monotonic() + ANSWER_SECONDS
         try:
             response = self._send(session, path, accept, silence or SILENCE_SECONDS)
@@ -249,7 +249,7 @@ class Client:
         except (exceptions.HTTPError, OSError) as error:
             what, may_pass = transport_fault(error)
             raise NoAnswer(f"{self._route.server} {what}", may_pass) from None
-        return Answer(response.status, b"".join(chunks), response.headers.get("Retry-After", ""))
+        return ApiAnswer(response.status, b"".join(chunks), response.headers.get("Retry-After", ""))
 
 
 def _with_query(path: str, params: Mapping[str, Any] | None) -> str:

@@ -21,7 +21,7 @@ from verifier.plugin import InputError
 from verifier_kubernetes.live.client import METADATA_LIST, ApiError, Client, Listing
 from verifier_kubernetes.live.cluster import IDENTITY_PATH
 from verifier_kubernetes.live.kubeconfig import select
-from verifier_kubernetes.live.queries import REVIEW, Query, Subscription
+from verifier_kubernetes.live.queries import REVIEW, RememberedRead, Subscription
 from verifier_kubernetes.live.watch import Watch
 from verifier_kubernetes.nodes import Node
 
@@ -31,7 +31,9 @@ RETRY_SECONDS = 2.0
 MOST_WATCHES = 500
 """Each takes a connection and a thread. Further reads are polled."""
 
-_DEFINITIONS = Query("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", (), METADATA_LIST, is_list=True)
+_DEFINITIONS = RememberedRead(
+    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", (), METADATA_LIST, is_list=True
+)
 _PARALLEL_POLLS = 4
 
 Result = TypeVar("Result", Node, Listing)
@@ -42,8 +44,8 @@ class WatchingClient(Client):
         super().__init__(target, base)
         self._way, self._changed = partial(select, target, base), changed
         self._guard, self._closed = threading.RLock(), threading.Event()
-        self._subscriptions: dict[Query, Subscription] = {}
-        self._read_for: dict[str, set[Query]] = {}
+        self._subscriptions: dict[RememberedRead, Subscription] = {}
+        self._read_for: dict[str, set[RememberedRead]] = {}
         self._purpose: str | None = None
         self._outdated: set[str] = set()
         self._passed_over: dict[str, Collection[str]] = {}
@@ -101,7 +103,7 @@ class WatchingClient(Client):
     def get(self, path: str, params: Mapping[str, Any] | None = None, accept: str | None = None) -> Node:
         if params or path.startswith("/openapi/v3/"):  # The index of the schemas has a hash of each.
             return super().get(path, params, accept)
-        query = Query(path, (), accept)
+        query = RememberedRead(path, (), accept)
         subscription = self._subscribe(query)
         if path == "/apis":  # Discovery cannot be watched, and most changes to it come from a definition.
             self._try_to_watch(self._subscribe(_DEFINITIONS, is_hint=True), _DEFINITIONS)
@@ -116,7 +118,7 @@ class WatchingClient(Client):
     def list(
         self, path: str, params: Mapping[str, Any] | None = None, accept: str | None = None
     ) -> builtins.list[Node]:
-        query = Query(path, tuple(sorted((params or {}).items())), accept, is_list=True)
+        query = RememberedRead(path, tuple(sorted((params or {}).items())), accept, is_list=True)
         subscription = self._subscribe(query)
         if (watch := subscription.watch) and (objects := watch.objects()) is not None:
             return objects
@@ -125,7 +127,7 @@ class WatchingClient(Client):
         self._watch(subscription, query, listing, keep=query.may_be_kept)
         return listing.items
 
-    def _subscribe(self, query: Query, *, is_hint: bool = False) -> Subscription:
+    def _subscribe(self, query: RememberedRead, *, is_hint: bool = False) -> Subscription:
         """This comes before the read, so that no change falls between the two."""
         with self._guard:
             subscription = self._subscriptions.setdefault(query, Subscription(query, is_hint))
@@ -134,14 +136,14 @@ class WatchingClient(Client):
                 self._read_for[self._purpose].add(query)
             return subscription
 
-    def _try_to_watch(self, subscription: Subscription, collection: Query) -> None:
+    def _try_to_watch(self, subscription: Subscription, collection: RememberedRead) -> None:
         if subscription.wants_watch:
             try:
                 self._watch(subscription, collection, collection.start_of_watch(self), keep=False)
             except ApiError as error:
                 subscription.rest(error)
 
-    def _watch(self, subscription: Subscription, query: Query, listing: Listing, *, keep: bool) -> None:
+    def _watch(self, subscription: Subscription, query: RememberedRead, listing: Listing, *, keep: bool) -> None:
         if not (subscription.wants_watch and listing.version):
             return
         watch = Watch(self, query.path, dict(query.params), listing, keep=keep)
@@ -151,7 +153,7 @@ class WatchingClient(Client):
                 subscription.watch = watch
                 watch.start(partial(self._hear, subscription.query), partial(self._lose, subscription, watch))
 
-    def _hear(self, query: Query, uid: str | None) -> None:
+    def _hear(self, query: RememberedRead, uid: str | None) -> None:
         with self._guard:
             self._totals["events"] += 1
             self._spread(query, uid)
@@ -165,7 +167,7 @@ class WatchingClient(Client):
                 self._totals["lost"] += 1
                 self._spread(subscription.query)
 
-    def _spread(self, query: Query, uid: str | None = None, informed: str | None = None) -> None:
+    def _spread(self, query: RememberedRead, uid: str | None = None, informed: str | None = None) -> None:
         for purpose, queries in self._read_for.items():
             if query not in queries or purpose == informed:
                 continue

@@ -22,7 +22,7 @@ _DENIED = (HTTPStatus.FORBIDDEN, HTTPStatus.METHOD_NOT_ALLOWED)
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class RememberedRead:
     path: str
     params: tuple[tuple[str, Any], ...] = ()
     accept: str | None = None
@@ -33,12 +33,12 @@ class Query:
         """Secrets are listed anew for each run, so that between runs none is in memory."""
         return self.accept is None and not self.path.endswith("/secrets")
 
-    def as_list(self) -> Query | None:
+    def as_list(self) -> RememberedRead | None:
         """The list that holds only this object, if it is one. RBAC lets a role with `resourceNames` watch that."""
         if not (parts := _OBJECT.fullmatch(self.path)):
             return None
         name = re.sub(r"([\\,=])", r"\\\1", unquote(parts[2]))
-        return Query(parts[1], (("fieldSelector", f"metadata.name={name}"),), is_list=True)
+        return RememberedRead(parts[1], (("fieldSelector", f"metadata.name={name}"),), is_list=True)
 
     def start_of_watch(self, client: Client) -> Listing:
         page = client.fetch(self.path, {**dict(self.params), "limit": 1}, METADATA_LIST)
@@ -69,14 +69,14 @@ class Query:
         return tuple(text(metadata.get(key)) for key in ("namespace", "name", "uid", "resourceVersion"))
 
 
-REVIEW = Query("SelfSubjectReview")
+REVIEW = RememberedRead("SelfSubjectReview")
 
 
 @dataclass(slots=True)
 class Subscription:
     """A query is either watched or polled."""
 
-    query: Query
+    query: RememberedRead
     is_hint: bool = False
     """No run needs its answer. It only brings the news sooner, so it is not polled."""
     watch: Watch | None = None

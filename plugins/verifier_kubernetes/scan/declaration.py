@@ -19,10 +19,10 @@ from verifier_kubernetes.objects.lineage import owner_references
 from verifier_kubernetes.objects.observed import observed_entry
 from verifier_kubernetes.records.outcome import RELEASES
 from verifier_kubernetes.scan.inventories import Inventories, is_named, named_owners
-from verifier_kubernetes.scan.memory import Memory
+from verifier_kubernetes.scan.memory import ClusterMemory
 from verifier_kubernetes.scan.onward import init_flags
 from verifier_kubernetes.scan.releases import Releases
-from verifier_kubernetes.scan.survey import NAMESPACE, Survey
+from verifier_kubernetes.scan.survey import NAMESPACE, ClusterSurvey
 from verifier_kubernetes.scan.variables import SecretVariables
 from verifier_kubernetes.scan.writers import POLICY, Writers, applied_version
 from verifier_kubernetes.schemas.builtin_table import builtin_table
@@ -45,9 +45,9 @@ class Scan:
         self._observed: dict[ResourceId, Entry] = {}
         client = Client(question.target, question.base)
         self._target = identify(client, question.target)
-        self._survey: Survey | Read
+        self._survey: ClusterSurvey | Read
         try:
-            self._survey = Survey(client, tools)
+            self._survey = ClusterSurvey(client, tools)
         except ApiError as error:
             self._survey = Read(ANY, ANY, failure=str(error), next_step=_REACH_IT)
             self.declaration = Declaration([], details={SCAN: True})
@@ -77,7 +77,7 @@ class Scan:
         times = self._started, datetime.now(UTC)
         return Observation(entries, coverage, "live", self._target, None, *times, self._details | {SCAN: scanned})
 
-    def _recalled(self, survey: Survey) -> Declaration:
+    def _recalled(self, survey: ClusterSurvey) -> Declaration:
         self._read(survey)
         releases, inventories = Releases(survey, self._question, self._tools), Inventories(survey.objects)
         inventories.listed = {survey.placed(id): each for id, each in inventories.listed.items()}
@@ -99,7 +99,7 @@ class Scan:
         installed = [listed(release, releases.storage[release]) for release in states]
         return Declaration(entries, [source], {SCAN: True, "releases": installed})
 
-    def _read(self, survey: Survey) -> None:
+    def _read(self, survey: ClusterSurvey) -> None:
         if not self._namespace:
             survey.read_cluster(context_namespace(self._question.target, self._question.base))
             return
@@ -115,7 +115,7 @@ class Scan:
         survey.read_records(homes - {"", self._namespace})
         survey.read_objects([ResourceId(*NAMESPACE, "", self._namespace)])
 
-    def _entries(self, survey: Survey, releases: Releases, inventories: Inventories) -> list[Entry]:
+    def _entries(self, survey: ClusterSurvey, releases: Releases, inventories: Inventories) -> list[Entry]:
         entries = {
             id: entry
             for id, entry in releases.entries.items()
@@ -125,7 +125,7 @@ class Scan:
         survey.read_objects([*entries, *due])
         undeclared = ((id, value) for id, value in survey.objects.items() if id not in entries)
         survey.read_versions({id: version for id, value in undeclared if (version := applied_version(value))})
-        memory = Memory(survey, releases, inventories, self._writers, self._tools.sealer)
+        memory = ClusterMemory(survey, releases, inventories, self._writers, self._tools.sealer)
         for id, value in survey.objects.items():
             if id not in entries and self._is_within(id) and (entry := memory.of(id, value)):
                 entries[id] = entry
@@ -133,7 +133,7 @@ class Scan:
             entries[id] = memory.of_missing(id, due[id])
         return [entries[id] for id in sorted(entries)]
 
-    def _read_owners(self, survey: Survey) -> None:
+    def _read_owners(self, survey: ClusterSurvey) -> None:
         """An owner that no list could show, such as a Node in a scan of one namespace, is asked for by name."""
         owned = [value for id, value in survey.objects.items() if self._is_within(id)]
         owners = {id for value in owned for id, _ in owner_references(value, survey.is_namespaced)}

@@ -22,7 +22,7 @@ _TRACKING_LABELS = ("argocd.argoproj.io/instance", INSTANCE)
 _THIS_CLUSTER = ("in-cluster", "https://kubernetes.default.svc", "https://kubernetes.default.svc.cluster.local")
 
 
-class Listing(NamedTuple):
+class InventoryItem(NamedTuple):
     owner: ResourceId
     must_exist: bool = True
 
@@ -47,7 +47,7 @@ def is_named(application: ResourceId, named: ResourceId) -> bool:
 class Inventories:
     def __init__(self, objects: Mapping[ResourceId, Node]) -> None:
         self._owners = {id: value for id, value in objects.items() if id[:2] in _TOOLS}
-        self.listed: dict[ResourceId, Listing] = {}
+        self.listed: dict[ResourceId, InventoryItem] = {}
         self._dropped: set[ResourceId] = set()
         # A destination or a kubeConfig may be another name for this cluster, which then has the application's marks.
         others = [id for id, value in self._owners.items() if not deploys_here(value)]
@@ -55,7 +55,7 @@ class Inventories:
         self._elsewhere = {id for id in others if not any(is_named(id, each) for each in marks)}
         for owner, value in sorted(self._owners.items()):
             if owner not in self._elsewhere:
-                self.listed |= dict.fromkeys(inventory_of(value), Listing(owner))
+                self.listed |= dict.fromkeys(inventory_of(value), InventoryItem(owner))
                 self.listed |= self._of_argo(owner, value)
 
     def flux_owner(self, id: ResourceId, value: Node) -> ResourceId:
@@ -86,13 +86,13 @@ class Inventories:
         is_busy = any(each.get("type") == "Ready" and each.get("status") != "True" for each in conditions)
         return "inventory" in child(value, "status") and owner not in self._elsewhere and not is_busy
 
-    def _of_argo(self, owner: ResourceId, value: Node) -> Iterator[tuple[ResourceId, Listing]]:
+    def _of_argo(self, owner: ResourceId, value: Node) -> Iterator[tuple[ResourceId, InventoryItem]]:
         for each in map(child, sequence(child(value, "status").get("resources"))):
             id = ResourceId(*(text(each.get(key)) for key in ("group", "kind", "namespace", "name")))
             if each.get("requiresPruning") and not each.get("hook"):
                 self._dropped.add(id)
             elif id.kind and id.name:
-                yield id, Listing(owner, must_exist=not each.get("hook"))
+                yield id, InventoryItem(owner, must_exist=not each.get("hook"))
 
 
 def deploys_here(value: Node) -> bool:

@@ -12,9 +12,9 @@ from verifier_kubernetes.objects.applications import APPLICATION, HELM_RELEASE, 
 from verifier_kubernetes.objects.helm_releases import Release, release_of
 from verifier_kubernetes.objects.secrets import LAST_APPLIED, sealed
 from verifier_kubernetes.scan.fields import applied_part
-from verifier_kubernetes.scan.inventories import Inventories, Listing, title_of
+from verifier_kubernetes.scan.inventories import Inventories, InventoryItem, title_of
 from verifier_kubernetes.scan.releases import Releases, title_of_release
-from verifier_kubernetes.scan.survey import NAMESPACE, RECORD_STORES, Survey
+from verifier_kubernetes.scan.survey import NAMESPACE, RECORD_STORES, ClusterSurvey
 from verifier_kubernetes.scan.writers import ARGO, CREATORS, FLUX, HELM, KUBECTL, Writers, records_of, written_since
 from verifier_kubernetes.schemas.catalog import CRD
 
@@ -31,15 +31,15 @@ _ADD_ON = "addonmanager.kubernetes.io/mode"
 _REWRITERS = ("kubectl-replace", "kubectl-edit")
 
 
-class Memory:
+class ClusterMemory:
     def __init__(
-        self, survey: Survey, releases: Releases, inventories: Inventories, writers: Writers, sealer: Sealer
+        self, survey: ClusterSurvey, releases: Releases, inventories: Inventories, writers: Writers, sealer: Sealer
     ) -> None:
         self._survey, self._releases, self._inventories = survey, releases, inventories
         self._writers, self._sealer = writers, sealer
         self._coverage = survey.coverage()
 
-    def of_missing(self, id: ResourceId, listing: Listing) -> Entry:
+    def of_missing(self, id: ResourceId, listing: InventoryItem) -> Entry:
         """An inventory holds no more than the name."""
         metadata = {"name": id.name} | ({"namespace": id.namespace} if id.namespace else {})
         served = self._survey.discovery.find(id.group, id.kind)

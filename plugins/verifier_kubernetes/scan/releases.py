@@ -15,7 +15,7 @@ from verifier_kubernetes.objects.declared import has_generated_name, moved
 from verifier_kubernetes.objects.helm_releases import Release, release_of
 from verifier_kubernetes.records.history import Contents, ReleaseRecord, UnreadableRecord, since_install
 from verifier_kubernetes.records.installed import installed_objects
-from verifier_kubernetes.scan.survey import Survey
+from verifier_kubernetes.scan.survey import ClusterSurvey
 from verifier_kubernetes.scan.writers import program_of
 from verifier_kubernetes.sources.renderer import Renderer
 
@@ -29,7 +29,7 @@ def title_of_release(release: Release) -> str:
 class Releases:
     """The installed releases whose records the survey read."""
 
-    def __init__(self, survey: Survey, question: Question, tools: Tools) -> None:
+    def __init__(self, survey: ClusterSurvey, question: Question, tools: Tools) -> None:
         self._survey = survey
         self._renderer = Renderer(question, tools, lambda: None, timeout=0)
         self.entries: dict[ResourceId, Entry] = {}

@@ -27,7 +27,7 @@ _METRICS = ("metrics.k8s.io", "custom.metrics.k8s.io", "external.metrics.k8s.io"
 _SCHEMA_STEP = "Grant get on its CustomResourceDefinition or on the URL /openapi/*, and scan again."
 
 
-class Survey:
+class ClusterSurvey:
     """The objects as the server gave them, with their secrets in the clear. Raises ApiError if no kinds are named."""
 
     def __init__(self, client: Client, tools: Tools) -> None:

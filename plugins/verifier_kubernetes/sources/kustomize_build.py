@@ -17,7 +17,14 @@ from verifier.plugin import Document, InputError, Problem, cached, parse, privat
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.complaints import complaint
 from verifier_kubernetes.sources.file_tree import FileTree
-from verifier_kubernetes.sources.kustomize_inputs import Inflate, Inputs, Place, Remote, as_json, read_kustomization
+from verifier_kubernetes.sources.kustomize_inputs import (
+    BuildInputs,
+    Inflate,
+    Remote,
+    TreePath,
+    as_json,
+    read_kustomization,
+)
 from verifier_kubernetes.sources.kustomize_origins import SourceIndex
 from verifier_kubernetes.sources.renderer import without_cluster
 
@@ -35,7 +42,7 @@ class Built:
     """Each object as Kustomize wrote it, with a note of its origin that `documents` takes out again."""
     cited: str
     """The folder, as a report names it."""
-    inputs: Inputs
+    inputs: BuildInputs
     folder: str
     keeps_origins: bool
 
@@ -93,8 +100,8 @@ def build(
     keeps_origins = _ORIGIN_OPTION in options
     written["buildMetadata"] = options if keeps_origins else [*options, _ORIGIN_OPTION]
     run = partial(_run_or_recall if may_cache else _run, timeout=timeout, cited=tree.shown(folder))
-    inputs = Inputs(remote, run, inflate)
-    copied = inputs.add_folder(Place(tree, folder), written)
+    inputs = BuildInputs(remote, run, inflate)
+    copied = inputs.add_folder(TreePath(tree, folder), written)
     if inputs.has_charts:
         run = partial(_run, timeout=timeout, cited=tree.shown(folder), with_helm=True)
     texts = [each for each in _SEPARATOR.split(run(inputs.files, copied).decode(errors="replace")) if each.strip()]
@@ -103,9 +110,9 @@ def build(
 
 def transformed(manifests: bytes, kustomization: Node, timeout: float, *, may_cache: bool = False) -> bytes:
     """Objects after a kustomization that names no file, such as one of inline `patches` and `images`."""
-    inputs = Inputs(lambda url: None, partial(_run, timeout=timeout, cited=None))
+    inputs = BuildInputs(lambda url: None, partial(_run, timeout=timeout, cited=None))
     with tempfile.TemporaryDirectory() as empty:
-        copied = inputs.add_folder(Place(FileTree(Path(empty)), "."), kustomization)
+        copied = inputs.add_folder(TreePath(FileTree(Path(empty)), "."), kustomization)
     files = {f"{copied}/resources.yaml": manifests}
     files[f"{copied}/kustomization.yaml"] = as_json(_HEADER | kustomization | {"resources": ["resources.yaml"]})
     return (_run_or_recall if may_cache else _run)(files, copied, timeout=timeout, cited=None)
@@ -157,7 +164,7 @@ def _values(files: Mapping[str, bytes]) -> list[object]:
 class _SourceFile:
     """The documents of one file."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: TreePath) -> None:
         self._documents: list[Document] = []
         with suppress(InputError):
             self._documents = list(parse(place.tree.read(place.path), place.tree.shown(place.path)))

@@ -32,25 +32,25 @@ _RENDER_IT = "Commit what it renders, or verify this folder with a `kustomize` s
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class TreePath:
     """A path in one of the trees."""
 
     tree: FileTree
     path: str
 
 
-Inflate = Callable[[Place, Node], tuple[Node, dict[str, bytes]]]
+Inflate = Callable[[TreePath, Node], tuple[Node, dict[str, bytes]]]
 """Given a folder and its kustomization, gives one whose `helmCharts` are checked, and the charts' files below it."""
 
 
-class Inputs:
+class BuildInputs:
     """`files` is the copy, by path. Each tree has a numbered folder in it."""
 
     def __init__(
         self, remote: Remote, build: Callable[[dict[str, bytes], str], bytes], inflate: Inflate | None = None
     ) -> None:
         self.files: dict[str, bytes] = {}
-        self.places: dict[str, Place] = {}
+        self.places: dict[str, TreePath] = {}
         """Where each file of the copy came from."""
         self.has_charts = False
         self._inflate = inflate
@@ -59,14 +59,14 @@ class Inputs:
         self._roots: list[FileTree] = []
         self._folders: set[str] = set()
 
-    def add_folder(self, folder: Place, kustomization: Node | None = None, depth: int = 0) -> str:
+    def add_folder(self, folder: TreePath, kustomization: Node | None = None, depth: int = 0) -> str:
         """Add a kustomization and all that it names. Returns the folder's path in the copy."""
-        folder = Place(folder.tree, folder.tree.without_links(folder.path))
+        folder = TreePath(folder.tree, folder.tree.without_links(folder.path))
         copied = self._in_copy(folder)
         if copied in self._folders:
             return copied
         self._folders.add(copied)
-        file = Place(folder.tree, kustomization_file(folder.tree, folder.path) or joined(folder.path, NAMES[0]))
+        file = TreePath(folder.tree, kustomization_file(folder.tree, folder.path) or joined(folder.path, NAMES[0]))
         cited = file.tree.shown(file.path)
         if depth > _DEEPEST:
             raise InputError(Problem(f"bases are nested more than {_DEEPEST} deep", "Flatten them.", cited))
@@ -91,11 +91,11 @@ class Inputs:
         self.places[self._in_copy(file)] = file
         return copied
 
-    def _add_base(self, folder: Place, written: Any, cited: str, depth: int) -> Any:
+    def _add_base(self, folder: TreePath, written: Any, cited: str, depth: int) -> Any:
         if not isinstance(written, str):
             return written
         found = self._remote(written) if _REMOTE.match(written) else None
-        place = Place(*found) if found else self._local(folder, written, cited)
+        place = TreePath(*found) if found else self._local(folder, written, cited)
         if place.tree.is_folder(place.path):
             copied = self.add_folder(place, depth=depth + 1)
         else:
@@ -103,7 +103,7 @@ class Inputs:
             refuse_lost_documents(self.files[copied], place.tree.shown(place.path))
         return "./" + posixpath.relpath(copied, self._in_copy(folder))
 
-    def _add_plugins(self, folder: Place, written: str, cited: str, depth: int) -> str:
+    def _add_plugins(self, folder: TreePath, written: str, cited: str, depth: int) -> str:
         """Kustomize's built-in plugins may be set up inline, in a file, or by another kustomization.
 
         Returns them inline, as they were checked.
@@ -123,15 +123,15 @@ class Inputs:
                 self._add_file(self._local(folder, path, cited), cited)
         return "".join(f"---\n{as_json(plugin).decode()}\n" for plugin in plugins)
 
-    def _local(self, folder: Place, written: str, cited: str) -> Place:
+    def _local(self, folder: TreePath, written: str, cited: str) -> TreePath:
         if _REMOTE.match(written):
             # A URL may hold a password or a token.
             url = re.sub(r"(?<=//)[^/]*@|\?.*", "", written)
             next_step = "Check it out, and name its folder under `repositories`, or copy it into the repository."
             raise InputError(Problem(f"it names {url}, which is remote and is not fetched", next_step, cited))
-        return Place(folder.tree, joined(folder.path, written, cited))
+        return TreePath(folder.tree, joined(folder.path, written, cited))
 
-    def _add_file(self, file: Place, cited: str) -> str:
+    def _add_file(self, file: TreePath, cited: str) -> str:
         copied = self._in_copy(file)
         if copied not in self.files:
             if not file.tree.is_file(file.path):
@@ -140,7 +140,7 @@ class Inputs:
             self.files[copied], self.places[copied] = file.tree.read(file.path), file
         return copied
 
-    def _in_copy(self, place: Place) -> str:
+    def _in_copy(self, place: TreePath) -> str:
         if place.tree not in self._roots:
             self._roots.append(place.tree)
         return posixpath.normpath(f"{self._roots.index(place.tree)}/{place.path}")

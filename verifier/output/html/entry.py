@@ -19,27 +19,27 @@ _OWN_KEYS = ("file", "line", "resourceVersion")
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class PagePart:
     tag: str
     """A digest of the text."""
     text: str
 
     @classmethod
-    def of(cls, data: Json) -> Part:
+    def of(cls, data: Json) -> PagePart:
         text = _text(data)
         return cls(tag_of(text), text)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class EnvironmentEntry:
     name: str
     verdict: str
     head: str
     """The row, the times and the tags of the parts. It is small, since it changes with each observation."""
-    parts: tuple[Part, ...]
+    parts: tuple[PagePart, ...]
 
     @classmethod
-    def of(cls, row: Json, report: Report | None, body: Part | None, history: Part | None) -> Entry:
+    def of(cls, row: Json, report: Report | None, body: PagePart | None, history: PagePart | None) -> EnvironmentEntry:
         """`row` is a fleet's row with `sawSomething`, which is false if the run did not observe its target."""
         head: Json = {"row": row, "report": body and body.tag, "history": history and history.tag}
         if report is not None:
@@ -48,7 +48,7 @@ class Entry:
         return cls(row["name"], row["verdict"], _text(head), tuple(each for each in (body, history) if each))
 
 
-def data_text(entries: Sequence[Entry], build: str, have: Collection[str] = ()) -> str:
+def data_text(entries: Sequence[EnvironmentEntry], build: str, have: Collection[str] = ()) -> str:
     """The JSON that the page holds or fetches, without the parts whose tags are in `have`."""
     parts = {part.tag: part.text for entry in entries for part in entry.parts if part.tag not in have}
     members = ",\n".join(f'"{tag}": {text}' for tag, text in parts.items())
@@ -56,7 +56,7 @@ def data_text(entries: Sequence[Entry], build: str, have: Collection[str] = ()) 
     return f'{{"build": "{build}", "environments": [{heads}], "parts": {{{members}}}}}'
 
 
-def report_part(report: Report) -> Part:
+def report_part(report: Report) -> PagePart:
     """Most resources have nothing to report. They are listed briefly, and what they have in common is stored once."""
     whole = report_to_json(replace(report, resources=[]))
     data = {key: value for key, value in whole.items() if key not in (*_LEFT_OUT, "verdict", "counts")}
@@ -75,7 +75,7 @@ def report_part(report: Report) -> Part:
     data["resources"] = [
         resource_to_json(each) if each.findings or each.excused else briefly(each) for each in report.resources
     ]
-    return Part.of(data | {"shared": [value for _, value in shared.values()]})
+    return PagePart.of(data | {"shared": [value for _, value in shared.values()]})
 
 
 def tag_of(text: str) -> str:

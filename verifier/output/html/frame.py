@@ -11,7 +11,7 @@ from html import escape
 from importlib.resources import files
 
 from verifier.model.verdict import Verdict, worst
-from verifier.output.html.entry import Entry, data_text, tag_of
+from verifier.output.html.entry import EnvironmentEntry, data_text, tag_of
 from verifier.output.text import counted, plain
 
 _SCRIPTS = (
@@ -21,7 +21,7 @@ _SCRIPTS = (
 )
 
 
-def framed(entries: Sequence[Entry], source: str | None = None) -> str:
+def framed(entries: Sequence[EnvironmentEntry], source: str | None = None) -> str:
     """`source` is the relative URL from which a served page fetches its data again."""
     counts = Counter(Verdict(each.verdict) for each in entries)
     verdict = (worst(counts) if counts else Verdict.UNKNOWN).value

@@ -10,19 +10,21 @@ from dataclasses import dataclass
 from verifier.ledger.activity import newest_records
 from verifier.ledger.store import LedgerError, project_ledger
 from verifier.model.errors import InputError
-from verifier.output.html.entry import Part
+from verifier.output.html.entry import PagePart
 from verifier.output.html.history import history_for
 from verifier.project.file import Project
 
 _LOOK_SECONDS = 2.0
 _LIFE_SECONDS = 60.0
 _TRUSTED_SECONDS = 45.0
-_UNREAD = Part.of({"problems": ["The ledger has not answered yet, so changes, decisions and the audit are left out."]})
+_UNREAD = PagePart.of(
+    {"problems": ["The ledger has not answered yet, so changes, decisions and the audit are left out."]}
+)
 
 
 @dataclass(frozen=True, slots=True)
 class _Kept:
-    part: Part
+    part: PagePart
     project: Project
     newest: int | None
     """The environment's last record when it was read."""
@@ -38,7 +40,7 @@ class HistoryCache:
         self._is_reading = False
         self._changed = threading.Condition()
 
-    def parts(self, project: Project, names: Sequence[str], deadline: float) -> dict[str, Part]:
+    def parts(self, project: Project, names: Sequence[str], deadline: float) -> dict[str, PagePart]:
         """It waits only for a history that it does not have, and only until the monotonic time `deadline`."""
         with self._changed:
             self._project = project
@@ -83,7 +85,7 @@ class HistoryCache:
         kept, now = self._kept.get(name), time.monotonic()
         if kept and kept.newest == newest and now - kept.read_at < _LIFE_SECONDS:
             return _Kept(kept.part, project, newest, kept.read_at, now)
-        return _Kept(Part.of(history_for(project, name) or {}), project, newest, now, now)
+        return _Kept(PagePart.of(history_for(project, name) or {}), project, newest, now, now)
 
 
 def _newest_records(project: Project, names: Sequence[str]) -> dict[str, int]:

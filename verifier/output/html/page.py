@@ -8,7 +8,7 @@ from verifier.fleet.rows import without_foreign_evidence
 from verifier.model.coverage import saw_something
 from verifier.model.report import Report
 from verifier.model.times import parse_time
-from verifier.output.html.entry import Entry, Part, report_part
+from verifier.output.html.entry import EnvironmentEntry, PagePart, report_part
 from verifier.output.html.frame import framed
 
 
@@ -16,7 +16,7 @@ class Page:
     """Collects environments in any order. To save memory, it keeps only the JSON text of each."""
 
     def __init__(self) -> None:
-        self._entries: list[Entry] = []
+        self._entries: list[EnvironmentEntry] = []
 
     def add(self, row: dict[str, Any], report: Report | None = None, history: dict[str, Any] | None = None) -> None:
         if report is not None:
@@ -27,7 +27,9 @@ class Page:
         if not saw:
             row = row | {"observedAt": None, "ageSeconds": None}  # The time of a failed read is no observation's.
         body = None if report is None else report_part(report)
-        self._entries.append(Entry.of(row | {"sawSomething": saw}, report, body, Part.of(history) if history else None))
+        self._entries.append(
+            EnvironmentEntry.of(row | {"sawSomething": saw}, report, body, PagePart.of(history) if history else None)
+        )
 
     def render(self) -> str:
         return framed(sorted(self._entries, key=lambda each: each.name))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from verifier.fleet.rows import Row, without_foreign_evidence
 from verifier.model.coverage import saw_something
 from verifier.model.report import Report
-from verifier.output.html.entry import Entry, Part, data_text, report_part, tag_of
+from verifier.output.html.entry import EnvironmentEntry, PagePart, data_text, report_part, tag_of
 from verifier.output.html.frame import build, framed, policy
 from verifier.output.html.history_cache import HistoryCache
 from verifier.project.file import Project
@@ -20,7 +20,7 @@ _WAIT_SECONDS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ServedBody:
     body: bytes
     content_type: str
     etag: str
@@ -41,31 +41,31 @@ class ServedViews:
     """It keeps the text of each environment until that changes. Its methods may be called from any thread."""
 
     def __init__(self) -> None:
-        self._bodies: dict[str, tuple[Report, Part]] = {}
+        self._bodies: dict[str, tuple[Report, PagePart]] = {}
         self._histories = HistoryCache()
         self._lock = threading.Lock()
 
-    def page(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> Document:
+    def page(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> ServedBody:
         entries = self._entries(project, environments)
-        return Document(framed(entries, DATA_PATH).encode(), "text/html; charset=utf-8", _etag(entries))
+        return ServedBody(framed(entries, DATA_PATH).encode(), "text/html; charset=utf-8", _etag(entries))
 
-    def data(self, project: Project, environments: Iterable[tuple[Row, Report]], have: str = "") -> Document:
+    def data(self, project: Project, environments: Iterable[tuple[Row, Report]], have: str = "") -> ServedBody:
         """`have` is the query parameter in which a page names the parts that it holds."""
         entries = self._entries(project, environments)
         text = data_text(entries, build(), set(have.split(".")))
-        return Document(text.encode(), "application/json", _etag(entries))
+        return ServedBody(text.encode(), "application/json", _etag(entries))
 
-    def _entries(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> list[Entry]:
+    def _entries(self, project: Project, environments: Iterable[tuple[Row, Report]]) -> list[EnvironmentEntry]:
         shown = {row["name"]: (row, without_foreign_evidence(report)) for row, report in environments}
         histories = self._histories.parts(project, sorted(shown), time.monotonic() + _WAIT_SECONDS)
         with self._lock:
             self._bodies = {name: kept for name, kept in self._bodies.items() if name in project.names}
             return [
-                Entry.of(_steady(row, report), report, self._body(name, report), histories[name])
+                EnvironmentEntry.of(_steady(row, report), report, self._body(name, report), histories[name])
                 for name, (row, report) in sorted(shown.items())
             ]
 
-    def _body(self, name: str, report: Report) -> Part:
+    def _body(self, name: str, report: Report) -> PagePart:
         """A report that was only dated anew shares its lists with the one before."""
         kept = self._bodies.get(name)
         if kept is None or kept[0].resources is not report.resources or kept[0].findings is not report.findings:
@@ -78,5 +78,5 @@ def _steady(row: Row, report: Report) -> Row:
     return row | {"ageSeconds": None, "sawSomething": saw_something(row["counts"], report.coverage)}
 
 
-def _etag(entries: list[Entry]) -> str:
+def _etag(entries: list[EnvironmentEntry]) -> str:
     return f'"{tag_of(build() + "".join(each.head for each in entries))}"'

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from verifier.plugin import Entry, InputError, Problem
-from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Claim, Deployed
+from verifier_kubernetes.gitops.application import FROM_CLUSTER, Application, Deployed, ObjectMarks
 from verifier_kubernetes.gitops.argocd import hooks
 from verifier_kubernetes.gitops.argocd.destination import destination_of, is_hub, is_verified, verifies_hub
 from verifier_kubernetes.gitops.argocd.documents import standing_for
-from verifier_kubernetes.gitops.argocd.source import Owner, Source
+from verifier_kubernetes.gitops.argocd.source import ApplicationSource, Owner
 from verifier_kubernetes.gitops.argocd.tracking import controller_namespace, instance_name, tracked
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.gitops.context import RenderContext
@@ -37,7 +37,10 @@ def render(application: Application, context: RenderContext) -> Deployed:
     owner = Owner(application.id.name, instance, namespace, project, _references(sources, context), controller)
     sync = child(status, "sync")
     reported = dict(enumerate(sequence(sync.get("revisions")) or [sync.get("revision")]))
-    parts = [Source(each, owner, context, text(reported.get(index))).render() for index, each in enumerate(sources)]
+    parts = [
+        ApplicationSource(each, owner, context, text(reported.get(index))).render()
+        for index, each in enumerate(sources)
+    ]
     rendered = [tracked(entry, instance) for part in parts for entry in _with_their_tool(part)]
     entries = _last_of_each([*_managed_namespace(application, context), *rendered])
     made = sequence(status.get("syncedHooks"))
@@ -51,8 +54,8 @@ def render(application: Application, context: RenderContext) -> Deployed:
     return Deployed(entries, source, is_on_hub=not is_here, ingredients=ingredients)
 
 
-def claim(application: Application, context: RenderContext) -> Claim:
-    return Claim(tracking_id=instance_name(application.id, _status(application, context)))
+def claim(application: Application, context: RenderContext) -> ObjectMarks:
+    return ObjectMarks(tracking_id=instance_name(application.id, _status(application, context)))
 
 
 def _status(application: Application, context: RenderContext) -> Node:

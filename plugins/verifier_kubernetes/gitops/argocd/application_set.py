@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from verifier.plugin import Entry, InputError, Problem, merge_patch, parse
-from verifier_kubernetes.gitops.application import APPLICATION, FROM_CLUSTER, Application, Claim, Deployed
+from verifier_kubernetes.gitops.application import APPLICATION, FROM_CLUSTER, Application, Deployed, ObjectMarks
 from verifier_kubernetes.gitops.argocd.destination import verifies_hub
 from verifier_kubernetes.gitops.argocd.documents import standing_for
 from verifier_kubernetes.gitops.argocd.generators import Generators, kinds_of, needing_the_cluster
@@ -38,9 +38,9 @@ def render(application_set: Application, context: RenderContext) -> Deployed:
     return Deployed(entries, is_on_hub=not verifies_hub(context))
 
 
-def claim(application_set: Application, context: RenderContext) -> Claim:
+def claim(application_set: Application, context: RenderContext) -> ObjectMarks:
     """Its Applications name it as their owner, and carry no other mark."""
-    return Claim()
+    return ObjectMarks()
 
 
 def _generated(generator: Node, spec: Node, context: RenderContext) -> list[Node]:

@@ -19,7 +19,7 @@ from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.chart_origins import LocalChart, load
 from verifier_kubernetes.sources.chart_pulls import RemoteChart
 from verifier_kubernetes.sources.file_tree import joined
-from verifier_kubernetes.sources.kustomize_inputs import Inflate, Place
+from verifier_kubernetes.sources.kustomize_inputs import Inflate, TreePath
 from verifier_kubernetes.sources.renderer import Renderer
 
 _HOME = ".inflated-charts"
@@ -61,7 +61,7 @@ class _Inflation:
         self.charts: list[Chart] = []
         self._renderer, self._rewrite = renderer, rewrite
 
-    def __call__(self, folder: Place, kustomization: Node) -> tuple[Node, dict[str, bytes]]:
+    def __call__(self, folder: TreePath, kustomization: Node) -> tuple[Node, dict[str, bytes]]:
         home = text(child(kustomization, "helmGlobals").get("chartHome")) or "charts"
         listed, files = [], {}
         for index, written in enumerate(map(child, sequence(kustomization["helmCharts"]))):
@@ -73,7 +73,7 @@ class _Inflation:
         others = {key: value for key, value in kustomization.items() if key.casefold() != "helmglobals"}
         return others | {"helmCharts": listed, "helmGlobals": {"chartHome": _HOME}}, files
 
-    def _settings(self, written: Node, folder: Place) -> Node:
+    def _settings(self, written: Node, folder: TreePath) -> Node:
         if unknown := sorted(written.keys() - {*_KEPT, *_NOT_NEEDED}):
             raise InputError(Problem(f"`{unknown[0]}` is no key of `helmCharts`", "Correct or remove it."))
         if not all(_RELEASE_NAME.fullmatch(text(written.get(key))) for key in ("releaseName", "nameTemplate")):
@@ -88,7 +88,7 @@ class _Inflation:
             settings |= {"kubeVersion": known[0], "apiVersions": list(known[1])}
         return settings
 
-    def _chart(self, written: Node, folder: Place, home: str) -> Chart:
+    def _chart(self, written: Node, folder: TreePath, home: str) -> Chart:
         name, repository, version = text(written.get("name")), text(written.get("repo")), written.get("version")
         path = joined(folder.path, f"{home}/{name}-{version}/{name}" if repository and version else f"{home}/{name}")
         origin: LocalChart | RemoteChart = RemoteChart(repository, name, str(version or ""))

@@ -12,7 +12,7 @@ from verifier_kubernetes.gitops.argocd.destination import verifies_hub
 from verifier_kubernetes.gitops.argocd.directory import SUFFIXES, documents_of
 from verifier_kubernetes.gitops.argocd.files import content_of, files_below
 from verifier_kubernetes.gitops.argocd.repositories import SECRET_TYPE
-from verifier_kubernetes.gitops.argocd.source import Owner, Source, tool_of
+from verifier_kubernetes.gitops.argocd.source import ApplicationSource, Owner, tool_of
 from verifier_kubernetes.gitops.argocd.values import GitFolder
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.nodes import child, group_of
@@ -30,7 +30,7 @@ def render(path: Path, context: RenderContext) -> Deployed:
         deployed = Deployed(entries := _in_files(path, namespace, context), ingredients=[Ingredient(entries)])
     else:
         owner = Owner(path.name, path.name, namespace, "default", {}, namespace)
-        deployed = Source({}, owner, context).in_folder(GitFolder(context.own, path))
+        deployed = ApplicationSource({}, owner, context).in_folder(GitFolder(context.own, path))
     if not any(entry.id[:2] in (APPLICATION, APPLICATION_SET) for entry in deployed.entries):
         next_step = "Name the file or the folder that holds them."
         raise InputError(Problem("holds no Application and no ApplicationSet", next_step, os.path.relpath(path)))

@@ -50,7 +50,7 @@ class Owner:
 
 
 @dataclass(frozen=True)
-class Source:
+class ApplicationSource:
     spec: Node
     owner: Owner
     context: RenderContext
@@ -100,7 +100,7 @@ class Source:
             raise InputError(Problem(f"a source has both `{stated[0]}` and `{stated[1]}`", "Keep one of them."))
         return stated[0] if stated else None
 
-    def _overridden(self, home: GitFolder) -> Source:
+    def _overridden(self, home: GitFolder) -> ApplicationSource:
         """With the files that Argo CD Image Updater and others write beside the manifests."""
         spec = self.spec
         for name in (".argocd-source.yaml", f".argocd-source-{self.owner.instance_name}.yaml"):

@@ -8,7 +8,7 @@ from verifier.plugin import InputError, Problem, ResourceId
 from verifier_kubernetes.gitops.checkout import Checkout
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux.artifact_generator import GENERATOR, copies_for, generates
-from verifier_kubernetes.gitops.flux.trees import Artifact, Assembled, CheckedOut, Copy, Filtered
+from verifier_kubernetes.gitops.flux.trees import Artifact, Assembled, CheckedOut, CopiedPath, Filtered
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.file_tree import joined
 from verifier_kubernetes.sources.shared_work import once
@@ -43,14 +43,14 @@ def artifact(id: ResourceId, context: RenderContext, users: tuple[ResourceId, ..
     if not (spec.get("include") or spec.get("sparseCheckout") or id.kind == "Bucket"):
         return files_of(checkout, context, ignore)
     whole = CheckedOut(checkout)
-    copies = [Copy(whole, inside(each), inside(each)) for each in sequence(spec.get("sparseCheckout")) or ["."]]
+    copies = [CopiedPath(whole, inside(each), inside(each)) for each in sequence(spec.get("sparseCheckout")) or ["."]]
     for include in map(child, sequence(spec.get("include"))):
         name = text(child(include, "repository").get("name"))
         included = artifact(id._replace(name=name), context, (*users, id))
         start = inside(include.get("fromPath"))
         if not included.find(start):
             raise InputError(Problem(f"{_named(id)} includes `{start}`, which {name} lacks", "Correct `fromPath`."))
-        copies.append(Copy(included, start, inside(include.get("toPath") or name)))
+        copies.append(CopiedPath(included, start, inside(include.get("toPath") or name)))
     return Filtered(Assembled(whole.root, copies), ignore, is_bucket=id.kind == "Bucket")
 
 

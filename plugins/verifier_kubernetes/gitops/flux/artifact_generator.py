@@ -10,7 +10,7 @@ from functools import cache, partial
 from itertools import takewhile
 
 from verifier.plugin import InputError, Problem
-from verifier_kubernetes.gitops.flux.trees import Artifact, Assembled, Copy
+from verifier_kubernetes.gitops.flux.trees import Artifact, Assembled, CopiedPath
 from verifier_kubernetes.gitops.flux.wildcards import fits, fits_path
 from verifier_kubernetes.nodes import Node, child, sequence, text
 from verifier_kubernetes.sources.file_tree import joined
@@ -24,9 +24,9 @@ def generates(generator: Node, name: str) -> bool:
     return bool(_output(generator, name))
 
 
-def copies_for(generator: Node, name: str, source: Callable[[str], Artifact]) -> list[Copy]:
+def copies_for(generator: Node, name: str, source: Callable[[str], Artifact]) -> list[CopiedPath]:
     """`source` gives the files behind an alias."""
-    source, copies = cache(source), list[Copy]()
+    source, copies = cache(source), list[CopiedPath]()
     for operation in map(child, sequence(_output(generator, name).get("copy"))):
         alias, _, pattern = text(operation.get("from")).removeprefix("@").partition("/")
         origin, strategy = source(alias), operation.get("strategy") or "Overwrite"
@@ -48,7 +48,7 @@ def _output(generator: Node, name: str) -> Node:
     return next((each for each in outputs if each.get("name") == name), {})
 
 
-def _copies(operation: Node, origin: Artifact, pattern: str, earlier: Artifact) -> Iterator[Copy]:
+def _copies(operation: Node, origin: Artifact, pattern: str, earlier: Artifact) -> Iterator[CopiedPath]:
     written = text(operation.get("to"))
     to = joined(".", written.removeprefix("@artifact/"))
     exclusions = [text(each) for each in sequence(operation.get("exclude"))]
@@ -58,7 +58,7 @@ def _copies(operation: Node, origin: Artifact, pattern: str, earlier: Artifact) 
         into_folder = not is_file or written.endswith("/") or earlier.is_folder(to)
         excludes = partial(_is_excluded, exclusions, "." if is_file else pattern)
         if origin.find(pattern):
-            yield Copy(origin, pattern, joined(to, posixpath.basename(pattern)) if into_folder else to, excludes)
+            yield CopiedPath(origin, pattern, joined(to, posixpath.basename(pattern)) if into_folder else to, excludes)
         return
     base = "/".join(takewhile(lambda part: not _WILDCARD.search(part), pattern.split("/"))) or "."
     matches = ["."]
@@ -67,7 +67,7 @@ def _copies(operation: Node, origin: Artifact, pattern: str, earlier: Artifact) 
     for match in matches:
         # Only `folder/**` drops the folder. Any other match keeps its whole path.
         rest = match.removeprefix(pattern.removesuffix("**")) if pattern.endswith("/**") else match
-        yield Copy(origin, match, joined(to, rest), partial(_is_excluded, exclusions, base))
+        yield CopiedPath(origin, match, joined(to, rest), partial(_is_excluded, exclusions, base))
 
 
 def _is_excluded(patterns: list[str], base: str, path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from verifier_kubernetes.gitops.application import Application, Claim, Deployed, Ingredient
+from verifier_kubernetes.gitops.application import Application, Deployed, Ingredient, ObjectMarks
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux.helm_chart import ReleaseChart
 from verifier_kubernetes.gitops.flux.helm_post_render import PostRenderers, origin_labels
@@ -39,10 +39,10 @@ def render(application: Application, context: RenderContext) -> Deployed:
     return Deployed(result.entries, result.source, result.releases, result.completions, ingredients=[made_from])
 
 
-def claim(application: Application, context: RenderContext) -> Claim:
+def claim(application: Application, context: RenderContext) -> ObjectMarks:
     if child(application.spec, "kubeConfig"):
-        return Claim()
-    return Claim(labels=origin_labels(application), release=_release(application))
+        return ObjectMarks()
+    return ObjectMarks(labels=origin_labels(application), release=_release(application))
 
 
 def _release(application: Application) -> Release:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verifier.plugin import Document, Entry, InputError, Problem, ResourceId
 from verifier_kubernetes.charts.variation import blur
-from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Claim, Deployed, Ingredient
+from verifier_kubernetes.gitops.application import KUSTOMIZATION, Application, Deployed, Ingredient, ObjectMarks
 from verifier_kubernetes.gitops.context import RenderContext
 from verifier_kubernetes.gitops.flux import sops
 from verifier_kubernetes.gitops.flux.artifact import artifact, inside, source_id
@@ -38,9 +38,9 @@ def render(application: Application, context: RenderContext) -> Deployed:
     return deployed(built(files, folder, spec, context), application.id, spec, context, places)
 
 
-def claim(application: Application, context: RenderContext) -> Claim:
+def claim(application: Application, context: RenderContext) -> ObjectMarks:
     group, id = KUSTOMIZATION[0], application.id
-    return Claim(labels={f"{group}/name": id.name, f"{group}/namespace": id.namespace})
+    return ObjectMarks(labels={f"{group}/name": id.name, f"{group}/namespace": id.namespace})
 
 
 def built(files: Artifact, folder: str, spec: Node, context: RenderContext) -> Built:

@@ -75,7 +75,7 @@ class CheckedOut(Artifact):
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class CopiedPath:
     """A file or a folder of another artifact, at a place in this one."""
 
     origin: Artifact
@@ -94,7 +94,7 @@ class Copy:
 class Assembled(Artifact):
     """Copies on top of each other. The last one that has a file gives it."""
 
-    def __init__(self, root: Path, copies: Sequence[Copy]) -> None:
+    def __init__(self, root: Path, copies: Sequence[CopiedPath]) -> None:
         super().__init__(root)
         self._copies = copies
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier.plugin import CelSyntaxError, with_names_replaced
-from verifier_kubernetes.imports.admission.matching import IS_NAMESPACE, Target, singulars
+from verifier_kubernetes.imports.admission.matching import IS_NAMESPACE, NamedResource, singulars
 from verifier_kubernetes.imports.admission.terms import known_keys
 from verifier_kubernetes.imports.draft import Untranslatable, cel, string
 
@@ -32,7 +32,7 @@ _POD = (
 class Rewriter:
     """Rewrites the expressions of one policy under one binding, and gathers the variables that they need."""
 
-    def __init__(self, variables: Sequence[Any], targets: Sequence[Target], *, reads_templates: bool) -> None:
+    def __init__(self, variables: Sequence[Any], targets: Sequence[NamedResource], *, reads_templates: bool) -> None:
         """With `reads_templates`, the `spec` and `metadata` of a Pod controller are those of its Pod template."""
         self.variables: dict[str, str] = {}
         self.parameters: str | Untranslatable = Untranslatable("it reads `params`, but the policy has no `paramKind`")
@@ -146,9 +146,9 @@ def _may_be_optional(source: str) -> bool:
     return bool(steps and steps[-1]["opens"]) or ".optMap(" in source
 
 
-def _is_builtin(target: Target) -> bool:
+def _is_builtin(target: NamedResource) -> bool:
     return bool(target.known and target.known.builtin)
 
 
-def _kinds_of(target: Target) -> list[str]:
+def _kinds_of(target: NamedResource) -> list[str]:
     return [target.known.kind.lower()] if target.known else singulars(target.plural)

@@ -54,7 +54,7 @@ def requirements(selector: Any, what: str) -> list[Requirement]:
 
 
 @dataclass(frozen=True)
-class Target:
+class NamedResource:
     """One resource of one API group that a rule names. Either may be `*`."""
 
     group: str
@@ -119,7 +119,7 @@ class Criteria:
     def covers(self, operation: str, *, is_matched: bool = False, in_doubt: bool = False) -> str:
         """The condition of its rules. `is_matched` says that the object is known to fit the `match` of a target."""
 
-        def named_by(targets: Sequence[Target], in_doubt: bool = False) -> str:
+        def named_by(targets: Sequence[NamedResource], in_doubt: bool = False) -> str:
             named = (each for each in targets if operation in each.operations)
             return any_of(each.condition(with_version=self.is_exact, in_doubt=in_doubt) for each in named)
 
@@ -153,7 +153,7 @@ class Criteria:
             term = f"({IS_NAMESPACE} ? {all_of(_meets('observed', each) for each in self._of_namespace)} : {term})"
         return all_of([*(_meets("observed", each) for each in self._of_object), term])
 
-    def _read(self, value: Any, left_out: list[str]) -> Iterator[Target]:
+    def _read(self, value: Any, left_out: list[str]) -> Iterator[NamedResource]:
         rule = known_keys(value, "resourceRules", _RULE_KEYS)
         groups, versions, operations, resources = (strings(rule, key) for key in _RULE_KEYS[:4])
         if not (groups and versions and operations and resources and all(versions) and all(resources)):
@@ -169,13 +169,13 @@ class Criteria:
                 left_out.append(f"the subresource `{resource}` needs a request")
             if subresource not in ("", ANY):
                 continue
-            named = Target(ANY, plural, None, [] if ANY in versions else versions, writes, names, scope)
+            named = NamedResource(ANY, plural, None, [] if ANY in versions else versions, writes, names, scope)
             found = [each for group in groups for each in self._resolved(replace(named, group=group))]
             if not found:
                 left_out.append(f"no resource `{plural}` is known in the rule's API groups")
             yield from found
 
-    def _resolved(self, named: Target) -> Iterator[Target]:
+    def _resolved(self, named: NamedResource) -> Iterator[NamedResource]:
         """A target for each kind that the resource is known to be, and one for the custom kinds that it may be."""
         group, versions = named.group, set(named.versions)
         known = [each for each in self._kinds if group in (ANY, each.group) and each.plural == named.plural]
