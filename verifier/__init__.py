@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from verifier.model.report import Report, ResourceReport
     from verifier.model.verdict import Verdict
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = ["Decision", "Excuse", "Finding", "Report", "ResourceReport", "Verdict", "gate", "verify"]
 
 _HOMES = {

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Trust
 signers:
 - identity: ci
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIErsKqVr26ED+DYXQjaSAd5wPmVtPeouv3o5aryEYAIh
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIF8l+4hi7S80ABADCkx/SRDYvDEG63e6qDgOJmdNbDJZ
   roles:
   - attester
   - release

@@ -9,6 +9,6 @@ environments:
       - old
     target:
       context: lab
-      uid: 5e58f87a-8837-4306-8f95-e6740aa35559
+      uid: 9c3426b2-3470-4ae1-9cf9-3dc7f8bcbb9d
     scope:
       namespace: default

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Trust
 signers:
 - identity: ci
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH7VDAnIj97T45baKF8zexPZDc0mNPbN0z18+ImXRfAs
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAB5EnQB2/JO1SkVGag45eNPi8vSe6n+fkUdqphKQ1b+
   roles:
   - attester
   - planner
@@ -12,13 +12,13 @@ signers:
   environments:
   - '*'
 - identity: first
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBLmuAuTHwy1Se8zniL9A7eMJmLYc295cCGljAPP2bRv
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINjwukqKRqd2pMWPj222jl3wWqDrEjJC03NZ8mIsqNwK
   roles:
   - release
   environments:
   - '*'
 - identity: second
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH3z8yNovqjJAFAuBWAQcAVkLhmy8k7oCqBlENH80dsQ
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOXo6BczSY6qzvPWbvd/2gBjyjIHOcQcJYeSq0azBvl9
   roles:
   - audit
   environments:
