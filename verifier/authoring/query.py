@@ -89,9 +89,10 @@ def named_kinds(names: Sequence[str]) -> MoreKinds:
 
 
 def _lookups(rulebook: Rulebook, policy: Policy) -> list[tuple[str, str | None]]:
-    """This compiles the expression, and each variable that it reaches."""
+    """This compiles the expression too, so that a fault in it is found before anything is judged."""
     assert isinstance(policy.body, Predicate)
     with _syntax_refused():
+        rulebook.expression(policy, policy.body.checks[0].expect)
         return list(rulebook.lookups(Rule(policy, policy.body.checks[0])))
 
 
