@@ -97,7 +97,7 @@ def main(destination):
             write_inputs(uid)
             write_outputs()
             with chdir(tempfile.mkdtemp(dir=temporary)):
-                write_signed_samples(uid, temporary)
+                write_signed_samples(uid, temporary, samples / "policies")
                 shutil.copytree(".", samples / "signed")
         shutil.copytree(samples, destination)
 

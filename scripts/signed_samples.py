@@ -36,23 +36,25 @@ LAYERED = {
 }
 
 
-def write_signed_samples(uid, keys):
-    """The private keys go into the folder `keys`."""
+def write_signed_samples(uid, keys, policies):
+    """The private keys go into the folder `keys`. The folder `policies` holds those that get tests here."""
     with chdir(keys):
         signers = [signer(name, *roles) for name, roles in ROLES.items()]
     write_kind("trust.yaml", "Trust", signers=signers)
-    _write_project(uid)
+    _write_project(uid, policies)
     _serve()
     with patch("socket.gethostname", return_value="ci"):
         _sign({name: Path(keys, name) for name in ROLES})
     write_ledger()
 
 
-def _write_project(uid):
+def _write_project(uid, policies):
     write("desired/flags.yaml", flags("edited"))
     write("other/flags.yaml", flags("other"))
     for name, (kind, body) in POLICIES.items():
         write_kind(f"policies/{name[5:]}.yaml", kind, metadata={"name": name, "version": "1.0.0"}, **body)
+    for name in ("comparison.yaml", "precedence.yaml"):
+        shutil.copy(policies / name, name)
     write_kind("comparison.test.yaml", "ComparisonTest", tests=[{"name": "banner", **COMPARED}])
     write_kind("precedence.test.yaml", "PrecedenceTest", tests=[{"name": "base", **LAYERED}])
     write_access({"a-sample-token-that-is-long-enough": ["*"]})

@@ -83,7 +83,8 @@ def variables():
         *re.findall(r"\b[A-Z]+(?:_[A-Z]+)*\b", SOURCE),
         *(
             f"VERIFIER_{name.upper()}"
-            for name in DeployCommand([], new_domain("kubernetes"), Question(), "plan").values("render")
+            for domain in ("compose", "documents", "kubernetes")
+            for name in DeployCommand([], new_domain(domain), Question(), "plan").values("render")
         ),
     }
 

@@ -2,7 +2,7 @@ apiVersion: verifier/v1
 kind: Trust
 signers:
 - identity: ci
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAB5EnQB2/JO1SkVGag45eNPi8vSe6n+fkUdqphKQ1b+
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIN9AMsu25H6kfsO6NrOh9OrOnaqZP9GSoR2fTHWm55To
   roles:
   - attester
   - planner
@@ -12,13 +12,13 @@ signers:
   environments:
   - '*'
 - identity: first
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINjwukqKRqd2pMWPj222jl3wWqDrEjJC03NZ8mIsqNwK
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIMnQw1BiGYfSVk4TOn0aZ+IviP8pmepf+11kHrHO6POq
   roles:
   - release
   environments:
   - '*'
 - identity: second
-  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOXo6BczSY6qzvPWbvd/2gBjyjIHOcQcJYeSq0azBvl9
+  key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIKnWTQWgEW72wvefBpo+O8jwtpmq7M++3wr24krmhCkp
   roles:
   - audit
   environments:

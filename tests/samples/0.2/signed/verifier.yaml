@@ -23,7 +23,7 @@ environments:
       - executor
     target: &id001
       context: lab
-      uid: 9c3426b2-3470-4ae1-9cf9-3dc7f8bcbb9d
+      uid: ad6cc7cb-ca49-4dea-966f-8a57f340e04c
     scope: &id002
       namespace: default
   other:
