@@ -83,8 +83,12 @@ def variables():
         *re.findall(r"\b[A-Z]+(?:_[A-Z]+)*\b", SOURCE),
         *(
             f"VERIFIER_{name.upper()}"
-            for domain in ("compose", "documents", "kubernetes")
-            for name in DeployCommand([], new_domain(domain), Question(), "plan").values("render")
+            for domain, target in {
+                "compose": {"engine": "unix:///unused.sock"},
+                "documents": {},
+                "kubernetes": {},
+            }.items()
+            for name in DeployCommand([], new_domain(domain), Question(target=target), "plan").values("render")
         ),
     }
 
