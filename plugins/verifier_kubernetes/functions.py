@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from verifier.plugin import EvidenceError, Function, Lookup, embedded_value
-from verifier_kubernetes.cel.library import LIBRARY, quantity_number
+from verifier_kubernetes.cel.library import LIBRARY
+from verifier_kubernetes.cel.values import quantity_number
 from verifier_kubernetes.nodes import sequence, text
 from verifier_kubernetes.objects.managed_fields import last_written, managers
 from verifier_kubernetes.objects.observed import APPLIED_DIGESTS

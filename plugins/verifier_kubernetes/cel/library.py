@@ -5,13 +5,9 @@ Optionals, sets, two-variable macros and the extensions for strings and lists co
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import Any
 
 from verifier.plugin import CelLibrary
-from verifier_kubernetes.schemas.spellings import quantity_value
-
-QUANTITY = "kubernetes.Quantity"
 
 _NAME = "_kubernetes"
 _FORMATS = """dns1123Label dns1123Subdomain dns1035Label dns1123LabelPrefix dns1123SubdomainPrefix dns1035LabelPrefix
@@ -40,11 +36,6 @@ def _call(name: str, *operands: Any) -> Any:
     from verifier_kubernetes.cel.calls import call
 
     return call(name, *operands)
-
-
-def quantity_number(value: Any) -> Fraction:
-    """Outside a chain of its own methods, a quantity is an exact number."""
-    return quantity_value(value.get(QUANTITY) if isinstance(value, dict) else value)
 
 
 LIBRARY = CelLibrary(

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from verifier_kubernetes.cel.library import QUANTITY, quantity_number
-from verifier_kubernetes.cel.values import NoOverload, holds, order, typed
+from verifier_kubernetes.cel.values import QUANTITY, NoOverload, holds, order, quantity_number, typed
 from verifier_kubernetes.schemas.spellings import is_quantity
 
 _INTEGER = "isInteger"

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any, TypeVar
 
+from verifier_kubernetes.schemas.spellings import quantity_value
+
 T = TypeVar("T")
+
+QUANTITY = "kubernetes.Quantity"
 
 
 class NoOverload(ValueError):
@@ -29,3 +34,8 @@ def content(value: Any, type_name: str, kind: type[T]) -> T:
 
 def order(left: Any, right: Any) -> int:
     return int(left > right) - int(left < right)
+
+
+def quantity_number(value: Any) -> Fraction:
+    """Outside a chain of its own methods, a quantity is an exact number."""
+    return quantity_value(value.get(QUANTITY) if isinstance(value, dict) else value)
